@@ -1,0 +1,61 @@
+#include "app/cli/commands.h"
+#include "app/cli/standard_output.h"
+#include "models/base/stop_signals.h"
+#include "models/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace relaylens::cli {
+namespace {
+
+int complain(std::string_view message, int status) {
+    for (const auto line : split(message, '\n'))
+        fmt::print(stderr, "relaylens: {}\n", printable(line));
+    return status;
+}
+
+int run(int argc, char** argv) {
+    CLI::App program("Relaylens monitors MySQL replication and decodes binlogs.", "relaylens");
+    program.set_version_flag("--version", "relaylens " RELAYLENS_VERSION);
+    program.require_subcommand(0, 1);
+    const auto commands = add_commands(program);
+    const auto chosen = [&] {
+        return std::ranges::find_if(commands,
+                                    [](const Command& command) { return command.parser->parsed(); });
+    };
+
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+        return program.exit(help);
+    } catch (const std::exception& mistake) {
+        return complain(fmt::format("{}\nSee --help.", mistake.what()),
+                        chosen() == commands.end() ? exit_usage : chosen()->usage_status);
+    }
+    const auto command = chosen();
+    if (command == commands.end()) {
+        fmt::print(stderr, "{}", program.help());
+        return exit_usage;
+    }
+
+    try {
+        return command->run(stop_on_signals());
+    } catch (const OutputClosed&) {
+        return exit_done;
+    } catch (const Cancelled&) {
+        return command->failure_status;
+    } catch (const UsageError& mistake) {
+        return complain(mistake.what(), command->usage_status);
+    } catch (const std::exception& failure) {
+        return complain(failure.what(), command->failure_status);
+    }
+}
+
+} // namespace
+} // namespace relaylens::cli
+
+int main(int argc, char** argv) {
+    return relaylens::cli::run(argc, argv);
+}

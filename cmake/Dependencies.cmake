@@ -1,0 +1,13 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdutf REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+find_package(Qt6 6.11 REQUIRED COMPONENTS Widgets Charts Test)
+find_package(GTest REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(mysqlclient REQUIRED IMPORTED_TARGET mysqlclient)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace relaylens {
+
+enum class UserFolder { Config, Data, Cache };
+
+/// Our folder under the XDG folder of that kind. It may not exist yet.
+std::filesystem::path user_folder(UserFolder kind);
+
+/// Creates what is missing of `folder`, for its owner only.
+void create_private_folder(const std::filesystem::path& folder);
+
+std::string read_file(const std::filesystem::path& file);
+
+/// Writes all of `bytes`, or throws an Error that calls the target `name`.
+void write_all(int fd, std::string_view bytes, std::string_view name);
+
+using WriteBytes = std::function<void(std::string_view)>;
+
+/// Replaces `file` with what `produce` writes, owner-only. If anything fails, the old file stays.
+void replace_file(const std::filesystem::path& file, const std::function<void(const WriteBytes&)>& produce);
+void replace_file(const std::filesystem::path& file, std::string_view content);
+
+} // namespace relaylens

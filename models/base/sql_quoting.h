@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace relaylens {
+
+/// `name` in backticks.
+std::string sql_name(std::string_view name);
+
+/// A literal for UTF-8 `text` that means the same with and without NO_BACKSLASH_ESCAPES.
+std::string sql_string(std::string_view text);
+
+} // namespace relaylens

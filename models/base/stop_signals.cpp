@@ -1,0 +1,38 @@
+#include "models/base/stop_signals.h"
+
+#include <semaphore.h>
+
+#include <csignal>
+#include <thread>
+
+namespace relaylens {
+namespace {
+
+// Posting a semaphore is one of the few things that a signal handler may do.
+sem_t signalled;
+
+} // namespace
+
+std::stop_token stop_on_signals() {
+    ::sem_init(&signalled, 0, 0);
+    struct sigaction action{};
+    action.sa_handler = [](int) { ::sem_post(&signalled); };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction inherited{};
+        ::sigaction(number, nullptr, &inherited);
+        if (number != SIGHUP || inherited.sa_handler != SIG_IGN) // respects nohup
+            ::sigaction(number, &action, nullptr);
+    }
+    std::signal(SIGPIPE, SIG_IGN);
+
+    std::stop_source source;
+    std::thread([source]() mutable {
+        while (::sem_wait(&signalled) != 0) {
+        }
+        source.request_stop();
+    }).detach();
+    return source.get_token();
+}
+
+} // namespace relaylens

@@ -1,0 +1,1 @@
+relaylens_library(gtid USES relaylens_base)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/monitor/server_definition.h"
+#include "models/replication/snapshot.h"
+
+#include <functional>
+
+namespace relaylens::monitor {
+
+using SnapshotPtr = std::shared_ptr<const replication::Snapshot>;
+
+/// Polls servers, each on a thread of its own, and publishes a snapshot per interval.
+/// Any thread may call it, and only `wait_for_next` and the destructor block.
+class Monitor {
+public:
+    /// Called on the monitor's thread with each snapshot. It must return quickly.
+    using Listener = std::function<void(const SnapshotPtr&)>;
+
+    explicit Monitor(Duration interval = std::chrono::seconds(1), Listener listener = {});
+    ~Monitor();
+
+    replication::ServerKey add(ServerDefinition server);
+    /// Connects anew at once, also after a refused login.
+    void replace(replication::ServerKey key, ServerDefinition server);
+    void remove(replication::ServerKey key);
+    /// Empty for a server that is only seen.
+    std::optional<ServerDefinition> definition(replication::ServerKey key) const;
+
+    /// Never null.
+    SnapshotPtr latest() const;
+    /// The latest snapshot, once that is not `previous`. Null if `stop` is triggered first.
+    SnapshotPtr wait_for_next(const SnapshotPtr& previous, const std::stop_token& stop) const;
+
+private:
+    class Engine;
+    std::unique_ptr<Engine> engine_;
+};
+
+} // namespace relaylens::monitor

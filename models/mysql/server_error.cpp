@@ -1,0 +1,86 @@
+#include "models/mysql/server_error.h"
+
+#include "models/mysql/connection_options.h"
+
+#include <errmsg.h>
+#include <fmt/format.h>
+#include <mysqld_error.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace relaylens::mysql {
+namespace {
+
+constexpr unsigned mariadb_account_locked = 4151;
+constexpr unsigned mariadb_account_blocked = 4150;
+constexpr unsigned mariadb_connection_killed = 1927;
+
+bool is_one_of(unsigned code, std::initializer_list<unsigned> codes) {
+    return std::ranges::contains(codes, code);
+}
+
+/// The library ends such messages with the system's error number in brackets.
+bool caused_by(const std::string& message, int system_error) {
+    return message.ends_with(fmt::format("({})", system_error));
+}
+
+} // namespace
+
+bool ServerError::login_refused() const {
+    return is_one_of(code_,
+                     {ER_ACCESS_DENIED_ERROR, ER_ACCESS_DENIED_NO_PASSWORD_ERROR, ER_ACCOUNT_HAS_BEEN_LOCKED,
+                      ER_USER_ACCESS_DENIED_FOR_USER_ACCOUNT_BLOCKED_BY_PASSWORD_LOCK,
+                      ER_MUST_CHANGE_PASSWORD_LOGIN, ER_HOST_NOT_PRIVILEGED, ER_HOST_IS_BLOCKED,
+                      ER_PLUGIN_IS_NOT_LOADED, ER_SECURE_TRANSPORT_REQUIRED, CR_AUTH_PLUGIN_CANNOT_LOAD,
+                      CR_AUTH_PLUGIN_ERR, mariadb_account_locked, mariadb_account_blocked});
+}
+
+bool ServerError::access_denied() const {
+    return is_one_of(code_, {ER_SPECIFIC_ACCESS_DENIED_ERROR, ER_TABLEACCESS_DENIED_ERROR,
+                             ER_COLUMNACCESS_DENIED_ERROR, ER_DBACCESS_DENIED_ERROR});
+}
+
+bool ServerError::connection_lost() const {
+    return is_one_of(code_, {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST, CR_SERVER_GONE_ERROR,
+                             CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED, ER_SERVER_SHUTDOWN, ER_CON_COUNT_ERROR,
+                             ER_CLIENT_INTERACTION_TIMEOUT, mariadb_connection_killed});
+}
+
+ServerError explain_connect_failure(unsigned code, const std::string& message,
+                                    const ConnectionOptions& options) {
+    const auto address = options.address();
+    const auto explanation = [&]() -> std::string {
+        switch (code) {
+        case ER_ACCESS_DENIED_ERROR:
+            return fmt::format(
+                "{} refused the login: {}. Check the user name and password, and that the account may "
+                "connect from this machine.",
+                address, message);
+        case CR_UNKNOWN_HOST:
+            return fmt::format("The host name {} is unknown. Check its spelling, and your VPN or DNS.",
+                               options.host);
+        case CR_CONNECTION_ERROR:
+            return fmt::format(
+                "No server listens on the socket {}. Check the path, and that the server is running.",
+                address);
+        case CR_CONN_HOST_ERROR:
+            if (caused_by(message, ECONNREFUSED))
+                return fmt::format(
+                    "Connection refused at {}: nothing listens there. Check the port, that the server "
+                    "is running, and its bind_address.",
+                    address);
+            return fmt::format("{} cannot be reached. Check the address, your VPN and any firewall. ({})",
+                               address, message);
+        case CR_SERVER_LOST:
+            return fmt::format(
+                "{} accepted the connection but did not answer as MySQL does. Check the port; the "
+                "server may also be frozen or overloaded.",
+                address);
+        default: return fmt::format("Cannot connect to {}: {} (error {})", address, message, code);
+        }
+    };
+    return {code, explanation()};
+}
+
+} // namespace relaylens::mysql

@@ -1,0 +1,1 @@
+relaylens_library(replication USES relaylens_base relaylens_gtid)

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "models/replication/server_status.h"
+
+// What the monitor concludes at one moment. Views, history and reports read nothing else.
+namespace relaylens::replication {
+
+/// Names a server for as long as the monitor runs.
+enum class ServerKey : std::uint32_t {};
+
+/// The age of the oldest transaction that a replica has not applied.
+struct Lag {
+    std::optional<Duration> value;    ///< Empty if unknown, or if there is only a lower bound.
+    std::optional<Duration> at_least; ///< Empty if nothing is known.
+    std::optional<Duration> at_most;
+    std::string why_unknown; ///< A phrase, whenever `value` is empty.
+};
+
+/// The one word for how a server or channel is doing, worst last.
+enum class Health { Unknown, Source, InSync, Lagging, Stalled, Stopped, Error };
+
+/// One way in which transactions reach a server: a replication channel, or the applier of its group.
+struct Channel {
+    ChannelStatus status;
+    std::optional<ServerKey> source;
+    bool group_applier = false;
+    Health health = Health::Unknown;
+
+    Lag lag;     ///< Behind the origin.
+    Lag hop_lag; ///< Behind the direct source.
+    /// The age of the oldest transaction of the direct source that has not even arrived.
+    Lag receive_lag;
+    Duration path_delay{}; ///< The delays configured between the origin and here.
+
+    std::optional<std::uint64_t> transactions_behind; ///< The origin.
+    std::optional<std::uint64_t> not_received;        ///< Of the direct source's transactions.
+    std::optional<std::uint64_t> not_applied;         ///< Of those received.
+    std::optional<std::uint64_t> bytes_behind;        ///< In the direct source's binlog.
+    /// Empty if unknown or not behind; Duration::max() if it is not gaining.
+    std::optional<Duration> catches_up_in;
+    /// How long the source will keep the oldest binlog that this channel still needs.
+    std::optional<Duration> binlogs_expire_in;
+};
+
+enum class Contact {
+    Connecting, ///< No attempt has finished yet.
+    Connected,
+    Unreachable,  ///< Polls fail or get no answer. The monitor keeps trying.
+    LoginRefused, ///< Nothing is tried again until the user acts.
+    Seen,         ///< Named by a monitored server, but not connected to.
+    Reader,       ///< Reads a binlog without being a replica, as CDC tools do.
+};
+
+struct Server {
+    ServerKey key{};
+    /// The same across restarts and changes of address. Empty until the server has answered once.
+    std::string identity;
+    std::string name;    ///< The user's name for it, else its address.
+    std::string address; ///< As the user gave it, without user or scheme.
+    Contact contact = Contact::Connecting;
+    std::string problem; ///< Why it is unreachable or refused, with the remedy.
+    std::optional<ServerKey> seen_by;
+    /// Set if this address leads to a server that is also monitored under that key. An alias has its own
+    /// status and channels, but is left out of graphs, findings and history.
+    std::optional<ServerKey> alias_of;
+    Health health = Health::Unknown;
+
+    /// The last poll that succeeded, so stale unless `contact` is Connected. Null if there was none.
+    std::shared_ptr<const ServerStatus> status;
+    std::optional<WallTime> last_answer;
+    std::vector<Channel> channels;
+    std::optional<double> transactions_per_second;
+    gtid::GtidSet errant;
+};
+
+enum class Severity { Advice, Warning, Critical };
+
+struct Finding {
+    std::string code;
+    Severity severity = Severity::Warning;
+    ServerKey server{};
+    std::string channel;
+    std::string summary;               ///< One sentence. It quotes no row values.
+    std::vector<std::string> evidence; ///< May quote the server's error texts, and so row values.
+    std::string gtids;
+    std::vector<std::string> tables;
+    std::string repair_sql; ///< Empty where no repair is safe.
+    WallTime since;
+    bool muted = false;
+};
+
+struct Snapshot {
+    WallTime time;
+    Duration interval{};
+    /// Monitored servers in the order they were added, then those only seen.
+    std::vector<Server> servers;
+    std::vector<Finding> findings; ///< Worst first.
+    /// Every server has been tried, and no lag reading or finding waits for a further poll.
+    bool settled = false;
+
+    const Server* find(ServerKey key) const;
+};
+
+} // namespace relaylens::replication

@@ -1,0 +1,1 @@
+relaylens_test(gtid USES relaylens_gtid)

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Runs shellcheck, clang-format and clang-tidy. Started by `./dev lint [--fix] [FOLDER...]`.
+set -euo pipefail
+
+readonly passed=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/relaylens-dev}/tidy-passed
+
+# clang-tidy spends its time on library headers, so it reads each folder as one unity file, and skips
+# a folder that has passed before with the same sources, project headers and settings.
+tidy() {
+  local unity=$1 key
+  key=$({
+    g++ -MM -MG -I. "$unity" | tr -s ' \\\n' '\n' | sed "s|^$PWD/||" | grep -E '^(app|ui|models|tests)/' | sort -u |
+      xargs sha256sum
+    cat .clang-tidy environment.yml cmake/*.cmake
+  } | sha256sum | cut -c1-32)
+  [[ ! -e $passed/$key ]] || return 0
+  echo "clang-tidy $(sed 's|^build/lint/||; s|/CMakeFiles/.*||' <<<"$unity")"
+  clang-tidy --quiet -p build/lint "$unity" 2> >(grep -v ' generated\.$' >&2) && touch "$passed/$key"
+}
+
+if [[ ${1:-} == --one ]]; then
+  tidy "$2"
+  exit
+fi
+
+format=(--dry-run --Werror)
+if [[ ${1:-} == --fix ]]; then
+  format=(-i)
+  shift
+fi
+(($#)) || set -- .
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources
+for folder; do files "$folder/*.cpp" "$folder/*.h"; done | xargs -0 -r clang-format "${format[@]}"
+
+mkdir -p "$passed"
+cmake build/lint --log-level=WARNING >/dev/null
+# Qt's generated files are included by the unity files. Making them must not build the libraries.
+ninja -C build/lint -t targets all | sed -n 's/^\([a-z_-]*_autogen\): phony$/\1/p' | xargs -r ninja -C build/lint --quiet
+(cd build/lint && find "$@" -path '*/Unity/*.cxx' -not -path './CMakeFiles/*') | sed 's|^\./||; s|^|build/lint/|' |
+  xargs -r -n1 -P"$CMAKE_BUILD_PARALLEL_LEVEL" "$0" --one
+echo "Lint passed."

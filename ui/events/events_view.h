@@ -1,0 +1,52 @@
+#pragma once
+
+#include "models/base/time.h"
+#include "models/gtid/gtid.h"
+#include "models/monitor/server_definition.h"
+
+#include <QWidget>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace relaylens::events {
+
+/// The transactions of one server or of some files, the events of the selected one, and its rows.
+class EventsView : public QWidget {
+    Q_OBJECT
+
+public:
+    /// Streams are kept below `cache_folder`, which is created when the first one starts.
+    explicit EventsView(std::filesystem::path cache_folder, QWidget* parent = nullptr);
+    ~EventsView() override;
+
+    /// The servers to offer. No stream starts until the user picks one. Cheap if nothing has changed.
+    void set_servers(const std::vector<monitor::ServerDefinition>& servers);
+    /// Names to show in place of the UUIDs in GTIDs. Cheap if nothing has changed.
+    void set_server_names(const std::map<gtid::Uuid, std::string>& names);
+    void set_zone(Zone zone);
+
+    /// Starts to stream from `server`, unless it is the one being streamed.
+    void open_server(const monitor::ServerDefinition& server);
+    /// Binlogs, relay logs, index files or folders.
+    void open_files(const std::vector<std::filesystem::path>& paths);
+    /// Asks the user which files to open.
+    void choose_files();
+
+    /// For the status bar: "Streaming from orders-1, 412 trx/s · Capture 1.2 GB of 4 GB". Empty while
+    /// nothing is open.
+    QString status_text() const;
+
+Q_SIGNALS:
+    void status_changed(const QString& text);
+    /// A server or files were opened, so the view should come to the front.
+    void opened();
+
+private:
+    class Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace relaylens::events

@@ -1,0 +1,1 @@
+relaylens_library(theme QT USES relaylens_base)

@@ -1,0 +1,70 @@
+#include "ui/theme/card.h"
+
+#include "ui/theme/controls.h"
+
+#include <QBoxLayout>
+#include <QSplitter>
+
+namespace relaylens::theme {
+
+Card::Card(const QString& title, QWidget* parent)
+    : QFrame(parent), title_(new ElidedLabel), subtitle_(new ElidedLabel({}, Tone::Muted)) {
+    title_->setFont(theme::font(1, QFont::DemiBold));
+
+    auto* header = new QFrame;
+    header->setObjectName("cardHeader");
+    header->setFixedHeight(row_height() + 14);
+    header_ = new QHBoxLayout(header);
+    header_->setContentsMargins(padding, 0, padding, 0);
+    header_->setSpacing(6);
+    header_->addWidget(title_);
+    header_->addWidget(subtitle_);
+    spacer_index_ = header_->count();
+    header_->addStretch(1);
+
+    body_ = new QVBoxLayout(this);
+    // Square bodies stop short of the round corners.
+    body_->setContentsMargins(0, 0, 0, corner_radius - 2);
+    body_->setSpacing(0);
+    body_->addWidget(header);
+
+    set_title(title);
+    set_subtitle({});
+}
+
+void Card::set_title(const QString& title) {
+    title_->setText(title);
+    title_->setVisible(!title.isEmpty());
+    setAccessibleName(title);
+}
+
+void Card::set_subtitle(const QString& subtitle) {
+    subtitle_->setText(subtitle);
+    subtitle_->setVisible(!subtitle.isEmpty());
+}
+
+void Card::add_tool(QWidget* tool, int stretch) {
+    if (stretch > 0)
+        header_->setStretch(spacer_index_, 0);
+    header_->addWidget(tool, stretch);
+}
+
+void Card::add_body(QWidget* body, int stretch) {
+    body_->addWidget(body, stretch);
+}
+
+QSplitter* splitter(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> weighted) {
+    auto* result = new QSplitter(orientation);
+    result->setHandleWidth(gap);
+    result->setChildrenCollapsible(false);
+    QList<int> sizes;
+    for (const auto& [widget, weight] : weighted) {
+        result->addWidget(widget);
+        // Only the ratio counts, but a size below the widget's minimum would be raised to it.
+        sizes.append(weight * 1000);
+    }
+    result->setSizes(sizes);
+    return result;
+}
+
+} // namespace relaylens::theme

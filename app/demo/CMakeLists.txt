@@ -1,0 +1,1 @@
+relaylens_library(demo USES relaylens_base relaylens_mysql)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/demo/loopback.h"
+
+#include <list>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace relaylens::demo {
+
+/// A stand-in for a network: it forwards TCP connections from a loopback port of its own to another.
+/// Any thread may use it, and each change has taken effect when its call returns.
+class Link {
+public:
+    explicit Link(std::uint16_t target_port);
+
+    std::uint16_t port() const { return port_.number(); }
+
+    /// Passes no more bytes, but keeps connections open and loses nothing.
+    void stall();
+    /// Closes all connections and refuses new ones.
+    void cut();
+    void heal();
+    /// Sends new connections to another port, as a failover behind one address does.
+    void redirect(std::uint16_t target_port) { target_port_ = target_port; }
+
+private:
+    /// One end of a forwarded connection.
+    struct End {
+        UniqueFd socket;
+        std::string unsent; ///< Read from the other end, and yet to be written to this one.
+    };
+    using Circuit = std::array<End, 2>;
+
+    static bool pass_bytes(End& from, End& to);
+    void forward(const std::stop_token& stop);
+
+    ReservedPort port_;
+    std::atomic<std::uint16_t> target_port_;
+    std::mutex control_;
+    UniqueFd listener_;
+    std::list<Circuit> circuits_;
+    std::jthread forwarder_;
+};
+
+} // namespace relaylens::demo

@@ -1,0 +1,1 @@
+relaylens_test(sandbox SERVERS USES relaylens_test_support)

@@ -1,0 +1,1 @@
+relaylens_library(test_support USES relaylens_demo)

@@ -25,6 +25,8 @@ dependencies:
   - nlohmann_json=3.12
   - simdutf=8.2
   - libsecret=0.21
+  - glib=2.90 # libsecret's headers need its glibconfig.h
+  - openssl=3.6
   - zlib=1.3 # this and expat: named by the pkg-config files that libsecret pulls in
   - expat=2.8
   - gtest=1.17

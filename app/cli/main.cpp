@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/standard_output.h"
+#include "app/options/parse_arguments.h"
 #include "models/base/stop_signals.h"
 #include "models/base/text.h"
 
@@ -27,7 +28,7 @@ int run(int argc, char** argv) {
     };
 
     try {
-        program.parse(argc, argv);
+        options::parse_arguments(program, argc, argv);
     } catch (const CLI::Success& help) {
         return program.exit(help);
     } catch (const std::exception& mistake) {

@@ -1,6 +1,7 @@
 #include "models/base/files.h"
 
 #include "models/base/error.h"
+#include "models/base/text.h"
 #include "models/base/unique_fd.h"
 
 #include <fcntl.h>
@@ -12,18 +13,21 @@
 
 namespace relaylens {
 
+std::filesystem::path home_folder() {
+    if (const char* home = std::getenv("HOME"))
+        return home;
+    if (const passwd* account = getpwuid(getuid()))
+        return account->pw_dir;
+    throw Error("There is no home folder; set HOME");
+}
+
 std::filesystem::path user_folder(UserFolder kind) {
     constexpr std::array<std::pair<const char*, const char*>, 3> places{
         {{"XDG_CONFIG_HOME", ".config"}, {"XDG_DATA_HOME", ".local/share"}, {"XDG_CACHE_HOME", ".cache"}}};
     const auto [variable, under_home] = places[static_cast<std::size_t>(kind)];
     if (const char* folder = std::getenv(variable); folder && folder[0] == '/')
         return std::filesystem::path(folder) / "relaylens";
-    const char* home = std::getenv("HOME");
-    if (const passwd* account = home ? nullptr : getpwuid(getuid()))
-        home = account->pw_dir;
-    if (!home)
-        throw Error(std::string("There is no home folder; set HOME or ") + variable);
-    return std::filesystem::path(home) / under_home / "relaylens";
+    return home_folder() / under_home / "relaylens";
 }
 
 void create_private_folder(const std::filesystem::path& folder) {
@@ -35,7 +39,7 @@ void create_private_folder(const std::filesystem::path& folder) {
     }
 }
 
-std::string read_file(const std::filesystem::path& file) {
+std::string read_file(const std::filesystem::path& file, std::size_t limit) {
     const UniqueFd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!fd)
         throw SystemError("Cannot open " + file.string());
@@ -45,6 +49,8 @@ std::string read_file(const std::filesystem::path& file) {
         if (count < 0)
             throw SystemError("Cannot read " + file.string());
         content.append(block.data(), count);
+        if (content.size() > limit)
+            throw Error(file.string() + " is larger than " + format_bytes(limit));
     }
     return content;
 }

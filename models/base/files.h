@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace relaylens {
+
+std::filesystem::path home_folder();
 
 enum class UserFolder { Config, Data, Cache };
 
@@ -15,7 +18,8 @@ std::filesystem::path user_folder(UserFolder kind);
 /// Creates what is missing of `folder`, for its owner only.
 void create_private_folder(const std::filesystem::path& folder);
 
-std::string read_file(const std::filesystem::path& file);
+/// Throws an Error if there are more than `limit` bytes.
+std::string read_file(const std::filesystem::path& file, std::size_t limit = SIZE_MAX);
 
 /// Writes all of `bytes`, or throws an Error that calls the target `name`.
 void write_all(int fd, std::string_view bytes, std::string_view name);

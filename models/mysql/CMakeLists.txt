@@ -1,1 +1,1 @@
-relaylens_library(mysql USES relaylens_base relaylens_gtid PkgConfig::mysqlclient)
+relaylens_library(mysql USES relaylens_base relaylens_gtid PkgConfig::mysqlclient PkgConfig::openssl)

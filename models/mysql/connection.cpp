@@ -102,6 +102,7 @@ Connection::Connection(const ConnectionOptions& options, std::stop_token stop)
         throw explain_connect_failure(mysql_errno(handle()), mysql_error(handle()), options);
     socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
     interrupt_.emplace(stop_, [fd = socket_.get()] { ::shutdown(fd, SHUT_RDWR); });
+    transport_ = mysql_get_ssl_cipher(handle()) ? "TLS" : "not encrypted";
     version_ = parse_version(mysql_get_server_info(handle()));
     // Older servers do not know the library's default collation, and would silently speak latin1.
     query("SET NAMES utf8mb4");

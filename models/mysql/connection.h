@@ -37,6 +37,8 @@ public:
 
     const ServerVersion& version() const { return version_; }
     const std::string& address() const { return address_; }
+    /// What protects this connection, as in "TLS 1.3, certificate verified".
+    const std::string& transport() const { return transport_; }
 
     /// For the other files of this folder.
     MYSQL* handle() { return handle_.get(); }
@@ -45,6 +47,7 @@ public:
 private:
     std::shared_ptr<MYSQL> handle_;
     std::string address_;
+    std::string transport_;
     ServerVersion version_;
     std::stop_token stop_;
     /// A duplicate: the library closes its own descriptor on error, and the number may then be reused.

@@ -4,11 +4,25 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 namespace relaylens::mysql {
 
 enum class SslMode { Disabled, Preferred, Required, VerifyCa, VerifyIdentity };
+
+/// "VERIFY_CA"
+std::string_view ssl_mode_name(SslMode mode);
+/// Throws UsageError.
+SslMode parse_ssl_mode(std::string_view name);
+
+/// A password that is fetched only when connecting, because a keyring can take long to answer.
+struct StoredPassword {
+    std::string key;
+    std::optional<std::string> (*look_up)(const std::string& key, const std::stop_token& stop) = nullptr;
+
+    bool operator==(const StoredPassword&) const = default;
+};
 
 /// Everything needed to log in to one server.
 struct ConnectionOptions {
@@ -17,7 +31,11 @@ struct ConnectionOptions {
     std::string socket; ///< If set, used in place of host and port.
     std::string user;
     std::string password;
+    std::optional<StoredPassword> stored_password; ///< If set, used in place of `password`.
+    /// A bastion, as [user@]host[:port]. Host, port and socket are then as the bastion sees them.
+    std::string ssh;
 
+    /// If empty, TLS is verified unless the server is on a socket or on loopback.
     std::optional<SslMode> ssl_mode;
     std::string ssl_ca;
     std::string ssl_cert;
@@ -30,6 +48,8 @@ struct ConnectionOptions {
 
     /// "db1:3306", "[::1]:3306" or the socket's path.
     std::string address() const;
+    /// The address, followed by " via bastion" if there is one.
+    std::string route() const;
     bool operator==(const ConnectionOptions&) const = default;
 };
 

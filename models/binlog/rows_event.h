@@ -1,0 +1,70 @@
+#pragma once
+
+#include "models/base/byte_buffer.h"
+#include "models/binlog/value.h"
+
+#include <forward_list>
+#include <span>
+
+namespace relaylens::binlog {
+
+enum class RowAction : std::uint8_t { Insert, Update, Delete };
+
+/// "insert", "update" or "delete"
+constexpr std::string_view action_name(RowAction action) {
+    return action == RowAction::Insert ? "insert" : action == RowAction::Update ? "update" : "delete";
+}
+
+namespace rows_flag {
+constexpr std::uint16_t statement_end = 0x01;
+constexpr std::uint16_t no_foreign_key_checks = 0x02;
+constexpr std::uint16_t no_unique_checks = 0x04;
+constexpr std::uint16_t cascades_logged = 0x10; ///< MySQL 9.6 and later.
+} // namespace rows_flag
+
+/// A rows event of any version, with its rows still undecoded.
+struct RowsEvent {
+    /// Points to the Decoder's handle. Copy the handle to keep the table.
+    const std::shared_ptr<const Table>* shared_table = nullptr;
+    const Table* table = nullptr;
+    RowAction action = RowAction::Insert;
+    std::uint16_t flags = 0;
+    bool partial_json = false;
+    Bytes before_columns; ///< A bit per column that the image has; empty without that image.
+    Bytes after_columns;
+    /// A range of the event, or of the inflated bytes. Any run of whole rows may be put here and read.
+    Bytes rows;
+};
+
+/// `inflated` receives the rows of a compressed event. `table` must outlive the result.
+RowsEvent parse_rows(const Event& event, const Format& format, const std::shared_ptr<const Table>& table,
+                     ByteBuffer& inflated);
+
+/// Without decoding values.
+std::size_t count_rows(const RowsEvent& event);
+
+/// One changed row. An image has a value for each column of the table, or is empty.
+struct Row {
+    std::span<const Value> before;
+    std::span<const Value> after;
+    Bytes stored; ///< Its range in `RowsEvent::rows`.
+};
+
+/// Splits rows into values. Reusing one reader saves its allocations.
+class RowReader {
+public:
+    RowReader() = default;
+    explicit RowReader(const RowsEvent& event) { start(event); }
+
+    void start(const RowsEvent& event);
+    /// The next row, valid until the next call; null after the last.
+    const Row* next();
+
+private:
+    RowsEvent event_;
+    Row row_;
+    std::vector<Value> before_, after_;
+    std::forward_list<std::string> rebuilt_; ///< Values that are not stored as they are.
+};
+
+} // namespace relaylens::binlog

@@ -1,0 +1,1 @@
+relaylens_library(capture USES relaylens_binlog)

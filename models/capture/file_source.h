@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/capture/place.h"
+
+#include <filesystem>
+
+namespace relaylens::capture {
+
+/// Reads files, `.index` files, folders and `-` in order, within `range`. With `follow`, waits at the end for
+/// the last file to grow and for the files after it.
+std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>& paths,
+                                        const Range& range = {}, bool follow = false);
+
+} // namespace relaylens::capture

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/base/unique_fd.h"
+#include "models/capture/event_source.h"
+
+#include <filesystem>
+
+namespace relaylens::capture {
+
+/// A binlog or relay log on disk, which may still grow. Several threads may read it at once.
+class LogFile {
+public:
+    static constexpr std::uint64_t first_position = 4;
+
+    /// Throws an Error that says what the file is instead, and what to do.
+    explicit LogFile(std::filesystem::path path);
+
+    const std::filesystem::path& path() const { return path_; }
+    const std::string& name() const { return name_; }
+    /// At this moment.
+    std::uint64_t size() const;
+    /// The first format description, as it is now; null while the file is too short to hold it.
+    std::shared_ptr<const binlog::Format> format() const;
+
+    /// Fills `block` with the whole events in `size` bytes from `position`, or with the one event that is
+    /// larger. Returns false if no whole event is there (yet). Throws LogFault for an impossible size.
+    bool read(std::uint64_t position, Block& block, std::size_t size = block_size) const;
+
+private:
+    std::filesystem::path path_;
+    std::string name_;
+    UniqueFd fd_;
+};
+
+/// The logs that files, `.index` files and folders stand for, in order. Throws Error.
+std::vector<std::filesystem::path> list_logs(const std::vector<std::filesystem::path>& paths);
+
+} // namespace relaylens::capture

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/capture/event_source.h"
+
+namespace relaylens::capture {
+
+struct FilePosition {
+    std::string file; ///< Without its folder.
+    std::uint64_t position = 0;
+
+    bool operator==(const FilePosition&) const = default;
+};
+
+/// Where to start or stop in a log.
+using Place = std::variant<WallTime, gtid::Gtid, gtid::MariadbGtid, FilePosition>;
+
+/// Reads a TIME, a GTID or FILE:POS. Throws UsageError.
+Place parse_place(std::string_view text, WallTime now);
+std::string place_text(const Place& place);
+
+/// Orders the files of one log: "bin.999999" comes before "bin.1000000".
+std::strong_ordering compare_log_names(std::string_view left, std::string_view right);
+
+/// An unbroken run of whole transactions. Both ends are included, except that a transaction which starts
+/// at the position `to` is not.
+struct Range {
+    std::optional<Place> from;
+    std::optional<Place> to;
+};
+
+/// The part of `source` within `range`. The source may have skipped ahead, but not past `range.from`.
+/// Reading fails at the end if a GTID or file that `range` names never came.
+std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range);
+
+} // namespace relaylens::capture

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "models/history/chart.h"
-#include "models/replication/snapshot.h"
+#include "models/history/tiers.h"
 
 #include <filesystem>
 
@@ -21,18 +20,22 @@ struct RecorderStatus {
     RecorderState state = RecorderState::Opening;
     std::string problem;     ///< Cause and remedy, while Following or Failing.
     std::uint64_t bytes = 0; ///< The size of the history on disk.
+    std::uint64_t saved = 0; ///< Snapshots.
 };
 
 /// Saves snapshots on a thread of its own. Any thread may call it. Trouble with the file shows in `status`.
 class Recorder {
 public:
-    explicit Recorder(std::filesystem::path file);
+    explicit Recorder(std::filesystem::path file, const Retention& retention = {});
     /// Saves what is still waiting.
     ~Recorder();
 
     /// Never waits for the disk, so it suits a monitor::Monitor::Listener.
     void record(const replication::Snapshot& snapshot);
     RecorderStatus status() const;
+    /// The status after an attempt, made at once, to open the file and to save all that is waiting. It
+    /// blocks.
+    RecorderStatus flush();
 
     /// What the file holds, followed by the recent snapshots that could not be saved, so that a live chart
     /// goes on whatever the state. It reads the disk: keep it off the GUI thread.

@@ -1,0 +1,1 @@
+relaylens_library(history USES relaylens_base relaylens_replication SQLiteCpp)

@@ -1,0 +1,208 @@
+#include "models/history/reader.h"
+
+#include "models/history/history_file.h"
+#include "models/history/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace relaylens::history {
+namespace {
+
+/// Some of a history's series, and the means to read their rows in each tier.
+class Choice {
+public:
+    Choice(const std::vector<Series>& all, const std::function<bool(const Series&)>& wanted)
+        : all_(all.size()) {
+        for (const auto& one : all) {
+            if (wanted(one)) {
+                series.push_back(&one);
+                ids_.push_back(one.id);
+            }
+        }
+    }
+
+    std::array<RowScan, 3> scans(SQLite::Database& database, std::string_view of_sample,
+                                 std::string_view of_summary) const {
+        return {RowScan(database, Resolution::Sample, of_sample, ids_, all_),
+                RowScan(database, Resolution::Minute, of_summary, ids_, all_),
+                RowScan(database, Resolution::Hour, of_summary, ids_, all_)};
+    }
+
+    std::vector<const Series*> series;
+
+private:
+    std::vector<std::int64_t> ids_;
+    std::size_t all_;
+};
+
+/// The state of one series at times that never go back.
+class StateCursor {
+public:
+    const State* at(Millis time, std::int64_t series, Query& query) {
+        if (time >= next_change_) {
+            for (query.with(series, time); query.next();) {
+                Figure next;
+                query.read(next, state_.emplace());
+                next_change_ = next.value_or(INT64_MAX);
+            }
+        }
+        return state_ ? &*state_ : nullptr;
+    }
+
+private:
+    std::optional<State> state_;
+    Millis next_change_ = INT64_MIN;
+};
+
+/// The finest resolution that shows visibly more than the next, and is quick enough to read.
+Resolution chart_resolution(SQLite::Database& database, TimeRange range, Millis bucket_width,
+                            std::size_t lines) {
+    constexpr std::int64_t row_budget = 300'000;
+    constexpr Millis buckets_per_row = 4;
+    const auto moments = row_budget / std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1);
+    if (bucket_width * buckets_per_row < minute_ms &&
+        Query(database, "SELECT count(*) FROM polls WHERE time_ms >= ? AND time_ms < ?")
+                .with(to_millis(range.from), to_millis(range.to))
+                .figure() <= moments)
+        return Resolution::Sample;
+    if (bucket_width * buckets_per_row < hour_ms && to_millis(range.to - range.from) / minute_ms <= moments)
+        return Resolution::Minute;
+    return Resolution::Hour;
+}
+
+void throw_if_stopped(const std::stop_token& stop) {
+    if (stop.stop_requested())
+        throw Cancelled();
+}
+
+} // namespace
+
+Reader::Reader(std::filesystem::path file)
+    : file_(std::move(file)), database_(std::make_unique<SQLite::Database>(open_for_reading(file_))) {
+    explaining(file_, [&] {
+        database_->exec("BEGIN");
+        Query query(*database_, "SELECT series.id, identity, name, address, channel FROM series "
+                                "JOIN servers ON servers.id = server_id ORDER BY series.id");
+        while (query.next()) {
+            Series& series = series_.emplace_back();
+            query.read(series.id, series.identity, series.server, series.address, series.channel);
+        }
+    });
+}
+
+Reader::~Reader() = default;
+
+std::vector<Series> Reader::replicas() const {
+    auto replicas = series_;
+    std::erase_if(replicas, [](const Series& series) { return !series.channel; });
+    std::ranges::sort(replicas, {}, [](const Series& series) {
+        return std::tie(series.server, series.channel, series.id);
+    });
+    return replicas;
+}
+
+std::optional<TimeRange> Reader::extent() const {
+    return explaining(file_, [&]() -> std::optional<TimeRange> {
+        const Figure newest = Query(*database_, "SELECT max(time_ms) FROM polls").figure();
+        if (!newest)
+            return std::nullopt;
+        Millis oldest = *newest;
+        for (const Tier& tier : tiers) {
+            const Figure first =
+                Query(*database_, fmt::format("SELECT min(time_ms) FROM {}", tier.times)).figure();
+            if (first && *first + tier.step <= oldest)
+                oldest = *first;
+        }
+        return TimeRange{to_time(oldest), to_time(*newest + 1)};
+    });
+}
+
+Chart Reader::chart(const ChartQuery& query, const std::stop_token& stop) const {
+    ChartBuilder builder(query);
+    add_to_chart(builder, query, stop);
+    return std::move(builder).finish();
+}
+
+void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const std::stop_token& stop) const {
+    const std::set wanted(query.servers.begin(), query.servers.end());
+    const Choice choice(
+        series_, [&](const Series& series) { return wanted.empty() || wanted.contains(series.identity); });
+    std::vector<ChartBuilder::Target> targets;
+    targets.reserve(choice.series.size());
+    for (const Series* series : choice.series)
+        targets.push_back(builder.target(series->identity, series->server, series->channel));
+
+    explaining(file_, [&] {
+        auto scans =
+            choice.scans(*database_, "lag_ms, lag_min_ms, writes_per_minute",
+                         "recorded_ms, unknown_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
+                         "max_bound_ms, max_writes_per_minute, mean_writes_per_minute");
+        const auto resolution =
+            chart_resolution(*database_, query.range, builder.bucket_width(), targets.size());
+        for (const Moment& moment : moments_in(*database_, query.range, resolution)) {
+            throw_if_stopped(stop);
+            Millis covered = 0;
+            const auto add = [&](std::size_t place, const Summary& summary) {
+                builder.add(moment, targets[place], summary);
+                covered = std::max(covered, summary.recorded_ms);
+            };
+            Sample sample;
+            Summary s;
+            scans[std::to_underlying(moment.resolution)].each_at(
+                moment.time, [&](std::size_t place, Query& row) {
+                    if (moment.resolution == Resolution::Sample) {
+                        row.read(sample.lag_ms, sample.lag_min_ms, sample.writes_per_minute);
+                        add(place, Summary::of(sample, moment.duration));
+                    } else {
+                        row.read(s.recorded_ms, s.unknown_ms, s.writes_unknown_ms, s.min_lag_ms, s.max_lag_ms,
+                                 s.min_bound_ms, s.max_bound_ms, s.max_writes_per_minute,
+                                 s.mean_writes_per_minute);
+                        add(place, s);
+                    }
+                });
+            if (covered > 0)
+                builder.add_recorded(moment, covered);
+        }
+    });
+}
+
+void Reader::each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
+                          const std::function<void(const LagRow&)>& visit, const std::stop_token& stop,
+                          const std::function<void(double)>& progress) const {
+    const Choice choice(series_, [&](const Series& series) {
+        return series.channel && (ids.empty() || std::ranges::contains(ids, series.id));
+    });
+    explaining(file_, [&] {
+        auto scans = choice.scans(*database_, sample_columns, summary_columns);
+        Query states(
+            *database_,
+            fmt::format("SELECT (SELECT min(time_ms) FROM states WHERE series_id = ?1 AND time_ms > ?2), {} "
+                        "FROM states WHERE series_id = ?1 AND time_ms <= ?2 ORDER BY time_ms DESC LIMIT 1",
+                        state_columns));
+        std::vector<StateCursor> cursors(choice.series.size());
+        const auto moments = moments_in(*database_, range, Resolution::Sample);
+        for (std::size_t done = 0; const Moment& moment : moments) {
+            throw_if_stopped(stop);
+            scans[std::to_underlying(moment.resolution)].each_at(
+                moment.time, [&](std::size_t place, Query& row) {
+                    const Series& series = *choice.series[place];
+                    if (moment.resolution == Resolution::Sample) {
+                        Sample sample;
+                        row.read(sample);
+                        visit({moment, series, sample, cursors[place].at(moment.time, series.id, states)});
+                    } else {
+                        Summary summary;
+                        row.read(summary);
+                        visit({moment, series, summary.peak(), nullptr, &summary});
+                    }
+                });
+            if (progress)
+                progress(static_cast<double>(++done) / static_cast<double>(moments.size()));
+        }
+    });
+}
+
+} // namespace relaylens::history

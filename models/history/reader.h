@@ -1,0 +1,60 @@
+#pragma once
+
+#include "models/history/chart_builder.h"
+
+#include <filesystem>
+#include <functional>
+
+namespace SQLite {
+class Database;
+}
+
+namespace relaylens::history {
+
+/// One channel of a server, or the server itself while it replicates from nothing.
+struct Series {
+    std::int64_t id = 0;
+    std::string identity;
+    std::string server; ///< Its latest name.
+    std::string address;
+    std::optional<std::string> channel;
+};
+
+/// One sample of a replica channel, or the peaks of a minute or hour whose samples have expired.
+struct LagRow {
+    Moment moment;
+    const Series& series;
+    const Sample& sample;
+    const State* state = nullptr;     ///< Of a sample.
+    const Summary* summary = nullptr; ///< Of a minute or hour.
+};
+
+/// Reads a history as it was when the reader was made, while a recorder may go on writing. It blocks, and
+/// throws Error. Keep one only briefly: the file's write-ahead log grows meanwhile.
+class Reader {
+public:
+    explicit Reader(std::filesystem::path file);
+    ~Reader();
+
+    /// The replica channels, by name.
+    std::vector<Series> replicas() const;
+    /// From the oldest to the newest thing recorded, if anything is.
+    std::optional<TimeRange> extent() const;
+
+    /// Throws Cancelled.
+    Chart chart(const ChartQuery& query, const std::stop_token& stop = {}) const;
+    void add_to_chart(ChartBuilder& builder, const ChartQuery& query, const std::stop_token& stop) const;
+
+    /// Visits the rows of the series with these ids, or of all replicas if there are none, oldest first.
+    /// `progress` gets the share that is done. Throws Cancelled.
+    void each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
+                      const std::function<void(const LagRow&)>& visit, const std::stop_token& stop = {},
+                      const std::function<void(double)>& progress = {}) const;
+
+private:
+    std::filesystem::path file_;
+    std::unique_ptr<SQLite::Database> database_;
+    std::vector<Series> series_; ///< By id.
+};
+
+} // namespace relaylens::history

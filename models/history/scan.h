@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/history/chart_builder.h"
+#include "models/history/query.h"
+
+#include <functional>
+
+// Finding the rows of a time range across the tiers.
+namespace relaylens::history {
+
+/// The moments that touch `range`, oldest first: at the `wanted` resolution, or where that has expired, at
+/// the finest that is left.
+std::vector<Moment> moments_in(SQLite::Database& database, TimeRange range, Resolution wanted);
+
+/// The rows of some series in one tier.
+class RowScan {
+public:
+    /// `series` is sorted, and is a choice among `all_series`.
+    RowScan(SQLite::Database& database, Resolution resolution, std::string_view columns,
+            std::vector<std::int64_t> series, std::size_t all_series);
+
+    /// Calls `visit` with each row's place in `series`, and the query from which to read its columns.
+    void each_at(Millis time, const std::function<void(std::size_t, Query&)>& visit);
+
+private:
+    std::vector<std::int64_t> series_;
+    bool seeks_; ///< For each series, rather than passing over the rows of the others.
+    Query query_;
+};
+
+} // namespace relaylens::history

@@ -1,0 +1,108 @@
+#include "models/history/upkeep.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace relaylens::history {
+namespace {
+
+/// By time and series, which is the order of the tables.
+using Summaries = std::map<std::pair<Millis, std::int64_t>, Summary>;
+
+void merge_into(SQLite::Database& database, Resolution resolution, const Summaries& minutes) {
+    const Tier& tier = tier_of(resolution);
+    Query stored(database, fmt::format("SELECT {} FROM {} WHERE time_ms = ? AND series_id = ?",
+                                       summary_columns, tier.table));
+    Query write = row_writer(database, tier.table, summary_columns);
+    for (const auto& [key, minute] : minutes) {
+        const Millis time = start_of(key.first, tier.step);
+        Summary summary;
+        for (stored.with(time, key.second); stored.next();)
+            stored.read(summary);
+        summary.merge(minute);
+        if (resolution == Resolution::Minute) {
+            // SQLite stores a whole number in a byte or two, and a fraction in eight.
+            for (auto* mean : {&summary.mean_lag_ms, &summary.mean_writes_per_minute})
+                *mean = mean->transform([](double exact) { return std::round(exact); });
+        }
+        write.with(time, key.second, summary).run();
+    }
+}
+
+void roll_up(SQLite::Database& database) {
+    Summaries minutes;
+    Query waiting(database,
+                  fmt::format("SELECT time_ms, duration_ms, series_id, {} FROM polls CROSS JOIN samples "
+                              "USING (time_ms) WHERE rolled_up = 0",
+                              sample_columns));
+    while (waiting.next()) {
+        Millis time = 0;
+        Millis duration = 0;
+        std::int64_t series = 0;
+        Sample sample;
+        waiting.read(time, duration, series, sample);
+        minutes[{start_of(time, minute_ms), series}].merge(Summary::of(sample, duration));
+    }
+    merge_into(database, Resolution::Minute, minutes);
+    merge_into(database, Resolution::Hour, minutes);
+    Query(database, "UPDATE polls SET rolled_up = 1 WHERE rolled_up = 0").run();
+}
+
+/// At most ten periods go for each one that is recorded. That keeps commits short, and a clock that is
+/// years ahead for a while cannot wipe out the history.
+void remove_expired(SQLite::Database& database, const Tier& tier, Millis before) {
+    constexpr int periods_at_once = 10;
+    Query oldest(database, fmt::format("SELECT min(time_ms) FROM {}", tier.times));
+    for (int period = 0; period < periods_at_once; ++period) {
+        const Figure time = oldest.figure();
+        const Millis end = start_of(time.value_or(0), tier.removed_by) + tier.removed_by;
+        if (!time || end > before)
+            return;
+        for (const auto* table : {tier.table, tier.times})
+            Query(database, fmt::format("DELETE FROM {} WHERE time_ms < ?", table)).with(end).run();
+    }
+}
+
+/// The state in force at the oldest hour stays.
+void remove_expired_states(SQLite::Database& database) {
+    Query(database, "DELETE FROM states WHERE (series_id, time_ms) IN ("
+                    "  SELECT id, time_ms FROM series CROSS JOIN states ON series_id = id AND time_ms < ("
+                    "    SELECT max(time_ms) FROM states"
+                    "    WHERE series_id = id AND time_ms <= (SELECT min(time_ms) FROM hours)))")
+        .run();
+}
+
+} // namespace
+
+void keep_up(SQLite::Database& database, Millis now) {
+    const Figure waiting = Query(database, "SELECT min(time_ms) FROM polls WHERE rolled_up = 0").figure();
+    const auto starts_another = [&](Millis period) {
+        return start_of(*waiting, period) != start_of(now, period);
+    };
+    if (!waiting || !starts_another(minute_ms))
+        return;
+    roll_up(database);
+
+    Query retention(database, "SELECT keep_ms FROM retention WHERE tier = ?");
+    Millis keep = 0;
+    for (const Tier& tier : tiers) {
+        // Readers rely on a coarser tier reaching at least as far back.
+        keep = std::max(keep, retention.with(std::string(tier.table)).figure().value_or(now));
+        if (starts_another(tier.removed_by))
+            remove_expired(database, tier, now - keep);
+    }
+    if (starts_another(hour_ms))
+        remove_expired_states(database);
+}
+
+void set_retention(SQLite::Database& database, const Retention& retention) {
+    Query set(database, "REPLACE INTO retention (tier, keep_ms) VALUES (?, ?)");
+    const std::array keeps{retention.samples, retention.minutes, retention.hours};
+    for (std::size_t i = 0; i < tiers.size(); ++i) {
+        if (keeps[i])
+            set.with(std::string(tiers[i].table), to_millis(*keeps[i])).run();
+    }
+}
+
+} // namespace relaylens::history

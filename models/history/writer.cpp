@@ -1,0 +1,109 @@
+#include "models/history/writer.h"
+
+#include "models/history/catalog.h"
+#include "models/history/history_file.h"
+#include "models/history/upkeep.h"
+
+#include <SQLiteCpp/Transaction.h>
+#include <sqlite3.h>
+
+namespace relaylens::history {
+
+class Writer::Session {
+public:
+    Session(std::filesystem::path path, const Retention& retention) : path_(std::move(path)) {
+        set_retention(database(), retention);
+    }
+
+    ~Session() {
+        // SQLite does not do this for a file that has moved, which would then lack its last minutes.
+        if (file_is_gone())
+            database().tryExec("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+
+    const std::filesystem::path& path() const { return path_; }
+
+    bool file_is_gone() {
+        int moved = 0;
+        sqlite3_file_control(database().getHandle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+        return moved != 0;
+    }
+
+    Outcome write(std::span<const PollPtr> polls) {
+        // When one recorder takes over from another, their last and first polls overlap by a moment.
+        constexpr Millis handover = 5000;
+        Outcome outcome;
+        SQLite::Transaction transaction(database(), SQLite::TransactionBehavior::IMMEDIATE);
+        for (const auto& poll : polls) {
+            const bool taken = is_recorded(poll->time);
+            outcome.clock_set_back = taken && is_recorded(poll->time + handover);
+            if (!taken && add(*poll))
+                ++outcome.saved;
+        }
+        transaction.commit();
+        return outcome;
+    }
+
+private:
+    SQLite::Database& database() { return file_.database; }
+
+    bool is_recorded(Millis time) {
+        return start_of_next_poll_.with(time).figure().value_or(time) < time ||
+               is_only_rolled_up_.with(start_of(time, minute_ms)).figure() == 1;
+    }
+
+    bool add(const Poll& poll) {
+        const auto placed = catalog_.place(poll);
+        if (placed.empty())
+            return false;
+        keep_up(database(), poll.time);
+
+        // The poll before this one may have been left out, or have been another recorder's.
+        const Figure previous = previous_poll_.with(poll.time).figure();
+        const bool after_gap = poll.after_gap || previous != poll.time - poll.duration;
+        const Millis duration = previous ? std::min(poll.duration, poll.time - *previous) : poll.duration;
+        add_poll_.with(poll.time, duration, Millis(after_gap)).run();
+
+        if (after_gap)
+            states_.clear();
+        for (const auto& [id, series] : placed) {
+            add_sample_.with(poll.time, id, series->sample).run();
+            if (State& state = states_[id]; state != series->state) {
+                state = series->state;
+                add_state_.with(poll.time, id, state).run();
+            }
+        }
+        return true;
+    }
+
+    std::filesystem::path path_;
+    WritableFile file_ = open_for_writing(path_);
+    Catalog catalog_{database()};
+    std::map<std::int64_t, State> states_; ///< The last one written for each series.
+
+    Query start_of_next_poll_{
+        database(), "SELECT time_ms - duration_ms FROM polls WHERE time_ms >= ? ORDER BY time_ms LIMIT 1"};
+    Query is_only_rolled_up_{database(),
+                             "SELECT EXISTS (SELECT 1 FROM minutes WHERE time_ms = ?1) AND NOT EXISTS "
+                             "(SELECT 1 FROM polls WHERE time_ms >= ?1 AND time_ms < ?1 + 60000)"};
+    Query previous_poll_{database(), "SELECT max(time_ms) FROM polls WHERE time_ms < ?"};
+    Query add_poll_{database(),
+                    "INSERT INTO polls (time_ms, duration_ms, after_gap, rolled_up) VALUES (?, ?, ?, 0)"};
+    Query add_sample_ = row_writer(database(), "samples", sample_columns);
+    Query add_state_ = row_writer(database(), "states", state_columns);
+};
+
+Writer::Writer(const std::filesystem::path& file, const Retention& retention)
+    : session_(explaining(file, [&] { return std::make_unique<Session>(file, retention); })) {}
+
+Writer::~Writer() = default;
+
+Writer::Outcome Writer::write(std::span<const PollPtr> polls) {
+    return explaining(session_->path(), [&] { return session_->write(polls); });
+}
+
+bool Writer::file_is_gone() const {
+    return session_->file_is_gone();
+}
+
+} // namespace relaylens::history

@@ -1,0 +1,2 @@
+relaylens_test(demo SERVERS USES relaylens_test_support)
+add_dependencies(demo_test relaylens)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/capture/place.h"
+#include "models/capture/stream_chunk.h"
+#include "models/mysql/connection_options.h"
+
+namespace relaylens::capture {
+
+/// Where to read a server's binlog from, so as to miss nothing from `place` on. That is the very place for a
+/// GTID and for the position of a transaction; for a time or any other position it is the beginning of the
+/// file that holds it. Throws mysql::LogPurged, or an Error for a GTID that the server has never had.
+LogPosition locate(const mysql::ConnectionOptions& server, const Place& place, const std::stop_token& stop);
+
+/// When the server began that file, to the second.
+WallTime creation_time(const mysql::ConnectionOptions& server, const std::string& file,
+                       const std::stop_token& stop);
+
+} // namespace relaylens::capture

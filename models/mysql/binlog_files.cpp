@@ -1,0 +1,64 @@
+#include "models/mysql/binlog_files.h"
+
+#include "models/base/sql_quoting.h"
+
+#include <fmt/format.h>
+#include <mysqld_error.h>
+
+namespace relaylens::mysql {
+namespace {
+
+Result query_binlog_state(Connection& connection, std::string_view sql) {
+    try {
+        auto result = connection.query(sql);
+        if (result.rows.empty())
+            throw_binlog_off(connection);
+        return result;
+    } catch (const ServerError& error) {
+        if (error.code() == ER_NO_BINARY_LOGGING)
+            throw_binlog_off(connection);
+        if (error.access_denied())
+            throw_missing_grant(connection, connection.query_value("SELECT CURRENT_USER()"),
+                                "REPLICATION CLIENT", "list the binlogs");
+        throw;
+    }
+}
+
+std::uint64_t second_cell_as_number(const Row& row) {
+    return parse_number<std::uint64_t>(row.at(1).value_or("")).value_or(0);
+}
+
+} // namespace
+
+std::vector<LogFile> list_binlogs(Connection& connection) {
+    std::vector<LogFile> files;
+    for (const auto& row : query_binlog_state(connection, "SHOW BINARY LOGS").rows)
+        files.push_back({row.at(0).value_or(""), second_cell_as_number(row)});
+    return files;
+}
+
+LogPosition binlog_end(Connection& connection) {
+    const bool renamed = !connection.version().mariadb && connection.version().number >= 80200;
+    const auto result =
+        query_binlog_state(connection, renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+    return {result.rows[0].at(0).value_or(""), second_cell_as_number(result.rows[0])};
+}
+
+void throw_binlog_off(const Connection& connection) {
+    throw ServerError(ER_NO_BINARY_LOGGING,
+                      fmt::format("{} writes no binlog: log_bin is off. Set log_bin and a server_id under "
+                                  "[mysqld] in its my.cnf, remove any skip-log-bin, and restart it.",
+                                  connection.address()));
+}
+
+void throw_missing_grant(const Connection& connection, std::string_view account, std::string_view privilege,
+                         std::string_view purpose) {
+    const auto at = account.rfind('@');
+    throw ServerError(ER_SPECIFIC_ACCESS_DENIED_ERROR,
+                      fmt::format("{} may not {} of {}. An administrator can allow it with: "
+                                  "GRANT {} ON *.* TO {}@{};",
+                                  account, purpose, connection.address(), privilege,
+                                  sql_string(account.substr(0, at)), sql_string(account.substr(at + 1))));
+}
+
+} // namespace relaylens::mysql

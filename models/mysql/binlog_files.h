@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/mysql/connection.h"
+#include "models/replication/server_status.h"
+
+#include <vector>
+
+namespace relaylens::mysql {
+
+using replication::LogPosition;
+
+/// Where the first event of a binlog begins, after the magic number.
+constexpr std::uint64_t first_event_offset = 4;
+
+/// The server no longer has the part of its binlog that was asked for.
+class LogPurged : public Error {
+public:
+    using Error::Error;
+};
+
+struct LogFile {
+    std::string name;
+    std::uint64_t size = 0;
+};
+
+// Both need REPLICATION CLIENT. Their errors name the remedy for a missing grant and for `log_bin` off.
+
+/// Oldest first; never empty.
+std::vector<LogFile> list_binlogs(Connection& connection);
+/// Where the next transaction will be written.
+LogPosition binlog_end(Connection& connection);
+
+[[noreturn]] void throw_binlog_off(const Connection& connection);
+/// `account` is as CURRENT_USER() spells it; `purpose` completes "may not".
+[[noreturn]] void throw_missing_grant(const Connection& connection, std::string_view account,
+                                      std::string_view privilege, std::string_view purpose);
+
+} // namespace relaylens::mysql

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/monitor/server_definition.h"
+#include "models/monitor/settings.h"
 #include "models/replication/snapshot.h"
 
 #include <functional>
@@ -26,6 +26,11 @@ public:
     /// Empty for a server that is only seen.
     std::optional<ServerDefinition> definition(replication::ServerKey key) const;
 
+    /// Servers that are seen at an allowed or corrected address are added without further asking.
+    void set_discovery(DiscoveryRules rules);
+    void set_muted(std::set<MutedFinding> muted);
+    void set_thresholds(replication::LagThresholds thresholds);
+
     /// Never null.
     SnapshotPtr latest() const;
     /// The latest snapshot, once that is not `previous`. Null if `stop` is triggered first.
@@ -35,5 +40,8 @@ private:
     class Engine;
     std::unique_ptr<Engine> engine_;
 };
+
+/// What to put in the settings to mute the finding with that code on `server`.
+MutedFinding mute_for(const replication::Server& server, std::string code);
 
 } // namespace relaylens::monitor

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/time.h"
+#include "models/base/instant.h"
 #include "models/gtid/gtid_set.h"
 #include "models/gtid/mariadb_gtid.h"
 
@@ -9,9 +9,6 @@
 
 // What a server says about itself, in no particular dialect. Nothing here is inferred.
 namespace relaylens::replication {
-
-/// A reading of the monitor's own clock, which is never set and runs on while the machine sleeps.
-using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 struct LogPosition {
     std::string file; ///< Empty if there is no position.
@@ -39,6 +36,7 @@ struct ServerSettings {
     std::string hostname;
     std::uint16_t port = 0;
     std::string datadir;
+    WallTime started;    ///< By its own clock, to about a second.
     std::string account; ///< Ours, as GRANT spells it.
 
     bool log_bin = false;
@@ -62,10 +60,15 @@ struct ThreadError {
     std::string message;
 };
 
+/// When one transaction was committed, as MySQL 8.0 and later log it.
+struct DatedCommit {
+    gtid::Gtid gtid;
+    std::optional<WallTime> original;  ///< By the origin's clock.
+    std::optional<WallTime> immediate; ///< By the direct source's clock.
+};
+
 struct Worker {
-    std::string gtid;                         ///< What it is applying or failed on; empty if idle.
-    std::optional<WallTime> original_commit;  ///< By the origin's clock.
-    std::optional<WallTime> immediate_commit; ///< By the direct source's clock.
+    std::string gtid; ///< What it is applying or failed on; empty if idle.
     ThreadError error;
 };
 
@@ -81,8 +84,10 @@ struct ChannelStatus {
     ThreadState applier = ThreadState::Stopped;
     ThreadError receiver_error;
     ThreadError applier_error;
+    std::string receiver_activity;
     std::string applier_activity;
-    std::vector<Worker> workers; ///< Empty without performance_schema.
+    std::vector<Worker> workers;      ///< Empty without performance_schema.
+    std::vector<DatedCommit> commits; ///< Those that its threads hold or last handled.
 
     std::optional<std::int64_t> seconds_behind_source;
     Duration configured_delay{};
@@ -126,7 +131,6 @@ struct ServerStatus {
     Instant sent;
     Instant received;
     WallTime server_time; ///< Its clock at some moment between the two.
-    Duration uptime{};
     std::shared_ptr<const ServerSettings> settings;
     std::string transport;                           ///< As in "TLS 1.3, certificate verified".
     std::map<Privilege, std::string> missing_grants; ///< With the GRANT that supplies each.
@@ -147,6 +151,7 @@ struct ServerStatus {
     std::vector<ChannelStatus> channels;
     std::vector<ListedReader> readers;
     std::vector<GroupMember> group;
+    ChannelStatus group_applier;                   ///< Only its workers and commits are known.
     std::optional<SemisyncSource> semisync_source; ///< Empty unless enabled.
     bool semisync_replica = false;
 };

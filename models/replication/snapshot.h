@@ -40,6 +40,8 @@ struct Channel {
     std::optional<Duration> catches_up_in;
     /// How long the source will keep the oldest binlog that this channel still needs.
     std::optional<Duration> binlogs_expire_in;
+    /// For how long the source has had more to send while nothing arrived. Empty if it has not.
+    std::optional<Duration> starved_for;
 };
 
 enum class Contact {
@@ -57,6 +59,9 @@ struct Server {
     std::string identity;
     std::string name;    ///< The user's name for it, else its address.
     std::string address; ///< As the user gave it, without user or scheme.
+    /// What is dialled; for a server that is only seen, what was claimed for it, which may lack the host.
+    std::string host;
+    std::uint16_t port = 0;
     Contact contact = Contact::Connecting;
     std::string problem; ///< Why it is unreachable or refused, with the remedy.
     std::optional<ServerKey> seen_by;
@@ -68,9 +73,18 @@ struct Server {
     /// The last poll that succeeded, so stale unless `contact` is Connected. Null if there was none.
     std::shared_ptr<const ServerStatus> status;
     std::optional<WallTime> last_answer;
+    /// A replica or reader that is only seen has one too, with nothing known but its `source`.
     std::vector<Channel> channels;
     std::optional<double> transactions_per_second;
-    gtid::GtidSet errant;
+    bool takes_writes = false; ///< It has lately, and more than once, committed transactions of its own.
+
+    gtid::GtidSet errant;                          ///< What no upstream server has.
+    std::vector<gtid::MariadbGtid> mariadb_errant; ///< The last of these in each domain.
+    bool errant_grows = false;
+    gtid::GtidSet lost_by_source;    ///< What its source once wrote and no longer has.
+    std::optional<gtid::Uuid> uuid;  ///< Its own or, if it is only seen, the one claimed for it.
+    std::uint32_t server_id = 0;     ///< Likewise.
+    std::optional<gtid::Uuid> group; ///< The replication group that it is or was a member of.
 };
 
 enum class Severity { Advice, Warning, Critical };
@@ -89,9 +103,16 @@ struct Finding {
     bool muted = false;
 };
 
+/// Lag beyond the configured delays at which a replica counts as lagging.
+struct LagThresholds {
+    Duration warning = std::chrono::seconds(10);
+    Duration critical = std::chrono::seconds(60);
+};
+
 struct Snapshot {
     WallTime time;
     Duration interval{};
+    LagThresholds thresholds;
     /// Monitored servers in the order they were added, then those only seen.
     std::vector<Server> servers;
     std::vector<Finding> findings; ///< Worst first.

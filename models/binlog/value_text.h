@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/base/text_buffer.h"
 #include "models/binlog/value.h"
 
 namespace relaylens::binlog {
@@ -19,6 +20,9 @@ char* write_scalar(char* out, const Value& value);
 /// The UTF-8 of a present String, Enum or Set; it may point into `scratch`. Nothing for binary data,
 /// undecodable text and unknown labels. With an unknown character set, valid UTF-8 counts as text.
 std::optional<std::string_view> text_of(const Value& value, std::string& scratch);
+
+/// A VECTOR as a JSON array. What is no finite number becomes the string "nan", "inf" or "-inf".
+void write_vector(TextBuffer& out, Bytes floats);
 
 /// Any value for people, unquoted: "NULL", text, 0xA1B2, JSON, WKT, "-1 (or 255)". Empty if absent. After
 /// about `limit` bytes it is cut and ends in "…". Control characters are left in.

@@ -1,0 +1,90 @@
+#include "models/base/spool.h"
+
+#include "models/base/error.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace relaylens {
+namespace {
+
+constexpr std::size_t piece_size = 256 << 10;
+
+/// /tmp is often kept in memory.
+std::string spool_folder() {
+    const char* chosen = std::getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/var/tmp";
+}
+
+} // namespace
+
+Spool::Spool(std::size_t memory) : buffer_(memory, [this](std::string_view bytes) { store(bytes); }) {}
+
+void Spool::store(std::string_view bytes) {
+    if (!file_) {
+        file_description_ = "a temporary file in " + spool_folder() + " (TMPDIR names another folder)";
+        auto path = spool_folder() + "/relaylens-XXXXXX";
+        file_ = UniqueFd(::mkostemp(path.data(), O_CLOEXEC));
+        if (!file_ || ::unlink(path.c_str()) != 0)
+            throw SystemError("Cannot create " + file_description_);
+    }
+    ::lseek(file_.get(), static_cast<off_t>(stored_), SEEK_SET);
+    write_all(file_.get(), bytes, file_description_);
+    stored_ += bytes.size();
+}
+
+void Spool::truncate(std::uint64_t size) {
+    stored_ = std::min(stored_, size);
+    buffer_.advance_to(buffer_.room(0) - (this->size() - size));
+}
+
+std::string_view Spool::read(std::uint64_t begin, std::uint64_t end, std::string& storage) const {
+    if (begin >= stored_)
+        return buffer_.view().substr(begin - stored_, end - begin);
+    storage.resize(std::min(end, stored_) - begin);
+    if (::pread(file_.get(), storage.data(), storage.size(), static_cast<off_t>(begin)) !=
+        std::ssize(storage))
+        throw SystemError("Cannot read " + file_description_);
+    return storage.append(buffer_.view().substr(0, end - begin - storage.size()));
+}
+
+void Spool::copy(std::uint64_t begin, std::uint64_t end, const WriteBytes& output) const {
+    for (std::string storage; begin < end;) {
+        auto piece = read(begin, std::min(end, begin + piece_size), storage);
+        if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos)
+            piece = piece.substr(0, line_end + 1);
+        output(piece);
+        begin += piece.size();
+    }
+}
+
+void Spool::copy_lines_backwards(const WriteBytes& output) const {
+    TextBuffer lines(piece_size, output);
+    std::string storage;
+    auto line_end = size();
+    for (auto piece_end = size(); piece_end > 0;) {
+        const auto piece_begin = piece_end - std::min(piece_end, piece_size);
+        const auto piece = read(piece_begin, piece_end, storage);
+        const auto pass_line_from = [&](std::uint64_t begin) {
+            if (line_end <= piece_end)
+                lines.append(piece.substr(begin - piece_begin, line_end - begin));
+            else
+                copy(begin, line_end, [&](std::string_view part) { lines.append(part); });
+            lines.end_record();
+            line_end = begin;
+        };
+        for (auto left = piece.size();
+             const auto* found = static_cast<const char*>(::memrchr(piece.data(), '\n', left));) {
+            left = found - piece.data();
+            pass_line_from(piece_begin + left + 1);
+        }
+        if (piece_begin == 0)
+            pass_line_from(0);
+        piece_end = piece_begin;
+    }
+    lines.flush();
+}
+
+} // namespace relaylens

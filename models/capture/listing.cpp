@@ -1,0 +1,140 @@
+#include "models/capture/listing.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace relaylens::capture {
+namespace {
+
+constexpr int half_word = 32;
+
+std::uint32_t sort_key(const TransactionRecord& record, SortKey key) {
+    // Sizes above 2 GB are told apart to the nearest 4 KB.
+    constexpr std::uint64_t exact_sizes = std::uint64_t{1} << 31;
+    switch (key) {
+    case SortKey::Inserted: return record.inserted;
+    case SortKey::Updated: return record.updated;
+    case SortKey::Deleted: return record.deleted;
+    case SortKey::Duration: return record.seconds;
+    default:
+        return static_cast<std::uint32_t>(record.size < exact_sizes ? record.size
+                                                                    : exact_sizes + (record.size >> 12));
+    }
+}
+
+} // namespace
+
+Listing::Listing(std::shared_ptr<const TransactionIndex> index, ListQuery query)
+    : index_(std::move(index)), query_(std::move(query)), sort_base_(index_->bounds().first),
+      progress_{.sorting = !in_log_order()}, thread_([this](const std::stop_token& stop) {
+          try {
+              search(stop);
+          } catch (const std::exception& error) {
+              const std::scoped_lock lock(mutex_);
+              progress_.sorting = false;
+              progress_.problem = error.what();
+          }
+      }) {}
+
+Listing::Progress Listing::progress() const {
+    const std::scoped_lock lock(mutex_);
+    Progress progress = progress_;
+    if (lists_all()) {
+        progress.lines = index_->bounds();
+        progress.searched_to = progress.lines.end;
+    }
+    return progress;
+}
+
+Timeline Listing::timeline() const {
+    const std::scoped_lock lock(mutex_);
+    return timeline_;
+}
+
+std::optional<IndexedTransaction> Listing::at(Line line) const {
+    if (lists_all())
+        return index_->find(line);
+    const std::scoped_lock lock(mutex_);
+    if (line < progress_.lines.first || line >= progress_.lines.end)
+        return std::nullopt;
+    return index_->find(serials_[line - progress_.lines.first]);
+}
+
+std::optional<Listing::Line> Listing::line_of(Serial serial) const {
+    if (lists_all())
+        return serial;
+    const std::scoped_lock lock(mutex_);
+    const auto found =
+        in_log_order() ? std::ranges::lower_bound(serials_, serial) : std::ranges::find(serials_, serial);
+    if (found == serials_.end() || *found != serial)
+        return std::nullopt;
+    return progress_.lines.first + (found - serials_.begin());
+}
+
+void Listing::search(const std::stop_token& stop) {
+    for (Serial next = sort_base_; !stop.stop_requested();) {
+        const TransactionIndex::Run run = index_->run_from(next);
+        if (!run.records.empty()) {
+            publish(run, wanted_in(run, stop));
+            next = run.end();
+        } else if (in_log_order()) {
+            index_->wait_for(next, stop);
+        } else {
+            return sort();
+        }
+    }
+}
+
+std::vector<std::uint32_t> Listing::wanted_in(const TransactionIndex::Run& run,
+                                              const std::stop_token& stop) const {
+    std::vector<std::uint32_t> offsets(run.records.size());
+    std::iota(offsets.begin(), offsets.end(), 0);
+    if (query_.range)
+        std::erase_if(offsets, [&](std::uint32_t i) { return !query_.range->contains(run.records[i].time); });
+    if (query_.sieve)
+        query_.sieve(run, offsets, stop);
+    return offsets;
+}
+
+void Listing::publish(const TransactionIndex::Run& run, const std::vector<std::uint32_t>& offsets) {
+    const std::scoped_lock lock(mutex_);
+    for (const std::uint32_t i : offsets)
+        timeline_.add(run.records[i]);
+    progress_.searched_to = run.end();
+    if (!in_log_order()) {
+        for (const std::uint32_t i : offsets) {
+            const std::uint32_t key = sort_key(run.records[i], query_.key);
+            unsorted_.push_back(std::uint64_t{query_.descending ? ~key : key} << half_word |
+                                (run.first + i - sort_base_));
+        }
+        return;
+    }
+    if (!lists_all()) {
+        for (const std::uint32_t i : offsets)
+            serials_.push_back(run.first + i);
+        progress_.lines.end += offsets.size();
+    }
+    forget_dropped();
+}
+
+void Listing::forget_dropped() {
+    const TransactionIndex::Run oldest = index_->run_from(0);
+    if (oldest.first == 0 || oldest.records.empty())
+        return;
+    const auto first_kept = std::ranges::lower_bound(serials_, oldest.first);
+    progress_.lines.first += first_kept - serials_.begin();
+    serials_.erase(serials_.begin(), first_kept);
+    timeline_.forget_before(oldest.records.front().time);
+}
+
+void Listing::sort() {
+    std::ranges::sort(unsorted_);
+    for (std::uint64_t& entry : unsorted_)
+        entry = sort_base_ + static_cast<std::uint32_t>(entry);
+    const std::scoped_lock lock(mutex_);
+    serials_ = std::move(unsorted_);
+    progress_.lines.end = serials_.size();
+    progress_.sorting = false;
+}
+
+} // namespace relaylens::capture

@@ -1,0 +1,74 @@
+#include "models/capture/log_session.h"
+
+namespace relaylens::capture {
+
+LogSession::LogSession(std::unique_ptr<Reader> reader, std::shared_ptr<binlog::DefinitionSource> definitions)
+    : definitions_(std::move(definitions)), reader_(std::move(reader)),
+      thread_([this](const std::stop_token& closing) { work(closing); }) {}
+
+LogSession::~LogSession() {
+    stop();
+}
+
+SessionStatus LogSession::status() const {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+}
+
+void LogSession::stop() {
+    std::unique_lock lock(mutex_);
+    should_run_ = false;
+    if (status_.phase == SessionStatus::Phase::Opening)
+        status_.phase = SessionStatus::Phase::Stopped;
+    std::stop_source running = run_stop_;
+    lock.unlock();
+    running.request_stop();
+}
+
+void LogSession::resume() {
+    const std::scoped_lock lock(mutex_);
+    should_run_ = true;
+    status_.phase = SessionStatus::Phase::Opening;
+    status_.problem.clear();
+    resumed_.notify_one();
+}
+
+void LogSession::update(const std::function<void(SessionStatus&)>& change) {
+    const std::scoped_lock lock(mutex_);
+    change(status_);
+}
+
+void LogSession::warn(const std::string& warning) {
+    constexpr std::size_t warnings_kept = 3;
+    const std::scoped_lock lock(mutex_);
+    if (++status_.warning_count <= warnings_kept)
+        status_.warnings.push_back(warning);
+}
+
+void LogSession::work(const std::stop_token& closing) {
+    using enum SessionStatus::Phase;
+    std::unique_lock lock(mutex_);
+    while (resumed_.wait(lock, closing, [&] { return should_run_; })) {
+        should_run_ = false;
+        run_stop_ = {};
+        const std::stop_token stop = run_stop_.get_token();
+        lock.unlock();
+
+        SessionStatus::Phase phase = Stopped;
+        std::string problem;
+        try {
+            reader_->run(*this, stop);
+        } catch (const Cancelled&) {
+            phase = Stopped;
+        } catch (const std::exception& error) {
+            phase = Failed;
+            problem = error.what();
+        }
+
+        lock.lock();
+        status_.phase = should_run_ ? Opening : phase;
+        status_.problem = std::move(problem);
+    }
+}
+
+} // namespace relaylens::capture

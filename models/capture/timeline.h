@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/capture/transaction_index.h"
+
+namespace relaylens::capture {
+
+/// From `from` up to, and without, `to`.
+struct TimeRange {
+    WallTime from, to;
+
+    bool contains(WallTime time) const { return from <= time && time < to; }
+    bool operator==(const TimeRange&) const = default;
+};
+
+/// Transactions over time, in bins of equal width. The bins widen as the time spanned grows.
+class Timeline {
+public:
+    static constexpr std::int64_t max_bins = 1024;
+
+    struct Bin {
+        std::uint64_t transactions = 0, rows = 0, bytes = 0;
+        bool has_large = false;
+
+        void add(const Bin& other);
+    };
+
+    void add(const TransactionRecord& record);
+    /// Forgets the bins that end before `time`.
+    void forget_before(WallTime time);
+    /// The same with at most `count` bins.
+    Timeline coarsened(std::size_t count) const;
+
+    const std::vector<Bin>& bins() const { return bins_; }
+    TimeRange range_of(std::size_t bin) const;
+
+private:
+    std::int64_t number_of(WallTime time) const;
+    void make_room_for(WallTime time);
+    void double_width();
+
+    Duration width_ = std::chrono::microseconds(15'625); ///< Doubles to whole seconds.
+    std::int64_t first_ = 0;                             ///< Counted in widths since 1970.
+    std::vector<Bin> bins_;
+    /// Nearly every transaction falls into the same bin as the one before it.
+    TimeRange latest_range_;
+    std::size_t latest_bin_ = 0;
+};
+
+} // namespace relaylens::capture

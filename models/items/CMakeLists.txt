@@ -1,0 +1,1 @@
+relaylens_library(items QT USES relaylens_capture)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+#include <QVariant>
+
+#include <string_view>
+
+namespace relaylens::items {
+
+/// What one cell of an event view says and means. How that looks is up to the delegate.
+struct Cell {
+    enum class Ink : std::uint8_t { Normal, Muted, Good, Warning, Bad };
+    enum class Face : std::uint8_t { Text, Strong, Code, Keyword };
+    enum class Mark : std::uint8_t { None, Removed, Added };
+
+    struct Span {
+        QString text;
+        Ink ink = Ink::Normal;
+        Face face = Face::Text;
+    };
+
+    /// The role under which models offer the Cell itself.
+    static constexpr int role = Qt::UserRole;
+
+    QList<Span> spans;
+    Mark mark = Mark::None;
+    bool numeric = false;
+    QString help; ///< Plain text.
+
+    QString text() const;
+    static bool answers(int wanted_role) {
+        return wanted_role == role || wanted_role == Qt::DisplayRole || wanted_role == Qt::AccessibleDescriptionRole;
+    }
+    /// For a model's `data`.
+    QVariant data(int wanted_role) const;
+};
+
+/// The start of any bytes, on one line and without control characters.
+QString line_text(std::string_view text);
+
+} // namespace relaylens::items

@@ -1,0 +1,149 @@
+#include "models/items/outline_model.h"
+
+#include "models/items/cell.h"
+
+namespace relaylens::items {
+
+using namespace Qt::StringLiterals;
+
+struct OutlineModel::Item {
+    enum class Children { Unread, Reading, Read };
+
+    capture::OutlineNode node;
+    Item* parent = nullptr;
+    Children state = Children::Read;
+    /// Sized once, so that items stay where they are.
+    std::vector<Item> children;
+
+    int row() const { return static_cast<int>(this - parent->children.data()); }
+
+    void adopt(std::vector<capture::OutlineNode> nodes) {
+        state = Children::Read;
+        children.resize(nodes.size());
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            Item& child = children[i];
+            child.parent = this;
+            if (!nodes[i].children.empty())
+                child.adopt(std::exchange(nodes[i].children, {}));
+            else if (!nodes[i].is_leaf())
+                child.state = Children::Unread;
+            child.node = std::move(nodes[i]);
+        }
+    }
+};
+
+OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(std::make_unique<Item>()) {}
+
+OutlineModel::~OutlineModel() = default;
+
+void OutlineModel::show(const capture::TransactionSource& source, const QString& name) {
+    constexpr std::uint64_t read_at_once = 32 << 20;
+    jobs_.cancel();
+    read(source, name, read_at_once);
+}
+
+void OutlineModel::clear() {
+    jobs_.cancel();
+    replace({}, {});
+}
+
+void OutlineModel::read(const capture::TransactionSource& source, const QString& name, std::uint64_t byte_limit) {
+    jobs_.start([=](const std::stop_token& stop) { return capture::read_outline(source, stop, byte_limit); },
+                [=, this](Result<capture::Outline> outline) {
+                    if (!outline) {
+                        replace({}, {});
+                        Q_EMIT failed(outline.error());
+                        return;
+                    }
+                    outline->root.remark = (outline->complete ? name : tr("%1, still being read").arg(name)).toStdString();
+                    if (!outline->complete)
+                        read(source, name, capture::no_byte_limit);
+                    std::vector<capture::OutlineNode> roots;
+                    roots.push_back(std::move(outline->root));
+                    replace(source, std::move(roots));
+                    QModelIndex first_change = index(0, 0);
+                    for (const int row : outline->first_change)
+                        first_change = index(row, 0, first_change);
+                    Q_EMIT shown(first_change);
+                });
+}
+
+void OutlineModel::replace(std::optional<capture::TransactionSource> source,
+                           std::vector<capture::OutlineNode> roots) {
+    beginResetModel();
+    child_jobs_.cancel();
+    source_ = std::move(source);
+    top_ = std::make_unique<Item>();
+    top_->adopt(std::move(roots));
+    endResetModel();
+}
+
+OutlineModel::Item& OutlineModel::item(const QModelIndex& index) const {
+    return index.isValid() ? *static_cast<Item*>(index.internalPointer()) : *top_;
+}
+
+const capture::OutlineNode& OutlineModel::node(const QModelIndex& index) const {
+    return item(index).node;
+}
+
+QModelIndex OutlineModel::index(int row, int column, const QModelIndex& parent) const {
+    return hasIndex(row, column, parent) ? createIndex(row, column, &item(parent).children[row]) : QModelIndex();
+}
+
+QModelIndex OutlineModel::parent(const QModelIndex& child) const {
+    const Item* above = item(child).parent;
+    return above && above != top_.get() ? createIndex(above->row(), 0, above) : QModelIndex();
+}
+
+int OutlineModel::rowCount(const QModelIndex& parent) const {
+    return static_cast<int>(item(parent).children.size());
+}
+
+int OutlineModel::columnCount(const QModelIndex&) const {
+    return 1;
+}
+
+bool OutlineModel::hasChildren(const QModelIndex& parent) const {
+    return item(parent).state != Item::Children::Read || !item(parent).children.empty();
+}
+
+bool OutlineModel::canFetchMore(const QModelIndex& parent) const {
+    return item(parent).state == Item::Children::Unread;
+}
+
+void OutlineModel::fetchMore(const QModelIndex& parent) {
+    if (!canFetchMore(parent))
+        return;
+    item(parent).state = Item::Children::Reading;
+    child_jobs_.start(
+        [source = *source_, opened = node(parent)](const std::stop_token& stop) {
+            return capture::read_children(source, opened, stop);
+        },
+        // The index stays valid: only a reset removes items, and that cancels this job.
+        [this, parent](Result<std::vector<capture::OutlineNode>> children) {
+            if (!children || children->empty()) {
+                item(parent).state = Item::Children::Read;
+                if (!children)
+                    Q_EMIT failed(children.error());
+                return;
+            }
+            beginInsertRows(parent, 0, static_cast<int>(children->size()) - 1);
+            item(parent).adopt(std::move(*children));
+            endInsertRows();
+        });
+}
+
+QVariant OutlineModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid() || !Cell::answers(role))
+        return {};
+    using enum capture::OutlineNode::Kind;
+    const capture::OutlineNode& shown = node(index);
+    const bool strong = shown.kind == Transaction || shown.kind == Statement || shown.kind == Query;
+    Cell cell{.spans = {{line_text(shown.label), Cell::Ink::Normal, strong ? Cell::Face::Strong : Cell::Face::Text}},
+              .help = QString::fromUtf8(shown.help)};
+    if (!shown.remark.empty())
+        cell.spans.append({u"  "_s + line_text(shown.remark), Cell::Ink::Muted});
+    return cell.data(role);
+}
+
+} // namespace relaylens::items

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/capture/outline.h"
+#include "models/items/background.h"
+
+#include <QAbstractItemModel>
+
+namespace relaylens::items {
+
+/// The tree of one transaction. Nodes are read in the background as they are opened.
+class OutlineModel : public QAbstractItemModel {
+    Q_OBJECT
+
+public:
+    explicit OutlineModel(QObject* parent = nullptr);
+    ~OutlineModel() override;
+
+    /// The previous transaction stays until this one has been read. `name` stands beside the root.
+    void show(const capture::TransactionSource& source, const QString& name);
+    void clear();
+    bool loading() const { return jobs_.busy(); }
+    /// That which the tree holds now.
+    const std::optional<capture::TransactionSource>& source() const { return source_; }
+    /// Without its children.
+    const capture::OutlineNode& node(const QModelIndex& index) const;
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& child) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    bool hasChildren(const QModelIndex& parent = {}) const override;
+    bool canFetchMore(const QModelIndex& parent) const override;
+    void fetchMore(const QModelIndex& parent) override;
+    QVariant data(const QModelIndex& index, int role) const override;
+
+Q_SIGNALS:
+    /// `first_change` is the first row or statement. A huge transaction is shown twice: its start, then all.
+    void shown(const QModelIndex& first_change);
+    void failed(const QString& problem);
+
+private:
+    struct Item;
+
+    Item& item(const QModelIndex& index) const;
+    void read(const capture::TransactionSource& source, const QString& name, std::uint64_t byte_limit);
+    void replace(std::optional<capture::TransactionSource> source, std::vector<capture::OutlineNode> roots);
+
+    std::optional<capture::TransactionSource> source_;
+    std::unique_ptr<Item> top_;
+    Jobs jobs_;
+    Jobs child_jobs_;
+};
+
+} // namespace relaylens::items

@@ -1,0 +1,280 @@
+#include "models/items/transaction_list_model.h"
+
+#include "models/base/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace relaylens::items {
+namespace {
+
+using namespace Qt::StringLiterals;
+using Ink = Cell::Ink;
+using Face = Cell::Face;
+
+constexpr int previews_kept = 2000;
+
+Cell number_cell(const std::string& text, Ink ink = Ink::Normal) {
+    return {.spans = {{QString::fromStdString(text), ink}}, .numeric = true};
+}
+
+Cell rows_cell(std::uint32_t count, const char* sign, Ink ink) {
+    return number_cell(count == 0 ? "" : sign + format_count(count), ink);
+}
+
+} // namespace
+
+TransactionListModel::TransactionListModel(QObject* parent)
+    : QAbstractTableModel(parent), previews_(previews_kept) {}
+
+TransactionListModel::~TransactionListModel() {
+    dispose(std::move(listing_));
+}
+
+void TransactionListModel::set_query(std::shared_ptr<const capture::TransactionIndex> index,
+                                     capture::ListQuery query) {
+    beginResetModel();
+    if (!listing_ || listing_->index() != index) {
+        preview_jobs_.cancel();
+        previews_.clear();
+        wanted_previews_.clear();
+    }
+    dispose(std::move(listing_));
+    listing_ = index ? std::make_shared<const capture::Listing>(std::move(index), std::move(query)) : nullptr;
+    progress_ = listing_ ? listing_->progress() : capture::Listing::Progress();
+    lines_ = progress_.lines;
+    endResetModel();
+}
+
+void TransactionListModel::refresh() {
+    if (!listing_)
+        return;
+    progress_ = listing_->progress();
+    const auto now = progress_.lines;
+    if (const auto first_kept = std::min(now.first, lines_.end); first_kept > lines_.first) {
+        beginRemoveRows({}, 0, static_cast<int>(first_kept - lines_.first) - 1);
+        lines_.first = first_kept;
+        endRemoveRows();
+    }
+    if (lines_.size() == 0)
+        lines_ = {now.first, now.first};
+    if (now.end > lines_.end) {
+        beginInsertRows({}, rowCount(), static_cast<int>(now.size()) - 1);
+        lines_.end = now.end;
+        endInsertRows();
+    }
+    read_previews();
+}
+
+void TransactionListModel::set_server_names(const std::map<gtid::Uuid, std::string>& names) {
+    if (names == server_names_)
+        return;
+    server_names_ = names;
+    announce_change();
+}
+
+void TransactionListModel::set_zone(Zone zone) {
+    zone_ = zone;
+    Q_EMIT headerDataChanged(Qt::Horizontal, Committed, Committed);
+    announce_change();
+}
+
+void TransactionListModel::announce_change() {
+    if (rowCount() > 0)
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+}
+
+std::optional<capture::IndexedTransaction> TransactionListModel::transaction_at(int row) const {
+    return row >= 0 && row < rowCount() ? listing_->at(lines_.first + row) : std::nullopt;
+}
+
+std::optional<int> TransactionListModel::row_of(capture::Serial serial) const {
+    const auto line = listing_ ? listing_->line_of(serial) : std::nullopt;
+    if (!line || *line < lines_.first || *line >= lines_.end)
+        return std::nullopt;
+    return static_cast<int>(*line - lines_.first);
+}
+
+QString TransactionListModel::name_of(const capture::IndexedTransaction& transaction) const {
+    return gtid_cell(transaction).text();
+}
+
+capture::SortKey TransactionListModel::sort_key(int column) {
+    switch (column) {
+    case Inserted: return capture::SortKey::Inserted;
+    case Updated: return capture::SortKey::Updated;
+    case Deleted: return capture::SortKey::Deleted;
+    case Size: return capture::SortKey::Size;
+    case Took: return capture::SortKey::Duration;
+    default: return capture::SortKey::LogOrder;
+    }
+}
+
+int TransactionListModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(lines_.size());
+}
+
+int TransactionListModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant TransactionListModel::data(const QModelIndex& index, int role) const {
+    if (!Cell::answers(role))
+        return {};
+    const auto transaction = transaction_at(index.row());
+    return transaction ? cell(*transaction, static_cast<Column>(index.column())).data(role) : QVariant();
+}
+
+QVariant TransactionListModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
+        return {};
+    if (role == Qt::TextAlignmentRole)
+        return (Qt::AlignVCenter | (section >= Inserted && section <= Took ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+    if (role == Qt::ToolTipRole && section == Took)
+        return tr("From the first logged statement to the commit. The log has only whole seconds, so this "
+                  "may be a second off.");
+    if (role != Qt::DisplayRole)
+        return {};
+    return std::array{zone_ == Zone::Utc ? tr("Committed (UTC)") : tr("Committed (local)"),
+                      tr("GTID"), tr("Tables"), tr("Inserted"), tr("Updated"), tr("Deleted"), tr("Size"),
+                      tr("Took"), tr("Notes")}[section];
+}
+
+Cell TransactionListModel::cell(const capture::IndexedTransaction& transaction, Column column) const {
+    const capture::TransactionRecord& record = transaction.record;
+    switch (column) {
+    case Committed: return time_cell(record.time);
+    case Gtid: return gtid_cell(transaction);
+    case Tables: return tables_cell(transaction);
+    case Inserted: return rows_cell(record.inserted, "+", Ink::Good);
+    case Updated: return rows_cell(record.updated, "", Ink::Warning);
+    case Deleted: return rows_cell(record.deleted, "−", Ink::Bad);
+    case Size: return number_cell(format_bytes(record.size));
+    // One second may be a moment in which the clock ticked.
+    case Took: return number_cell(record.seconds < 2 ? "" : format_count(record.seconds) + " s");
+    default: return notes_cell(transaction);
+    }
+}
+
+Cell TransactionListModel::time_cell(WallTime time) const {
+    const auto part = [&](WallTime of, const char* pattern) {
+        return QString::fromStdString(format_time(of, zone_, pattern));
+    };
+    const auto microseconds = (time.time_since_epoch() % std::chrono::seconds(1)).count();
+    // Older servers log whole seconds, and ".000" would claim more.
+    const QString fraction = microseconds == 0 ? QString() : u".%1"_s.arg(microseconds, 6, 10, u'0');
+    return {.spans = {{part(time, "%F "), Ink::Muted, Face::Code},
+                      {part(time, "%T") + fraction.left(4), Ink::Normal, Face::Code}},
+            .help = part(time, "%F %T") + fraction + part(time, " %Z")};
+}
+
+Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transaction) const {
+    const binlog::TransactionId id = transaction.id();
+    const capture::FilePosition place = transaction.place();
+    std::string origin = place.file + ':';
+    std::uint64_t number = transaction.record.gtid_number;
+    if (const auto* mysql = std::get_if<gtid::Gtid>(&id)) {
+        constexpr std::size_t first_group = 8;
+        const auto name = server_names_.find(mysql->origin.uuid);
+        origin = name != server_names_.end() ? name->second : mysql->origin.uuid.text().substr(0, first_group) + "…";
+        origin += mysql->origin.tag.empty() ? ":" : ':' + mysql->origin.tag + ':';
+    } else if (const auto* mariadb = std::get_if<gtid::MariadbGtid>(&id)) {
+        origin = fmt::format("{}-{}-", mariadb->domain, mariadb->server_id);
+    } else {
+        number = place.position;
+    }
+    const QString full = QString::fromStdString(binlog::id_text(id));
+    return {.spans = {{line_text(origin), Ink::Muted, Face::Code}, {QString::number(number), Ink::Normal, Face::Code}},
+            .help = tr("%1\nat %2, from server_id %3")
+                        .arg(full.isEmpty() ? tr("No GTID") : full, line_text(place_text(place)),
+                             QString::number(transaction.shape->server_id))};
+}
+
+Cell TransactionListModel::tables_cell(const capture::IndexedTransaction& transaction) const {
+    constexpr qsizetype tables_named = 30;
+    Cell result;
+    const capture::TableName* previous = nullptr;
+    for (const capture::Shape::Change& change : transaction.shape->changes) {
+        if (change.table.get() == previous)
+            continue;
+        if (result.spans.size() > 2 * tables_named) {
+            result.spans.append({u", …"_s, Ink::Muted});
+            break;
+        }
+        const bool new_schema = !previous || previous->schema != change.table->schema;
+        result.spans.append(
+            {(previous ? u", "_s : QString()) + (new_schema ? line_text(change.table->schema) + u'.' : QString()),
+             Ink::Muted});
+        result.spans.append({line_text(change.table->name)});
+        previous = change.table.get();
+    }
+    if (!previous)
+        result.spans.append({line_text(preview(transaction).schema), Ink::Muted});
+    return result;
+}
+
+Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transaction) const {
+    namespace trait = capture::trait;
+    const std::uint16_t traits = transaction.shape->traits;
+    const capture::StatementPreview statement = preview(transaction);
+    Cell result;
+    const auto note = [&](bool applies, const QString& text, Ink ink = Ink::Normal) {
+        if (!applies)
+            return;
+        if (!result.spans.isEmpty())
+            result.spans.append({u" · "_s, Ink::Muted});
+        result.spans.append({ink == Ink::Warning ? u"▲ "_s + text : text, ink});
+    };
+    note(transaction.record.large(), tr("large"), Ink::Warning);
+    note(traits & trait::abandoned, tr("cut short"), Ink::Warning);
+    note(traits & trait::rolled_back, tr("rolled back"), Ink::Warning);
+    note(traits & trait::partly_rolled_back, tr("partly rolled back"), Ink::Warning);
+    note(!statement.unsafe_reasons.empty(),
+         tr("unsafe: %1").arg(line_text(fmt::to_string(fmt::join(statement.unsafe_reasons, ", ")))), Ink::Warning);
+    note(traits & trait::compressed, tr("compressed"), Ink::Muted);
+    note(traits & trait::xa_prepared, tr("XA prepared"));
+    note(traits & trait::xa_completion, tr("XA"));
+    note(traits & trait::ddl, tr("DDL"));
+    note(traits & trait::statement, tr("statement"));
+    if (!statement.sql.empty())
+        result.spans.append({u' ' + QString::fromStdString(statement.sql), Ink::Muted, Face::Code});
+    return result;
+}
+
+capture::StatementPreview TransactionListModel::preview(const capture::IndexedTransaction& transaction) const {
+    namespace trait = capture::trait;
+    if ((transaction.shape->traits & (trait::ddl | trait::statement | trait::xa_completion)) == 0)
+        return {};
+    if (const capture::StatementPreview* known = previews_.object(transaction.serial))
+        return *known;
+    if (wanted_previews_.size() < previews_kept / 2)
+        wanted_previews_.emplace(transaction.serial, transaction);
+    return {};
+}
+
+void TransactionListModel::read_previews() {
+    if (wanted_previews_.empty() || preview_jobs_.busy())
+        return;
+    using Previews = std::map<capture::Serial, capture::StatementPreview>;
+    preview_jobs_.start(
+        [index = listing_->index(), wanted = std::exchange(wanted_previews_, {})](const std::stop_token& stop) {
+            Previews previews;
+            for (const auto& [serial, transaction] : wanted) {
+                try {
+                    previews[serial] = capture::read_preview({index, transaction}, stop);
+                } catch (const Error& error) {
+                    previews[serial] = {.sql = capture::one_line(error.what())};
+                }
+            }
+            return previews;
+        },
+        [this](const Result<Previews>& previews) {
+            for (const auto& [serial, preview] : previews.value_or(Previews())) {
+                previews_.insert(serial, new capture::StatementPreview(preview));
+                wanted_previews_.erase(serial);
+            }
+            announce_change();
+        });
+}
+
+} // namespace relaylens::items

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "models/capture/listing.h"
+#include "models/capture/node_detail.h"
+#include "models/items/background.h"
+#include "models/items/cell.h"
+
+#include <QAbstractTableModel>
+#include <QCache>
+
+namespace relaylens::items {
+
+/// A Listing as a table. It holds no rows: their text is made when it is shown.
+class TransactionListModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column { Committed, Gtid, Tables, Inserted, Updated, Deleted, Size, Took, Notes, ColumnCount };
+
+    explicit TransactionListModel(QObject* parent = nullptr);
+    ~TransactionListModel() override;
+
+    /// `index` may be null.
+    void set_query(std::shared_ptr<const capture::TransactionIndex> index, capture::ListQuery query);
+    /// Takes in what has been listed or dropped since the last call.
+    void refresh();
+    /// Null without an index.
+    const std::shared_ptr<const capture::Listing>& listing() const { return listing_; }
+    /// As of the last `refresh`.
+    const capture::Listing::Progress& progress() const { return progress_; }
+
+    void set_server_names(const std::map<gtid::Uuid, std::string>& names);
+    void set_zone(Zone zone);
+
+    std::optional<capture::IndexedTransaction> transaction_at(int row) const;
+    std::optional<int> row_of(capture::Serial serial) const;
+    /// With the server's name for its UUID, where that is known. An anonymous one goes by its position.
+    QString name_of(const capture::IndexedTransaction& transaction) const;
+    static capture::SortKey sort_key(int column);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    Cell cell(const capture::IndexedTransaction& transaction, Column column) const;
+    Cell time_cell(WallTime time) const;
+    Cell gtid_cell(const capture::IndexedTransaction& transaction) const;
+    Cell tables_cell(const capture::IndexedTransaction& transaction) const;
+    Cell notes_cell(const capture::IndexedTransaction& transaction) const;
+    /// Empty until it has been read, which this asks for.
+    capture::StatementPreview preview(const capture::IndexedTransaction& transaction) const;
+    void read_previews();
+    void announce_change();
+
+    std::shared_ptr<const capture::Listing> listing_;
+    capture::Listing::Progress progress_;
+    capture::TransactionIndex::Bounds lines_;
+    std::map<gtid::Uuid, std::string> server_names_;
+    Zone zone_ = Zone::Local;
+
+    mutable QCache<capture::Serial, capture::StatementPreview> previews_;
+    mutable std::map<capture::Serial, capture::IndexedTransaction> wanted_previews_;
+    Jobs preview_jobs_;
+};
+
+} // namespace relaylens::items

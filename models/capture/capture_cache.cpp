@@ -99,9 +99,10 @@ void CaptureCache::store(const binlog::EventRun& run) {
 
 void CaptureCache::write(binlog::Bytes bytes) {
     if (files_.back().size + bytes.size() > quota_)
-        throw Error(fmt::format("A transaction in {} is larger than the capture's quota of {}. Open a copy of "
-                                "that file instead.",
-                                log_name_, format_bytes(quota_)));
+        throw Error(
+            fmt::format("A transaction in {} is larger than the capture's quota of {}. Open a copy of "
+                        "that file instead.",
+                        log_name_, format_bytes(quota_)));
     while (size_ + bytes.size() > quota_) {
         listener_.dropping(files_.front().path);
         std::error_code already_gone;

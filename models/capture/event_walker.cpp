@@ -58,8 +58,8 @@ void EventWalker::read_block() {
     const std::uint64_t in_extent = storage_.extent_end - next_address_;
     const std::uint64_t wanted = std::max<std::uint64_t>(to_.address - next_address_, binlog::header_size);
     if (!file_->read(extent().offset_of(next_address_), block_, std::min({wanted, in_extent, block_size})))
-        throw Error(fmt::format("{} has become shorter since it was opened. Open it again.",
-                                extent().path.native()));
+        throw Error(
+            fmt::format("{} has become shorter since it was opened. Open it again.", extent().path.native()));
     unread_ = block_.bytes.view().substr(0, in_extent);
 }
 

@@ -108,7 +108,8 @@ void Indexer::on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows)
         std::min<std::uint64_t>(count + binlog::count_rows(rows), std::numeric_limits<std::uint32_t>::max()));
     const std::pair change(table_number(*rows.table), rows.action);
     auto& changes = open_shape_.changes;
-    if (const auto place = std::ranges::lower_bound(changes, change); place == changes.end() || *place != change)
+    if (const auto place = std::ranges::lower_bound(changes, change);
+        place == changes.end() || *place != change)
         changes.insert(place, change);
 }
 
@@ -122,7 +123,8 @@ void Indexer::on_end(const binlog::Transaction& transaction, binlog::Outcome out
     const WallTime committed = transaction.gtid.original_commit_time;
     const std::int64_t last_second =
         committed == WallTime() ? latest_second_ : committed.time_since_epoch() / std::chrono::seconds(1);
-    const std::uint64_t seconds = earliest_second_ == 0 ? 0 : std::max<std::int64_t>(last_second - earliest_second_, 0);
+    const std::uint64_t seconds =
+        earliest_second_ == 0 ? 0 : std::max<std::int64_t>(last_second - earliest_second_, 0);
     open_.seconds = std::min(seconds, TransactionRecord::max_seconds) & TransactionRecord::max_seconds;
     open_.size = (open_end_ - open_.address) & TransactionRecord::max_size;
     open_shape_.traits |= trait_of(outcome);

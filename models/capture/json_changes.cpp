@@ -35,7 +35,8 @@ struct Comparison {
         using enum binlog::JsonNode::Kind;
         if (changes.size() == limit)
             return;
-        const bool alike = before && after && before->kind() == after->kind() && depth < binlog::max_json_depth;
+        const bool alike =
+            before && after && before->kind() == after->kind() && depth < binlog::max_json_depth;
         if (alike && before->kind() == Object)
             return compare_members(path, *before, *after, depth + 1);
         if (alike && before->kind() == Array)
@@ -44,8 +45,8 @@ struct Comparison {
             changes.push_back(std::move(change));
     }
 
-    void compare_members(const std::string& path, const binlog::JsonNode& before, const binlog::JsonNode& after,
-                         int depth) {
+    void compare_members(const std::string& path, const binlog::JsonNode& before,
+                         const binlog::JsonNode& after, int depth) {
         std::map<std::string_view, std::pair<Side, Side>> members;
         for (std::size_t i = 0; i < before.size(); ++i)
             members[before.key(i)].first = before.child(i);

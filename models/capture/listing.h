@@ -7,7 +7,8 @@
 
 namespace relaylens::capture {
 
-/// Removes from `offsets`, which count from the start of `run` and rise, the transactions that are not wanted.
+/// Removes from `offsets`, which count from the start of `run` and rise, the transactions that are not
+/// wanted.
 using Sieve = std::function<void(const TransactionIndex::Run& run, std::vector<std::uint32_t>& offsets,
                                  const std::stop_token& stop)>;
 
@@ -39,6 +40,7 @@ public:
 
     const std::shared_ptr<const TransactionIndex>& index() const { return index_; }
     bool in_log_order() const { return query_.key == SortKey::LogOrder; }
+    bool lists_all() const { return !query_.range && !query_.sieve && in_log_order(); }
     Progress progress() const;
     /// Of the transactions listed.
     Timeline timeline() const;
@@ -48,7 +50,6 @@ public:
     std::optional<Line> line_of(Serial serial) const;
 
 private:
-    bool lists_all() const { return !query_.range && !query_.sieve && in_log_order(); }
     void search(const std::stop_token& stop);
     std::vector<std::uint32_t> wanted_in(const TransactionIndex::Run& run, const std::stop_token& stop) const;
     void publish(const TransactionIndex::Run& run, const std::vector<std::uint32_t>& offsets);

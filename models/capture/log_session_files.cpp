@@ -90,15 +90,16 @@ private:
         const binlog::Transaction* unfinished = indexer_->unfinished();
         if (!unfinished && position_ >= file.size())
             return {};
-        return fmt::format("{} ends within the {} at offset {}, which is not listed. The file was cut short, or "
-                           "is still being written.",
-                           file.name(), unfinished ? "transaction" : "event",
-                           unfinished ? unfinished->position : position_);
+        return fmt::format(
+            "{} ends within the {} at offset {}, which is not listed. The file was cut short, or "
+            "is still being written.",
+            file.name(), unfinished ? "transaction" : "event", unfinished ? unfinished->position : position_);
     }
 
     void require_unharmed(const LogFile& file) const {
         if (std::error_code unknown; !std::filesystem::exists(file.path(), unknown))
-            throw Error(file.path().string() + " is gone. Its transactions are listed, but cannot be opened.");
+            throw Error(file.path().string() +
+                        " is gone. Its transactions are listed, but cannot be opened.");
         if (position_ > LogFile::first_position && file.size() < position_)
             throw Error(file.path().string() + " has become shorter since it was opened. Open it again.");
     }

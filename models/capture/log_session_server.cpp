@@ -77,9 +77,10 @@ private:
         const binlog::Event format{.bytes = chunk.format};
         const std::pair mark(format.timestamp(), format.server_id());
         if (chunk.position.file == marked_file_ && mark != file_mark_)
-            throw Error(fmt::format("{} on {} is no longer the file that was being read. Erase the capture and "
-                                    "start again.",
-                                    marked_file_, request_.server.address()));
+            throw Error(
+                fmt::format("{} on {} is no longer the file that was being read. Erase the capture and "
+                            "start again.",
+                            marked_file_, request_.server.address()));
         marked_file_ = chunk.position.file;
         file_mark_ = mark;
     }

@@ -41,12 +41,14 @@ public:
     ShownBytes shown(binlog::Bytes focus = {}) const {
         const std::size_t at = holds(focus) ? focus.data() - bytes_.data() : 0;
         const std::size_t skipped = at < max_shown_bytes / 2 ? 0 : at;
-        return {origin_, base_ + skipped, std::string(bytes_.substr(skipped, max_shown_bytes)), range_of(focus)};
+        return {origin_, base_ + skipped, std::string(bytes_.substr(skipped, max_shown_bytes)),
+                range_of(focus)};
     }
 
 private:
     bool holds(binlog::Bytes part) const {
-        return std::greater_equal()(part.data(), bytes_.begin()) && std::less_equal()(part.end(), bytes_.end());
+        return std::greater_equal()(part.data(), bytes_.begin()) &&
+               std::less_equal()(part.end(), bytes_.end());
     }
 
     binlog::Bytes bytes_;
@@ -182,7 +184,8 @@ private:
 
 } // namespace
 
-NodeDetail read_detail(const TransactionSource& source, const OutlineNode& node, const std::stop_token& stop) {
+NodeDetail read_detail(const TransactionSource& source, const OutlineNode& node,
+                       const std::stop_token& stop) {
     using enum OutlineNode::Kind;
     NodeEvent stored(source, node, stop);
     if (node.kind == Row)
@@ -210,7 +213,8 @@ StatementPreview read_preview(const TransactionSource& source, const std::stop_t
             continue;
         using enum binlog::QueryKind;
         const binlog::Query query = binlog::parse_query(*event, walker.format(), inflated);
-        if (query.kind == Ddl || query.kind == Statement || query.kind == XaCommit || query.kind == XaRollback) {
+        if (query.kind == Ddl || query.kind == Statement || query.kind == XaCommit ||
+            query.kind == XaRollback) {
             const std::string sql = binlog::sql_text(query);
             return {one_line(query.schema), one_line(sql),
                     query.kind == Statement ? binlog::unsafe_reasons(sql) : std::vector<std::string_view>()};

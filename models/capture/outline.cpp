@@ -127,7 +127,8 @@ public:
                 map_table();
             } else if (binlog::is_rows(event_->type())) {
                 const TableHandle& table = mapped_table(tables_, *event_, walker_.format());
-                const binlog::RowsEvent rows = binlog::parse_rows(*event_, walker_.format(), table, inflated_);
+                const binlog::RowsEvent rows =
+                    binlog::parse_rows(*event_, walker_.format(), table, inflated_);
                 row_count = binlog::count_rows(rows);
                 ended = (rows.flags & binlog::rows_flag::statement_end) != 0;
                 if (std::pair change(rows.action, table); !std::ranges::contains(changes, change))
@@ -149,7 +150,8 @@ public:
     }
 
 private:
-    static std::string statement_label(const std::vector<std::pair<binlog::RowAction, TableHandle>>& changes) {
+    static std::string
+    statement_label(const std::vector<std::pair<binlog::RowAction, TableHandle>>& changes) {
         constexpr std::array verbs{"INSERT", "UPDATE", "DELETE"};
         std::vector<std::string> parts;
         parts.reserve(changes.size());
@@ -187,8 +189,8 @@ private:
         if (source_.definitions) {
             const IndexedTransaction& indexed = source_.transaction;
             auto answer = source_.definitions->find(table, {.gtid = {.id = indexed.id()},
- .file = indexed.place().file,
- .position = indexed.place().position,
+                                                            .file = indexed.place().file,
+                                                            .position = indexed.place().position,
                                                             .server_id = event_->server_id(),
                                                             .time = indexed.record.time});
             if (answer.definition)
@@ -251,7 +253,8 @@ std::string row_label(const binlog::Table& table, const binlog::Row& row) {
 }
 
 OutlineNode part_of(const OutlineNode& event, NodeKind kind, std::string label) {
-    return {.kind = kind, .label = std::move(label), .from = event.from, .to = event.to, .tables = event.tables};
+    return {
+        .kind = kind, .label = std::move(label), .from = event.from, .to = event.to, .tables = event.tables};
 }
 
 std::vector<OutlineNode> row_ranges(const OutlineNode& node) {
@@ -301,8 +304,10 @@ bool leads_to_change(const OutlineNode& node) {
 } // namespace
 
 Outline read_outline(const TransactionSource& source, const std::stop_token& stop, std::uint64_t byte_limit) {
-    Outline outline{
-        .root = {.kind = NodeKind::Transaction, .label = "Transaction", .from = source.begin(), .to = source.end()}};
+    Outline outline{.root = {.kind = NodeKind::Transaction,
+                             .label = "Transaction",
+                             .from = source.begin(),
+                             .to = source.end()}};
     OutlineScan scan(source, outline.root, stop, byte_limit);
     outline.root.children = scan.statements();
     outline.complete = scan.complete();
@@ -328,7 +333,8 @@ std::vector<OutlineNode> read_children(const TransactionSource& source, const Ou
     case NodeKind::EventRange: return OutlineScan(source, node, stop, byte_limit).statement(true).children;
     case NodeKind::RowsEvent:
     case NodeKind::RowRange:
-        return node.row_count > max_children ? row_ranges(node) : row_nodes(NodeEvent(source, node, stop), node);
+        return node.row_count > max_children ? row_ranges(node)
+                                             : row_nodes(NodeEvent(source, node, stop), node);
     case NodeKind::Query:
     case NodeKind::OtherEvent: return field_nodes(NodeEvent(source, node, stop), node);
     case NodeKind::Row:
@@ -338,7 +344,8 @@ std::vector<OutlineNode> read_children(const TransactionSource& source, const Ou
 }
 
 NodeEvent::NodeEvent(const TransactionSource& source, const OutlineNode& node, const std::stop_token& stop)
-    : walker_(*source.index, node.from, {node.from.address, node.from.inner + 1}, stop), tables_(node.tables) {
+    : walker_(*source.index, node.from, {node.from.address, node.from.inner + 1}, stop),
+      tables_(node.tables) {
     const std::optional<binlog::Event> event = walker_.next();
     if (!event)
         throw Error("The file has changed since it was opened. Open it again.");

@@ -76,7 +76,8 @@ std::optional<Serial> TransactionIndex::seek(const Place& place) const {
                       [&](const TransactionRecord& candidate) { return candidate.time >= time; });
 }
 
-std::optional<Serial> TransactionIndex::seek_id(binlog::TransactionId id) const {
+std::optional<Serial> TransactionIndex::seek_id(const binlog::TransactionId& wanted) const {
+    binlog::TransactionId id = wanted;
     const std::uint64_t number = take_number(id);
     const auto known = origins_.find(id);
     if (known == origins_.end())

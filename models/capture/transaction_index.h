@@ -169,7 +169,7 @@ private:
     const TransactionRecord& record(Serial serial) const;
     Serial first_ending_after(Address address) const;
     std::optional<Serial> seek_first(const auto& page_may_hold, const auto& is_wanted) const;
-    std::optional<Serial> seek_id(binlog::TransactionId id) const;
+    std::optional<Serial> seek_id(const binlog::TransactionId& wanted) const;
     std::optional<Serial> seek_position(const FilePosition& place) const;
 
     mutable std::mutex mutex_;

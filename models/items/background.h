@@ -35,13 +35,15 @@ public:
                            deliver = std::move(deliver)] {
             if (stop.stop_requested())
                 return;
-            QMetaObject::invokeMethod(application, [this, stop, deliver, result = attempt(work, stop)]() mutable {
-                // Only the GUI thread cancels, so `this` is still there if the job is wanted.
-                if (stop.stop_requested())
-                    return;
-                --pending_;
-                deliver(std::move(result));
-            });
+            QMetaObject::invokeMethod(application,
+                                      [this, stop, deliver, result = attempt(work, stop)]() mutable {
+                                          // Only the GUI thread cancels, so `this` is still there if the job
+                                          // is wanted.
+                                          if (stop.stop_requested())
+                                              return;
+                                          --pending_;
+                                          deliver(std::move(result));
+                                      });
         });
     }
 

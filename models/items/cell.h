@@ -30,7 +30,8 @@ struct Cell {
 
     QString text() const;
     static bool answers(int wanted_role) {
-        return wanted_role == role || wanted_role == Qt::DisplayRole || wanted_role == Qt::AccessibleDescriptionRole;
+        return wanted_role == role || wanted_role == Qt::DisplayRole ||
+               wanted_role == Qt::AccessibleDescriptionRole;
     }
     /// For a model's `data`.
     QVariant data(int wanted_role) const;

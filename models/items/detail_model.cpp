@@ -93,7 +93,8 @@ QString DetailModel::subtitle() const {
     if (const auto* grid = as<RowGrid>()) {
         return grid->rows.size() == grid->rows_in_all
                    ? QString::fromStdString(format_count(grid->rows_in_all, "row"))
-                   : tr("first %1 of %2 rows").arg(count_text(grid->rows.size()), count_text(grid->rows_in_all));
+                   : tr("first %1 of %2 rows")
+                         .arg(count_text(grid->rows.size()), count_text(grid->rows_in_all));
     }
     const auto* row = as<RowDetail>();
     if (!row)
@@ -136,7 +137,8 @@ QModelIndex DetailModel::index_of_byte(std::uint64_t offset) const {
     for (int row = 0; row < rowCount(); ++row) {
         for (int column = as<RowDetail>() ? FirstValueColumn : 1; column < columnCount(); ++column) {
             const capture::ByteRange bytes = content(index(row, column)).bytes;
-            if (bytes.contains(offset) && (!innermost.isValid() || bytes.size < content(innermost).bytes.size))
+            if (bytes.contains(offset) &&
+                (!innermost.isValid() || bytes.size < content(innermost).bytes.size))
                 innermost = index(row, column);
         }
     }

@@ -47,7 +47,8 @@ void OutlineModel::clear() {
     replace({}, {});
 }
 
-void OutlineModel::read(const capture::TransactionSource& source, const QString& name, std::uint64_t byte_limit) {
+void OutlineModel::read(const capture::TransactionSource& source, const QString& name,
+                        std::uint64_t byte_limit) {
     jobs_.start([=](const std::stop_token& stop) { return capture::read_outline(source, stop, byte_limit); },
                 [=, this](Result<capture::Outline> outline) {
                     if (!outline) {
@@ -55,7 +56,8 @@ void OutlineModel::read(const capture::TransactionSource& source, const QString&
                         Q_EMIT failed(outline.error());
                         return;
                     }
-                    outline->root.remark = (outline->complete ? name : tr("%1, still being read").arg(name)).toStdString();
+                    outline->root.remark =
+                        (outline->complete ? name : tr("%1, still being read").arg(name)).toStdString();
                     if (!outline->complete)
                         read(source, name, capture::no_byte_limit);
                     std::vector<capture::OutlineNode> roots;
@@ -87,7 +89,8 @@ const capture::OutlineNode& OutlineModel::node(const QModelIndex& index) const {
 }
 
 QModelIndex OutlineModel::index(int row, int column, const QModelIndex& parent) const {
-    return hasIndex(row, column, parent) ? createIndex(row, column, &item(parent).children[row]) : QModelIndex();
+    return hasIndex(row, column, parent) ? createIndex(row, column, &item(parent).children[row])
+                                         : QModelIndex();
 }
 
 QModelIndex OutlineModel::parent(const QModelIndex& child) const {
@@ -139,7 +142,8 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const {
     using enum capture::OutlineNode::Kind;
     const capture::OutlineNode& shown = node(index);
     const bool strong = shown.kind == Transaction || shown.kind == Statement || shown.kind == Query;
-    Cell cell{.spans = {{line_text(shown.label), Cell::Ink::Normal, strong ? Cell::Face::Strong : Cell::Face::Text}},
+    Cell cell{.spans = {{line_text(shown.label), Cell::Ink::Normal,
+                         strong ? Cell::Face::Strong : Cell::Face::Text}},
               .help = QString::fromUtf8(shown.help)};
     if (!shown.remark.empty())
         cell.spans.append({u"  "_s + line_text(shown.remark), Cell::Ink::Muted});

@@ -129,15 +129,22 @@ QVariant TransactionListModel::headerData(int section, Qt::Orientation orientati
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
         return {};
     if (role == Qt::TextAlignmentRole)
-        return (Qt::AlignVCenter | (section >= Inserted && section <= Took ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+        return (Qt::AlignVCenter | (section >= Inserted && section <= Took ? Qt::AlignRight : Qt::AlignLeft))
+            .toInt();
     if (role == Qt::ToolTipRole && section == Took)
         return tr("From the first logged statement to the commit. The log has only whole seconds, so this "
                   "may be a second off.");
     if (role != Qt::DisplayRole)
         return {};
     return std::array{zone_ == Zone::Utc ? tr("Committed (UTC)") : tr("Committed (local)"),
-                      tr("GTID"), tr("Tables"), tr("Inserted"), tr("Updated"), tr("Deleted"), tr("Size"),
-                      tr("Took"), tr("Notes")}[section];
+                      tr("GTID"),
+                      tr("Tables"),
+                      tr("Inserted"),
+                      tr("Updated"),
+                      tr("Deleted"),
+                      tr("Size"),
+                      tr("Took"),
+                      tr("Notes")}[section];
 }
 
 Cell TransactionListModel::cell(const capture::IndexedTransaction& transaction, Column column) const {
@@ -176,7 +183,8 @@ Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transact
     if (const auto* mysql = std::get_if<gtid::Gtid>(&id)) {
         constexpr std::size_t first_group = 8;
         const auto name = server_names_.find(mysql->origin.uuid);
-        origin = name != server_names_.end() ? name->second : mysql->origin.uuid.text().substr(0, first_group) + "…";
+        origin = name != server_names_.end() ? name->second
+                                             : mysql->origin.uuid.text().substr(0, first_group) + "…";
         origin += mysql->origin.tag.empty() ? ":" : ':' + mysql->origin.tag + ':';
     } else if (const auto* mariadb = std::get_if<gtid::MariadbGtid>(&id)) {
         origin = fmt::format("{}-{}-", mariadb->domain, mariadb->server_id);
@@ -184,7 +192,8 @@ Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transact
         number = place.position;
     }
     const QString full = QString::fromStdString(binlog::id_text(id));
-    return {.spans = {{line_text(origin), Ink::Muted, Face::Code}, {QString::number(number), Ink::Normal, Face::Code}},
+    return {.spans = {{line_text(origin), Ink::Muted, Face::Code},
+                      {QString::number(number), Ink::Normal, Face::Code}},
             .help = tr("%1\nat %2, from server_id %3")
                         .arg(full.isEmpty() ? tr("No GTID") : full, line_text(place_text(place)),
                              QString::number(transaction.shape->server_id))};
@@ -202,9 +211,9 @@ Cell TransactionListModel::tables_cell(const capture::IndexedTransaction& transa
             break;
         }
         const bool new_schema = !previous || previous->schema != change.table->schema;
-        result.spans.append(
-            {(previous ? u", "_s : QString()) + (new_schema ? line_text(change.table->schema) + u'.' : QString()),
-             Ink::Muted});
+        result.spans.append({(previous ? u", "_s : QString()) +
+                                 (new_schema ? line_text(change.table->schema) + u'.' : QString()),
+                             Ink::Muted});
         result.spans.append({line_text(change.table->name)});
         previous = change.table.get();
     }
@@ -230,7 +239,8 @@ Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transac
     note(traits & trait::rolled_back, tr("rolled back"), Ink::Warning);
     note(traits & trait::partly_rolled_back, tr("partly rolled back"), Ink::Warning);
     note(!statement.unsafe_reasons.empty(),
-         tr("unsafe: %1").arg(line_text(fmt::to_string(fmt::join(statement.unsafe_reasons, ", ")))), Ink::Warning);
+         tr("unsafe: %1").arg(line_text(fmt::to_string(fmt::join(statement.unsafe_reasons, ", ")))),
+         Ink::Warning);
     note(traits & trait::compressed, tr("compressed"), Ink::Muted);
     note(traits & trait::xa_prepared, tr("XA prepared"));
     note(traits & trait::xa_completion, tr("XA"));
@@ -241,7 +251,8 @@ Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transac
     return result;
 }
 
-capture::StatementPreview TransactionListModel::preview(const capture::IndexedTransaction& transaction) const {
+capture::StatementPreview
+TransactionListModel::preview(const capture::IndexedTransaction& transaction) const {
     namespace trait = capture::trait;
     if ((transaction.shape->traits & (trait::ddl | trait::statement | trait::xa_completion)) == 0)
         return {};
@@ -257,7 +268,8 @@ void TransactionListModel::read_previews() {
         return;
     using Previews = std::map<capture::Serial, capture::StatementPreview>;
     preview_jobs_.start(
-        [index = listing_->index(), wanted = std::exchange(wanted_previews_, {})](const std::stop_token& stop) {
+        [index = listing_->index(),
+         wanted = std::exchange(wanted_previews_, {})](const std::stop_token& stop) {
             Previews previews;
             for (const auto& [serial, transaction] : wanted) {
                 try {

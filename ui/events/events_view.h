@@ -30,6 +30,9 @@ public:
 
     /// Starts to stream from `server`, unless it is the one being streamed.
     void open_server(const monitor::ServerDefinition& server);
+    /// Streams from `server` and selects a transaction, fetching it if it is old. `place` is a GTID of MySQL
+    /// or MariaDB, a time or FILE:POS.
+    void open_transaction(const monitor::ServerDefinition& server, const std::string& place);
     /// Binlogs, relay logs, index files or folders.
     void open_files(const std::vector<std::filesystem::path>& paths);
     /// Asks the user which files to open.

@@ -1,0 +1,1 @@
+relaylens_library(events QT USES relaylens_items relaylens_theme)

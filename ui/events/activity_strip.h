@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/capture/timeline.h"
+
+#include <QWidget>
+
+namespace relaylens::events {
+
+/// Transactions over time, as bars. Those with a large transaction stand out.
+class ActivityStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ActivityStrip(QWidget* parent = nullptr);
+
+    void set_timeline(capture::Timeline timeline);
+    void set_zone(Zone zone);
+
+Q_SIGNALS:
+    /// The user has clicked a bar or dragged across some.
+    void range_chosen(const capture::TimeRange& range);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    QRectF plot() const;
+    QRectF slot_of(std::size_t bar) const;
+    std::size_t bar_at(qreal x) const;
+    QString describe(std::size_t bar) const;
+    void fit_bars();
+
+    capture::Timeline timeline_;
+    capture::Timeline bars_;
+    Zone zone_ = Zone::Local;
+    /// The bars on which the drag began and where it is now.
+    std::optional<std::pair<std::size_t, std::size_t>> drag_;
+};
+
+/// "2027-01-01 14:01:48 – 14:01:50", with fractions of a second where they matter.
+QString range_text(const capture::TimeRange& range, Zone zone);
+
+} // namespace relaylens::events

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "models/capture/timeline.h"
+#include "ui/theme/card.h"
+#include "ui/theme/messages.h"
+
+class QLineEdit;
+class QMenu;
+
+namespace relaylens::events {
+
+class ActivityStrip;
+class OpenLog;
+class TransactionList;
+
+/// The upper half of the Events view: the controls, what went wrong, the strip and the list.
+class ListCard : public theme::Card {
+    Q_OBJECT
+
+public:
+    /// The source button opens `sources`.
+    explicit ListCard(QMenu* sources, QWidget* parent = nullptr);
+
+    TransactionList& list() const { return *list_; }
+    /// `log` may be null, and must stay until the next call.
+    void show_log(OpenLog* log);
+    void set_zone(Zone zone);
+    /// Catches up with the log. See TransactionList::refresh.
+    void refresh(bool may_select);
+
+    void ask_for_place();
+    /// Selects it, and lifts whatever would hide it.
+    void reveal(capture::Serial serial);
+    /// About something that the user asked for. It stays until dismissed.
+    void report(const QString& text, theme::Tone tone = theme::Tone::Bad);
+
+Q_SIGNALS:
+    void place_entered(const QString& text);
+    void erase_clicked();
+
+private:
+    void add_controls(QMenu* sources);
+    void add_place_bar();
+    void set_range(const std::optional<capture::TimeRange>& range);
+    void run_query();
+    void update_controls();
+    void update_count();
+    void update_problems();
+    void update_empty_state();
+
+    OpenLog* log_ = nullptr;
+    Zone zone_ = Zone::Local;
+    std::optional<capture::TimeRange> range_;
+    int refreshes_ = 0;
+
+    QPushButton *source_, *whole_range_, *follow_, *stop_, *erase_;
+    theme::ElidedLabel* count_;
+    QWidget* place_bar_;
+    QLineEdit* place_;
+    theme::Notice *problems_, *answer_;
+    ActivityStrip* strip_;
+    TransactionList* list_;
+    theme::EmptyState* empty_;
+    QPushButton* retry_;
+};
+
+} // namespace relaylens::events

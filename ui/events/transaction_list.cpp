@@ -1,0 +1,166 @@
+#include "ui/events/transaction_list.h"
+
+#include "ui/events/cell_view.h"
+#include "ui/theme/theme.h"
+
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QScrollBar>
+
+namespace relaylens::events {
+
+using namespace Qt::StringLiterals;
+using Model = items::TransactionListModel;
+
+TransactionList::TransactionList(QWidget* parent) : QTableView(parent), model_(new Model(this)) {
+    setObjectName("transactionTable");
+    setAccessibleName(tr("Transactions"));
+    setModel(model_);
+    setSelectionBehavior(SelectRows);
+    setVerticalScrollMode(ScrollPerItem);
+    show_cell_table(*this);
+    size_columns();
+
+    // A click on the header sorts. It would also select the column, which is every transaction.
+    disconnect(horizontalHeader(), &QHeaderView::sectionPressed, this, nullptr);
+    disconnect(horizontalHeader(), &QHeaderView::sectionEntered, this, nullptr);
+    connect(horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int column) {
+        const bool again = query_.key == Model::sort_key(column) && query_.descending;
+        sort_by(column, again ? Qt::AscendingOrder : Qt::DescendingOrder);
+    });
+    connect(verticalScrollBar(), &QScrollBar::actionTriggered, this, [this] {
+        if (verticalScrollBar()->sliderPosition() < verticalScrollBar()->maximum())
+            set_following(false);
+    });
+    connect(model_, &Model::rowsRemoved, this, [this](const QModelIndex&, int, int last) {
+        verticalScrollBar()->setValue(verticalScrollBar()->value() - last - 1);
+    });
+}
+
+void TransactionList::size_columns() {
+    const QFontMetrics code(theme::monospace_font()), text = fontMetrics();
+    const auto fit = [&](int column, int width) {
+        setColumnWidth(column, width + theme::padding + theme::gap);
+    };
+    fit(Model::Committed, code.horizontalAdvance(u"2027-01-01 14:01:48.911"_s));
+    fit(Model::Gtid, code.horizontalAdvance(u"3e11fa47…:10895899"_s));
+    fit(Model::Tables, text.averageCharWidth() * 28);
+    for (const int column : {Model::Inserted, Model::Updated, Model::Deleted})
+        fit(column, text.horizontalAdvance(u"1,204,118"_s));
+    fit(Model::Size, text.horizontalAdvance(u"1,023 KB"_s));
+    fit(Model::Took, text.horizontalAdvance(u"1,000 s"_s));
+}
+
+void TransactionList::list(std::shared_ptr<const capture::TransactionIndex> index,
+                           std::optional<capture::TimeRange> range, capture::Sieve sieve) {
+    if (index != index_) {
+        query_ = {};
+        selected_.reset();
+    }
+    index_ = std::move(index);
+    query_.range = range;
+    query_.sieve = std::move(sieve);
+    run_query();
+}
+
+void TransactionList::sort_by(int column, Qt::SortOrder order) {
+    const capture::SortKey key = Model::sort_key(column);
+    horizontalHeader()->setSortIndicator(column, order);
+    if (key == capture::SortKey::LogOrder && query_.key == key)
+        return;
+    query_.key = key;
+    query_.descending = order == Qt::DescendingOrder;
+    if (key != capture::SortKey::LogOrder) {
+        set_following(false);
+        // Who sorts wants to see what comes first.
+        selected_.reset();
+    }
+    run_query();
+}
+
+void TransactionList::run_query() {
+    horizontalHeader()->setSortIndicatorShown(query_.key != capture::SortKey::LogOrder);
+    wanted_ = following_ ? std::nullopt : selected_;
+    model_->set_query(index_, query_);
+    Q_EMIT query_changed();
+}
+
+void TransactionList::set_following(bool following) {
+    if (following == following_)
+        return;
+    following_ = following;
+    if (following) {
+        wanted_.reset();
+        sort_by(Model::Committed, Qt::AscendingOrder);
+    }
+    Q_EMIT following_changed(following);
+}
+
+void TransactionList::refresh(bool may_select) {
+    dropping_rows_ = true;
+    model_->refresh();
+    dropping_rows_ = false;
+    const int last = model_->rowCount() - 1;
+    if (following_ && last >= 0) {
+        scrollToBottom();
+        if (may_select && currentIndex().row() != last)
+            select_row(last);
+    } else if (wanted_) {
+        select_wanted();
+    } else if (!currentIndex().isValid() && last >= 0) {
+        select_row(0);
+    }
+}
+
+void TransactionList::select(capture::Serial serial) {
+    set_following(false);
+    sort_by(Model::Committed, Qt::AscendingOrder);
+    wanted_ = serial;
+    refresh(false);
+}
+
+void TransactionList::select_wanted() {
+    if (model_->progress().sorting)
+        return;
+    if (const std::optional<int> row = model_->row_of(*wanted_)) {
+        select_row(*row);
+        scrollTo(currentIndex(), PositionAtCenter);
+    } else if (model_->progress().searched_to > *wanted_) {
+        wanted_.reset();
+    }
+}
+
+void TransactionList::select_row(int row) {
+    selectionModel()->setCurrentIndex(model_->index(row, std::max(currentIndex().column(), 0)),
+                                      QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    wanted_.reset();
+}
+
+void TransactionList::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    if (dropping_rows_)
+        return;
+    QTableView::currentChanged(current, previous);
+    const auto transaction = model_->transaction_at(current.row());
+    if (!transaction || transaction->serial == selected_)
+        return;
+    wanted_.reset();
+    selected_ = transaction->serial;
+    Q_EMIT transaction_selected(*transaction);
+}
+
+void TransactionList::mousePressEvent(QMouseEvent* event) {
+    set_following(false);
+    QTableView::mousePressEvent(event);
+}
+
+void TransactionList::keyPressEvent(QKeyEvent* event) {
+    // Typing would search every line for one that starts with that letter.
+    if (!event->text().isEmpty() && event != QKeySequence::SelectAll)
+        return event->ignore();
+    const QModelIndex before = currentIndex();
+    QTableView::keyPressEvent(event);
+    if (currentIndex() != before || event == QKeySequence::SelectAll)
+        set_following(false);
+}
+
+} // namespace relaylens::events

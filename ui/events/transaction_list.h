@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/items/transaction_list_model.h"
+
+#include <QTableView>
+
+namespace relaylens::events {
+
+/// The table of transactions. While it follows, it keeps the newest in sight.
+class TransactionList : public QTableView {
+    Q_OBJECT
+
+public:
+    explicit TransactionList(QWidget* parent = nullptr);
+
+    items::TransactionListModel& transactions() const { return *model_; }
+
+    /// `index` may be null. The order goes back to that of the log if the index is another.
+    void list(std::shared_ptr<const capture::TransactionIndex> index, std::optional<capture::TimeRange> range,
+              capture::Sieve sieve);
+    void sort_by(int column, Qt::SortOrder order);
+    void set_following(bool following);
+    bool following() const { return following_; }
+    /// Takes in new transactions. While following, selects the newest if `may_select`.
+    void refresh(bool may_select);
+    /// Selects that transaction once it is listed.
+    void select(capture::Serial serial);
+
+Q_SIGNALS:
+    /// Not sent again for the same transaction.
+    void transaction_selected(const capture::IndexedTransaction& transaction);
+    void following_changed(bool following);
+    void query_changed();
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void size_columns();
+    void run_query();
+    void select_wanted();
+    void select_row(int row);
+
+    items::TransactionListModel* model_;
+    std::shared_ptr<const capture::TransactionIndex> index_;
+    capture::ListQuery query_;
+    bool following_ = false;
+    /// Qt moves the current row when it is dropped, which is no choice of the user's.
+    bool dropping_rows_ = false;
+    std::optional<capture::Serial> selected_, wanted_;
+};
+
+} // namespace relaylens::events

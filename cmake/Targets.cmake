@@ -31,6 +31,8 @@ function(relaylens_sources target headers)
   target_link_libraries(${target} PUBLIC fmt::fmt Threads::Threads ${ARGN})
   if(headers STREQUAL "headers_qt")
     set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)
+    # moc would otherwise overlook a header that is new to the folder.
+    file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/timestamp)
     target_link_libraries(${target} PUBLIC Qt6::Widgets)
   endif()
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)

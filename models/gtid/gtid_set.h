@@ -35,6 +35,7 @@ public:
 
     /// Ordered by UUID, then by tag.
     std::span<const Entry> entries() const { return entries_; }
+    std::span<const Interval> intervals_of(const Origin& origin) const;
     bool empty() const { return entries_.empty(); }
     /// Saturates at the largest value.
     std::uint64_t count() const;
@@ -56,7 +57,6 @@ public:
     bool operator==(const GtidSet&) const = default;
 
 private:
-    std::span<const Interval> intervals_of(const Origin& origin) const;
     void append(const Origin& origin, std::vector<Interval> intervals);
 
     std::vector<Entry> entries_;

@@ -2,6 +2,7 @@
 
 #include "models/monitor/discovery.h"
 #include "models/monitor/server_choices.h"
+#include "models/replication/snapshot.h"
 
 #include <filesystem>
 #include <functional>
@@ -21,6 +22,7 @@ struct Settings {
     std::vector<ServerChoices> servers; ///< No two have the same display name.
     DiscoveryRules discovery;
     std::set<MutedFinding> muted;
+    replication::LagThresholds thresholds;
 
     bool operator==(const Settings&) const = default;
 };

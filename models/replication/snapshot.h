@@ -32,6 +32,7 @@ struct Channel {
     Lag receive_lag;
     Duration path_delay{}; ///< The delays configured between the origin and here.
 
+    std::string oldest_missing;                       ///< The GTID that it waits on, where one stands out.
     std::optional<std::uint64_t> transactions_behind; ///< The origin.
     std::optional<std::uint64_t> not_received;        ///< Of the direct source's transactions.
     std::optional<std::uint64_t> not_applied;         ///< Of those received.
@@ -63,7 +64,8 @@ struct Server {
     std::string host;
     std::uint16_t port = 0;
     Contact contact = Contact::Connecting;
-    std::string problem; ///< Why it is unreachable or refused, with the remedy.
+    std::string problem;     ///< Why it is unreachable or refused, with the remedy.
+    unsigned error_code = 0; ///< That of the ServerError behind `problem`, if there is one.
     std::optional<ServerKey> seen_by;
     /// Set if this address leads to a server that is also monitored under that key. An alias has its own
     /// status and channels, but is left out of graphs, findings and history.
@@ -107,6 +109,8 @@ struct Finding {
 struct LagThresholds {
     Duration warning = std::chrono::seconds(10);
     Duration critical = std::chrono::seconds(60);
+
+    bool operator==(const LagThresholds&) const = default;
 };
 
 struct Snapshot {

@@ -36,4 +36,9 @@ std::string source_address(const ChannelStatus& channel) {
     return host_and_port(channel.source_host, channel.source_port);
 }
 
+std::string channel_name(const Server& replica, const Channel& channel) {
+    const bool unnamed = channel.status.name.empty() || channel.group_applier;
+    return unnamed ? replica.name : replica.name + " (channel " + channel.status.name + ')';
+}
+
 } // namespace relaylens::replication

@@ -16,4 +16,7 @@ std::string executed_gtids(const ServerStatus& status);
 /// "db1:3306", as the replica dials it.
 std::string source_address(const ChannelStatus& channel);
 
+/// "db3", or "db3 (channel east)"
+std::string channel_name(const Server& replica, const Channel& channel);
+
 } // namespace relaylens::replication

@@ -1,0 +1,363 @@
+#include "models/replication/channel_lag.h"
+
+#include "models/replication/progress.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace relaylens::replication {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// With bounds this close, a dump could tell nothing more.
+constexpr Duration precise_enough = 100ms;
+
+/// Where a stamp by a server's clock lies on ours. The poll read that clock somewhere within its round trip.
+Anchor anchor_at(const gtid::Gtid& gtid, WallTime stamp, const ServerStatus& clock,
+                 Duration resolution = {}) {
+    const auto age = clock.server_time - stamp;
+    return {gtid, clock.sent - age, clock.received - age + resolution};
+}
+
+/// Seconds_Behind_Source rounds the event's time, the present, and the difference between the clocks.
+std::optional<CommitWindow> by_seconds_behind(const ChannelStatus& channel, const ServerStatus& replica) {
+    if (channel.seconds_behind_source.value_or(0) <= 0 || channel.applied >= channel.received)
+        return std::nullopt;
+    const auto age = std::chrono::seconds(*channel.seconds_behind_source);
+    return CommitWindow::between(replica.sent - age - 1s, replica.received - age + 2s);
+}
+
+/// A MariaDB server that was once the source has its own transactions only in its binlog's state.
+gtid::GtidSet shared_history(const ServerStatus& replica, const ServerStatus& source) {
+    gtid::GtidSet shared;
+    for (const auto& last : replica.mariadb_state.gtids()) {
+        if (has_logged(source, last) && last.sequence > 0)
+            shared.add(as_gtid(last).origin, {1, as_gtid(last).number});
+    }
+    return shared;
+}
+
+class Measurement {
+public:
+    Measurement(LagMemory& meter, const Graph& graph, const Server& replica, Channel& channel, Instant now)
+        : meter_(meter), graph_(graph), replica_(replica), status_(*replica.status), channel_(channel),
+          source_(graph.at(*channel.source)), memory_(meter.channels[{replica.key, channel.status.name}]),
+          now_(now) {
+        if (memory_.source != source_.key)
+            memory_ = {.source = source_.key};
+    }
+
+    /// Returns when the oldest transaction that the replica lacks was committed at its origin.
+    CommitWindow run(std::vector<DatingRequest>& requests) {
+        const auto& channel = channel_.status;
+        const bool by_gtid = source_.status && has_gtids(status_) && has_gtids(*source_.status) &&
+                             status_.settings->mariadb == source_.status->settings->mariadb;
+        const bool by_position = source_.status && !source_.status->binlog_end.file.empty() &&
+                                 !channel.applied.file.empty() && !(by_gtid && channel.auto_position);
+        if (!by_gtid && !by_position)
+            return from_replica_alone();
+
+        auto reading = by_gtid ? read_gtids() : read_positions();
+        // Without auto-positioning, a replica may have started with a history unlike its source's.
+        if (by_gtid && by_position && !reading.missing.empty()) {
+            auto other = read_positions();
+            if (reading.hop.latest < other.hop.earliest || (!is_sharp(reading.hop) && is_sharp(other.hop)))
+                reading = std::move(other);
+            else
+                reading.receive = other.receive;
+        }
+
+        stands_still_ = now_ - status_.received < meter_.interval * 9 / 10 && !memory_.missing.empty() &&
+                        reading.missing.contains(memory_.missing);
+        const auto from_origin = add_upstream(reading);
+        channel_.hop_lag = to_lag(reading.hop);
+        channel_.receive_lag = to_lag(reading.receive);
+        channel_.lag = to_lag(from_origin);
+        count_backlog(reading);
+        if (needs_dating(reading))
+            requests.push_back({{replica_.key, channel.name},
+                                source_.key,
+                                replica_.status,
+                                reading.by_gtid ? std::nullopt : std::optional(channel.applied),
+                                !is_sharp(reading.hop)});
+        memory_.missing = std::move(reading.missing);
+        return from_origin;
+    }
+
+private:
+    struct Reading {
+        bool by_gtid = false;
+        gtid::GtidSet applied;
+        gtid::GtidSet missing;
+        gtid::GtidSet not_received;
+        CommitWindow hop;
+        CommitWindow receive;
+        CommitWindow at_origin; ///< Of `missing`, without what the source itself lacks.
+    };
+
+    LagMemory::OfServer& memory_of(const Server& server) { return meter_.servers[server.key]; }
+
+    /// The server whose clock stamped the transaction's original commit.
+    const Server* origin_of(const gtid::Gtid& gtid) const {
+        if (is_origin(source_))
+            return &source_;
+        for (const auto* server : graph_.upstream_of(replica_)) {
+            const bool primary = server->group == gtid.origin.uuid && is_origin(*server);
+            if (server->status && (server->uuid == gtid.origin.uuid || primary))
+                return server;
+        }
+        return nullptr;
+    }
+
+    static bool is_origin(const Server& server) { return server.status && server.channels.empty(); }
+
+    std::vector<Anchor> anchors(bool at_origin) const {
+        std::vector<Anchor> found;
+        const auto add = [&](const DatedCommit& commit) {
+            // In a group, every member logs the primary's stamp as the original one.
+            const auto& stamp = at_origin || channel_.group_applier ? commit.original : commit.immediate;
+            const auto* clock = at_origin ? origin_of(commit.gtid) : &source_;
+            if (!stamp || !clock)
+                return false;
+            // A stamp from a former source is by a clock that we do not know.
+            const bool own =
+                clock->uuid == commit.gtid.origin.uuid || clock->group == commit.gtid.origin.uuid;
+            if (at_origin && !own && commit.immediate && commit.immediate != commit.original &&
+                is_origin(source_))
+                found.push_back(anchor_at(commit.gtid, *commit.immediate, *clock->status));
+            else
+                found.push_back(anchor_at(commit.gtid, *stamp, *clock->status));
+            return true;
+        };
+        for (const auto& commit : channel_.status.commits)
+            add(commit);
+        if (const auto& dating = memory_.dating; dating && !add(dating->commit)) {
+            // The header's time is the origin's, however many hops it has come.
+            const auto* clock = at_origin || is_origin(source_) ? only_origin() : nullptr;
+            if (clock)
+                found.push_back(anchor_at(dating->commit.gtid, dating->header_time, *clock->status, 1s));
+        }
+        return found;
+    }
+
+    /// The top of the chain, if that is a plain chain and we know its clock.
+    const Server* only_origin() const {
+        const auto* server = &source_;
+        for (auto hops = graph_.upstream_of(replica_).size(); hops > 0 && server->channels.size() == 1;
+             --hops)
+            server = graph_.source_of(server->channels.front());
+        return is_origin(*server) ? server : nullptr;
+    }
+
+    CommitWindow on_server(const Server& server, const gtid::GtidSet& missing,
+                           std::span<const Anchor> known) {
+        const auto* mark = memory_of(server).log.oldest_with(missing);
+        return mark ? locate(missing, *mark, mark->here, known)
+                    : CommitWindow::none_before(server.status->sent);
+    }
+
+    Reading read(bool by_gtid, const gtid::GtidSet& logged, gtid::GtidSet applied,
+                 const gtid::GtidSet& received) {
+        Reading reading{.by_gtid = by_gtid, .missing = logged - applied};
+        reading.applied = std::move(applied);
+        reading.not_received = reading.missing - received;
+        reading.hop = reading.receive = reading.at_origin = CommitWindow::none_before(source_.status->sent);
+        const auto* mark = memory_of(source_).log.oldest_with(reading.missing);
+        if (!mark)
+            return reading;
+        const auto by_source = anchors(false);
+        reading.hop = locate(reading.missing, *mark, mark->here, by_source);
+        reading.receive = on_server(source_, reading.not_received, by_source);
+        reading.at_origin = locate(reading.missing, *mark, mark->at_origin, anchors(true));
+        // Old servers stamp no commits. While they work off a backlog older than our polls, this is all there
+        // is.
+        const auto coarse = by_seconds_behind(channel_.status, status_);
+        if (coarse && !is_sharp(reading.at_origin) && overlap(*coarse, reading.at_origin) && only_origin()) {
+            reading.at_origin = CommitWindow::between(std::max(coarse->earliest, reading.at_origin.earliest),
+                                                      std::min(coarse->latest, reading.at_origin.latest));
+            if (is_origin(source_))
+                reading.hop = reading.at_origin;
+        }
+        return reading;
+    }
+
+    Reading read_gtids() {
+        return read(true, memory_of(source_).transactions,
+                    applied_transactions(status_) | shared_history(status_, *source_.status),
+                    retrieved_transactions(channel_.status));
+    }
+
+    Reading read_positions() {
+        const auto& channel = channel_.status;
+        auto reading = read(false, as_set(source_.status->binlog_end), as_set(channel.applied),
+                            as_set(channel.received));
+        // Parallel workers move the position only at checkpoints, so they may be further than it says.
+        if (status_.settings->applier_workers > 0 && channel.applier == ThreadState::Running) {
+            reading.hop.latest += 1s;
+            reading.at_origin.latest += 1s;
+        }
+        return reading;
+    }
+
+    /// Adds what has not yet reached the source.
+    CommitWindow add_upstream(const Reading& reading) {
+        const bool in_ring = graph_.feeds(replica_, source_);
+        if (!in_ring && is_answering(source_)) {
+            auto inherited = memory_of(source_).lacking;
+            // The source may have caught up between its poll and the replica's.
+            inherited.latest += std::max(Duration(), status_.received - source_.status->received);
+            why_unknown_ = memory_of(source_).why_unknown;
+            return oldest(reading.at_origin, inherited);
+        }
+        // Here the source's own lag says nothing: it is stale, or counts the replica's transactions too.
+        auto window = in_ring ? reading.hop : reading.at_origin;
+        for (const auto* server : graph_.upstream_of(replica_)) {
+            if (!reading.by_gtid || server == &source_ || server->identity == replica_.identity ||
+                !feeds_source(*server))
+                continue;
+            window =
+                oldest(window, server->status
+                                   ? on_server(*server, memory_of(*server).transactions - reading.applied, {})
+                                   : CommitWindow());
+            if (!is_answering(*server))
+                why_unknown_ = out_of_sight(*server);
+        }
+        return window;
+    }
+
+    /// Whether its transactions come through this channel, and not by way of the replica's other ones.
+    bool feeds_source(const Server& server) const {
+        Graph::Servers path{&source_};
+        for (std::size_t next = 0; next < path.size(); ++next) { // NOLINT(modernize-loop-convert): it grows
+            for (const auto& channel : path[next]->channels) {
+                const auto* above = graph_.source_of(channel);
+                if (above != &replica_ && channel.status.auto_position && !std::ranges::contains(path, above))
+                    path.push_back(above);
+            }
+        }
+        return std::ranges::contains(path, &server);
+    }
+
+    /// With no word from the source, what has arrived and waits is at least as old as its arrival.
+    CommitWindow from_replica_alone() {
+        const auto& channel = channel_.status;
+        const auto retrieved = retrieved_transactions(channel);
+        const bool by_gtid = has_gtids(status_) && !retrieved.empty();
+        const auto received = by_gtid ? retrieved : as_set(channel.received);
+        const auto waiting = received - (by_gtid ? applied_transactions(status_) : as_set(channel.applied));
+        memory_.arrivals.record(received, status_.sent, status_.received, {});
+        CommitWindow window;
+        if (const auto* mark = memory_.arrivals.oldest_with(waiting))
+            window.latest = mark->here.latest;
+        memory_.arrivals.forget_unused();
+        // Before 8.0 it counts from when the statement began, so it may overstate.
+        if (const auto coarse = by_seconds_behind(channel, status_); coarse && !channel.commits.empty())
+            window.latest = std::min(window.latest, coarse->latest);
+        if (by_gtid)
+            channel_.not_applied = waiting.count();
+        if (source_.status)
+            why_unknown_ = channel.applied.file.empty()
+                               ? "it has not yet connected to its source"
+                               : fmt::format("the binlog position of {} cannot be read", source_.name);
+        channel_.lag = channel_.hop_lag = to_lag(window);
+        channel_.receive_lag = to_lag({});
+        return window;
+    }
+
+    void count_backlog(const Reading& reading) {
+        if (!is_answering(source_))
+            return;
+        channel_.bytes_behind =
+            reading.missing.empty() ? 0 : bytes_after(channel_.status.applied, *source_.status);
+        if (!reading.by_gtid && !reading.missing.empty())
+            return;
+        // Without auto-positioning, MariaDB does not say which GTIDs have arrived.
+        if (!status_.settings->mariadb || channel_.status.auto_position || reading.missing.empty()) {
+            channel_.not_received = reading.not_received.count();
+            channel_.not_applied = reading.missing.count() - reading.not_received.count();
+        }
+        if (const auto origins = reading.missing.entries(); origins.size() == 1 && !status_.settings->mariadb)
+            channel_.oldest_missing =
+                gtid::Gtid{origins.front().origin, origins.front().intervals.front().first}.text();
+        auto everything = reading.missing;
+        for (const auto* server : graph_.upstream_of(replica_)) {
+            if (reading.by_gtid && server != &source_ && server->status && feeds_source(*server))
+                everything = everything | (memory_of(*server).transactions - reading.applied);
+        }
+        if (reading.by_gtid || channel_.lag.value == 0s)
+            channel_.transactions_behind = everything.count();
+    }
+
+    /// Worth a dump: the polls give no value, or only a rough one for a replica that is not moving.
+    bool needs_dating(const Reading& reading) const {
+        if (reading.missing.empty() || !is_answering(source_) || replica_.alias_of)
+            return false;
+        if (memory_.dating && reading.missing.contains(memory_.dating->commit.gtid))
+            return false;
+        if (reading.hop.latest - reading.hop.earliest > 2 * meter_.interval + 500ms && !is_sharp(reading.hop))
+            return true;
+        const bool stamps_commits =
+            !source_.status->settings->mariadb && source_.status->settings->version_number >= 80000;
+        const bool waits_by_design =
+            channel_.status.configured_delay > 0s && channel_.status.applier == ThreadState::Running;
+        const bool rough = reading.hop.latest - reading.hop.earliest > precise_enough;
+        return stamps_commits && rough && !waits_by_design && stands_still_ &&
+               channel_.hop_lag.at_least > 500ms;
+    }
+
+    /// Whether the bounds are close enough to put a number on it.
+    bool is_sharp(const CommitWindow& window) const {
+        const auto least = std::max(Duration(), status_.sent - window.latest);
+        const auto round_trips = status_.received - status_.sent +
+                                 (source_.status ? source_.status->received - source_.status->sent : 0s);
+        const auto width = status_.received - window.earliest - least - 2 * round_trips;
+        if (window.latest > now_ + 1h)
+            return width <= meter_.interval + 500ms;
+        return width <= std::max({2 * meter_.interval + 1500ms, Duration(3500ms), least / 20});
+    }
+
+    static std::string out_of_sight(const Server& server) {
+        return fmt::format(fmt::runtime(is_monitored(server) ? "{} is out of reach" : "{} is not monitored"),
+                           server.name);
+    }
+
+    Lag to_lag(const CommitWindow& window) const {
+        const auto age = [](Instant at, Instant committed) { return std::max(Duration(), at - committed); };
+        Lag lag{.at_least = age(status_.sent, window.latest)};
+        if (is_sharp(window)) {
+            lag.at_most = age(std::max(now_, status_.received), window.earliest);
+            const auto moment = stands_still_ ? now_ : status_.sent + (status_.received - status_.sent) / 2;
+            lag.value =
+                std::clamp(age(moment, window.likely), *lag.at_least, std::max(*lag.at_least, *lag.at_most));
+            lag.at_most = std::max(lag.at_most, lag.value);
+        } else if (!is_answering(source_)) {
+            lag.why_unknown = "its source " + out_of_sight(source_);
+        } else {
+            lag.why_unknown =
+                why_unknown_.empty() ? "it fell behind while its source was not being polled" : why_unknown_;
+        }
+        return lag;
+    }
+
+    LagMemory& meter_;
+    const Graph& graph_;
+    const Server& replica_;
+    const ServerStatus& status_;
+    Channel& channel_;
+    const Server& source_;
+    LagMemory::OfChannel& memory_;
+    Instant now_;
+    bool stands_still_ = false; ///< It has applied nothing of what it lacked at the last poll.
+    std::string why_unknown_;
+};
+
+} // namespace
+
+CommitWindow measure_channel(LagMemory& memory, const Graph& graph, const Server& replica, Channel& channel,
+                             Instant now, std::vector<DatingRequest>& requests) {
+    return Measurement(memory, graph, replica, channel, now).run(requests);
+}
+
+} // namespace relaylens::replication

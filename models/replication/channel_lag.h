@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/replication/dating.h"
+#include "models/replication/graph.h"
+#include "models/replication/watermarks.h"
+
+namespace relaylens::replication {
+
+/// What earlier polls have shown.
+struct LagMemory {
+    struct OfServer {
+        std::shared_ptr<const ServerStatus> recorded;
+        WatermarkLog log;
+        gtid::GtidSet transactions;
+        CommitWindow lacking; ///< Over all its channels, at the last poll.
+        std::string why_unknown;
+    };
+    struct OfChannel {
+        std::optional<ServerKey> source;
+        std::optional<Dating> dating;
+        WatermarkLog arrivals; ///< In place of the watermarks of a source that is not monitored.
+        gtid::GtidSet missing;
+    };
+
+    Duration interval{};
+    std::unordered_map<ServerKey, OfServer> servers;
+    std::map<ChannelId, OfChannel> channels;
+};
+
+/// Fills in the lag and backlog of one channel of an answering replica, whose source's poll must be in
+/// `memory`. Returns when the oldest transaction that it lacks was committed at its origin.
+CommitWindow measure_channel(LagMemory& memory, const Graph& graph, const Server& replica, Channel& channel,
+                             Instant now, std::vector<DatingRequest>& requests);
+
+} // namespace relaylens::replication

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/replication/snapshot.h"
+
+namespace relaylens::replication {
+
+/// Worst last.
+enum class CheckResult { Pass, Unknown, Warn, Fail };
+
+struct Check {
+    std::string code;
+    std::string server; ///< Its address.
+    CheckResult result = CheckResult::Unknown;
+    std::string summary;
+    std::string repair_sql;
+};
+
+std::string_view name_of(CheckResult result);
+CheckResult result_of(const Finding& finding);
+
+/// The findings that are not muted, then what is known of each server and channel that has none.
+std::vector<Check> health_checks(const Snapshot& snapshot);
+
+CheckResult verdict(std::span<const Check> checks);
+
+} // namespace relaylens::replication

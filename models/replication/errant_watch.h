@@ -1,0 +1,30 @@
+#pragma once
+
+#include "models/replication/graph.h"
+
+namespace relaylens::replication {
+
+/// Finds the transactions that a replica has and its sources lack.
+///
+/// Under writes, a replica polled after its source always seems to be ahead of it. So a replica's poll is
+/// held back until every source has been polled again, and compared with those later polls.
+class ErrantWatch {
+public:
+    void update(std::span<Server> servers, const Graph& graph, Instant now);
+
+private:
+    struct Memory {
+        std::shared_ptr<const ServerStatus> held;
+        std::vector<ServerKey> sources;
+        gtid::GtidSet errant;
+        gtid::GtidSet lost_by_source;
+        std::vector<gtid::MariadbGtid> mariadb_errant;
+        std::optional<Instant> grew;
+    };
+
+    static void judge(Memory& memory, const Server& replica, const Graph& graph, Instant now);
+
+    std::unordered_map<ServerKey, Memory> memory_;
+};
+
+} // namespace relaylens::replication

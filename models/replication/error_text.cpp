@@ -1,0 +1,83 @@
+#include "models/replication/error_text.h"
+
+#include "models/base/text.h"
+
+#include <algorithm>
+
+namespace relaylens::replication {
+namespace {
+
+std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
+    const auto start = text.find(before);
+    if (start == std::string_view::npos)
+        return {};
+    text.remove_prefix(start + before.size());
+    return text.substr(0, text.find(after));
+}
+
+/// MariaDB does not name it. With one domain it is the next, whoever wrote it.
+std::string next_mariadb_gtid(const ChannelStatus& channel, const ServerStatus& replica) {
+    std::vector<gtid::MariadbGtid> candidates;
+    for (const auto& received : channel.mariadb_retrieved.gtids()) {
+        if (const auto applied = replica.mariadb_replicated.sequence_in(received.domain);
+            applied < received.sequence)
+            candidates.push_back({received.domain, received.server_id, applied + 1});
+    }
+    return candidates.size() == 1 ? candidates.front().text() : "";
+}
+
+} // namespace
+
+ReceiverFault classify(const ThreadError& receiver_error) {
+    const auto text = lowercase(receiver_error.message);
+    const auto says = [&](std::initializer_list<std::string_view> phrases) {
+        return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.contains(phrase); });
+    };
+    const auto code_is = [&](std::initializer_list<unsigned> codes) {
+        return std::ranges::contains(codes, receiver_error.code);
+    };
+    constexpr unsigned mariadb_same_id = 4052;
+    if (code_is({mariadb_same_id}) || says({"equal mysql server ids", "equal mariadb server ids"}))
+        return ReceiverFault::DuplicateId;
+    if (says({"equal mysql server uuids", "same server_uuid"}))
+        return ReceiverFault::DuplicateUuid;
+    if (says({"purged", "could not find first log file name", "could not find gtid state requested"}))
+        return ReceiverFault::Purged;
+    if (says({"has more gtids than", "which is not in the master's binlog"}))
+        return ReceiverFault::AheadOfSource;
+    if (code_is({1045, 1130, 1227, 1524, 1862, 2059, 2061, 3118, 3159, 3955, 4151}) ||
+        says({"access denied"}))
+        return ReceiverFault::LoginRefused;
+    if (code_is({2002, 2003, 2005, 2006, 2013}))
+        return ReceiverFault::CannotConnect;
+    return ReceiverFault::Other;
+}
+
+ApplierFault applier_fault(const ChannelStatus& channel, const ServerStatus& replica) {
+    ApplierFault fault{channel.applier_error.code, channel.applier_error.message};
+    fault.gtid = between(fault.message, "failed executing transaction '", "'");
+    // Workers that only gave up waiting for the failed one report errors of their own.
+    for (const auto& worker : channel.workers) {
+        if (worker.error.code == fault.code && (fault.gtid.empty() || fault.gtid == worker.gtid)) {
+            fault.message = worker.error.message;
+            fault.gtid = worker.gtid;
+            break;
+        }
+    }
+    if (replica.settings->mariadb)
+        fault.gtid = next_mariadb_gtid(channel, replica);
+    else if (!fault.gtid.contains(':'))
+        fault.gtid.clear();
+
+    // The text of a failed statement could hold any of these phrases.
+    const auto head = std::string_view(fault.message).substr(0, fault.message.find("' on query."));
+    const auto before_values = head.substr(0, head.find("Duplicate entry '"));
+    fault.table = between(before_values, " event on table ", ";");
+    if (fault.table.empty())
+        fault.table = between(before_values, "Table '", "' doesn't exist");
+    if (const auto key = head.rfind("' for key '"); key != std::string_view::npos)
+        fault.index = between(head.substr(key), "' for key '", "'");
+    return fault;
+}
+
+} // namespace relaylens::replication

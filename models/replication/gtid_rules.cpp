@@ -1,0 +1,98 @@
+#include "models/base/text.h"
+#include "models/replication/repair_sql.h"
+#include "models/replication/rules.h"
+#include "models/replication/wording.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace relaylens::replication {
+namespace {
+
+Finding errant(const Server& replica) {
+    const auto count = replica.errant.count();
+    Finding finding{.code = "errant-transactions", .server = replica.key, .gtids = replica.errant.text()};
+    finding.summary =
+        fmt::format("{} has {} that no upstream server has; {}.", replica.name,
+                    count > 0 ? format_count(count, "transaction") : "transactions of its own",
+                    replica.errant_grows ? "the set is still growing" : "the set is not growing");
+    finding.evidence = {"After a failover to it, its replicas would fetch them, or fail if they are purged."};
+    if (!replica.status->read_only)
+        finding.evidence.emplace_back("It is not read-only.");
+    if (count == 0) {
+        finding.gtids = fmt::to_string(
+            fmt::join(replica.mariadb_errant | std::views::transform(&gtid::MariadbGtid::text), ","));
+        finding.evidence.emplace_back("MariaDB shows only the last of them in each domain.");
+    } else if (const auto sql = empty_transactions_sql(replica.errant); !sql.empty()) {
+        finding.repair_sql =
+            "-- On the topmost source. This makes the GTID sets equal, not the data.\n" + sql;
+    }
+    return finding;
+}
+
+Finding lost_by_source(const Server& replica, const Channel& channel, const Server& source,
+                       const gtid::GtidSet& lost) {
+    return {
+        .code = "source-lost-transactions",
+        .severity = Severity::Critical,
+        .server = replica.key,
+        .channel = channel.status.name,
+        .summary = fmt::format("{} has {} of {} that {} itself lacks.", replica.name,
+                               format_count(lost.count(), "transaction"), source.name, source.name),
+        .evidence = {"The source will give these GTIDs to new transactions, which the replica will skip.",
+                     "This follows a crash without sync_binlog = 1, a restore, or a reset of the binlog."},
+        .gtids = lost.text()};
+}
+
+/// The holes that will not close by themselves, as those between parallel workers do.
+gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const Server& source) {
+    const auto& status = *replica.status;
+    auto holes = (status.executed.holes() & source.status->executed) - status.owned;
+    if (replica.group)
+        holes = holes - holes.of_server(*replica.group);
+    for (const auto& other : replica.channels) {
+        const bool has_work =
+            other.status.applier != ThreadState::Running || other.status.applied != other.status.received;
+        if (&other != &channel || has_work)
+            holes = holes - other.status.retrieved;
+    }
+    return holes;
+}
+
+} // namespace
+
+void suspect_gtids(const Scene& scene, Suspicions& found) {
+    for (const auto& replica : scene.servers) {
+        if (!is_examined(replica))
+            continue;
+        if (!replica.errant.empty() || !replica.mariadb_errant.empty())
+            found.push_back({errant(replica)});
+        for (const auto& channel : replica.channels) {
+            const auto& source = *scene.graph.source_of(channel);
+            if (!source.status || !source.uuid || channel.group_applier)
+                continue;
+            if (const auto lost = replica.lost_by_source.of_server(*source.uuid); !lost.empty())
+                found.push_back({lost_by_source(replica, channel, source, lost)});
+            const auto holes = lasting_holes(replica, channel, source);
+            // A receiver that is off cannot fetch them, and has a finding of its own.
+            if (holes.empty() || channel.status.receiver != ThreadState::Running)
+                continue;
+            const auto& first = holes.entries().front();
+            found.push_back({.finding = {.code = "gtid-gap",
+                                         .server = replica.key,
+                                         .channel = channel.status.name,
+                                         .summary = fmt::format(
+                                             "{} has skipped {} that {} has.", channel_name(replica, channel),
+                                             format_count(holes.count(), "transaction"), source.name),
+                                         .evidence = {"It has applied later ones. Do not fill the gap with "
+                                                      "empty transactions: their rows would stay missing."},
+                                         .gtids = holes.text()},
+                             .subject = gtid::Gtid{first.origin, first.intervals.front().first}.text()});
+        }
+    }
+}
+
+} // namespace relaylens::replication

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/replication/server_status.h"
+
+// Statements that are shown to the user and never run.
+namespace relaylens::replication {
+
+/// `thread` is "IO_THREAD", "SQL_THREAD" or empty for both.
+std::string start_replica_sql(const ServerSettings& settings, std::string_view channel,
+                              std::string_view thread = {});
+std::string stop_replica_sql(const ServerSettings& settings, std::string_view channel,
+                             std::string_view thread = {});
+
+/// Stops every channel, sets the id, and starts them again.
+std::string change_server_id_sql(const ServerSettings& settings, std::uint32_t new_id);
+
+/// Commits an empty transaction for each GTID. Empty if they are too many to read before running.
+std::string empty_transactions_sql(const gtid::GtidSet& gtids);
+
+} // namespace relaylens::replication

@@ -29,4 +29,13 @@ std::string sql_string(std::string_view text) {
     return out + '\'';
 }
 
+std::string sql_account(std::string_view account) {
+    // An account takes no hexadecimal literal, and a backslash means nothing between backticks.
+    const auto quoted = [](std::string_view part) {
+        return part.contains('\\') ? sql_name(part) : enclosed(part, '\'');
+    };
+    const auto at = account.rfind('@');
+    return quoted(account.substr(0, at)) + '@' + quoted(account.substr(at + 1));
+}
+
 } // namespace relaylens

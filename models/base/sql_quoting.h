@@ -11,4 +11,7 @@ std::string sql_name(std::string_view name);
 /// A literal for UTF-8 `text` that means the same with and without NO_BACKSLASH_ESCAPES.
 std::string sql_string(std::string_view text);
 
+/// Quotes an account that is spelled as CURRENT_USER() does.
+std::string sql_account(std::string_view account);
+
 } // namespace relaylens

@@ -1,0 +1,111 @@
+#include "models/monitor/dating_service.h"
+
+#include "models/mysql/missing_transaction.h"
+#include "models/replication/graph.h"
+#include "models/replication/progress.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace relaylens::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace replication;
+
+constexpr Duration time_to_ask_freely = 10s;
+constexpr Duration rest = 60s;
+
+std::optional<Dating> date(const DatingRequest& request, const mysql::ConnectionOptions& source,
+                           const std::stop_token& stop) {
+    const auto& replica = *request.replica;
+    mysql::DumpStart start = replica.executed;
+    if (request.position)
+        start = *request.position;
+    else if (replica.settings->mariadb)
+        start = replica.mariadb_replicated;
+    const auto found = mysql::first_missing_transaction(source, start, stop);
+    if (!found)
+        return std::nullopt;
+    Dating dating{{.original = found->original_commit, .immediate = found->immediate_commit},
+                  found->logged_at};
+    if (request.position)
+        dating.commit.gtid = as_gtid(*request.position);
+    else if (const auto* mariadb = std::get_if<gtid::MariadbGtid>(&found->gtid))
+        dating.commit.gtid = as_gtid(*mariadb);
+    else if (const auto* mysql = std::get_if<gtid::Gtid>(&found->gtid))
+        dating.commit.gtid = *mysql;
+    return dating;
+}
+
+DatingService::Answers date_all(const std::vector<DatingRequest>& requests,
+                                const mysql::ConnectionOptions& source, const std::stop_token& stop) {
+    DatingService::Answers answers;
+    for (const auto& request : requests) {
+        try {
+            if (const auto dating = date(request, source, stop))
+                answers.emplace_back(request.channel, *dating);
+        } catch (const mysql::LogPurged&) {
+            continue; // this lag stays a lower bound, and a finding says why
+        } catch (const std::exception&) {
+            break; // the rest would fail alike, and repeating a refused login could lock the account
+        }
+    }
+    return answers;
+}
+
+} // namespace
+
+void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& snapshot,
+                        const FindServer& find) {
+    const auto now = instant_now();
+    for (const auto& server : snapshot.servers | std::views::filter(is_answering)) {
+        for (const auto& channel : server.channels) {
+            if (channel.transactions_behind || channel.bytes_behind) // its source is answering too
+                free_until_.try_emplace({server.key, channel.status.name}, now + time_to_ask_freely);
+        }
+    }
+    std::ranges::stable_partition(requests, &DatingRequest::has_no_value);
+    std::map<ServerKey, std::vector<DatingRequest>> batches;
+    for (auto& request : requests) {
+        if (!jobs_.contains(request.source) && may_ask(request, now))
+            batches[request.source].push_back(std::move(request));
+    }
+    for (auto& [key, batch] : batches) {
+        if (const auto source = find(key))
+            jobs_[key] = std::async(std::launch::async, date_all, std::move(batch), source->connection,
+                                    stop_.get_token());
+    }
+}
+
+bool DatingService::may_ask(const DatingRequest& request, Instant now) {
+    if (now < std::exchange(free_until_[request.channel], now))
+        return true;
+    auto& rests_until = rests_until_[request.source];
+    if (now < rests_until)
+        return false;
+    rests_until = now + rest;
+    return true;
+}
+
+DatingService::Answers DatingService::collect() {
+    Answers answers;
+    for (auto job = jobs_.begin(); job != jobs_.end();) {
+        if (job->second.wait_for(0s) != std::future_status::ready) {
+            ++job;
+            continue;
+        }
+        std::ranges::move(job->second.get(), std::back_inserter(answers));
+        job = jobs_.erase(job);
+    }
+    return answers;
+}
+
+void DatingService::wait(Duration patience) const {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (const auto& job : jobs_ | std::views::values)
+        job.wait_until(deadline);
+}
+
+} // namespace relaylens::monitor

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/monitor/server_definition.h"
+#include "models/replication/dating.h"
+
+#include <functional>
+#include <future>
+
+namespace relaylens::monitor {
+
+/// Asks sources for the first transaction that a replica lacks. That makes a source scan a binlog, so each
+/// channel may ask once when it is first seen, and after that each source is asked at most once a minute.
+class DatingService {
+public:
+    using Answers = std::vector<std::pair<replication::ChannelId, replication::Dating>>;
+    /// Empty for a server that is no longer monitored.
+    using FindServer = std::function<std::optional<ServerDefinition>(replication::ServerKey)>;
+
+    DatingService() = default;
+    DatingService(const DatingService&) = delete;
+    DatingService& operator=(const DatingService&) = delete;
+    ~DatingService() { stop_.request_stop(); }
+
+    /// Starts what the budget allows of `requests`, which belong to `snapshot`.
+    void ask(std::vector<replication::DatingRequest> requests, const replication::Snapshot& snapshot,
+             const FindServer& find);
+    /// The answers that have come since the last call.
+    Answers collect();
+    bool is_busy() const { return !jobs_.empty(); }
+    /// Returns early if no question is open.
+    void wait(Duration patience) const;
+
+private:
+    bool may_ask(const replication::DatingRequest& request, Instant now);
+
+    std::stop_source stop_;
+    std::map<replication::ChannelId, Instant> free_until_;
+    std::map<replication::ServerKey, Instant> rests_until_;
+    std::map<replication::ServerKey, std::future<Answers>> jobs_;
+};
+
+} // namespace relaylens::monitor

@@ -6,9 +6,15 @@
 
 namespace relaylens::cli {
 
+Command add_status(CLI::App& program);
+Command add_check(CLI::App& program);
+
 /// In the order of the help text.
-inline std::vector<Command> add_commands([[maybe_unused]] CLI::App& program) {
-    return {};
+inline std::vector<Command> add_commands(CLI::App& program) {
+    return {
+        add_status(program),
+        add_check(program),
+    };
 }
 
 } // namespace relaylens::cli

@@ -2,7 +2,6 @@
 #include "app/cli/standard_output.h"
 #include "app/options/parse_arguments.h"
 #include "models/base/stop_signals.h"
-#include "models/base/text.h"
 
 #include <fmt/format.h>
 
@@ -11,9 +10,8 @@
 namespace relaylens::cli {
 namespace {
 
-int complain(std::string_view message, int status) {
-    for (const auto line : split(message, '\n'))
-        fmt::print(stderr, "relaylens: {}\n", printable(line));
+int fail(std::string_view message, int status) {
+    complain(message);
     return status;
 }
 
@@ -32,8 +30,8 @@ int run(int argc, char** argv) {
     } catch (const CLI::Success& help) {
         return program.exit(help);
     } catch (const std::exception& mistake) {
-        return complain(fmt::format("{}\nSee --help.", mistake.what()),
-                        chosen() == commands.end() ? exit_usage : chosen()->usage_status);
+        return fail(fmt::format("{}\nSee --help.", mistake.what()),
+                    chosen() == commands.end() ? exit_usage : chosen()->usage_status);
     }
     const auto command = chosen();
     if (command == commands.end()) {
@@ -48,9 +46,9 @@ int run(int argc, char** argv) {
     } catch (const Cancelled&) {
         return command->failure_status;
     } catch (const UsageError& mistake) {
-        return complain(mistake.what(), command->usage_status);
+        return fail(mistake.what(), command->usage_status);
     } catch (const std::exception& failure) {
-        return complain(failure.what(), command->failure_status);
+        return fail(failure.what(), command->failure_status);
     }
 }
 

@@ -2,7 +2,9 @@
 
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/text.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -17,6 +19,15 @@ void print(std::string_view bytes) {
             throw OutputClosed();
         throw;
     }
+}
+
+void print_screen(std::string_view text) {
+    print("\x1b[H\x1b[J" + std::string(text));
+}
+
+void complain(std::string_view message) {
+    for (const auto line : split(message, '\n'))
+        fmt::print(stderr, "relaylens: {}\n", printable(line));
 }
 
 bool output_is_terminal() {

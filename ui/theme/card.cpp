@@ -3,6 +3,7 @@
 #include "ui/theme/controls.h"
 
 #include <QBoxLayout>
+#include <QButtonGroup>
 #include <QSplitter>
 
 namespace relaylens::theme {
@@ -47,6 +48,18 @@ void Card::add_tool(QWidget* tool, int stretch) {
     if (stretch > 0)
         header_->setStretch(spacer_index_, 0);
     header_->addWidget(tool, stretch);
+}
+
+QButtonGroup* Card::add_choices(const QStringList& captions) {
+    auto* group = new QButtonGroup(this);
+    for (int id = 0; const auto& caption : captions) {
+        QPushButton* choice = button(caption);
+        choice->setCheckable(true);
+        choice->setChecked(id == 0);
+        group->addButton(choice, id++);
+        add_tool(choice);
+    }
+    return group;
 }
 
 void Card::add_body(QWidget* body, int stretch) {

@@ -3,6 +3,7 @@
 #include <QFrame>
 
 class QBoxLayout;
+class QButtonGroup;
 class QSplitter;
 
 namespace relaylens::theme {
@@ -20,6 +21,8 @@ public:
     void set_subtitle(const QString& subtitle);
     /// At the right of the header. One with `stretch` takes the free room.
     void add_tool(QWidget* tool, int stretch = 0);
+    /// Tools of which one is checked, at first the first. Their ids count from zero.
+    QButtonGroup* add_choices(const QStringList& captions);
     /// Below what is already there.
     void add_body(QWidget* body, int stretch = 1);
 

@@ -50,16 +50,16 @@ bool dark_in_use = false;
 
 constexpr auto style_rules = R"(
     QMenuBar, QStatusBar, #toolbar { background: @surface; }
-    #toolbar { border-bottom: 1px solid @border; }
+    #toolbar { border: none; border-bottom: 1px solid @border; }
     QStatusBar { border-top: 1px solid @border; }
     QStatusBar::item { border: none; }
     QSplitter::handle { background: transparent; }
     QToolTip { background: @surface; color: @text; border: 1px solid @border; padding: 4px; }
 
     relaylens--theme--Card { background: @surface; border: 1px solid @border; border-radius: 8px; }
-    #cardHeader { border-bottom: 1px solid @border; }
+    #cardHeader { border: none; border-bottom: 1px solid @border; }
     relaylens--theme--Card QAbstractScrollArea { border: none; }
-    relaylens--theme--Notice { background: @window; border: 1px solid @border; border-radius: 6px; }
+    relaylens--theme--Notice, #inset { background: @window; border: 1px solid @border; border-radius: 6px; }
 
     QLabel[tone="1"] { color: @muted; }
     QLabel[tone="2"] { color: @accent; }
@@ -92,6 +92,11 @@ constexpr auto style_rules = R"(
     QHeaderView { background: @surface; }
     QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @border;
                            padding: 4px 6px; }
+
+    QTableView[padded="true"] { outline: none; }
+    QTableView[padded="true"]::item { padding: 0 7px; }
+    QTableView[padded="true"]::item:selected { background: @selection; }
+    QTableView[padded="true"] QHeaderView::section { padding: 4px 10px; }
 
     QScrollBar { background: transparent; }
     QScrollBar:vertical { width: 12px; }
@@ -149,8 +154,10 @@ void restyle_application() {
 } // namespace
 
 void apply(Scheme scheme) {
-    chosen_scheme = scheme;
-    if (qApp->styleSheet().isEmpty()) {
+    const bool first_time = qApp->styleSheet().isEmpty();
+    if (std::exchange(chosen_scheme, scheme) == scheme && !first_time)
+        return;
+    if (first_time) {
         QApplication::setStyle(u"Fusion"_s);
         QObject::connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, qApp,
                          restyle_application);

@@ -1,0 +1,1 @@
+relaylens_library(test_driving QT USES relaylens_theme Qt6::Test)

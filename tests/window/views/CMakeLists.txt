@@ -1,0 +1,1 @@
+relaylens_test(views QT USES relaylens_gtids relaylens_overview relaylens_test_driving relaylens_test_support)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+
+namespace relaylens::test {
+
+std::unique_ptr<QObject> chart_suite();
+std::unique_ptr<QObject> details_suite();
+std::unique_ptr<QObject> findings_suite();
+std::unique_ptr<QObject> gtids_suite();
+std::unique_ptr<QObject> topology_suite();
+
+} // namespace relaylens::test

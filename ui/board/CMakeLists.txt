@@ -1,0 +1,1 @@
+relaylens_library(board QT USES relaylens_theme relaylens_replication)

@@ -1,0 +1,231 @@
+#include "ui/charts/canvas.h"
+
+#include "models/base/text.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QCoreApplication>
+#include <QPainter>
+
+#include <cmath>
+
+namespace relaylens::charts {
+namespace {
+
+using namespace Qt::StringLiterals;
+using theme::qt;
+
+struct CanvasText {
+    Q_DECLARE_TR_FUNCTIONS(relaylens::charts::Canvas)
+};
+
+constexpr double bar_pitch = 5;
+constexpr double label_gap = 8;
+/// The crosshair snaps to the highest value this near, so that a spike one pixel wide is easy to hit.
+constexpr double snap_pixels = 3;
+
+QFont scale_font() {
+    return theme::font(0.9);
+}
+
+Duration highest_lag(const Plot& plot) {
+    Duration highest{};
+    for (const auto& line : plot.lines) {
+        for (const auto& point : line.points)
+            highest = std::max(highest, point.max);
+    }
+    return highest;
+}
+
+QString describe_point(const history::LagPoint& point) {
+    const QString max = qt(format_duration(point.max));
+    if (point.lower_bound)
+        return u"≥ "_s + max;
+    const QString min = qt(format_duration(point.min));
+    return min == max ? max : CanvasText::tr("%1 to %2").arg(min, max);
+}
+
+} // namespace
+
+Canvas::Canvas(const Plot& plot, Zone zone, QSize size) : plot_(plot), zone_(zone) {
+    const QFontMetricsF metrics(scale_font());
+    const double left = theme::padding + metrics.horizontalAdvance(u"120 min"_s) + label_gap;
+    const double width = std::max(size.width() - left - 2 * theme::padding, 1.0);
+    const double writes_height = std::clamp(size.height() * 0.11, 14.0, 40.0);
+    writes_area_ = {left, size.height() - metrics.height() - 8 - writes_height, width, writes_height};
+    lag_area_ = {left, metrics.height() + 2, width,
+                 std::max(writes_area_.top() - metrics.height() - 14, 1.0)};
+    lag_ticks_ = lag_ticks(highest_lag(plot), std::clamp(static_cast<int>(lag_area_.height() / 32), 2, 6));
+}
+
+double Canvas::x_of(WallTime time) const {
+    return lag_area_.left() + lag_area_.width() * to_seconds(time - plot_.range.from) /
+                                  to_seconds(plot_.range.to - plot_.range.from);
+}
+
+double Canvas::y_of(Duration lag) const {
+    return lag_area_.bottom() - lag_area_.height() * to_seconds(lag) / to_seconds(top_lag());
+}
+
+WallTime Canvas::time_at(double x) const {
+    const double share = (x - lag_area_.left()) / lag_area_.width();
+    return plot_.range.from + std::chrono::round<Duration>((plot_.range.to - plot_.range.from) * share);
+}
+
+void Canvas::paint_backdrop(QPainter& painter) const {
+    painter.setFont(scale_font());
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    paint_scales(painter);
+    paint_gaps(painter);
+    paint_writes(painter);
+    for (const auto& line : plot_.lines) {
+        if (line.emphasized)
+            paint_shade(painter, line);
+    }
+}
+
+void Canvas::paint_scales(QPainter& painter) const {
+    const QFontMetricsF metrics(painter.font());
+    const auto label_at_left = [&](double y, const QString& text) {
+        painter.drawText(QRectF(0, y - metrics.height() / 2, lag_area_.left() - label_gap, metrics.height()),
+                         Qt::AlignRight | Qt::AlignVCenter, text);
+    };
+    painter.setPen(theme::colors().muted);
+    for (const auto& [lag, label] : lag_ticks_) {
+        painter.fillRect(QRectF(lag_area_.left(), std::round(y_of(lag)), lag_area_.width(), 1),
+                         theme::colors().border);
+        label_at_left(y_of(lag), qt(label));
+    }
+    label_at_left(writes_area_.bottom() - metrics.height() / 2, CanvasText::tr("writes"));
+
+    const double baseline = writes_area_.bottom() + 6 + metrics.ascent();
+    painter.drawText(QPointF(theme::padding, baseline), qt(format_time(plot_.range.to, zone_, "%Z")));
+    const int most_steps =
+        static_cast<int>(lag_area_.width() / metrics.horizontalAdvance(u"00:00:00"_s) / 1.8);
+    for (const auto& [time, label] : time_ticks(plot_.range, zone_, most_steps)) {
+        const double half = metrics.horizontalAdvance(qt(label)) / 2;
+        painter.fillRect(QRectF(std::round(x_of(time)), writes_area_.bottom(), 1, 4), theme::colors().border);
+        if (x_of(time) - half > lag_area_.left() - label_gap &&
+            x_of(time) + half < lag_area_.right() + 2 * theme::padding)
+            painter.drawText(QPointF(x_of(time) - half, baseline), qt(label));
+    }
+}
+
+void Canvas::paint_gaps(QPainter& painter) const {
+    const QString label = CanvasText::tr("no data");
+    for (const auto& gap : plot_.gaps) {
+        QRectF band = lag_area_;
+        band.setLeft(std::max(x_of(gap.from), lag_area_.left()));
+        band.setRight(std::max(std::min(x_of(gap.to), lag_area_.right()), band.left() + 1));
+        painter.fillRect(band.adjusted(0, 0, 0, 1), theme::colors().window);
+        if (band.width() > painter.fontMetrics().horizontalAdvance(label) + label_gap)
+            painter.drawText(band, Qt::AlignCenter, label);
+    }
+}
+
+void Canvas::paint_writes(QPainter& painter) const {
+    // Bars are cut from the clock and not from the left edge, so that they slide without changing shape.
+    const Duration width = std::max(plot_.step, time_at(lag_area_.left() + bar_pitch) - plot_.range.from);
+    std::map<WallTime, double> bars;
+    double highest = 0;
+    for (const auto& point : plot_.writes) {
+        double& bar = bars[WallTime(point.time.time_since_epoch() / width * width)];
+        bar = std::max(bar, point.max);
+        highest = std::max(highest, bar);
+    }
+    for (const auto& [start, rate] : bars) {
+        if (rate <= 0)
+            continue;
+        const double height = std::max(writes_area_.height() * rate / highest, 1.0);
+        const QRectF bar(std::round(x_of(start)), writes_area_.bottom() - height,
+                         std::round(x_of(start + width) - x_of(start)) - 1, height);
+        painter.fillRect(bar & writes_area_, theme::colors().bar);
+    }
+}
+
+void Canvas::paint_shade(QPainter& painter, const Line& line) const {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::with_alpha(theme::series_color(line.color), 0.13F));
+    painter.setClipRect(lag_area_);
+    for (const auto& stroke : strokes_of(line.points, Duration::max())) {
+        QPolygonF shape{{x_of(stroke.vertices.front().first), lag_area_.bottom()}};
+        for (const auto& [time, lag] : stroke.vertices)
+            shape.append({x_of(time), y_of(lag)});
+        shape.append({shape.back().x(), lag_area_.bottom()});
+        painter.drawPolygon(shape);
+    }
+    painter.setClipping(false);
+}
+
+Canvas::Reading Canvas::reading_at(double x) const {
+    const WallTime pointed = time_at(x);
+    const Duration snap = time_at(x + snap_pixels) - pointed;
+    const history::LagPoint* peak = nullptr;
+    for (const auto& line : plot_.lines) {
+        for (const auto& point : line.points) {
+            if (std::chrono::abs(point.time - pointed) <= std::max(snap, plot_.step / 2) &&
+                (!peak || point.max > peak->max))
+                peak = &point;
+        }
+    }
+
+    Reading reading{.time = peak ? peak->time : pointed};
+    const bool spans_days = plot_.range.to - plot_.range.from > std::chrono::hours(12);
+    reading.entries.push_back({qt(format_time(reading.time, zone_, spans_days ? "%F %T %Z" : "%T %Z"))});
+    if (!peak) {
+        reading.entries.push_back({CanvasText::tr("no lag recorded")});
+    } else {
+        for (const auto& line : plot_.lines) {
+            const auto* point = point_near(line.points, reading.time, plot_.step * 9 / 10);
+            const QString value = point ? describe_point(*point) : CanvasText::tr("unknown");
+            reading.entries.push_back({u"%1 · %2"_s.arg(line.name, value), &line, point});
+        }
+    }
+    if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
+        reading.entries.push_back(
+            {CanvasText::tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
+    return reading;
+}
+
+void Canvas::paint_crosshair(QPainter& painter, double x) const {
+    const Reading reading = reading_at(x);
+    x = x_of(reading.time);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme::colors().muted, 1, Qt::DashLine));
+    painter.drawLine(QPointF(x, lag_area_.top()), QPointF(x, writes_area_.bottom()));
+
+    const QFont heading = theme::font(0.95, QFont::DemiBold);
+    const QFontMetricsF metrics(heading);
+    constexpr double inset = 8;
+    constexpr double swatch = 14;
+    double text_width = 0;
+    for (const auto& entry : reading.entries)
+        text_width = std::max(text_width, metrics.horizontalAdvance(entry.text) + swatch);
+    const double row_height = metrics.height() + 2;
+    QRectF box(x + 12, lag_area_.top(), text_width + 2 * inset,
+               row_height * static_cast<double>(reading.entries.size()) + 2 * inset);
+    if (x > lag_area_.center().x())
+        box.moveRight(x - 12);
+    painter.setPen(theme::colors().border);
+    painter.setBrush(theme::colors().surface);
+    painter.drawRoundedRect(box, 6, 6);
+
+    QRectF row(box.left() + inset, box.top() + inset, text_width, row_height);
+    for (const auto& entry : reading.entries) {
+        const bool first = &entry == &reading.entries.front();
+        if (entry.line) {
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(theme::series_color(entry.line->color));
+            painter.drawRect(QRectF(row.left(), row.center().y() - 1, swatch - 5, 3));
+            if (entry.point)
+                painter.drawEllipse(QPointF(x, y_of(entry.point->max)), 3.5, 3.5);
+        }
+        painter.setFont(first ? heading : theme::font(0.95));
+        painter.setPen(first || entry.line ? theme::colors().text : theme::colors().muted);
+        painter.drawText(row.adjusted(entry.line ? swatch : 0, 0, 0, 0),
+                         Qt::AlignVCenter | Qt::TextSingleLine, entry.text);
+        row.translate(0, row_height);
+    }
+}
+
+} // namespace relaylens::charts

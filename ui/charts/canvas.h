@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ui/charts/plot.h"
+#include "ui/charts/ticks.h"
+
+#include <QRectF>
+
+class QPainter;
+
+namespace relaylens::charts {
+
+/// Where a plot lies in a widget, and the painting of all but its lines. Qt Charts' own axes know neither
+/// UTC nor gaps.
+class Canvas {
+public:
+    /// `plot` must outlive the canvas.
+    Canvas(const Plot& plot, Zone zone, QSize size);
+
+    QRectF lag_area() const { return lag_area_; }
+    Duration top_lag() const { return lag_ticks_.back().value; }
+    double x_of(WallTime time) const;
+    double y_of(Duration lag) const;
+    WallTime time_at(double x) const;
+
+    /// Scales, gaps, write bars and the shade below the emphasized line.
+    void paint_backdrop(QPainter& painter) const;
+    void paint_crosshair(QPainter& painter, double x) const;
+
+    /// What the crosshair shows at one place, as lines of text.
+    struct Reading {
+        struct Entry {
+            QString text;
+            const Line* line = nullptr; ///< Null for the time and the writes.
+            const history::LagPoint* point = nullptr;
+        };
+        WallTime time;
+        std::vector<Entry> entries;
+    };
+    Reading reading_at(double x) const;
+
+private:
+    void paint_scales(QPainter& painter) const;
+    void paint_gaps(QPainter& painter) const;
+    void paint_writes(QPainter& painter) const;
+    void paint_shade(QPainter& painter, const Line& line) const;
+
+    const Plot& plot_;
+    Zone zone_;
+    std::vector<Tick<Duration>> lag_ticks_;
+    QRectF lag_area_;
+    QRectF writes_area_;
+};
+
+} // namespace relaylens::charts

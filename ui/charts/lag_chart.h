@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ui/charts/plot.h"
+
+#include <QGraphicsView>
+
+#include <memory>
+#include <optional>
+
+class QChart;
+class QLineSeries;
+class QValueAxis;
+
+namespace relaylens::charts {
+
+class Canvas;
+
+/// Lag over time above the rate of writes, with a crosshair for the mouse and the arrow keys.
+class LagChart : public QGraphicsView {
+    Q_OBJECT
+
+public:
+    explicit LagChart(QWidget* parent = nullptr);
+    ~LagChart() override;
+
+    void set_plot(Plot plot);
+    const Plot& plot() const { return plot_; }
+    void set_zone(Zone zone);
+
+    /// What the crosshair shows; empty while there is none. Ctrl+C copies it.
+    QString crosshair_text() const;
+
+protected:
+    void drawBackground(QPainter* painter, const QRectF& exposed) override;
+    void drawForeground(QPainter* painter, const QRectF& exposed) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void redraw();
+    QLineSeries& series_at(std::size_t index);
+    void move_crosshair(std::optional<double> x);
+
+    Plot plot_;
+    Zone zone_ = Zone::Local;
+    std::unique_ptr<Canvas> canvas_; ///< Null until there is a plot.
+    std::optional<double> crosshair_x_;
+
+    QChart* chart_;
+    QValueAxis* time_axis_;
+    QValueAxis* lag_axis_;
+    /// A series can have neither a gap nor two pens, so each stroke takes one.
+    std::vector<QLineSeries*> series_;
+};
+
+} // namespace relaylens::charts

@@ -1,0 +1,68 @@
+#include "ui/charts/ticks.h"
+
+#include <QDateTime>
+#include <fmt/format.h>
+
+#include <array>
+
+namespace relaylens::charts {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration one_day = 24h;
+
+Duration round_step(Duration span, int most_steps) {
+    constexpr auto steps = std::to_array<Duration>({200ms, 500ms, 1s, 2s, 5s, 10s, 15s, 30s, 1min, 2min, 5min,
+                                                    10min, 15min, 30min, 1h, 2h, 3h, 6h, 12h});
+    const Duration least = span / std::max(most_steps, 1);
+    const auto* found = std::ranges::lower_bound(steps, least);
+    return found != steps.end() ? *found : std::chrono::ceil<std::chrono::days>(least);
+}
+
+std::string lag_label(Duration value, Duration step) {
+    const auto [unit, name] = step >= one_day ? std::pair<Duration, const char*>(one_day, "d")
+                              : step >= 1h    ? std::pair<Duration, const char*>(1h, "h")
+                              : step >= 1min  ? std::pair<Duration, const char*>(1min, "min")
+                                              : std::pair<Duration, const char*>(1s, "s");
+    return fmt::format("{:g} {}", to_seconds(value) / to_seconds(unit), name);
+}
+
+Duration offset_from_utc(WallTime time, Zone zone) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+    return std::chrono::seconds(zone == Zone::Utc ? 0
+                                                  : QDateTime::fromSecsSinceEpoch(seconds).offsetFromUtc());
+}
+
+} // namespace
+
+std::vector<Tick<Duration>> lag_ticks(Duration highest, int most_steps) {
+    highest = std::max<Duration>(highest, 1s);
+    const Duration step = round_step(highest, most_steps);
+    std::vector<Tick<Duration>> ticks;
+    for (Duration value{}; value < highest + step; value += step)
+        ticks.push_back({value, lag_label(value, step)});
+    return ticks;
+}
+
+std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int most_steps) {
+    const Duration step = std::max<Duration>(round_step(range.to - range.from, most_steps), 1s);
+    const Duration first_offset = offset_from_utc(range.from, zone);
+    const Duration first_reading = range.from.time_since_epoch() + first_offset;
+
+    std::vector<Tick<WallTime>> ticks;
+    // Hours and days follow the clock through a change of offset. Shorter steps are round on both sides.
+    for (Duration reading = first_reading / step * step;; reading += step) {
+        WallTime time(reading - first_offset);
+        if (step > 1h)
+            time = WallTime(reading - offset_from_utc(time, zone));
+        if (time > range.to)
+            return ticks;
+        const bool midnight = (time.time_since_epoch() + offset_from_utc(time, zone)) % one_day == 0s;
+        const char* pattern = step < 1min ? "%T" : midnight ? "%b %-d" : "%R";
+        if (time >= range.from)
+            ticks.push_back({time, format_time(time, zone, pattern)});
+    }
+}
+
+} // namespace relaylens::charts

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "models/history/chart.h"
+
+#include <string>
+
+namespace relaylens::charts {
+
+template <typename Value>
+struct Tick {
+    Value value;
+    std::string label;
+};
+
+/// Round values from zero up. The last is at least `highest` and at least a second, so that noise stays flat.
+std::vector<Tick<Duration>> lag_ticks(Duration highest, int most_steps);
+
+/// Times within `range` that are round on the clocks of `zone`.
+std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int most_steps);
+
+} // namespace relaylens::charts

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/replication/snapshot.h"
+
+namespace relaylens::findings {
+
+/// What stays the same about a finding from one snapshot to the next.
+using FindingId = std::tuple<replication::ServerKey, std::string, std::string>;
+
+inline FindingId id_of(const replication::Finding& finding) {
+    return {finding.server, finding.code, finding.channel};
+}
+
+} // namespace relaylens::findings

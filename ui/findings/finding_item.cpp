@@ -1,0 +1,146 @@
+#include "ui/findings/finding_item.h"
+
+#include "ui/board/appearance.h"
+#include "ui/theme/messages.h"
+#include "ui/theme/text.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QMenu>
+#include <QPainter>
+#include <QtEvents>
+
+namespace relaylens::findings {
+namespace {
+
+using namespace Qt::StringLiterals;
+using theme::ButtonKind;
+using theme::qt;
+using theme::Tone;
+
+constexpr qsizetype longest_text = 1500;
+
+QString shortened(const QString& text) {
+    return text.size() > longest_text ? text.first(longest_text) + u'…' : text;
+}
+
+QString evidence_of(const replication::Finding& finding) {
+    QStringList lines;
+    for (const auto& line : finding.evidence)
+        lines.append(qt(line));
+    return lines.join(u'\n');
+}
+
+/// Clicks and the context menu go to the item, which copies the whole finding.
+theme::Label* paragraph(Tone tone = Tone::Normal) {
+    auto* label = new theme::Label({}, tone);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::NoTextInteraction);
+    label->setMinimumWidth(1);
+    return label;
+}
+
+} // namespace
+
+FindingItem::FindingItem(board::Board& board, QWidget* parent)
+    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(paragraph()), evidence_(paragraph()),
+      origin_(paragraph(Tone::Muted)), sql_(paragraph()),
+      open_transaction_(theme::button(tr("Open transaction"), ButtonKind::Link)),
+      show_repair_(theme::button(tr("Repair SQL"), ButtonKind::Link)),
+      mute_(theme::button({}, ButtonKind::Link)), repair_box_(make_repair_box()) {
+    summary_->setFont(theme::font(1, QFont::DemiBold));
+    origin_->setFont(theme::font(0.9));
+    show_repair_->setCheckable(true);
+
+    auto* links = new QHBoxLayout;
+    links->setSpacing(theme::padding);
+    for (auto* link : {open_transaction_, show_repair_, mute_})
+        links->addWidget(link);
+    links->addStretch();
+
+    auto* text = new QVBoxLayout;
+    text->setSpacing(4);
+    for (auto* label : {summary_, evidence_, origin_})
+        text->addWidget(label);
+    text->addLayout(links);
+    text->addWidget(repair_box_);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(theme::padding, theme::gap, theme::padding, theme::gap);
+    row->addWidget(sign_, 0, Qt::AlignTop);
+    row->addLayout(text, 1);
+
+    connect(open_transaction_, &QPushButton::clicked, this,
+            [this] { Q_EMIT board_.transaction_requested(link_->server, link_->gtid); });
+    connect(show_repair_, &QPushButton::toggled, repair_box_, &QWidget::setVisible);
+    connect(mute_, &QPushButton::clicked, this,
+            [this] { Q_EMIT board_.mute_requested(finding_.server, finding_.code, !finding_.muted); });
+}
+
+QWidget* FindingItem::make_repair_box() {
+    auto* box = new QFrame(this);
+    box->setObjectName("inset");
+    box->hide();
+    sql_->setFont(theme::monospace_font());
+    auto* copy = theme::button(tr("Copy SQL"));
+    connect(copy, &QPushButton::clicked, this,
+            [this] { QApplication::clipboard()->setText(qt(finding_.repair_sql)); });
+
+    auto* footer = new QHBoxLayout;
+    footer->addWidget(new theme::ElidedLabel(tr("Relaylens never runs it."), Tone::Muted), 1);
+    footer->addWidget(copy);
+    auto* lines = new QVBoxLayout(box);
+    lines->addWidget(sql_);
+    lines->addLayout(footer);
+    return box;
+}
+
+void FindingItem::set_finding(const replication::Finding& finding) {
+    finding_ = finding;
+    link_ = link_of(finding, board_.snapshot());
+    const Tone tone = finding.muted ? Tone::Muted : board::tone_of(finding.severity);
+    sign_->setText(theme::sign(tone));
+    sign_->set_tone(tone);
+    summary_->setText(shortened(qt(finding.summary)));
+    summary_->set_tone(tone);
+    evidence_->setText(theme::breakable(shortened(evidence_of(finding))));
+    evidence_->setVisible(!finding.muted && !finding.evidence.empty());
+    origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(board_, finding.since)));
+    sql_->setText(theme::breakable(shortened(qt(finding.repair_sql))));
+
+    open_transaction_->setVisible(link_.has_value());
+    show_repair_->setVisible(!finding.repair_sql.empty());
+    if (finding.repair_sql.empty())
+        show_repair_->setChecked(false);
+    mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
+    setAccessibleName(summary_->text());
+    update();
+}
+
+QString FindingItem::as_text() const {
+    QStringList parts{qt(finding_.summary), evidence_of(finding_), qt(finding_.gtids), origin_->text(),
+                      qt(finding_.repair_sql)};
+    parts.removeAll(QString());
+    return parts.join(u'\n');
+}
+
+void FindingItem::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    if (board_.selected() && board_.selected()->key == finding_.server)
+        painter.fillRect(0, 0, 3, height(), theme::colors().accent);
+    painter.fillRect(0, height() - 1, width(), 1, theme::colors().border);
+}
+
+void FindingItem::mousePressEvent(QMouseEvent* /*event*/) {
+    board_.select(finding_.server);
+}
+
+void FindingItem::contextMenuEvent(QContextMenuEvent* event) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("Copy finding"), this, [this] { QApplication::clipboard()->setText(as_text()); });
+    menu->popup(event->globalPos());
+}
+
+} // namespace relaylens::findings

@@ -1,0 +1,1 @@
+relaylens_library(gtids QT USES relaylens_board)

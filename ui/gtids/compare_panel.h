@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/board/board.h"
+#include "ui/theme/card.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/latest_job.h"
+
+class QComboBox;
+class QPlainTextEdit;
+
+namespace relaylens::gtids {
+
+/// What each of two servers, or pasted sets, has that the other lacks.
+class ComparePanel : public theme::Card {
+    Q_OBJECT
+
+public:
+    explicit ComparePanel(const board::Board& board, QWidget* parent = nullptr);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    struct Side {
+        QComboBox* choice = nullptr;
+        QPlainTextEdit* pasted = nullptr;
+        theme::Label* count = nullptr;
+        QPlainTextEdit* surplus = nullptr;
+        QPushButton* copy = nullptr;
+        std::string surplus_text;
+    };
+    struct Surplus {
+        gtid::GtidSet set;
+        std::string text;
+    };
+
+    QWidget* make_side(Side& side, const QString& name);
+    const board::Server* server_of(const Side& side) const;
+    void offer_servers();
+    void follow_board();
+    void compare();
+    void show_surplus(Side& side, const Surplus& surplus);
+    void show_verdict(bool left_has_more, bool right_has_more);
+
+    const board::Board& board_;
+    std::vector<std::pair<board::ServerKey, std::string>> offered_;
+    bool chosen_by_user_ = false;
+    theme::Label* verdict_;
+    std::array<Side, 2> sides_;
+    theme::LatestJob job_;
+};
+
+} // namespace relaylens::gtids

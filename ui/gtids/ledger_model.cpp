@@ -1,0 +1,119 @@
+#include "ui/gtids/ledger_model.h"
+
+#include "models/base/text.h"
+#include "models/replication/graph.h"
+#include "ui/gtids/interval_bar.h"
+#include "ui/theme/text.h"
+
+namespace relaylens::gtids {
+namespace {
+
+using namespace Qt::StringLiterals;
+using theme::qt;
+using theme::Tone;
+
+board::Phrase remarks_on(const Holding& holding, const gtid::Origin& origin) {
+    QStringList remarks;
+    Tone tone = Tone::Muted;
+    for (const auto& [part, part_tone] : {std::pair{Part::Errant, Tone::Bad},
+                                          {Part::Missing, Tone::Warning},
+                                          {Part::Received, Tone::Accent},
+                                          {Part::Purged, Tone::Muted}}) {
+        std::uint64_t count = 0;
+        for (const auto& [first, last] : holding.intervals(part, origin))
+            count += last - first + 1;
+        if (count > 0) {
+            remarks.append(qt(format_count(count)) + u' ' + name_of(part));
+            tone = std::max(tone, part_tone);
+        }
+    }
+    return {remarks.join(u" · "_s), tone};
+}
+
+} // namespace
+
+void LedgerModel::set_ledger(std::shared_ptr<const Ledger> ledger) {
+    std::vector<const OriginRange*> origins;
+    for (const auto& range : ledger->origins) {
+        if (search_.isEmpty() ||
+            (title_of(range.origin) + u' ' + qt(range.origin.text())).contains(search_, Qt::CaseInsensitive))
+            origins.push_back(&range);
+    }
+    const bool same_shape =
+        origins.size() == origins_.size() && ledger->holdings.size() == ledger_->holdings.size();
+    if (!same_shape)
+        beginResetModel();
+    ledger_ = std::move(ledger);
+    origins_ = std::move(origins);
+    if (!same_shape)
+        endResetModel();
+    else if (rowCount() > 0)
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+}
+
+void LedgerModel::search(const QString& text) {
+    search_ = text.trimmed();
+    set_ledger(ledger_);
+}
+
+LedgerModel::Row LedgerModel::row_at(int row) const {
+    const std::size_t per_origin = ledger_->holdings.size() + 1;
+    const std::size_t within = row % per_origin;
+    return {*origins_[row / per_origin], within == 0 ? nullptr : &ledger_->holdings[within - 1]};
+}
+
+QString LedgerModel::title_of(const gtid::Origin& origin) const {
+    const auto domain = domain_of(origin);
+    return domain ? tr("Domain %1").arg(*domain) : tr("From %1").arg(origin_name(board_, origin));
+}
+
+board::Phrase LedgerModel::cell(const Row& row, int column) const {
+    const auto& origin = row.range.origin;
+    if (!row.holding) {
+        if (column == Name)
+            return {title_of(origin)};
+        return {column == Bar && !domain_of(origin) ? qt(origin.text()) : QString(), Tone::Muted};
+    }
+    const auto* server = board_.find(row.holding->server);
+    if (!server || column == Bar)
+        return {};
+    const Tone tone = replication::is_answering(*server) ? Tone::Normal : Tone::Muted;
+    if (column == Name)
+        return {tone == Tone::Muted ? tr("%1 (as last seen)").arg(qt(server->name)) : qt(server->name), tone};
+    if (column == Remarks)
+        return remarks_on(*row.holding, origin);
+    const auto executed = row.holding->intervals(Part::Executed, origin);
+    return executed.empty() ? board::Phrase{tr("none"), Tone::Muted}
+                            : board::Phrase{board::interval_text(executed), tone};
+}
+
+int LedgerModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(origins_.size() * (ledger_->holdings.size() + 1));
+}
+
+int LedgerModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant LedgerModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Row row = row_at(index.row());
+    switch (role) {
+    case Qt::DisplayRole: return cell(row, index.column()).text;
+    case Qt::ToolTipRole: return theme::plain_tooltip(cell(row, index.column()).text);
+    case Qt::ForegroundRole: return theme::color(cell(row, index.column()).tone);
+    case Qt::BackgroundRole: return row.holding ? QVariant() : theme::colors().window;
+    case Qt::FontRole:
+        return !row.holding && index.column() == Name ? theme::font(1, QFont::DemiBold) : QVariant();
+    default: return {};
+    }
+}
+
+QVariant LedgerModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return {};
+    return std::array{tr("Origin and server"), tr("Transactions"), tr("Executed"), tr("Remarks")}[section];
+}
+
+} // namespace relaylens::gtids

@@ -1,0 +1,142 @@
+#include "ui/gtids/ledger_panel.h"
+
+#include "models/base/text.h"
+#include "ui/gtids/interval_bar.h"
+#include "ui/theme/tables.h"
+#include "ui/theme/text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTableView>
+
+namespace relaylens::gtids {
+namespace {
+
+using theme::qt;
+
+class BarDelegate : public QStyledItemDelegate {
+public:
+    explicit BarDelegate(LedgerModel* model) : QStyledItemDelegate(model), model_(*model) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        if (const auto row = model_.row_at(index.row()); row.holding)
+            paint_bar(*painter, option.rect.adjusted(4, 6, -theme::padding, -6), *row.holding, row.range);
+    }
+
+private:
+    const LedgerModel& model_;
+};
+
+class PartLegend : public QWidget {
+public:
+    QSize sizeHint() const override {
+        int width = 0;
+        for (const auto part : all_parts)
+            width += width_of(part);
+        return {width, fontMetrics().height()};
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setPen(theme::colors().muted);
+        QRect area = rect();
+        for (const auto part : all_parts) {
+            paint_part(painter, {area.left(), area.center().y() - 4, 10, 10}, part);
+            painter.drawText(area.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter, name_of(part));
+            area.translate(width_of(part), 0);
+        }
+    }
+
+private:
+    static constexpr int swatch = 15;
+    int width_of(Part part) const {
+        return swatch + fontMetrics().horizontalAdvance(name_of(part)) + theme::padding;
+    }
+};
+
+} // namespace
+
+LedgerPanel::LedgerPanel(board::Board& board, QWidget* parent)
+    : Card(tr("GTIDs"), parent), board_(board), model_(new LedgerModel(board, this)), table_(new QTableView),
+      empty_(new theme::EmptyState) {
+    table_->setAccessibleName(tr("GTIDs by origin and server"));
+    table_->setModel(model_);
+    theme::style_table(*table_, {28, 0, 26, 44});
+    table_->horizontalHeader()->setStretchLastSection(false);
+    table_->horizontalHeader()->setSectionResizeMode(LedgerModel::Bar, QHeaderView::Stretch);
+    table_->setItemDelegateForColumn(LedgerModel::Bar, new BarDelegate(model_));
+    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (const auto part : all_parts)
+        table_->addAction(tr("Copy %1").arg(name_of(part)), this, [this, part] { copy(part); });
+    table_->actions().front()->setShortcut(QKeySequence::Copy);
+    table_->actions().front()->setShortcutContext(Qt::WidgetShortcut);
+    add_body(table_);
+    add_body(empty_);
+    empty_->hide();
+
+    auto* search = new QLineEdit;
+    search->setPlaceholderText(tr("Search origins"));
+    search->setAccessibleName(search->placeholderText());
+    search->setClearButtonEnabled(true);
+    search->setMaximumWidth(fontMetrics().averageCharWidth() * 24);
+    add_tool(new PartLegend);
+    add_tool(search);
+
+    connect(search, &QLineEdit::textChanged, model_, &LedgerModel::search);
+    connect(&board, &board::Board::changed, this, &LedgerPanel::refresh);
+}
+
+void LedgerPanel::showEvent(QShowEvent* event) {
+    Card::showEvent(event);
+    refresh();
+}
+
+void LedgerPanel::refresh() {
+    if (!isVisible() || job_.busy() || !board_.selected())
+        return;
+    job_.start(
+        [this, snapshot = board_.shared_snapshot(), member = board_.selected()->key](const std::stop_token&) {
+            return [this, ledger = std::make_shared<const Ledger>(ledger_of(*snapshot, member))] {
+                show_ledger(ledger);
+            };
+        });
+}
+
+void LedgerPanel::show_ledger(const std::shared_ptr<const Ledger>& ledger) {
+    model_->set_ledger(ledger);
+    const auto* first = ledger->holdings.empty() ? nullptr : board_.find(ledger->holdings.front().server);
+    set_subtitle(first ? tr("%1 around %2 · %3")
+                             .arg(qt(format_count(ledger->holdings.size(), "server")), qt(first->name),
+                                  qt(format_count(ledger->origins.size(), "origin")))
+                       : QString());
+    if (first)
+        empty_->set_message(tr("No GTIDs"),
+                            tr("These servers have logged none. MySQL does so with gtid_mode = ON."));
+    else
+        empty_->set_message(tr("No GTIDs yet"), tr("The selected server has not answered."));
+    table_->setVisible(!ledger->origins.empty());
+    empty_->setVisible(ledger->origins.empty());
+}
+
+void LedgerPanel::copy(Part part) const {
+    if (!table_->currentIndex().isValid())
+        return;
+    const auto row = model_->row_at(table_->currentIndex().row());
+    if (!row.holding) {
+        QApplication::clipboard()->setText(qt(row.range.origin.text()));
+        return;
+    }
+    gtid::GtidSet set;
+    for (const auto& interval : row.holding->intervals(part, row.range.origin))
+        set.add(row.range.origin, interval);
+    QApplication::clipboard()->setText(qt(text_of(set)));
+}
+
+} // namespace relaylens::gtids

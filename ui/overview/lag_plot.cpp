@@ -1,0 +1,107 @@
+#include "ui/overview/lag_plot.h"
+
+#include "models/replication/graph.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+namespace relaylens::overview {
+namespace {
+
+using board::Server;
+
+/// A server that has not answered since the start has no identity yet, but its history has its name.
+template <typename Line>
+bool is_of(const Line& line, const Server& server) {
+    return server.identity.empty() ? line.server == server.name : line.identity == server.identity;
+}
+
+} // namespace
+
+bool LagPlotter::pick() {
+    std::vector<const Server*> replicas;
+    std::ranges::copy_if(board_.servers(), std::back_inserter(replicas), [](const Server* server) {
+        return replication::is_monitored(*server) && (!server->channels.empty() || !server->status);
+    });
+    // Whole seconds, and a head start for those shown, keep noise from swapping the lines.
+    std::vector<std::tuple<bool, double, bool, const Server*>> ranked;
+    for (const auto* server : replicas)
+        ranked.emplace_back(server == board_.selected(),
+                            std::floor(board_.trend(*server).peak()) +
+                                (colors_.contains(server->key) ? 1 : 0),
+                            server->status != nullptr, server);
+    std::ranges::stable_sort(ranked, [](const auto& left, const auto& right) {
+        return std::tie(get<0>(left), get<1>(left), get<2>(left)) >
+               std::tie(get<0>(right), get<1>(right), get<2>(right));
+    });
+    std::set<board::ServerKey> picked;
+    for (const Server* server :
+         ranked | std::views::take(theme::series_color_count) | std::views::elements<3>)
+        picked.insert(server->key);
+    left_out_ = replicas.size() - picked.size();
+
+    const auto before = std::pair(colors_, selected_);
+    std::erase_if(colors_, [&](const auto& entry) { return !picked.contains(entry.first); });
+    for (std::size_t color = 0; const auto key : picked) {
+        while (std::ranges::contains(colors_ | std::views::values, color))
+            ++color;
+        colors_.emplace(key, color);
+    }
+    selected_ = board_.selected() ? std::optional(board_.selected()->key) : std::nullopt;
+    return before != std::pair(colors_, selected_);
+}
+
+const Server* LagPlotter::origin_of_selection() const {
+    const Server* origin = board_.selected();
+    for (std::set<const Server*> passed;
+         origin && !origin->channels.empty() && passed.insert(origin).second;) {
+        const Server* source = board_.find(origin->channels.front().source);
+        if (!source || !source->status)
+            break;
+        origin = source;
+    }
+    return origin;
+}
+
+std::vector<std::string> LagPlotter::identities() const {
+    std::set<std::string> identities;
+    for (const auto key : colors_ | std::views::keys)
+        identities.insert(board_.find(key)->identity);
+    if (const Server* origin = origin_of_selection())
+        identities.insert(origin->identity);
+    // Only a query for all finds a server by name, and only a few servers make that cheap.
+    if (identities.contains("") && left_out_ == 0)
+        return {};
+    return {identities.begin(), identities.end()};
+}
+
+charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRange& range) const {
+    charts::Plot plot{.range = range, .step = chart.step, .gaps = chart.gaps};
+    std::set used_colors(std::from_range, colors_ | std::views::values);
+    for (const auto* server : board_.servers()) {
+        const auto color = colors_.find(server->key);
+        if (color == colors_.end())
+            continue;
+        bool first = true;
+        for (const auto& line : chart.lags) {
+            if (!is_of(line, *server))
+                continue;
+            std::size_t own_color = color->second;
+            if (!std::exchange(first, false)) {
+                while (!used_colors.insert(own_color).second)
+                    ++own_color;
+            }
+            plot.lines.push_back(
+                {theme::qt(line.channel.empty() ? server->name : server->name + " / " + line.channel),
+                 own_color, server == board_.selected(), line.points});
+        }
+    }
+    if (const Server* origin = origin_of_selection()) {
+        const auto writes =
+            std::ranges::find_if(chart.writes, [&](const auto& line) { return is_of(line, *origin); });
+        if (writes != chart.writes.end())
+            plot.writes = writes->points;
+    }
+    return plot;
+}
+
+} // namespace relaylens::overview

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/board/board.h"
+#include "ui/charts/plot.h"
+
+namespace relaylens::overview {
+
+/// Which of the board's servers the chart shows, and in what colours.
+class LagPlotter {
+public:
+    explicit LagPlotter(const board::Board& board) : board_(board) {}
+
+    /// Picks the selected replica and those furthest behind, as many as there are colours. A replica keeps
+    /// its colour for as long as it is shown. Returns whether the pick or the selection has changed.
+    bool pick();
+    /// For the history: the identities of the picked servers and of the one whose writes are shown.
+    std::vector<std::string> identities() const;
+    /// How many replicas are left out.
+    std::size_t left_out() const { return left_out_; }
+
+    charts::Plot plot(const history::Chart& chart, const history::TimeRange& range) const;
+
+private:
+    const board::Server* origin_of_selection() const;
+
+    const board::Board& board_;
+    std::map<board::ServerKey, std::size_t> colors_;
+    std::optional<board::ServerKey> selected_;
+    std::size_t left_out_ = 0;
+};
+
+} // namespace relaylens::overview

@@ -1,0 +1,22 @@
+#include "ui/overview/overview_view.h"
+
+#include "ui/findings/findings_panel.h"
+#include "ui/overview/details_panel.h"
+#include "ui/topology/topology_panel.h"
+
+#include <QBoxLayout>
+#include <QSplitter>
+
+namespace relaylens::overview {
+
+OverviewView::OverviewView(board::Board& board, ReadChart read_chart, QWidget* parent)
+    : QWidget(parent), lag_(new LagPanel(board, std::move(read_chart))) {
+    auto* left = theme::splitter(Qt::Vertical, {{new topology::TopologyPanel(board), 1}, {lag_, 1}});
+    auto* right = theme::splitter(Qt::Vertical,
+                                  {{new findings::FindingsPanel(board), 1}, {new DetailsPanel(board), 1}});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
+    layout->addWidget(theme::splitter(Qt::Horizontal, {{left, 69}, {right, 31}}));
+}
+
+} // namespace relaylens::overview

@@ -1,0 +1,1 @@
+relaylens_library(topology QT USES relaylens_board)

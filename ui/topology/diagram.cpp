@@ -1,0 +1,286 @@
+#include "ui/topology/diagram.h"
+
+#include "models/base/text.h"
+#include "models/replication/graph.h"
+#include "models/replication/wording.h"
+#include "ui/theme/messages.h"
+#include "ui/theme/text.h"
+
+#include <QPainter>
+#include <QPainterPath>
+
+namespace relaylens::topology {
+namespace {
+
+using namespace Qt::StringLiterals;
+using board::Board;
+using board::Phrase;
+using board::Server;
+using replication::Health;
+using theme::qt;
+using theme::Tone;
+
+constexpr std::size_t most_full_cards = 12;
+constexpr double arrow_length = 7;
+
+/// The share of its usual size below which text is not legible.
+double smallest_text() {
+    constexpr double pixels = 8.5;
+    return pixels / QFontInfo(theme::font()).pixelSize();
+}
+
+Spacing spacing_for(bool compact) {
+    const QFontMetricsF metrics(theme::font());
+    const double digit = metrics.horizontalAdvance(u'0');
+    if (compact)
+        return {{digit * 23, metrics.height() + 12}, digit * 7, 8};
+    return {{digit * 29 + 2 * theme::padding, metrics.height() * 3.5 + 20}, digit * 15, 18};
+}
+
+/// Returns the width taken.
+double draw_text(QPainter& painter, const QRectF& area, Qt::Alignment side, const Phrase& phrase,
+                 const QFont& font, Qt::TextElideMode elision = Qt::ElideRight) {
+    const QFontMetricsF metrics(font);
+    const QString text = metrics.elidedText(phrase.text, elision, area.width());
+    painter.setFont(font);
+    painter.setPen(theme::color(phrase.tone));
+    painter.drawText(area, static_cast<int>(side | Qt::AlignVCenter) | Qt::TextSingleLine, text);
+    return metrics.horizontalAdvance(text);
+}
+
+/// To the left edge of `to`. Between cards of one column, a bow: downwards on the left, upwards on the right.
+void draw_arrow(QPainter& painter, const QRectF& from, const QRectF& to, double column_gap, Tone tone,
+                Qt::PenStyle style) {
+    const bool bow = from.right() > to.left();
+    const bool upwards = bow && to.top() < from.top();
+    const double direction = upwards ? -1 : 1;
+    const double shift = bow ? direction * from.height() / 4 : 0;
+    const QPointF start(bow && !upwards ? from.left() : from.right(), from.center().y() + shift);
+    const QPointF tip(upwards ? to.right() : to.left(), to.center().y() - shift);
+    const QPointF end = tip - QPointF(direction * arrow_length, 0);
+
+    QPainterPath path(start);
+    if (bow) {
+        const QPointF reach(-direction * column_gap * 0.3, 0);
+        path.cubicTo(start + reach, end + reach, end);
+    } else {
+        // The turn comes early and in the last gap, which leaves a level stretch for the label.
+        const double turn = std::max(start.x(), tip.x() - column_gap);
+        const double width = column_gap * 0.5;
+        path.lineTo(turn, start.y());
+        path.cubicTo({turn + width * 0.6, start.y()}, {turn + width * 0.2, end.y()}, {turn + width, end.y()});
+        path.lineTo(end);
+    }
+    const QColor color = theme::color(tone);
+    painter.strokePath(path, QPen(color, 1.4, style, Qt::FlatCap));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(color);
+    painter.drawPolygon(QPolygonF{tip, end + QPointF(0, 4), end - QPointF(0, 4)});
+}
+
+QString arrow_label(const Server& server, const replication::Channel& channel) {
+    if (!replication::is_answering(server))
+        return {};
+    if (channel.health == Health::Lagging && channel.transactions_behind)
+        return Board::tr("%1 behind").arg(qt(format_count(*channel.transactions_behind)));
+    if (channel.health > Health::Lagging)
+        return qt(name_of(std::min(channel.health, Health::Stopped)));
+    return server.status->semisync_replica ? Board::tr("semi-sync") : qt(channel.status.name);
+}
+
+} // namespace
+
+bool Diagram::update() {
+    const auto& servers = board_.servers();
+    index_.clear();
+    for (const auto* server : servers)
+        index_.emplace(server->key, index_.size());
+
+    std::vector<Node> nodes;
+    std::map<gtid::Uuid, std::size_t> groups;
+    for (const auto* server : servers) {
+        Node node;
+        for (const auto& channel : server->channels) {
+            if (channel.source && !channel.group_applier)
+                node.sources.push_back(index_.at(*channel.source));
+        }
+        if (server->group)
+            node.group = groups.emplace(*server->group, nodes.size()).first->second;
+        nodes.push_back(std::move(node));
+    }
+    if (nodes == nodes_)
+        return false;
+
+    nodes_ = std::move(nodes);
+    compact_ = nodes_.size() > most_full_cards;
+    spacing_ = spacing_for(compact_);
+    layout_ = lay_out(nodes_, spacing_);
+    shares_arrow_.assign(nodes_.size(), false);
+    for (const auto& frame : layout_.frames) {
+        for (const auto member : frame.members)
+            shares_arrow_[member] = frame.source.has_value();
+    }
+    return true;
+}
+
+QRectF Diagram::bounds() const {
+    const double side = spacing_.column_gap * 0.25;
+    return QRectF({}, layout_.size).adjusted(-side, -spacing_.row_gap, side, spacing_.row_gap);
+}
+
+const Server* Diagram::server_at(QPointF point) const {
+    const auto card =
+        std::ranges::find_if(layout_.cards, [&](const QRectF& area) { return area.contains(point); });
+    return card == layout_.cards.end() ? nullptr : board_.servers()[card - layout_.cards.begin()];
+}
+
+bool Diagram::is_on_link(QPointF point) const {
+    const Server* server = server_at(point);
+    if (compact_ || !server || headline_of(board_, *server).tone != Tone::Accent)
+        return false;
+    const QRectF card = card_of(*server);
+    return point.x() < card.center().x() && point.y() > card.top() + card.height() * 0.6;
+}
+
+void Diagram::paint(QPainter& painter, const QRectF& visible, double scale) const {
+    for (const auto& frame : layout_.frames)
+        paint_frame(painter, frame);
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        if (!shares_arrow_[node])
+            paint_arrows(painter, node);
+    }
+    for (const auto* server : board_.servers()) {
+        if (card_of(*server).intersects(visible))
+            paint_card(painter, *server, scale);
+    }
+}
+
+void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
+    painter.setPen(frame.source ? theme::colors().border : theme::colors().muted);
+    painter.setBrush(theme::colors().window);
+    painter.drawRoundedRect(frame.area, theme::corner_radius, theme::corner_radius);
+    if (frame.source) {
+        draw_arrow(painter, layout_.cards[*frame.source], frame.area, spacing_.column_gap, Tone::Muted,
+                   Qt::SolidLine);
+    } else if (!compact_) {
+        const QFont font = theme::font(0.85);
+        const QString title = Board::tr("group");
+        QRectF tab(frame.area.topLeft(), QFontMetricsF(font).size(0, title) + QSizeF(10, 0));
+        tab.translate(theme::padding, -tab.height() / 2);
+        painter.fillRect(tab, theme::colors().surface);
+        draw_text(painter, tab, Qt::AlignHCenter, {title, Tone::Muted}, font);
+    }
+}
+
+void Diagram::paint_arrows(QPainter& painter, std::size_t replica) const {
+    const Server& server = *board_.servers()[replica];
+    const QRectF card = layout_.cards[replica];
+    std::vector<const replication::Channel*> channels;
+    for (const auto& channel : server.channels) {
+        if (channel.source && !channel.group_applier)
+            channels.push_back(&channel);
+    }
+    const auto source_card = [&](const auto* channel) { return layout_.cards[index_.at(*channel->source)]; };
+    std::ranges::stable_sort(channels, {}, [&](const auto* channel) { return source_card(channel).top(); });
+
+    // Each channel arrives at a part of the card's edge of its own.
+    QRectF port = card;
+    port.setHeight(card.height() / static_cast<double>(std::max<std::size_t>(channels.size(), 1)));
+    for (const auto* channel : channels) {
+        const bool known = replication::is_answering(server);
+        const Tone health = board::tone_of(channel->health);
+        const Tone tone = known && board::is_alarming(health) ? health : Tone::Muted;
+        const QRectF source = source_card(channel);
+        draw_arrow(painter, source, port, spacing_.column_gap, tone,
+                   !known              ? Qt::DotLine
+                   : tone == Tone::Bad ? Qt::DashLine
+                                       : Qt::SolidLine);
+        if (!compact_ && source.right() < card.left()) {
+            const QFont font = theme::font(0.85);
+            QRectF label(0, 0, spacing_.column_gap * 0.8, QFontMetricsF(font).height());
+            // Above the line, unless the line comes from above.
+            const bool below = source.center().y() < port.center().y() - 1;
+            label.moveTopRight(
+                {card.left() - arrow_length - 2, port.center().y() + (below ? 3 : -3 - label.height())});
+            draw_text(painter, label, Qt::AlignRight, {arrow_label(server, *channel), tone}, font);
+        }
+        port.translate(0, port.height());
+    }
+}
+
+void Diagram::paint_card(QPainter& painter, const Server& server, double scale) const {
+    const QRectF card = card_of(server);
+    const Phrase state = state_of(board_, server);
+    const bool selected = &server == board_.selected();
+    const bool alarming = board::is_alarming(state.tone);
+    const bool monitored = replication::is_monitored(server);
+    const bool short_text = compact_ || scale < smallest_text();
+
+    const QColor edge = selected    ? theme::colors().accent
+                        : alarming  ? theme::with_alpha(theme::color(state.tone), 0.6F)
+                        : monitored ? theme::colors().border
+                                    : theme::colors().muted;
+    QPen pen(edge, selected ? 2 : 1, monitored ? Qt::SolidLine : Qt::DashLine);
+    pen.setCosmetic(scale < 1);
+    const double radius = compact_ ? 4 : theme::corner_radius;
+    painter.setPen(pen);
+    painter.setBrush(theme::colors().surface);
+    painter.drawRoundedRect(card, radius, radius);
+    if (alarming) {
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(theme::with_alpha(theme::color(state.tone), short_text ? 0.18F : 0.05F));
+        painter.drawRoundedRect(card, radius, radius);
+    }
+    if (short_text)
+        paint_short_text(painter, server, state, scale);
+    else
+        paint_full_text(painter, server, state);
+}
+
+void Diagram::paint_full_text(QPainter& painter, const Server& server, const Phrase& state) const {
+    const QRectF inside = card_of(server).adjusted(theme::padding, 7, -theme::padding, -6);
+    QRectF row = inside;
+    row.setHeight(inside.height() * 0.32);
+    const double state_width =
+        draw_text(painter, row, Qt::AlignRight, {state.with_sign(), state.tone}, theme::font(0.9));
+    draw_text(painter, row.adjusted(0, 0, -state_width - 6, 0), Qt::AlignLeft, {qt(server.name)},
+              theme::font(1.05, QFont::DemiBold), Qt::ElideMiddle);
+    row.translate(0, row.height());
+    draw_text(painter, row, Qt::AlignLeft, {traits_of(board_, server), Tone::Muted}, theme::font(0.87));
+    row.translate(0, row.height());
+    row.setBottom(inside.bottom());
+    const double figure_width = draw_text(painter, row, Qt::AlignLeft, headline_of(board_, server),
+                                          theme::font(1.2, QFont::DemiBold));
+
+    row.setLeft(row.left() + std::max(figure_width + 10, row.width() * 0.58));
+    if (row.width() > 20)
+        board_.trend(server).paint(painter, row.adjusted(0, 2, 0, -4), theme::color(state.tone));
+}
+
+void Diagram::paint_short_text(QPainter& painter, const Server& server, const Phrase& state,
+                               double scale) const {
+    // Zoomed out, the text grows against its card and says less, until there is room only for a sign.
+    const QFont font = theme::font(std::max(1.0, smallest_text() / scale));
+    const QFontMetricsF metrics(font);
+    QRectF row = card_of(server).adjusted(7, 0, -7, 0);
+    if (metrics.capHeight() * 1.25 > row.height()) {
+        if (board::is_alarming(state.tone))
+            draw_text(painter, row, Qt::AlignHCenter, {theme::sign(state.tone), state.tone},
+                      theme::font(row.height() / QFontMetricsF(theme::font()).height()));
+        return;
+    }
+    const bool roomy = row.width() > metrics.horizontalAdvance(u'0') * 17;
+    if (roomy || board::is_alarming(state.tone))
+        row.setLeft(row.left() + 4 +
+                    draw_text(painter, row, Qt::AlignLeft, {theme::sign(state.tone), state.tone}, font));
+    if (roomy && replication::is_answering(server)) {
+        Phrase figure = headline_of(board_, server);
+        if (figure.tone == Tone::Normal)
+            figure.tone = Tone::Muted;
+        row.setRight(row.right() - 6 - draw_text(painter, row, Qt::AlignRight, figure, font));
+    }
+    draw_text(painter, row, Qt::AlignLeft, {qt(server.name), server.status ? Tone::Normal : Tone::Muted},
+              font, Qt::ElideMiddle);
+}
+
+} // namespace relaylens::topology

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/board/appearance.h"
+#include "ui/topology/layout.h"
+
+class QPainter;
+
+namespace relaylens::topology {
+
+/// The board's servers as cards and arrows, in coordinates of its own.
+class Diagram {
+public:
+    explicit Diagram(const board::Board& board) : board_(board) {}
+
+    /// Call it whenever the board has changed. Returns whether the layout did.
+    bool update();
+    QRectF bounds() const;
+
+    QRectF card_of(const board::Server& server) const { return layout_.cards[index_.at(server.key)]; }
+    const board::Server* server_at(QPointF point) const;
+    /// Whether `point` is on the words "Connect…" or "Password…" of a card.
+    bool is_on_link(QPointF point) const;
+
+    /// `scale` is the painter's. It decides how much a card can say legibly.
+    void paint(QPainter& painter, const QRectF& visible, double scale) const;
+
+private:
+    void paint_frame(QPainter& painter, const Frame& frame) const;
+    void paint_arrows(QPainter& painter, std::size_t replica) const;
+    void paint_card(QPainter& painter, const board::Server& server, double scale) const;
+    void paint_full_text(QPainter& painter, const board::Server& server, const board::Phrase& state) const;
+    void paint_short_text(QPainter& painter, const board::Server& server, const board::Phrase& state,
+                          double scale) const;
+
+    const board::Board& board_;
+    std::unordered_map<board::ServerKey, std::size_t> index_;
+    std::vector<Node> nodes_;
+    bool compact_ = false; ///< One line per card, for large topologies.
+    Spacing spacing_;
+    Layout layout_;
+    std::vector<bool> shares_arrow_;
+};
+
+} // namespace relaylens::topology

@@ -1,0 +1,71 @@
+#include "ui/topology/topology_panel.h"
+
+#include "models/base/text.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/text.h"
+#include "ui/topology/graph_view.h"
+#include "ui/topology/server_table.h"
+
+#include <QButtonGroup>
+#include <QLineEdit>
+#include <QShortcut>
+#include <QStackedWidget>
+
+namespace relaylens::topology {
+
+TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("Topology"), parent) {
+    auto* graph = new GraphView(board);
+    auto* table = new ServerTable(board);
+    auto* pages = new QStackedWidget;
+    pages->addWidget(graph);
+    pages->addWidget(table);
+    add_body(pages);
+
+    auto* connect_all = theme::button(tr("Connect all"));
+    add_tool(connect_all);
+    connect_all->hide();
+    connect(connect_all, &QPushButton::clicked, &board, &board::Board::connect_all_requested);
+
+    auto* search = new QLineEdit;
+    search->setPlaceholderText(tr("Search"));
+    search->setAccessibleName(tr("Search servers"));
+    search->setClearButtonEnabled(true);
+    search->setMaximumWidth(fontMetrics().averageCharWidth() * 24);
+    add_tool(search);
+    search->hide();
+    connect(search, &QLineEdit::textChanged, table, &ServerTable::search);
+
+    auto* fit = theme::button(tr("Fit"));
+    fit->setToolTip(tr("Show the whole graph. Scroll to zoom, drag to pan."));
+    add_tool(fit);
+    connect(fit, &QPushButton::clicked, graph, &GraphView::fit);
+
+    QButtonGroup* forms = add_choices({tr("Graph"), tr("Table")});
+    connect(forms, &QButtonGroup::idClicked, this, [=](int form) {
+        pages->setCurrentIndex(form);
+        fit->setVisible(pages->currentWidget() == graph);
+        search->setVisible(pages->currentWidget() == table);
+    });
+    new QShortcut(QKeySequence::Find, this, [=] {
+        forms->button(pages->indexOf(table))->click();
+        search->setFocus();
+        search->selectAll();
+    });
+
+    connect(&board, &board::Board::changed, this, [this, &board, connect_all] {
+        const auto count = [&](replication::Contact contact) {
+            return std::ranges::count(board.servers(), contact, &board::Server::contact);
+        };
+        const auto seen = count(replication::Contact::Seen);
+        const auto readers = count(replication::Contact::Reader);
+        QString subtitle = theme::qt(format_count(board.servers().size() - readers, "server"));
+        if (seen > 0)
+            subtitle += tr(" · %1 not connected").arg(seen);
+        if (readers > 0)
+            subtitle += theme::qt(" · " + format_count(readers, "binlog reader"));
+        set_subtitle(subtitle);
+        connect_all->setVisible(seen > 0);
+    });
+}
+
+} // namespace relaylens::topology

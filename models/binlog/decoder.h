@@ -65,7 +65,8 @@ public:
     /// Throws LogFault, after all events before the faulty one have been visited.
     void decode(const EventRun& run, Visitor& visitor);
     /// Reaches the state that `decode` would, many times faster, checking next to nothing.
-    void skim(const EventRun& run);
+    /// Returns the size of the largest event, counting a payload as inflated.
+    std::uint64_t skim(const EventRun& run);
 
     const State& state() const { return state_; }
     /// To start at a transaction in mid-file, only `format` need be set.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "models/binlog/cursor.h"
+#include "models/binlog/input_limits.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -66,10 +68,21 @@ enum class EventType : std::uint8_t {
 /// As SHOW BINLOG EVENTS spells it: "Table_map". "Unknown (100)" for a type not listed above.
 std::string event_name(EventType type);
 bool is_known(EventType type);
-/// Whether parse_rows, parse_gtid or parse_query reads events of this type.
-bool is_rows(EventType type);
-bool is_gtid(EventType type);
-bool is_query(EventType type);
+
+// Whether parse_rows, parse_gtid or parse_query reads events of this type.
+constexpr bool is_rows(EventType type) {
+    using enum EventType;
+    return (type >= WriteRows && type <= DeleteRows) || (type >= WriteRowsV1 && type <= DeleteRowsV1) ||
+           type == PartialUpdateRows || (type >= CompressedWriteRowsV1 && type <= CompressedDeleteRows);
+}
+constexpr bool is_gtid(EventType type) {
+    using enum EventType;
+    return type == Gtid || type == AnonymousGtid || type == TaggedGtid || type == MariadbGtid;
+}
+constexpr bool is_query(EventType type) {
+    using enum EventType;
+    return type == Query || type == CompressedQuery || type == ExecuteLoadQuery;
+}
 
 namespace event_flag {
 constexpr std::uint16_t in_use = 0x01; ///< On a format description: the server has not closed the file.
@@ -119,10 +132,22 @@ Format parse_format(Bytes event);
 
 /// The size that the header at the start of `bytes` announces; 0 if `bytes` is shorter than a header.
 /// Throws DecodeError for a size that no event can have.
-std::uint32_t announced_size(Bytes bytes);
+inline std::uint32_t announced_size(Bytes bytes) {
+    if (bytes.size() < header_size)
+        return 0;
+    const auto size = load<std::uint32_t>(bytes.data() + 9);
+    if (size < header_size || size > max_event_size) [[unlikely]]
+        throw_bad_event_size(size);
+    return size;
+}
 
 /// The event at the start of `bytes`, which must hold all of it. Does not verify the checksum.
-Event event_at(Bytes bytes, std::uint64_t position, const Format& format);
+inline Event event_at(Bytes bytes, std::uint64_t position, const Format& format) {
+    Cursor stored(Cursor(bytes).take(std::max<std::size_t>(announced_size(bytes), header_size)));
+    const Bytes whole = stored.rest();
+    stored.take(header_size + (format.checksums ? checksum_size : 0));
+    return {whole, {whole.data() + header_size, stored.left()}, position};
+}
 
 /// Throws DecodeError if the event has a checksum and it is wrong.
 void verify_checksum(const Event& event);

@@ -40,6 +40,9 @@ struct RowsEvent {
 RowsEvent parse_rows(const Event& event, const Format& format, const std::shared_ptr<const Table>& table,
                      ByteBuffer& inflated);
 
+/// Whether a rows event is the last of its statement, whose table maps then lapse.
+bool ends_statement(const Event& event, const Format& format);
+
 /// Without decoding values.
 std::size_t count_rows(const RowsEvent& event);
 
@@ -61,7 +64,12 @@ public:
     const Row* next();
 
 private:
+    void read_image(Cursor& cursor, Bytes columns, std::size_t nulls_size, std::vector<Value>& values);
+    void restore(Value& value);
+    void apply_diffs(Bytes partial_columns);
+
     RowsEvent event_;
+    std::size_t before_nulls_size_ = 0, after_nulls_size_ = 0;
     Row row_;
     std::vector<Value> before_, after_;
     std::forward_list<std::string> rebuilt_; ///< Values that are not stored as they are.

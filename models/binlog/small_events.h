@@ -44,7 +44,7 @@ struct StatementContext {
 
     bool empty() const { return !insert_id && !last_insert_id && !rand_seeds && variables.empty(); }
     /// Takes in an event of one of those three types.
-    void add(const Event& event);
+    void add(const Event& event, const Format& format);
 };
 
 } // namespace relaylens::binlog

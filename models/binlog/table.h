@@ -91,6 +91,9 @@ struct Column {
     std::string type_text() const;
 };
 
+/// Throws DecodeError for digits that no DECIMAL has.
+Column decimal_column(unsigned precision, unsigned scale);
+
 enum class NameOrigin : std::uint8_t { None, Log, Definition };
 
 struct TableDefinition;
@@ -117,8 +120,15 @@ struct Table {
     std::string names_note() const;
 };
 
+/// Table_map and rows events start with the table's id, which the first releases of MySQL 5.1 kept shorter.
+inline std::size_t table_id_size(const Event& event, const Format& format) {
+    return format.post_header_size(event.type()) == 6 ? 4 : 6;
+}
+
 /// The table that a Table_map or rows event is about.
-std::uint64_t table_id_of(const Event& event, const Format& format);
+inline std::uint64_t table_id_of(const Event& event, const Format& format) {
+    return Cursor(event.body).number(table_id_size(event, format));
+}
 
 Table parse_table_map(const Event& event, const Format& format);
 

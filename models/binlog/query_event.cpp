@@ -1,0 +1,189 @@
+#include "models/binlog/query_event.h"
+
+#include "models/base/text.h"
+#include "models/binlog/charset.h"
+#include "models/binlog/inflate.h"
+#include "models/binlog/sql_words.h"
+
+namespace relaylens::binlog {
+namespace {
+
+void skip_database_names(Cursor& variables) {
+    constexpr unsigned most_listed = 16;
+    const unsigned count = variables.u8();
+    for (unsigned ended = 0; count <= most_listed && ended < count;)
+        ended += variables.u8() == 0 ? 1 : 0;
+}
+
+/// False at a code that is unknown: variables have no length, so the rest cannot be found.
+bool read_status_variable(Cursor& variables, Session& session) {
+    switch (variables.u8()) {
+    case 0: session.options = variables.u32(); break;
+    case 1: session.sql_mode = variables.u64(); break;
+    case 2: variables.take(variables.u8() + 1); break; // The catalog, in MySQL 5.0.3.
+    case 3:
+        session.auto_increment_increment = variables.u16();
+        session.auto_increment_offset = variables.u16();
+        break;
+    case 4:
+        session.client_collation = variables.u16();
+        session.connection_collation = variables.u16();
+        session.server_collation = variables.u16();
+        break;
+    case 5: session.time_zone = variables.take(variables.u8()); break;
+    case 6: variables.take(variables.u8()); break; // The catalog.
+    case 7: session.time_names_locale = variables.u16(); break;
+    case 8: session.database_collation = variables.u16(); break;
+    case 9:                           // The tables of a multi-table update.
+    case 17:                          // The xid of a DDL statement.
+    case 129: variables.u64(); break; // The same on MariaDB.
+    case 10: variables.u32(); break;  // The event's size on the source.
+    case 11:
+        session.invoker_user = variables.take(variables.u8());
+        session.invoker_host = variables.take(variables.u8());
+        break;
+    case 12: skip_database_names(variables); break;
+    case 13:
+    case 128: session.microseconds = static_cast<std::uint32_t>(variables.number(3)); break;
+    case 16: session.explicit_timestamp_defaults = variables.u8() != 0; break;
+    case 18: session.utf8mb4_collation = variables.u16(); break;
+    case 19: session.require_primary_key = variables.u8() != 0; break;
+    case 20: session.table_encryption = variables.u8() != 0; break;
+    default: return false;
+    }
+    return true;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords) {
+    return std::ranges::any_of(keywords, [&](auto keyword) { return equals_ignoring_case(word, keyword); });
+}
+
+QueryKind classify_xa(std::string_view verb) {
+    return is_one_of(verb, {"start", "begin"}) ? QueryKind::XaStart
+           : is_one_of(verb, {"end"})          ? QueryKind::XaEnd
+           : is_one_of(verb, {"prepare"})      ? QueryKind::XaPrepare
+           : is_one_of(verb, {"commit"})       ? QueryKind::XaCommit
+                                               : QueryKind::XaRollback;
+}
+
+/// The word that says what the statement does, past MariaDB's SET STATEMENT ... FOR.
+std::string_view read_verb(SqlWords& words) {
+    auto word = words.next();
+    if (!is_one_of(word, {"set"}) || !is_one_of(words.next(), {"statement"}))
+        return word;
+    while (!word.empty() && !is_one_of(word, {"for"}))
+        word = words.next();
+    return words.next();
+}
+
+/// Their result depends on the server, the session or the moment.
+constexpr std::array<std::string_view, 22> unsafe_functions{
+    "current_role",      "current_user", "found_rows",   "get_lock",        "is_free_lock",
+    "is_used_lock",      "load_file",    "master_pos_wait", "rand",         "random_bytes",
+    "release_all_locks", "release_lock", "row_count",    "session_user",    "sleep",
+    "source_pos_wait",   "sysdate",      "system_user",  "user",            "uuid",
+    "uuid_short",        "version"};
+
+} // namespace
+
+Query parse_query(const Event& event, const Format& format, ByteBuffer& inflated) {
+    Cursor body(event.body);
+    Cursor head(body.take(format.post_header_size(event.type())));
+    Query query;
+    query.thread_id = head.u32();
+    query.seconds = head.u32();
+    const auto schema_size = head.u8();
+    query.error_code = head.u16();
+    query.status_variables = body.take(head.u16());
+    query.schema = body.take(schema_size);
+    body.u8();
+    query.sql = body.rest();
+    if (event.type() == EventType::CompressedQuery) {
+        const Deflated deflated(query.sql);
+        inflated.resize(deflated.size());
+        deflated.inflate_into(inflated.data());
+        query.sql = inflated.view();
+    }
+    query.kind = query.sql == "BEGIN" ? QueryKind::Begin : classify_sql(query.sql);
+    return query;
+}
+
+Session parse_session(const Query& query) {
+    Session session;
+    Cursor variables(query.status_variables);
+    while (!variables.at_end() && read_status_variable(variables, session)) {
+    }
+    return session;
+}
+
+std::string sql_text(const Query& query) {
+    const auto collation = parse_session(query).client_collation;
+    // A query does not say which product wrote it, and the two agree wherever both know a client's collation.
+    const Charset* charset = collation ? Charset::of_collation(*collation, false) : nullptr;
+    if (collation && !charset)
+        charset = Charset::of_collation(*collation, true);
+    if (!charset || charset->is_utf8() || charset->is_binary())
+        return std::string(query.sql);
+    std::string text;
+    for (Bytes rest = query.sql; !charset->convert(rest, text); rest.remove_prefix(1))
+        text += rest[0];
+    return text;
+}
+
+QueryKind classify_sql(std::string_view sql) {
+    SqlWords words(sql);
+    const auto verb = read_verb(words);
+    if (is_one_of(verb, {"insert", "update", "delete", "replace", "load", "select", "with", "do", "call", "("}))
+        return QueryKind::Statement;
+    if (is_one_of(verb, {"commit"}))
+        return QueryKind::Commit;
+    if (is_one_of(verb, {"begin"}))
+        return QueryKind::Begin;
+    if (is_one_of(verb, {"savepoint", "release"}))
+        return QueryKind::Savepoint;
+    if (is_one_of(verb, {"xa"}))
+        return classify_xa(words.next());
+    if (!is_one_of(verb, {"rollback"}))
+        return QueryKind::Ddl;
+    const bool partly = is_one_of(words.next(), {"to"}) || is_one_of(words.next(), {"to"});
+    return partly ? QueryKind::RollbackToSavepoint : QueryKind::Rollback;
+}
+
+std::vector<std::string_view> unsafe_reasons(std::string_view sql) {
+    std::vector<std::string_view> reasons;
+    const auto add = [&](std::string_view reason) {
+        if (!std::ranges::contains(reasons, reason))
+            reasons.push_back(reason);
+    };
+    SqlWords words(sql);
+    const auto verb = read_verb(words);
+    bool selects = false;
+    bool resolves_duplicates = is_one_of(verb, {"replace"});
+    for (auto before = verb, word = words.next(); !word.empty();) {
+        const auto after = words.next();
+        // In INSERT INTO user (name), and in shop.version(), the word is the user's own.
+        const bool is_name = is_one_of(before, {".", "into", "insert", "replace", "ignore"});
+        if (after == "(" && !is_name) {
+            const auto function = std::ranges::find_if(
+                unsafe_functions, [&](auto name) { return equals_ignoring_case(word, name); });
+            if (function != unsafe_functions.end())
+                add(*function);
+        }
+        if (word.starts_with("@@"))
+            add("system_variable");
+        else if (before != "." && is_one_of(word, {"limit"}))
+            add("limit");
+        else if (before != "." && is_one_of(word, {"current_user"}))
+            add("current_user");
+        selects |= is_one_of(word, {"select"});
+        resolves_duplicates |= is_one_of(word, {"ignore"}) ? !is_one_of(after, {"index", "key"})
+                                                          : is_one_of(word, {"duplicate"}) && is_one_of(after, {"key"});
+        before = std::exchange(word, after);
+    }
+    // Which of two colliding rows wins depends on the order in which they are read.
+    if (resolves_duplicates && (selects || is_one_of(verb, {"update"})))
+        add("row_order");
+    return reasons;
+}
+
+} // namespace relaylens::binlog

@@ -1,0 +1,62 @@
+#include "models/binlog/sql_words.h"
+
+#include <algorithm>
+
+namespace relaylens::binlog {
+namespace {
+
+bool is_word_byte(char byte) {
+    const char lower = static_cast<char>(byte | 0x20);
+    return (lower >= 'a' && lower <= 'z') || (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' ||
+           byte == '@' || (byte & 0x80) != 0;
+}
+
+bool is_blank_byte(char byte) {
+    return static_cast<unsigned char>(byte) <= ' ';
+}
+
+} // namespace
+
+std::string_view SqlWords::next() {
+    skip_blanks_and_comments();
+    const std::size_t size = std::ranges::find_if_not(rest_, is_word_byte) - rest_.begin();
+    const auto word = rest_.substr(0, std::max<std::size_t>(size, 1));
+    rest_.remove_prefix(word.size());
+    if (word == "'" || word == "\"" || word == "`")
+        skip_quoted(word[0]);
+    return word;
+}
+
+void SqlWords::skip_past(std::string_view end) {
+    const auto found = rest_.find(end);
+    rest_.remove_prefix(found == rest_.npos ? rest_.size() : found + end.size());
+}
+
+void SqlWords::skip_quoted(char quote) {
+    std::size_t index = 0;
+    while (index < rest_.size() && rest_[index] != quote)
+        index += rest_[index] == '\\' && quote != '`' ? 2 : 1;
+    rest_.remove_prefix(std::min(index + 1, rest_.size()));
+}
+
+void SqlWords::skip_blanks_and_comments() {
+    while (!rest_.empty()) {
+        if (is_blank_byte(rest_[0])) {
+            rest_.remove_prefix(1);
+        } else if (rest_.starts_with("/*!") || rest_.starts_with("/*M!")) {
+            skip_past("!");
+            rest_.remove_prefix(std::min(rest_.find_first_not_of("0123456789"), rest_.size()));
+        } else if (rest_.starts_with("/*")) {
+            rest_.remove_prefix(2);
+            skip_past("*/");
+        } else if (rest_.starts_with("*/")) {
+            rest_.remove_prefix(2);
+        } else if (rest_[0] == '#' || (rest_.starts_with("--") && rest_.size() > 2 && is_blank_byte(rest_[2]))) {
+            skip_past("\n");
+        } else {
+            return;
+        }
+    }
+}
+
+} // namespace relaylens::binlog

@@ -11,5 +11,7 @@ constexpr int max_json_depth = 150;
 constexpr int max_geometry_depth = 150;
 /// The server stops at 4,096.
 constexpr std::size_t max_columns = 8192;
+/// With those of its triggers and cascades.
+constexpr std::size_t max_statement_tables = 4096;
 
 } // namespace relaylens::binlog

@@ -64,7 +64,7 @@ public:
     const Row* next();
 
 private:
-    void read_image(Cursor& cursor, Bytes columns, std::size_t nulls_size, std::vector<Value>& values);
+    void read_image(Cursor& image, Bytes columns, std::size_t nulls_size, std::vector<Value>& values);
     void restore(Value& value);
     void apply_diffs(Bytes partial_columns);
 

@@ -1,5 +1,6 @@
 #include "models/binlog/small_events.h"
 
+#include "models/binlog/decimal.h"
 #include "models/binlog/value_text.h"
 
 #include <fmt/format.h>
@@ -16,10 +17,10 @@ std::string hex_literal_of(Bytes bytes) {
 
 std::string decimal_variable(Cursor value) {
     const auto precision = value.u8();
-    const Column column = decimal_column(precision, value.u8());
+    const auto scale = value.u8();
     std::array<char, max_scalar_size> text;
     return {text.data(),
-            write_scalar(text.data(), {&column, Value::State::Present, value.take(column.fixed_size)})};
+            write_decimal(text.data(), value.take(decimal_size(precision, scale)), precision, scale)};
 }
 
 UserVariable parse_user_variable(Cursor body, bool mariadb) {

@@ -65,19 +65,6 @@ std::string Column::type_text() const {
     std::unreachable();
 }
 
-Column decimal_column(unsigned precision, unsigned scale) {
-    // Columns stop at 65 digits; the results of expressions, kept in variables and JSON, at 81.
-    constexpr unsigned most_digits = 81;
-    if (precision == 0 || precision > most_digits || scale > precision)
-        throw DecodeError(fmt::format("there is no DECIMAL({},{})", precision, scale));
-    const auto bytes_for = [](unsigned digits) { return digits / 9 * 4 + (digits % 9 + 1) / 2; };
-    return {.type = ColumnType::Decimal,
-            .kind = ValueKind::Decimal,
-            .fixed_size = static_cast<std::uint8_t>(bytes_for(precision - scale) + bytes_for(scale)),
-            .precision = static_cast<std::uint8_t>(precision),
-            .scale = static_cast<std::uint8_t>(scale)};
-}
-
 std::string Table::names_note() const {
     if (names == NameOrigin::Log)
         return "names from the log";

@@ -91,9 +91,6 @@ struct Column {
     std::string type_text() const;
 };
 
-/// Throws DecodeError for digits that no DECIMAL has.
-Column decimal_column(unsigned precision, unsigned scale);
-
 enum class NameOrigin : std::uint8_t { None, Log, Definition };
 
 struct TableDefinition;

@@ -26,6 +26,9 @@ struct TableDefinition {
     /// In order, without the hidden ones that servers add at the end.
     std::vector<ColumnDefinition> columns;
     std::vector<std::string> primary_key;
+    // MariaDB's hidden columns: row_start and row_end, then one for each UNIQUE key USING HASH.
+    bool hidden_period = false;
+    std::size_t hash_keys = 0;
 };
 
 /// Completes `table` if `definition` fits all that the log says of it; else sets `definition_problem`.

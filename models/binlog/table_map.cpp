@@ -1,5 +1,7 @@
 #include "models/binlog/table.h"
 
+#include "models/binlog/decimal.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::binlog {
@@ -45,6 +47,16 @@ Column char_column(Cursor& metadata) {
     return short_string_column(ColumnType::Char, size | (~first & 0x30) << 4);
 }
 
+Column decimal_column(Cursor& metadata) {
+    const auto precision = metadata.u8();
+    const auto scale = metadata.u8();
+    return {.type = ColumnType::Decimal,
+            .kind = ValueKind::Decimal,
+            .fixed_size = static_cast<std::uint8_t>(decimal_size(precision, scale)),
+            .precision = precision,
+            .scale = scale};
+}
+
 Column bit_column(Cursor& metadata) {
     const unsigned odd_bits = metadata.u8();
     const unsigned bits = within(odd_bits + 8 * metadata.u8(), 1, 64, "the size of a BIT");
@@ -75,10 +87,7 @@ Column read_column(ColumnType type, Cursor& metadata) {
     case DateTime: return temporal_column(type, Kind::DateTime, 5, metadata.u8());
     case Timestamp: return temporal_column(type, Kind::Timestamp, 4, metadata.u8());
     case Bit: return bit_column(metadata);
-    case Decimal: {
-        const auto precision = metadata.u8();
-        return decimal_column(precision, metadata.u8());
-    }
+    case Decimal: return decimal_column(metadata);
     case Varchar:
     case VarString:
     case CompressedVarchar: return short_string_column(type, metadata.u16());

@@ -45,6 +45,11 @@ Boundaries::Step Boundaries::next(const Event& event, const Format& format) {
     case RowsQuery:
     case AnnotateRows:
     case BeginLoadQuery: return belongs();
+    case StartEncryption:
+        // Nothing after it can be read, unless a server has sent it: that decrypts, and flags this event.
+        if ((event.flags() & event_flag::ignorable) == 0)
+            throw DecodeError(std::string(encrypted_log_advice));
+        return {};
     default: return {};
     }
 }

@@ -22,6 +22,9 @@ enum class Outcome : std::uint8_t {
     Abandoned,  ///< Another began before it ended, as in a relay log after a lost connection.
 };
 
+constexpr std::string_view encrypted_log_advice =
+    "the log is encrypted. Read it from its server, which decrypts it: give mysql://user@host as the source";
+
 /// Finds where transactions begin and end, looking into no event but GTIDs and queries.
 class Boundaries {
 public:

@@ -25,8 +25,13 @@ public:
     /// Fills `block` with the whole events in `size` bytes from `position`, or with the one event that is
     /// larger. Returns false if no whole event is there (yet). Throws LogFault for an impossible size.
     bool read(std::uint64_t position, Block& block, std::size_t size = block_size) const;
+    /// For when `read` finds no whole event at `position`. Throws LogFault unless the file ends there, or is
+    /// the last of its log and the server is still writing the event.
+    void require_sound_end(std::uint64_t position, bool is_last_log) const;
 
 private:
+    void read_bytes(std::uint64_t position, std::size_t size, ByteBuffer& bytes) const;
+
     std::filesystem::path path_;
     std::string name_;
     UniqueFd fd_;
@@ -34,5 +39,8 @@ private:
 
 /// The logs that files, `.index` files and folders stand for, in order. Throws Error.
 std::vector<std::filesystem::path> list_logs(const std::vector<std::filesystem::path>& paths);
+
+/// Where the server puts the log after `path`: bin.000043 for bin.000042. Nothing for a name without a number.
+std::optional<std::filesystem::path> next_log_path(const std::filesystem::path& path);
 
 } // namespace relaylens::capture

@@ -1,0 +1,210 @@
+#include "models/binlog/rows_event.h"
+
+#include "models/binlog/inflate.h"
+#include "models/binlog/json.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::binlog {
+namespace {
+
+RowAction action_of(EventType type) {
+    switch (type) {
+        using enum EventType;
+    case WriteRows:
+    case WriteRowsV1:
+    case CompressedWriteRows:
+    case CompressedWriteRowsV1: return RowAction::Insert;
+    case DeleteRows:
+    case DeleteRowsV1:
+    case CompressedDeleteRows:
+    case CompressedDeleteRowsV1: return RowAction::Delete;
+    default: return RowAction::Update;
+    }
+}
+
+/// An image starts with a NULL bit for each column that it has.
+std::size_t nulls_size_of(Bytes columns, std::size_t width) {
+    if (columns.size() == 1)
+        return (columns[0] & ((1 << width) - 1)) != 0 ? 1 : 0;
+    std::size_t present = 0;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const unsigned bits = std::min<std::size_t>(width - 8 * index, 8) & 15;
+        present += std::popcount(static_cast<std::uint8_t>(columns[index] & ((1 << bits) - 1)));
+    }
+    return bitmap_size(present);
+}
+
+Bytes take_value(Cursor& cursor, const Column& column) {
+    return cursor.take(column.length_size == 0 ? column.fixed_size : cursor.number(column.length_size));
+}
+
+/// A bit for each JSON column of the table, set if the image holds diffs; empty if it holds none.
+Bytes take_partial_columns(Cursor& cursor, const Table& table) {
+    if ((cursor.packed() & 1) == 0)
+        return {};
+    return cursor.take(bitmap_size(std::ranges::count(table.columns, ValueKind::Json, &Column::kind)));
+}
+
+void skip_image(Cursor& cursor, const Table& table, Bytes columns, std::size_t nulls_size) {
+    const Bytes nulls = cursor.take(nulls_size);
+    std::size_t index = 0, present = 0;
+    for (const Column& column : table.columns) {
+        if (bit_at(columns, index++) && !bit_at(nulls, present++))
+            take_value(cursor, column);
+    }
+}
+
+[[noreturn]] void throw_empty_row() {
+    throw DecodeError("the event has row data, but no columns");
+}
+
+/// The log drops the trailing zeros of a BINARY.
+bool lacks_padding(const Column& column, Bytes data) {
+    return column.type == ColumnType::Char && column.charset && column.charset->is_binary() &&
+           data.size() < column.max_bytes;
+}
+
+bool is_compressed(const Column& column) {
+    return column.type == ColumnType::CompressedBlob || column.type == ColumnType::CompressedVarchar;
+}
+
+} // namespace
+
+RowsEvent parse_rows(const Event& event, const Format& format, const std::shared_ptr<const Table>& table,
+                     ByteBuffer& inflated) {
+    const EventType type = event.type();
+    RowsEvent rows{&table, table.get(), action_of(type)};
+    rows.partial_json = type == EventType::PartialUpdateRows;
+    Cursor body(event.body);
+    body.take(table_id_size(event, format));
+    rows.flags = body.u16();
+    if ((type >= EventType::WriteRows && type <= EventType::PartialUpdateRows) ||
+        type >= EventType::CompressedWriteRows)
+        body.take(std::max<std::size_t>(body.u16(), 2) - 2); // Extra data, whose length counts itself.
+
+    const auto width = body.packed();
+    if (width != table->columns.size()) [[unlikely]]
+        throw DecodeError(fmt::format("the rows have {} columns, but the map of {} has {}", width,
+                                      table->full_name(), table->columns.size()));
+    if (rows.action != RowAction::Insert)
+        rows.before_columns = body.take(bitmap_size(width));
+    if (rows.action != RowAction::Delete)
+        rows.after_columns = body.take(bitmap_size(width));
+    rows.rows = body.rest();
+    if (type >= EventType::CompressedWriteRowsV1) {
+        const Deflated deflated(rows.rows);
+        inflated.resize(deflated.size());
+        deflated.inflate_into(inflated.data());
+        rows.rows = inflated.view();
+    }
+    return rows;
+}
+
+bool ends_statement(const Event& event, const Format& format) {
+    Cursor body(event.body);
+    body.take(table_id_size(event, format));
+    return (body.u16() & rows_flag::statement_end) != 0;
+}
+
+std::size_t count_rows(const RowsEvent& event) {
+    const Table& table = *event.table;
+    const auto before_nulls_size = nulls_size_of(event.before_columns, table.columns.size());
+    const auto after_nulls_size = nulls_size_of(event.after_columns, table.columns.size());
+    std::size_t count = 0;
+    for (Cursor cursor(event.rows); !cursor.at_end(); ++count) {
+        if (before_nulls_size + after_nulls_size == 0)
+            throw_empty_row();
+        if (before_nulls_size != 0)
+            skip_image(cursor, table, event.before_columns, before_nulls_size);
+        if (event.partial_json)
+            take_partial_columns(cursor, table);
+        if (after_nulls_size != 0)
+            skip_image(cursor, table, event.after_columns, after_nulls_size);
+    }
+    return count;
+}
+
+void RowReader::start(const RowsEvent& event) {
+    event_ = event;
+    const std::size_t width = event.table->columns.size();
+    before_nulls_size_ = nulls_size_of(event.before_columns, width);
+    after_nulls_size_ = nulls_size_of(event.after_columns, width);
+    if (before_.size() < width) {
+        before_.resize(width);
+        after_.resize(width);
+    }
+    row_.before = {before_.data(), event.before_columns.empty() ? 0 : width};
+    row_.after = {after_.data(), event.after_columns.empty() ? 0 : width};
+}
+
+const Row* RowReader::next() {
+    rebuilt_.clear();
+    if (event_.rows.empty())
+        return nullptr;
+    if (before_nulls_size_ + after_nulls_size_ == 0)
+        throw_empty_row();
+    Cursor cursor(event_.rows);
+    if (!row_.before.empty())
+        read_image(cursor, event_.before_columns, before_nulls_size_, before_);
+    const Bytes partial_columns = event_.partial_json ? take_partial_columns(cursor, *event_.table) : Bytes();
+    if (!row_.after.empty())
+        read_image(cursor, event_.after_columns, after_nulls_size_, after_);
+    if (!partial_columns.empty())
+        apply_diffs(partial_columns);
+    row_.stored = cursor.since(event_.rows.data());
+    event_.rows = cursor.rest();
+    return &row_;
+}
+
+void RowReader::read_image(Cursor& image, Bytes columns, std::size_t nulls_size, std::vector<Value>& values) {
+    Cursor cursor = image; // A copy can stay in registers.
+    const Bytes nulls = cursor.take(nulls_size);
+    Value* value = values.data();
+    std::size_t index = 0, present = 0;
+    for (const Column& column : event_.table->columns) {
+        const char* start = cursor.here();
+        if (!bit_at(columns, index++)) {
+            *value = {&column, Value::State::Absent, {}, {start, 0}};
+        } else if (bit_at(nulls, present++)) {
+            *value = {&column, Value::State::Null, {}, {start, 0}};
+        } else {
+            const Bytes data = take_value(cursor, column);
+            *value = {&column, Value::State::Present, data, cursor.since(start)};
+            if (column.length_size != 0 && (is_compressed(column) || lacks_padding(column, data))) [[unlikely]]
+                restore(*value);
+        }
+        ++value;
+    }
+    image = cursor;
+}
+
+void RowReader::restore(Value& value) {
+    if (!is_compressed(*value.column)) {
+        std::string& padded = rebuilt_.emplace_front(value.data);
+        padded.resize(value.column->max_bytes);
+        value.data = padded;
+    } else if (value.data.starts_with('\0')) { // Too short to be worth compressing.
+        value.data.remove_prefix(1);
+    } else if (!value.data.empty()) {
+        const Deflated deflated(value.data);
+        std::string& inflated = rebuilt_.emplace_front(deflated.size(), '\0');
+        deflated.inflate_into(inflated.data());
+        value.data = inflated;
+    }
+}
+
+void RowReader::apply_diffs(Bytes partial_columns) {
+    for (std::size_t index = 0, json_index = 0; index < row_.after.size(); ++index) {
+        Value& value = after_[index];
+        if (value.column->kind != ValueKind::Json || !bit_at(partial_columns, json_index++) ||
+            value.state != Value::State::Present)
+            continue;
+        if (before_[index].state == Value::State::Present)
+            value.data = rebuilt_.emplace_front(apply_json_diffs(before_[index].data, value.data));
+        else
+            value.state = Value::State::JsonDiff;
+    }
+}
+
+} // namespace relaylens::binlog

@@ -1,0 +1,118 @@
+#include "models/capture/file_source.h"
+
+#include "models/capture/log_file.h"
+#include "models/capture/log_framing.h"
+#include "models/capture/pipe_source.h"
+
+#include <deque>
+
+namespace relaylens::capture {
+namespace {
+
+/// One file, to its end. A followed file ends once the server has begun the next.
+class SingleFileSource : public EventSource {
+public:
+    SingleFileSource(const std::filesystem::path& path, bool is_last, bool follow)
+        : file_(path), is_last_(is_last), follow_(follow) {}
+
+    bool read(Block& block, const std::stop_token& stop) override {
+        constexpr std::chrono::milliseconds poll_period(50);
+        for (;;) {
+            if (read_block(block))
+                return true;
+            // The server finishes this file before it begins the next, so look once more afterwards.
+            const bool has_successor = follow_ && successor();
+            if (has_successor && read_block(block))
+                return true;
+            if (!follow_ || has_successor) {
+                file_.require_sound_end(position_, is_last_ && !has_successor);
+                return false;
+            }
+            // Any tail may yet be completed: `mysqlbinlog --raw` writes its copy without the in-use flag.
+            if (position_ > LogFile::first_position && file_.size() < position_)
+                file_.require_sound_end(position_, true);
+            if (!sleep_for(poll_period, stop))
+                throw Cancelled();
+        }
+    }
+
+    bool may_continue() const override {
+        Block last;
+        const auto format = file_.format();
+        file_.read(last_block_position_, last);
+        return format && may_be_growing(*format, last.bytes.view());
+    }
+
+private:
+    bool read_block(Block& block) {
+        if (!file_.read(position_, block))
+            return false;
+        last_block_position_ = std::exchange(position_, position_ + block.bytes.size());
+        return true;
+    }
+
+    bool successor() const {
+        const auto next = next_log_path(file_.path());
+        std::error_code unreadable;
+        return next && exists(*next, unreadable);
+    }
+
+    LogFile file_;
+    bool is_last_;
+    bool follow_;
+    std::uint64_t position_ = LogFile::first_position;
+    std::uint64_t last_block_position_ = LogFile::first_position;
+};
+
+class FileListSource : public EventSource {
+public:
+    FileListSource(std::deque<std::filesystem::path> logs, bool follow) : logs_(std::move(logs)), follow_(follow) {
+        open_next();
+    }
+
+    bool read(Block& block, const std::stop_token& stop) override {
+        while (!source_->read(block, stop)) {
+            if (logs_.empty())
+                return false;
+            open_next();
+        }
+        return true;
+    }
+
+    bool may_continue() const override { return source_->may_continue(); }
+
+private:
+    void open_next() {
+        const auto path = std::move(logs_.front());
+        logs_.pop_front();
+        std::error_code unreadable;
+        if (path == "-" || is_other(status(path, unreadable))) {
+            source_ = open_pipe(path);
+            return;
+        }
+        const bool follow = follow_ && logs_.empty();
+        source_ = std::make_unique<SingleFileSource>(path, logs_.empty(), follow);
+        if (const auto next = next_log_path(path); next && follow)
+            logs_.push_back(*next);
+    }
+
+    std::deque<std::filesystem::path> logs_;
+    bool follow_;
+    std::unique_ptr<EventSource> source_;
+};
+
+} // namespace
+
+std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>& paths, const Range& range,
+                                        bool follow) {
+    const auto logs = list_logs(paths);
+    if (logs.empty())
+        throw UsageError("Name a log to read.");
+    auto first = logs.end();
+    if (const auto* from = range.from ? std::get_if<FilePosition>(&*range.from) : nullptr)
+        first = std::ranges::find_if(logs, [&](const auto& log) { return log.filename() == from->file; });
+    std::deque wanted(first == logs.end() ? logs.begin() : first, logs.end());
+    return restrict_to(std::make_unique<FileListSource>(std::move(wanted), follow), range);
+}
+
+} // namespace relaylens::capture

@@ -1,0 +1,132 @@
+#include "models/capture/pipe_source.h"
+
+#include "models/base/unique_fd.h"
+#include "models/capture/log_file.h"
+#include "models/capture/log_framing.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+namespace relaylens::capture {
+namespace {
+
+class PipeSource : public EventSource {
+public:
+    explicit PipeSource(const std::filesystem::path& path)
+        : name_(path.filename()), label_(path == "-" ? "Standard input" : path.native()),
+          fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+        if (!fd_)
+            throw SystemError("Cannot open " + path.native());
+    }
+
+    bool read(Block& block, const std::stop_token& stop) override {
+        if (position_ == 0)
+            read_magic(stop);
+        std::size_t whole = 0;
+        while ((whole = take_whole_events()) == 0) {
+            if (!receive(stop)) {
+                require_sound_tail({name_, position_, pending_.size(), pending_.view()},
+                                   format_ ? &*format_ : nullptr, true);
+                return false;
+            }
+        }
+        block.file = name_;
+        block.position = std::exchange(position_, position_ + whole);
+        std::swap(block.bytes, pending_);
+        pending_.clear();
+        pending_.append(block.bytes.view().substr(whole));
+        block.bytes.resize(whole);
+        if (block.position == LogFile::first_position)
+            read_format(block);
+        may_continue_ = may_be_growing(*format_, block.bytes.view());
+        return true;
+    }
+
+    bool may_continue() const override { return may_continue_; }
+
+private:
+    void read_magic(const std::stop_token& stop) {
+        constexpr std::size_t enough_to_tell = 64;
+        while (pending_.size() < enough_to_tell && receive(stop)) {
+        }
+        if (pending_.empty())
+            throw Error(label_ + " is empty.");
+        require_log(label_, pending_.view().substr(0, 1024));
+        drop_magic();
+    }
+
+    void drop_magic() {
+        const auto events = pending_.view().substr(std::min(pending_.size(), binlog::file_magic.size()));
+        std::ranges::copy(events, pending_.data());
+        pending_.resize(events.size());
+        position_ = LogFile::first_position;
+        format_.reset();
+    }
+
+    /// As a timestamp, the magic number would be a moment in 2028, so the header after it is checked too.
+    static bool starts_next_log(binlog::Bytes bytes) {
+        if (!bytes.starts_with(binlog::file_magic) || bytes.size() < binlog::file_magic.size() + binlog::header_size)
+            return false;
+        const binlog::Event first{bytes.substr(binlog::file_magic.size())};
+        return first.type() == binlog::EventType::FormatDescription &&
+               first.logged_end_position() ==
+                   LogFile::first_position + binlog::load<std::uint32_t>(first.bytes.data() + 9);
+    }
+
+    /// How many of the pending bytes are whole events of one log.
+    std::size_t take_whole_events() {
+        if (starts_next_log(pending_.view()))
+            drop_magic();
+        const auto bytes = pending_.view();
+        if (bytes.starts_with(binlog::file_magic) && bytes.size() < binlog::file_magic.size() + binlog::header_size)
+            return 0;
+        const auto whole = whole_events_size(name_, position_, bytes);
+        std::size_t end = 0;
+        while (end < whole && (end == 0 || !bytes.substr(end).starts_with(binlog::file_magic)))
+            end += binlog::announced_size(bytes.substr(end));
+        return end;
+    }
+
+    void read_format(const Block& first) {
+        try {
+            format_ = binlog::parse_format(first.bytes.view());
+        } catch (const binlog::DecodeError& fault) {
+            throw binlog::LogFault(name_, first.position, fault.what());
+        }
+    }
+
+    /// Waits for more bytes. False at the end.
+    bool receive(const std::stop_token& stop) {
+        constexpr int stop_check_ms = 100;
+        for (pollfd input{fd_.get(), POLLIN, 0}; !stop.stop_requested();) {
+            if (::poll(&input, 1, stop_check_ms) <= 0)
+                continue;
+            const std::size_t filled = pending_.size();
+            pending_.resize(filled + block_size);
+            const auto count = ::read(fd_.get(), pending_.data() + filled, block_size);
+            if (count < 0 && errno != EINTR && errno != EAGAIN)
+                throw SystemError(label_ + " cannot be read");
+            pending_.resize(filled + std::max<ssize_t>(count, 0));
+            if (count >= 0)
+                return count > 0;
+        }
+        throw Cancelled();
+    }
+
+    std::string name_, label_;
+    UniqueFd fd_;
+    ByteBuffer pending_;
+    std::uint64_t position_ = 0; ///< Of `pending_`.
+    std::optional<binlog::Format> format_;
+    bool may_continue_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<EventSource> open_pipe(const std::filesystem::path& path) {
+    return std::make_unique<PipeSource>(path);
+}
+
+} // namespace relaylens::capture

@@ -32,8 +32,9 @@ public:
             const EventType type = event.type();
             if (is_gtid(type) && state_.format == first_format)
                 last_gtid = event.position - run.position;
-            largest = std::max(largest, type == EventType::TransactionPayload ? parse_payload(event).inflated_size
-                                                                              : event.bytes.size());
+            largest =
+                std::max(largest, type == EventType::TransactionPayload ? parse_payload(event).inflated_size
+                                                                        : event.bytes.size());
         });
         state_.format = first_format;
         Visitor nobody;
@@ -52,7 +53,8 @@ private:
         std::uint64_t position = run.position;
         try {
             for (Bytes rest = run.bytes; !rest.empty();) {
-                if (!state_.format || (rest.size() > 4 && Event{rest}.type() == EventType::FormatDescription)) [[unlikely]] {
+                if (!state_.format || (rest.size() > 4 && Event{rest}.type() == EventType::FormatDescription))
+                    [[unlikely]] {
                     state_.format = std::make_shared<const Format>(parse_format(rest));
                     forget_tables();
                 }
@@ -138,7 +140,8 @@ private:
 
     void map_table(const Event& event) {
         const auto& table = tables_.find(event, *state_.format, state_.transaction);
-        if (const auto old = std::ranges::find(state_.tables, table->id, &Table::id); old != state_.tables.end())
+        if (const auto old = std::ranges::find(state_.tables, table->id, &Table::id);
+            old != state_.tables.end())
             *old = table;
         else if (state_.tables.size() < max_statement_tables)
             state_.tables.push_back(table);
@@ -148,8 +151,7 @@ private:
 
     void take_xa_prepare(const Event& event, Visitor& visitor) {
         const auto prepare = parse_xa_prepare(event);
-        const std::string sql = prepare.one_phase ? fmt::format("XA COMMIT {} ONE PHASE", prepare.xa_id)
-                                                  : "XA PREPARE " + prepare.xa_id;
+        const std::string sql = prepare.sql();
         const Query query{.kind = prepare.one_phase ? QueryKind::XaCommit : QueryKind::XaPrepare, .sql = sql};
         visitor.on_event(event);
         visitor.on_statement(state_.transaction, {event, query, state_.context});
@@ -163,9 +165,10 @@ private:
         visitor.on_event(payload);
         while (const auto event = payloads_.next()) {
             const EventType type = event->type();
-            if (is_gtid(type) || type == EventType::TransactionPayload || type == EventType::FormatDescription ||
-                !state_.boundaries.inside())
-                throw DecodeError(fmt::format("the compressed transaction holds a stray {} event", event_name(type)));
+            if (is_gtid(type) || type == EventType::TransactionPayload ||
+                type == EventType::FormatDescription || !state_.boundaries.inside())
+                throw DecodeError(
+                    fmt::format("the compressed transaction holds a stray {} event", event_name(type)));
             take(*event, visitor);
         }
         if (state_.boundaries.inside())

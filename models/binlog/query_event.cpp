@@ -78,10 +78,10 @@ std::string_view read_verb(SqlWords& words) {
 
 /// Their result depends on the server, the session or the moment.
 constexpr std::array<std::string_view, 22> unsafe_functions{
-    "current_role",      "current_user", "found_rows",   "get_lock",        "is_free_lock",
+    "current_role",      "current_user", "found_rows",      "get_lock",     "is_free_lock",
     "is_used_lock",      "load_file",    "master_pos_wait", "rand",         "random_bytes",
-    "release_all_locks", "release_lock", "row_count",    "session_user",    "sleep",
-    "source_pos_wait",   "sysdate",      "system_user",  "user",            "uuid",
+    "release_all_locks", "release_lock", "row_count",       "session_user", "sleep",
+    "source_pos_wait",   "sysdate",      "system_user",     "user",         "uuid",
     "uuid_short",        "version"};
 
 } // namespace
@@ -133,7 +133,8 @@ std::string sql_text(const Query& query) {
 QueryKind classify_sql(std::string_view sql) {
     SqlWords words(sql);
     const auto verb = read_verb(words);
-    if (is_one_of(verb, {"insert", "update", "delete", "replace", "load", "select", "with", "do", "call", "("}))
+    if (is_one_of(verb,
+                  {"insert", "update", "delete", "replace", "load", "select", "with", "do", "call", "("}))
         return QueryKind::Statement;
     if (is_one_of(verb, {"commit"}))
         return QueryKind::Commit;
@@ -176,8 +177,9 @@ std::vector<std::string_view> unsafe_reasons(std::string_view sql) {
         else if (before != "." && is_one_of(word, {"current_user"}))
             add("current_user");
         selects |= is_one_of(word, {"select"});
-        resolves_duplicates |= is_one_of(word, {"ignore"}) ? !is_one_of(after, {"index", "key"})
-                                                          : is_one_of(word, {"duplicate"}) && is_one_of(after, {"key"});
+        resolves_duplicates |= is_one_of(word, {"ignore"})
+                                   ? !is_one_of(after, {"index", "key"})
+                                   : is_one_of(word, {"duplicate"}) && is_one_of(after, {"key"});
         before = std::exchange(word, after);
     }
     // Which of two colliding rows wins depends on the order in which they are read.

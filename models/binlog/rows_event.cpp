@@ -71,27 +71,39 @@ bool is_compressed(const Column& column) {
 
 } // namespace
 
+RowsLayout parse_rows_layout(const Event& event, const Format& format) {
+    const EventType type = event.type();
+    RowsLayout layout;
+    Cursor body(event.body);
+    body.take(table_id_size(event, format));
+    layout.flags = body.u16();
+    if ((type >= EventType::WriteRows && type <= EventType::PartialUpdateRows) ||
+        type >= EventType::CompressedWriteRows)
+        layout.extra_data = body.take(std::max<std::size_t>(Cursor(body).u16(), 2));
+    layout.width = body.packed();
+    if (action_of(type) != RowAction::Insert)
+        layout.before_columns = body.take(bitmap_size(layout.width));
+    if (action_of(type) != RowAction::Delete)
+        layout.after_columns = body.take(bitmap_size(layout.width));
+    layout.rows = body.rest();
+    return layout;
+}
+
 RowsEvent parse_rows(const Event& event, const Format& format, const std::shared_ptr<const Table>& table,
                      ByteBuffer& inflated) {
     const EventType type = event.type();
-    RowsEvent rows{&table, table.get(), action_of(type)};
-    rows.partial_json = type == EventType::PartialUpdateRows;
-    Cursor body(event.body);
-    body.take(table_id_size(event, format));
-    rows.flags = body.u16();
-    if ((type >= EventType::WriteRows && type <= EventType::PartialUpdateRows) ||
-        type >= EventType::CompressedWriteRows)
-        body.take(std::max<std::size_t>(body.u16(), 2) - 2); // Extra data, whose length counts itself.
-
-    const auto width = body.packed();
-    if (width != table->columns.size()) [[unlikely]]
-        throw DecodeError(fmt::format("the rows have {} columns, but the map of {} has {}", width,
+    const RowsLayout layout = parse_rows_layout(event, format);
+    if (layout.width != table->columns.size()) [[unlikely]]
+        throw DecodeError(fmt::format("the rows have {} columns, but the map of {} has {}", layout.width,
                                       table->full_name(), table->columns.size()));
-    if (rows.action != RowAction::Insert)
-        rows.before_columns = body.take(bitmap_size(width));
-    if (rows.action != RowAction::Delete)
-        rows.after_columns = body.take(bitmap_size(width));
-    rows.rows = body.rest();
+    RowsEvent rows{.shared_table = &table,
+                   .table = table.get(),
+                   .action = action_of(type),
+                   .flags = layout.flags,
+                   .partial_json = type == EventType::PartialUpdateRows,
+                   .before_columns = layout.before_columns,
+                   .after_columns = layout.after_columns,
+                   .rows = layout.rows};
     if (type >= EventType::CompressedWriteRowsV1) {
         const Deflated deflated(rows.rows);
         inflated.resize(deflated.size());
@@ -171,7 +183,8 @@ void RowReader::read_image(Cursor& image, Bytes columns, std::size_t nulls_size,
         } else {
             const Bytes data = take_value(cursor, column);
             *value = {&column, Value::State::Present, data, cursor.since(start)};
-            if (column.length_size != 0 && (is_compressed(column) || lacks_padding(column, data))) [[unlikely]]
+            if (column.length_size != 0 && (is_compressed(column) || lacks_padding(column, data)))
+                [[unlikely]]
                 restore(*value);
         }
         ++value;

@@ -36,6 +36,17 @@ struct RowsEvent {
     Bytes rows;
 };
 
+/// The parts of a rows event that can be found without its table map.
+struct RowsLayout {
+    std::uint16_t flags = 0;
+    Bytes extra_data; ///< With its length; empty in version 1.
+    std::uint64_t width = 0;
+    Bytes before_columns, after_columns;
+    Bytes rows; ///< Perhaps compressed.
+};
+
+RowsLayout parse_rows_layout(const Event& event, const Format& format);
+
 /// `inflated` receives the rows of a compressed event. `table` must outlive the result.
 RowsEvent parse_rows(const Event& event, const Format& format, const std::shared_ptr<const Table>& table,
                      ByteBuffer& inflated);

@@ -1,18 +1,18 @@
 #include "models/binlog/small_events.h"
 
+#include "models/base/digits.h"
 #include "models/binlog/decimal.h"
 #include "models/binlog/value_text.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <span>
 
 namespace relaylens::binlog {
 namespace {
 
 std::string hex_literal_of(Bytes bytes) {
-    return fmt::format("X'{:02x}'", fmt::join(std::as_bytes(std::span(bytes)), ""));
+    TextBuffer digits;
+    write_hex(digits, bytes);
+    return fmt::format("X'{}'", digits.view());
 }
 
 std::string decimal_variable(Cursor value) {

@@ -22,6 +22,11 @@ Bytes parse_rows_query(const Event& event);
 struct XaPrepare {
     bool one_phase = false; ///< Then it is committed already.
     std::string xa_id;      ///< As in SQL: X'6b657074',X'',1
+
+    /// The statement that the event stands for.
+    std::string sql() const {
+        return one_phase ? "XA COMMIT " + xa_id + " ONE PHASE" : "XA PREPARE " + xa_id;
+    }
 };
 
 XaPrepare parse_xa_prepare(const Event& event);

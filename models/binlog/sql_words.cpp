@@ -51,7 +51,8 @@ void SqlWords::skip_blanks_and_comments() {
             skip_past("*/");
         } else if (rest_.starts_with("*/")) {
             rest_.remove_prefix(2);
-        } else if (rest_[0] == '#' || (rest_.starts_with("--") && rest_.size() > 2 && is_blank_byte(rest_[2]))) {
+        } else if (rest_[0] == '#' ||
+                   (rest_.starts_with("--") && rest_.size() > 2 && is_blank_byte(rest_[2]))) {
             skip_past("\n");
         } else {
             return;

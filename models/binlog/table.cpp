@@ -22,7 +22,9 @@ std::string string_type_text(const Column& column) {
         return "null";
     if (column.type == ColumnType::Blob || column.type == ColumnType::CompressedBlob)
         return fmt::format("{}{}", size_prefix(column.length_size),
-                           !column.charset ? "text or blob" : binary ? "blob" : "text");
+                           !column.charset ? "text or blob"
+                           : binary        ? "blob"
+                                           : "text");
     const std::string_view varying = column.type == ColumnType::Char ? "" : "var";
     if (!column.charset)
         return fmt::format("{}char({} bytes)", varying, column.max_bytes);

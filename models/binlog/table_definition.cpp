@@ -113,12 +113,14 @@ std::vector<ColumnDefinition> with_hidden_columns(const TableDefinition& definit
             columns.push_back({.name = name, .data_type = "timestamp", .scale = 6});
     }
     for (std::size_t key = 1; key <= definition.hash_keys; ++key)
-        columns.push_back({.name = fmt::format("DB_ROW_HASH_{}", key), .data_type = "bigint", .is_unsigned = true});
+        columns.push_back(
+            {.name = fmt::format("DB_ROW_HASH_{}", key), .data_type = "bigint", .is_unsigned = true});
     return columns;
 }
 
 /// Empty if the definition fits.
-std::string find_misfit(const Table& table, const std::vector<ColumnDefinition>& columns, std::size_t declared) {
+std::string find_misfit(const Table& table, const std::vector<ColumnDefinition>& columns,
+                        std::size_t declared) {
     if (columns.size() != table.columns.size())
         return fmt::format("it has {} there and {} in the log", format_count(columns.size(), "column"),
                            table.columns.size());
@@ -127,12 +129,14 @@ std::string find_misfit(const Table& table, const std::vector<ColumnDefinition>&
         const ColumnDefinition& defined = columns[index];
         const bool hidden = index >= declared;
         if (table.names == NameOrigin::Log && !hidden && !equals_ignoring_case(column.name, defined.name))
-            return fmt::format("column {} is {} there and {} in the log", index + 1, defined.name, column.name);
+            return fmt::format("column {} is {} there and {} in the log", index + 1, defined.name,
+                               column.name);
         if (!type_fits(column, defined))
             return fmt::format("{} is another type there ({}) than in the log ({})", defined.name,
                                defined.data_type, column.type_text());
         if (!hidden && column.nullable != defined.nullable)
-            return fmt::format("{} is NOT NULL only {}", defined.name, column.nullable ? "there" : "in the log");
+            return fmt::format("{} is NOT NULL only {}", defined.name,
+                               column.nullable ? "there" : "in the log");
     }
     return {};
 }
@@ -141,7 +145,9 @@ std::string find_misfit(const Table& table, const std::vector<ColumnDefinition>&
 void size_old_temporal(Column& column, unsigned scale) {
     using Sizes = std::array<std::uint8_t, 7>;
     constexpr Sizes time{3, 4, 4, 5, 5, 5, 6}, datetime{8, 6, 6, 7, 7, 7, 8}, timestamp{4, 5, 5, 6, 6, 7, 7};
-    const Sizes& sizes = column.kind == ValueKind::Time ? time : column.kind == ValueKind::DateTime ? datetime : timestamp;
+    const Sizes& sizes = column.kind == ValueKind::Time       ? time
+                         : column.kind == ValueKind::DateTime ? datetime
+                                                              : timestamp;
     column.scale = static_cast<std::uint8_t>(scale);
     column.fixed_size = sizes[scale];
 }
@@ -166,7 +172,8 @@ void apply_definition(Table& table, std::shared_ptr<const TableDefinition> defin
     const auto columns = with_hidden_columns(*definition);
     const std::size_t declared = definition->columns.size();
     if (const auto misfit = find_misfit(table, columns, declared); !misfit.empty()) {
-        table.definition_problem = fmt::format("its definition on {} does not fit: {}", definition->origin, misfit);
+        table.definition_problem =
+            fmt::format("its definition on {} does not fit: {}", definition->origin, misfit);
         return;
     }
     for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -179,7 +186,8 @@ void apply_definition(Table& table, std::shared_ptr<const TableDefinition> defin
     if (table.names == NameOrigin::None) {
         table.names = NameOrigin::Definition;
         for (const std::string& name : definition->primary_key) {
-            if (const auto found = std::ranges::find(columns, name, &ColumnDefinition::name); found != columns.end())
+            if (const auto found = std::ranges::find(columns, name, &ColumnDefinition::name);
+                found != columns.end())
                 table.primary_key.push_back(found - columns.begin());
         }
     }

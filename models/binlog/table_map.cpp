@@ -18,7 +18,8 @@ Column fixed_column(ColumnType type, ValueKind kind, unsigned size) {
 }
 
 Column temporal_column(ColumnType type, ValueKind kind, unsigned whole_size, unsigned digits) {
-    Column column = fixed_column(type, kind, whole_size + (within(digits, 0, 6, "the digits of a second") + 1) / 2);
+    Column column =
+        fixed_column(type, kind, whole_size + (within(digits, 0, 6, "the digits of a second") + 1) / 2);
     column.scale = static_cast<std::uint8_t>(digits);
     return column;
 }
@@ -32,10 +33,12 @@ Column large_column(ColumnType type, ValueKind kind, unsigned length_size) {
 Column short_string_column(ColumnType type, std::uint32_t stored_bytes) {
     return {.type = type,
             .length_size = static_cast<std::uint8_t>(stored_bytes > 255 ? 2 : 1),
-            .max_bytes = type == ColumnType::CompressedVarchar ? std::max(stored_bytes, 1U) - 1 : stored_bytes};
+            .max_bytes =
+                type == ColumnType::CompressedVarchar ? std::max(stored_bytes, 1U) - 1 : stored_bytes};
 }
 
-/// CHAR, ENUM and SET share a type code. Two bits of the real type hold the top of a long CHAR's size, inverted.
+/// CHAR, ENUM and SET share a type code. Two bits of the real type hold the top of a long CHAR's size,
+/// inverted.
 Column char_column(Cursor& metadata) {
     const unsigned first = metadata.u8();
     const unsigned size = metadata.u8();
@@ -253,13 +256,14 @@ Table parse_table_map(const Event& event, const Format& format) {
     table.name = read_table_map_name(body);
     const Bytes types = body.take(body.packed());
     if (types.empty() || types.size() > max_columns)
-        throw DecodeError(fmt::format("the table map has {} columns, and 1 to {} are possible", types.size(),
-                                      max_columns));
+        throw DecodeError(
+            fmt::format("the table map has {} columns, and 1 to {} are possible", types.size(), max_columns));
     Cursor metadata(body.take(body.packed()));
     const Bytes nullable = body.take(bitmap_size(types.size()));
     table.columns.reserve(types.size());
     for (std::size_t index = 0; index < types.size(); ++index) {
-        Column& column = table.columns.emplace_back(read_column(static_cast<ColumnType>(types[index]), metadata));
+        Column& column =
+            table.columns.emplace_back(read_column(static_cast<ColumnType>(types[index]), metadata));
         column.nullable = bit_at(nullable, index);
         column.name = fmt::format("@{}", index + 1);
     }

@@ -11,8 +11,8 @@
 namespace relaylens::capture {
 namespace {
 
-/// A lane reads a block and skims it for the next lane, alone; decodes it, beside the others; and delivers it,
-/// in turn. So a block stays in one core's cache all the way.
+/// A lane reads a block and skims it for the next lane, alone; decodes it, beside the others; and delivers
+/// it, in turn. So a block stays in one core's cache all the way.
 class Pipeline {
 public:
     Pipeline(EventSource& source, binlog::DefinitionSource* definitions, bool parallel)
@@ -129,9 +129,10 @@ private:
     }
 
     [[noreturn]] void throw_cut_transaction() const {
-        throw binlog::LogFault(file_, end_position_,
-                               fmt::format("the file is cut off within the transaction that starts at offset {}",
-                                           skimmer_.state().transaction.position));
+        throw binlog::LogFault(
+            file_, end_position_,
+            fmt::format("the file is cut off within the transaction that starts at offset {}",
+                        skimmer_.state().transaction.position));
     }
 
     EventSource& source_;
@@ -161,7 +162,8 @@ std::size_t useful_lane_count() {
 }
 
 std::optional<binlog::Transaction> decode_in_lanes(EventSource& source, binlog::DefinitionSource* definitions,
-                                                   std::span<Lane* const> lanes, const std::stop_token& stop) {
+                                                   std::span<Lane* const> lanes,
+                                                   const std::stop_token& stop) {
     Pipeline pipeline(source, definitions, lanes.size() > 1);
     {
         const std::stop_callback on_stop(stop, [&] { pipeline.cancel(); });

@@ -22,8 +22,9 @@ public:
 /// How many lanes are worth having on this machine.
 std::size_t useful_lane_count();
 
-/// Decodes all of `source`, the lanes taking blocks in turn. At a fault, what came before it is delivered, and
-/// then the Error is thrown. Returns the transaction that a log still being written leaves unfinished, if any.
+/// Decodes all of `source`, the lanes taking blocks in turn. At a fault, what came before it is delivered,
+/// and then the Error is thrown. Returns the transaction that a log still being written leaves unfinished, if
+/// any.
 std::optional<binlog::Transaction> decode_in_lanes(EventSource& source, binlog::DefinitionSource* definitions,
                                                    std::span<Lane* const> lanes, const std::stop_token& stop);
 

@@ -85,8 +85,8 @@ private:
     static constexpr std::size_t capacity = 16 * block_size;
 
     static bool is_unusual(EventType type) {
-        return type == EventType::Incident || type == EventType::BeginLoadQuery || type == EventType::AppendBlock ||
-               !is_known(type);
+        return type == EventType::Incident || type == EventType::BeginLoadQuery ||
+               type == EventType::AppendBlock || !is_known(type);
     }
 
     ChangeWriter& writer_;

@@ -66,7 +66,8 @@ private:
 
 class FileListSource : public EventSource {
 public:
-    FileListSource(std::deque<std::filesystem::path> logs, bool follow) : logs_(std::move(logs)), follow_(follow) {
+    FileListSource(std::deque<std::filesystem::path> logs, bool follow)
+        : logs_(std::move(logs)), follow_(follow) {
         open_next();
     }
 

@@ -20,7 +20,7 @@ LogFile::LogFile(std::filesystem::path path)
 }
 
 std::uint64_t LogFile::size() const {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(fd_.get(), &status) != 0)
         throw SystemError("Cannot read " + path_.native());
     return status.st_size;
@@ -75,7 +75,8 @@ void LogFile::read_bytes(std::uint64_t position, std::size_t size, ByteBuffer& b
     bytes.resize(size);
     std::size_t filled = 0;
     while (filled < size) {
-        const auto count = ::pread(fd_.get(), bytes.data() + filled, size - filled, static_cast<off_t>(position + filled));
+        const auto count =
+            ::pread(fd_.get(), bytes.data() + filled, size - filled, static_cast<off_t>(position + filled));
         if (count == 0)
             break;
         if (count > 0)

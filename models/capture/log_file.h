@@ -40,7 +40,8 @@ private:
 /// The logs that files, `.index` files and folders stand for, in order. Throws Error.
 std::vector<std::filesystem::path> list_logs(const std::vector<std::filesystem::path>& paths);
 
-/// Where the server puts the log after `path`: bin.000043 for bin.000042. Nothing for a name without a number.
+/// Where the server puts the log after `path`: bin.000043 for bin.000042. Nothing for a name without a
+/// number.
 std::optional<std::filesystem::path> next_log_path(const std::filesystem::path& path);
 
 } // namespace relaylens::capture

@@ -27,8 +27,9 @@ constexpr Packing packings[] = {{"\x1f\x8b", "gzip", "zcat"},
 
 bool is_mysqlbinlog_output(std::string head) {
     std::erase(head, '\0'); // PowerShell saves it as UTF-16.
-    return std::ranges::any_of(std::array{"PSEUDO_SLAVE_MODE"sv, "PSEUDO_REPLICA_MODE"sv, "# at 4"sv, "end_log_pos"sv,
-                                          "max_insert_delayed_threads"sv, "# The proper term is"sv},
+    return std::ranges::any_of(std::array{"PSEUDO_SLAVE_MODE"sv, "PSEUDO_REPLICA_MODE"sv, "# at 4"sv,
+                                          "end_log_pos"sv, "max_insert_delayed_threads"sv,
+                                          "# The proper term is"sv},
                                [&](std::string_view mark) { return head.contains(mark); });
 }
 
@@ -58,7 +59,8 @@ void require_log(std::string_view name, binlog::Bytes head) {
         throw Error(fmt::format("{} is the text that mysqlbinlog prints. Give the binlog itself; "
                                 "mysqlbinlog --read-from-remote-server --raw copies it from a server.",
                                 name));
-    throw Error(fmt::format("{} is not a binlog or relay log: the bytes at offset 0 are not fe 62 69 6e.", name));
+    throw Error(
+        fmt::format("{} is not a binlog or relay log: the bytes at offset 0 are not fe 62 69 6e.", name));
 }
 
 std::size_t whole_events_size(std::string_view file, std::uint64_t position, binlog::Bytes bytes) {
@@ -78,7 +80,9 @@ std::size_t whole_events_size(std::string_view file, std::uint64_t position, bin
 }
 
 void require_sound_tail(const LogTail& tail, const binlog::Format* format, bool is_last_log) {
-    const auto fail = [&](std::string_view cause) { throw binlog::LogFault(tail.file, tail.position, cause); };
+    const auto fail = [&](std::string_view cause) {
+        throw binlog::LogFault(tail.file, tail.position, cause);
+    };
     if (!format)
         return fail("the file is cut off before the end of its format description");
     if (tail.size == 0)
@@ -89,9 +93,10 @@ void require_sound_tail(const LogTail& tail, const binlog::Format* format, bool 
     if (is_last_log && may_be_growing(*format, {}))
         return;
     const auto size = binlog::announced_size(tail.head);
-    fail(size == 0 ? fmt::format("the file is cut off {} into an event's header", format_count(tail.size, "byte"))
-                   : fmt::format("the file is cut off {} into an event of {}", format_count(tail.size, "byte"),
-                                 format_count(size, "byte")));
+    fail(size == 0
+             ? fmt::format("the file is cut off {} into an event's header", format_count(tail.size, "byte"))
+             : fmt::format("the file is cut off {} into an event of {}", format_count(tail.size, "byte"),
+                           format_count(size, "byte")));
 }
 
 bool may_be_growing(const binlog::Format& format, binlog::Bytes last_events) {

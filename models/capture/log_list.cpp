@@ -27,7 +27,8 @@ void append_indexed_logs(Paths& logs, const std::filesystem::path& index) {
         // In a copy of the folder, the paths still lead to the originals.
         const auto beside = index.parent_path() / listed.filename();
         std::error_code unreadable;
-        logs.push_back(exists(beside, unreadable) ? beside : (index.parent_path() / listed).lexically_normal());
+        logs.push_back(exists(beside, unreadable) ? beside
+                                                  : (index.parent_path() / listed).lexically_normal());
     }
 }
 
@@ -73,9 +74,10 @@ void append_folder_logs(Paths& logs, const std::filesystem::path& folder) {
     if (found.empty())
         throw Error(fmt::format("{} holds no binlogs or relay logs.", folder.native()));
     if (has_binlogs && has_relay_logs)
-        throw Error(fmt::format("{} holds both binlogs and relay logs, which repeat each other's changes. Give "
-                                "the .index file of those that you mean.",
-                                folder.native()));
+        throw Error(
+            fmt::format("{} holds both binlogs and relay logs, which repeat each other's changes. Give "
+                        "the .index file of those that you mean.",
+                        folder.native()));
     std::ranges::sort(found, [](const auto& left, const auto& right) {
         return compare_log_names(left.native(), right.native()) < 0;
     });

@@ -67,7 +67,8 @@ private:
 
     /// As a timestamp, the magic number would be a moment in 2028, so the header after it is checked too.
     static bool starts_next_log(binlog::Bytes bytes) {
-        if (!bytes.starts_with(binlog::file_magic) || bytes.size() < binlog::file_magic.size() + binlog::header_size)
+        if (!bytes.starts_with(binlog::file_magic) ||
+            bytes.size() < binlog::file_magic.size() + binlog::header_size)
             return false;
         const binlog::Event first{bytes.substr(binlog::file_magic.size())};
         return first.type() == binlog::EventType::FormatDescription &&
@@ -80,7 +81,8 @@ private:
         if (starts_next_log(pending_.view()))
             drop_magic();
         const auto bytes = pending_.view();
-        if (bytes.starts_with(binlog::file_magic) && bytes.size() < binlog::file_magic.size() + binlog::header_size)
+        if (bytes.starts_with(binlog::file_magic) &&
+            bytes.size() < binlog::file_magic.size() + binlog::header_size)
             return 0;
         const auto whole = whole_events_size(name_, position_, bytes);
         std::size_t end = 0;

@@ -1,5 +1,6 @@
 relaylens_program(relaylens USES
   relaylens_options
   relaylens_base
+  relaylens_demo
   relaylens_status_report
 )

@@ -25,9 +25,8 @@ std::int64_t read_signed_varint(Cursor& body) {
 }
 
 WallTime commit_time_of(std::uint64_t microseconds) {
-    constexpr std::uint64_t year_10000 = 253'402'300'800'000'000;
-    if (microseconds >= year_10000)
-        throw DecodeError("the commit time lies beyond the year 9999");
+    if (microseconds / 1'000'000 > UINT32_MAX)
+        throw DecodeError("the commit time lies beyond 2106, where the timestamps of events end");
     return WallTime(Duration(microseconds));
 }
 

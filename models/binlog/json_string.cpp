@@ -36,9 +36,35 @@ char* write_escaped(char* out, unsigned char byte) {
     return out + 1;
 }
 
-void write_valid(TextBuffer& out, std::string_view text) {
-    for (; !text.empty(); text.remove_prefix(std::min(piece_size, text.size()))) {
-        const auto piece = text.substr(0, piece_size);
+[[gnu::noinline]] void write_any_string(TextBuffer& out, std::string_view text) {
+    out.append('"');
+    for (;;) {
+        const auto valid = simdutf::validate_utf8_with_errors(text.data(), text.size()).count;
+        write_json_characters(out, text.substr(0, valid));
+        if (valid == text.size())
+            break;
+        out.append("\\ufffd");
+        text.remove_prefix(valid + 1);
+    }
+    out.append('"');
+}
+
+bool write_if_plain(TextBuffer& out, std::string_view text) {
+    if (text.size() > piece_size || any_byte(text, is_special_or_not_ascii))
+        return false;
+    char* next = out.room(text.size() + 2);
+    *next++ = '"';
+    next = std::ranges::copy(text, next).out;
+    *next++ = '"';
+    out.advance_to(next);
+    return true;
+}
+
+} // namespace
+
+void write_json_characters(TextBuffer& out, std::string_view utf8) {
+    for (; !utf8.empty(); utf8.remove_prefix(std::min(piece_size, utf8.size()))) {
+        const auto piece = utf8.substr(0, piece_size);
         char* next = out.room(6 * piece.size());
         for (std::size_t start = 0; start < piece.size(); start += sizeof(ByteBlock)) {
             const auto block = piece.substr(start, sizeof(ByteBlock));
@@ -53,29 +79,20 @@ void write_valid(TextBuffer& out, std::string_view text) {
     }
 }
 
-[[gnu::noinline]] void write_any_string(TextBuffer& out, std::string_view text) {
-    out.append('"');
-    for (;;) {
-        const auto valid = simdutf::validate_utf8_with_errors(text.data(), text.size()).count;
-        write_valid(out, text.substr(0, valid));
-        if (valid == text.size())
-            break;
-        out.append("\\ufffd");
-        text.remove_prefix(valid + 1);
-    }
-    out.append('"');
+void write_json_string(TextBuffer& out, std::string_view text) {
+    if (!write_if_plain(out, text))
+        write_any_string(out, text);
 }
 
-} // namespace
-
-void write_json_string(TextBuffer& out, std::string_view text) {
-    if (text.size() > piece_size || any_byte(text, is_special_or_not_ascii))
-        return write_any_string(out, text);
-    char* next = out.room(text.size() + 2);
-    *next++ = '"';
-    next = std::ranges::copy(text, next).out;
-    *next++ = '"';
-    out.advance_to(next);
+bool write_json_string_if_utf8(TextBuffer& out, std::string_view text) {
+    if (write_if_plain(out, text))
+        return true;
+    if (!simdutf::validate_utf8(text.data(), text.size()))
+        return false;
+    out.append('"');
+    write_json_characters(out, text);
+    out.append('"');
+    return true;
 }
 
 } // namespace relaylens::binlog

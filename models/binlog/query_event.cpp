@@ -1,5 +1,6 @@
 #include "models/binlog/query_event.h"
 
+#include "models/base/byte_scan.h"
 #include "models/base/text.h"
 #include "models/binlog/charset.h"
 #include "models/binlog/inflate.h"
@@ -117,17 +118,21 @@ Session parse_session(const Query& query) {
 }
 
 std::string sql_text(const Query& query) {
+    return std::string(SqlText(query).view());
+}
+
+SqlText::SqlText(const Query& query) : stored_(query.sql) {
     const auto collation = parse_session(query).client_collation;
     // A query does not say which product wrote it, and the two agree wherever both know a client's collation.
     const Charset* charset = collation ? Charset::of_collation(*collation, false) : nullptr;
     if (collation && !charset)
         charset = Charset::of_collation(*collation, true);
-    if (!charset || charset->is_utf8() || charset->is_binary())
-        return std::string(query.sql);
-    std::string text;
+    if (!charset || charset->is_utf8() || charset->is_binary() ||
+        (charset->extends_ascii() && is_ascii(stored_)))
+        return;
+    std::string& text = converted_.emplace();
     for (Bytes rest = query.sql; !charset->convert(rest, text); rest.remove_prefix(1))
         text += rest[0];
-    return text;
 }
 
 QueryKind classify_sql(std::string_view sql) {

@@ -63,6 +63,18 @@ Session parse_session(const Query& query);
 /// The statement in UTF-8. Bytes that are no text in the client's character set stay as they are.
 std::string sql_text(const Query& query);
 
+/// The same without a copy, where none is needed. It must not outlive the query's bytes.
+class SqlText {
+public:
+    explicit SqlText(const Query& query);
+
+    std::string_view view() const { return converted_ ? *converted_ : stored_; }
+
+private:
+    Bytes stored_;
+    std::optional<std::string> converted_;
+};
+
 QueryKind classify_sql(std::string_view sql);
 
 /// Why replaying a statement may give another result: "limit", "uuid", "sysdate"... Judged by its text.

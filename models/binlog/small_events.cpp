@@ -90,6 +90,11 @@ Bytes parse_rows_query(const Event& event) {
     return body.rest();
 }
 
+FileBlock parse_file_block(const Event& event) {
+    Cursor body(event.body);
+    return {body.u32(), body.rest()};
+}
+
 XaPrepare parse_xa_prepare(const Event& event) {
     Cursor body(event.body);
     const bool one_phase = body.u8() != 0;

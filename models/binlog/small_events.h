@@ -19,6 +19,14 @@ LogPlace parse_heartbeat(const Event& event);
 /// The statement that a Rows_query or Annotate_rows event quotes.
 Bytes parse_rows_query(const Event& event);
 
+/// A Begin_load_query or Append_block: the next part of the file that a LOAD DATA reads.
+struct FileBlock {
+    std::uint32_t file_id = 0;
+    Bytes data;
+};
+
+FileBlock parse_file_block(const Event& event);
+
 struct XaPrepare {
     bool one_phase = false; ///< Then it is committed already.
     std::string xa_id;      ///< As in SQL: X'6b657074',X'',1

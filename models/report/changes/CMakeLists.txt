@@ -1,0 +1,1 @@
+relaylens_library(change_writers USES relaylens_capture)

@@ -209,7 +209,7 @@ private:
             // The source may have caught up between its poll and the replica's.
             inherited.latest += std::max(Duration(), status_.received - source_.status->received);
             why_unknown_ = memory_of(source_).why_unknown;
-            return oldest(reading.at_origin, inherited);
+            return narrowed_by_origin(oldest(reading.at_origin, inherited), reading);
         }
         // Here the source's own lag says nothing: it is stale, or counts the replica's transactions too.
         auto window = in_ring ? reading.hop : reading.at_origin;
@@ -225,6 +225,25 @@ private:
                 why_unknown_ = out_of_sight(*server);
         }
         return window;
+    }
+
+    /// A source that works off a backlog logs much in one poll. The origin's own polls are finer.
+    CommitWindow narrowed_by_origin(const CommitWindow& window, const Reading& reading) {
+        const auto* origin = only_origin();
+        if (!reading.by_gtid || !origin || origin == &source_ || !is_answering(*origin) ||
+            !has_gtids(*origin->status))
+            return window;
+        const auto& written = memory_of(*origin).transactions;
+        const auto direct = on_server(*origin, written - reading.applied, anchors(true));
+        const bool source_has_moved_on = !memory_of(source_).transactions.contains(written & reading.applied);
+        if (source_has_moved_on && is_sharp(direct))
+            return direct;
+        if (!overlap(direct, window))
+            return window;
+        const auto earliest = std::max(window.earliest, direct.earliest);
+        const auto latest = std::min(window.latest, direct.latest);
+        const bool is_finer = direct.latest - direct.earliest <= window.latest - window.earliest;
+        return {earliest, std::clamp(is_finer ? direct.likely : window.likely, earliest, latest), latest};
     }
 
     /// Whether its transactions come through this channel, and not by way of the replica's other ones.
@@ -313,7 +332,7 @@ private:
         const auto round_trips = status_.received - status_.sent +
                                  (source_.status ? source_.status->received - source_.status->sent : 0s);
         const auto width = status_.received - window.earliest - least - 2 * round_trips;
-        if (window.latest > now_ + 1h)
+        if (!window.has_commit())
             return width <= meter_.interval + 500ms;
         return width <= std::max({2 * meter_.interval + 1500ms, Duration(3500ms), least / 20});
     }
@@ -326,7 +345,7 @@ private:
     Lag to_lag(const CommitWindow& window) const {
         const auto age = [](Instant at, Instant committed) { return std::max(Duration(), at - committed); };
         Lag lag{.at_least = age(status_.sent, window.latest)};
-        if (is_sharp(window)) {
+        if (is_sharp(window) && (is_answering(source_) || window.has_commit())) {
             lag.at_most = age(std::max(now_, status_.received), window.earliest);
             const auto moment = stands_still_ ? now_ : status_.sent + (status_.received - status_.sent) / 2;
             lag.value =

@@ -22,6 +22,9 @@ struct CommitWindow {
         return {earliest, earliest + (latest - earliest) / 2, latest};
     }
 
+    /// Whether a transaction is known to be lacking.
+    bool has_commit() const { return latest < distant_future; }
+
     friend bool overlap(const CommitWindow& left, const CommitWindow& right) {
         return left.earliest < right.latest && right.earliest < left.latest;
     }

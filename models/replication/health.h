@@ -5,7 +5,7 @@
 namespace relaylens::replication {
 
 /// Nothing arriving for this long, while the source has more, is a stall.
-constexpr Duration stall_time = std::chrono::seconds(3);
+constexpr Duration stall_time = std::chrono::milliseconds(2500);
 
 /// What is known of `lag` beyond `delay`.
 Duration lag_beyond(const Lag& lag, Duration delay);

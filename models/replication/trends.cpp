@@ -92,7 +92,7 @@ void Trends::follow_receiver(ChannelMemory& memory, Channel& channel, const Serv
     const auto& status = channel.status;
     // GTIDs alone would count what the receiver drops, and positions alone what the source skips.
     const bool more_to_send =
-        is_answering(source) && channel.receive_lag.at_least > 0s &&
+        is_answering(source) && (channel.not_received > 0U || channel.receive_lag.at_least > 0s) &&
         (source.status->binlog_end.file.empty() || status.received < source.status->binlog_end);
     const bool listening = status.receiver == ThreadState::Running && !channel.group_applier &&
                            !status.receiver_activity.contains("relay log space");

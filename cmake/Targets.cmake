@@ -62,10 +62,11 @@ function(relaylens_program name)
   endif()
 endfunction()
 
-# relaylens_test(NAME [QT] [SERVERS] USES target...) defines the program NAME_test.
-# A QT test brings its own main. SERVERS marks one that starts real servers.
+# relaylens_test(NAME [QT] [SERVERS] [SHARDS count] USES target...) defines the program NAME_test.
+# A QT test brings its own main. SERVERS marks one that starts real servers. SHARDS splits a long
+# GoogleTest program into parts that run side by side.
 function(relaylens_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "QT;SERVERS" "" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "QT;SERVERS" "SHARDS" "USES")
   set(target ${name}_test)
   add_executable(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
@@ -75,11 +76,23 @@ function(relaylens_test name)
     relaylens_sources(${target} headers_test GTest::gmock_main ${arg_USES})
     target_compile_options(${target} PRIVATE ${test_options})
   endif()
-  add_test(NAME ${name} COMMAND ${target})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "QT_QPA_PLATFORM=offscreen")
-  if(arg_SERVERS)
-    set_tests_properties(${name} PROPERTIES LABELS servers)
+  set(names ${name})
+  if(arg_SHARDS)
+    set(names "")
+    foreach(shard RANGE 1 ${arg_SHARDS})
+      list(APPEND names ${name}_${shard})
+    endforeach()
   endif()
+  list(LENGTH names count)
+  foreach(test ${names})
+    list(FIND names ${test} index)
+    add_test(NAME ${test} COMMAND ${target})
+    set_tests_properties(${test} PROPERTIES TIMEOUT 900
+      ENVIRONMENT "QT_QPA_PLATFORM=offscreen;GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index}")
+    if(arg_SERVERS)
+      set_tests_properties(${test} PROPERTIES LABELS servers COST 100)
+    endif()
+  endforeach()
 endfunction()
 
 function(relaylens_add_folders floor)

@@ -1,0 +1,2 @@
+relaylens_program(monitor_bench USES relaylens_test_monitoring)
+set_target_properties(monitor_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)

@@ -1,0 +1,66 @@
+#include "app/demo/replication.h"
+#include "app/demo/sandbox.h"
+#include "tests/bench/monitor/benchmarks.h"
+#include "tests/support/monitoring/semisync.h"
+#include "tests/support/monitoring/watch.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int writers_per_source = 3;
+
+void write(const demo::Server& source, int writer, std::atomic<std::uint64_t>& commits,
+           const std::stop_token& stop) {
+    const auto connection = source.connect();
+    for (int count = 0; sleep_for(10ms, stop); ++count, ++commits)
+        connection->query(fmt::format("REPLACE INTO {}.t VALUES ({}, {})", source.name(),
+                                      writer * 1000 + count % 1000, count));
+}
+
+} // namespace
+
+void count_false_alarms(Duration duration) {
+    demo::Sandbox sandbox;
+    const auto servers = sandbox.start_all(
+        {4, {.options = {"--replica-parallel-workers=4", "--replica-preserve-commit-order=OFF"}}});
+    const auto &east = *servers[0], &west = *servers[1], &merger = *servers[2], &below = *servers[3];
+    enable_semisync_replica(merger);
+    replicate(merger, east, {.name = "east"});
+    replicate(merger, west, {.name = "west"});
+    replicate(below, merger);
+    std::atomic<std::uint64_t> commits = 0;
+    std::vector<std::jthread> writers;
+    for (const auto* source : {&east, &west}) {
+        enable_semisync_source(*source, 10s);
+        source->query(fmt::format("CREATE DATABASE {0}; CREATE TABLE {0}.t (id INT PRIMARY KEY, n INT)",
+                                  source->name()));
+        for (int writer = 0; writer < writers_per_source; ++writer)
+            writers.emplace_back(
+                [&, source, writer](const std::stop_token& stop) { write(*source, writer, commits, stop); });
+    }
+
+    Watch watch(servers, 100ms);
+    std::set<std::string> alarms;
+    std::uint64_t polls = 0;
+    std::uint64_t unknown = 0;
+    for (const auto end = instant_now() + duration; instant_now() < end; ++polls) {
+        const auto snapshot = watch.next();
+        for (const auto& finding : snapshot->findings)
+            alarms.insert(finding.code + " since " + format_iso(finding.since) + ": " +
+                          finding.summary.substr(0, finding.summary.find(' ')));
+        for (const auto& server : snapshot->servers)
+            unknown += std::ranges::count_if(server.channels,
+                                             [](const auto& channel) { return !channel.lag.value; });
+    }
+    fmt::println("{} of writes on a parallel, semi-sync, multi-source topology: {} commits, {} polls, {} "
+                 "readings of unknown lag, {} findings",
+                 format_duration(duration), commits.load(), polls, unknown, alarms.size());
+    for (const auto& alarm : alarms)
+        fmt::println("  {}", alarm);
+}
+
+} // namespace relaylens::test

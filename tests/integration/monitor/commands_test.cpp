@@ -1,0 +1,104 @@
+#include "app/demo/replication.h"
+#include "app/demo/sandbox.h"
+#include "tests/support/home.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace relaylens::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Commands : public testing::Test {
+protected:
+    Commands() { replicate(replica, source); }
+
+    ProcessResult run(std::vector<std::string> arguments) const {
+        arguments.push_back("--defaults-file=" + source.monitor_option_file().string());
+        return home.run(std::move(arguments));
+    }
+    ProcessResult on_both(const std::string& command, const std::string& format) const {
+        return run({command, source.address(), replica.url(), "--format", format});
+    }
+
+    Home home;
+    demo::Sandbox sandbox;
+    std::vector<demo::Server*> servers = sandbox.start_all({{}, {.log_bin = false}});
+    demo::Server& source = *servers[0];
+    demo::Server& replica = *servers[1];
+};
+
+TEST_F(Commands, ShowAHealthyPairAndThenAStoppedApplier) {
+    source.query("CREATE DATABASE one");
+    wait_until_caught_up(replica, source);
+    auto status = json::parse(on_both("status", "json").output);
+    EXPECT_EQ(status["servers"][0]["gtid_executed"], source.query_value("SELECT @@gtid_executed"));
+    EXPECT_EQ(status["servers"][0]["server_uuid"], source.query_value("SELECT @@server_uuid"));
+    EXPECT_EQ(status["servers"][1]["address"], replica.address());
+    EXPECT_EQ(status["servers"][1]["log_bin"], false);
+    EXPECT_EQ(status["servers"][1]["channels"][0]["source"], source.address());
+    EXPECT_EQ(status["servers"][1]["channels"][0]["lag_seconds"], 0);
+    EXPECT_EQ(status["findings"], json::array());
+    EXPECT_EQ(on_both("check", "table").status, 0);
+    EXPECT_THAT(on_both("status", "prometheus").output,
+                HasSubstr("\nrelaylens_lag_seconds{server=\"" + replica.address() + "\",channel=\"\"} 0\n"));
+
+    // On its own a replica cannot tell its lag, and says so.
+    EXPECT_EQ(run({"check", replica.address()}).status, 3);
+    EXPECT_THAT(run({"status", replica.address(), "--format=prometheus"}).output,
+                Not(HasSubstr("\nrelaylens_lag_seconds")));
+
+    stop_replica(replica, "SQL_THREAD");
+    const auto before = wall_now();
+    source.query("CREATE DATABASE two");
+    const auto after = wall_now();
+    status = json::parse(on_both("status", "json").output);
+    const auto channel = status["servers"][1]["channels"][0];
+    const auto time = parse_time(status["time"].get<std::string>(), wall_now());
+    EXPECT_GE(channel["lag_max_seconds"], to_seconds(time - after) - 0.01);
+    EXPECT_LE(channel["lag_min_seconds"], to_seconds(time - before) + 0.01);
+    EXPECT_EQ(channel["applier"], "stopped");
+    EXPECT_EQ(channel["seconds_behind_source"], nullptr);
+    EXPECT_EQ(channel["transactions_behind"], 1);
+    EXPECT_EQ(status["findings"][0]["code"], "applier-stopped");
+
+    const auto check = on_both("check", "table");
+    EXPECT_EQ(check.status, 2);
+    EXPECT_THAT(check.output, StartsWith("CRITICAL: The applier of"));
+    EXPECT_EQ(json::parse(on_both("check", "json").output)["checks"][0]["repair_sql"],
+              "START REPLICA SQL_THREAD;");
+}
+
+TEST_F(Commands, GoOnPastServersThatFail) {
+    const demo::ReservedPort closed;
+    const auto nobody = "127.0.0.1:" + std::to_string(closed.number());
+    const auto result =
+        run({"status", nobody, "stranger@" + replica.address(), source.address(), "--format=json"});
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.errors, HasSubstr("nothing listens there"));
+    EXPECT_THAT(result.errors, HasSubstr("user name and password"));
+    const auto status = json::parse(result.output);
+    EXPECT_EQ(status["servers"][0]["reachable"], false);
+    EXPECT_EQ(status["servers"][0]["log_bin"], nullptr);
+    EXPECT_EQ(status["servers"][2]["reachable"], true);
+
+    EXPECT_EQ(run({"status", nobody}).status, 1);
+    EXPECT_EQ(run({"check", nobody}).status, 3);
+    EXPECT_EQ(run({"check", nobody, source.address()}).status, 1);
+    EXPECT_EQ(run({"status", source.address(), "--interval=soon"}).status, 2);
+    EXPECT_EQ(run({"check", source.address(), "--format=xml"}).status, 3);
+
+    const auto watched =
+        run({"status", "--watch", "--interval=50ms", "--duration=2s", "--format=json", source.address()})
+            .output;
+    const auto lines = split(watched, '\n');
+    ASSERT_GT(lines.size(), 1U);
+    EXPECT_LT(json::parse(lines.front())["time"], json::parse(lines.back())["time"]);
+}
+
+} // namespace
+} // namespace relaylens::test

@@ -1,0 +1,133 @@
+#include "tests/support/flavours.h"
+#include "tests/support/monitoring/lag_states.h"
+#include "tests/support/monitoring/watch.h"
+#include "tests/support/wait_until.h"
+
+#include <gmock/gmock.h>
+
+namespace relaylens::test {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace replication;
+using testing::HasSubstr;
+
+/// A commit shows to a reader a moment before it shows in the server's status, or after.
+constexpr Duration slack = 100ms;
+
+void expect_true_bounds(const Snapshot& snapshot, const Chain& chain) {
+    const auto& lag = channel_in(snapshot, chain.last).lag;
+    const auto& poll = *server_in(snapshot, chain.last).status;
+    ASSERT_TRUE(lag.at_least);
+    EXPECT_LE(*lag.at_least, chain.heartbeat->lag_at(poll.sent).most + slack);
+    if (lag.value) {
+        EXPECT_GE(*lag.at_most, chain.heartbeat->lag_at(poll.received).least - slack);
+        EXPECT_LE(lag.at_least, lag.value);
+        EXPECT_LE(lag.value, lag.at_most);
+    }
+}
+
+void expect_true_lag_in_every_state(Chain& chain) {
+    Watch watch(chain.servers);
+    watch.settled();
+    const auto watch_until = [&](const std::function<bool(const Lag&)>& reached) {
+        watch.until([&](const Snapshot& snapshot) {
+            expect_true_bounds(snapshot, chain);
+            return reached(channel_in(snapshot, chain.last).lag);
+        });
+    };
+    // The file position of parallel workers trails them, so under writes it never quite arrives.
+    const auto may_be_zero = [](const Lag& lag) { return lag.value && lag.at_least == 0s; };
+    for (const auto& state : lag_states()) {
+        SCOPED_TRACE(state.name);
+        state.enter(chain);
+        if (state.falls_behind)
+            watch_until([](const Lag& lag) { return lag.value && lag.at_least > 600ms; });
+        else
+            watch_until(may_be_zero);
+        state.leave(chain);
+        watch_until(may_be_zero);
+    }
+}
+
+class LagOnServers : public testing::TestWithParam<demo::Flavour> {};
+
+TEST_P(LagOnServers, HoldsTheHeartbeatWithinItsBounds) {
+    Chain chain(GetParam(), false);
+    expect_true_lag_in_every_state(chain);
+}
+
+TEST_P(LagOnServers, HoldsItByFilePositionsToo) {
+    Chain chain(GetParam(), true);
+    expect_true_lag_in_every_state(chain);
+}
+
+TEST_P(LagOnServers, IsKnownAtOnceForAReplicaThatWasAlreadyBehind) {
+    Chain chain(GetParam(), false);
+    for (const auto& state : lag_states()) {
+        if (state.name != "network stalled" && state.name != "applier stopped" &&
+            state.name != "row locked upstream")
+            continue;
+        SCOPED_TRACE(state.name);
+        state.enter(chain);
+        ASSERT_TRUE(wait_until([&] { return chain.heartbeat->lag_at(instant_now()).least > 1s; }));
+        Watch watch(chain.servers);
+        const auto snapshot = watch.until([&](const Snapshot& seen) {
+            return !server_in(seen, chain.last).channels.empty() && channel_in(seen, chain.last).lag.value;
+        });
+        expect_true_bounds(*snapshot, chain);
+        EXPECT_GT(channel_in(*snapshot, chain.last).lag.value, 500ms);
+        EXPECT_GT(channel_in(*snapshot, chain.last).transactions_behind, 0U);
+        state.leave(chain);
+        wait_until_caught_up(chain.middle, chain.top);
+        wait_until_caught_up(chain.last, chain.middle);
+    }
+}
+
+RELAYLENS_ON_EACH_FLAVOUR(LagOnServers);
+
+TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
+    Chain chain(demo::Flavour::Mysql84, false);
+    Watch watch(chain.servers);
+    const auto until_last = [&](const std::function<bool(const Channel&)>& reached) {
+        return channel_in(
+            *watch.until([&](const Snapshot& seen) { return reached(channel_in(seen, chain.last)); }),
+            chain.last);
+    };
+    watch.settled();
+
+    chain.link.stall();
+    auto channel =
+        until_last([](const Channel& last) { return last.receive_lag.value > 1s && last.not_applied == 0U; });
+    EXPECT_EQ(channel.status.seconds_behind_source, 0);
+    EXPECT_GT(channel.not_received, 0U);
+    chain.link.heal();
+
+    stop_replica(chain.middle, "SQL_THREAD");
+    channel = until_last([](const Channel& last) { return last.lag.value > 1s && last.hop_lag.value == 0s; });
+    EXPECT_GT(channel.transactions_behind, 0U);
+    start_replica(chain.middle, "SQL_THREAD");
+
+    stop_replica(chain.last, "SQL_THREAD");
+    Watch alone({&chain.last});
+    alone.settled();
+    channel = channel_in(
+        *alone.until([&](const Snapshot& seen) { return channel_in(seen, chain.last).lag.at_least > 500ms; }),
+        chain.last);
+    EXPECT_FALSE(channel.lag.value);
+    EXPECT_THAT(channel.lag.why_unknown, HasSubstr("not monitored"));
+    start_replica(chain.last, "SQL_THREAD");
+
+    chain.heartbeat.reset();
+    until_last([](const Channel& last) { return last.lag.value == 0s; });
+    chain.top.freeze();
+    channel = until_last([](const Channel& last) { return !last.lag.value && last.hop_lag.value == 0s; });
+    EXPECT_EQ(channel.status.seconds_behind_source, 0);
+    EXPECT_EQ(channel.health, Health::Unknown);
+    watch.until_only("server-unreachable", chain.top);
+    chain.top.thaw();
+    until_last([](const Channel& last) { return last.lag.value == 0s; });
+}
+
+} // namespace
+} // namespace relaylens::test

@@ -1,0 +1,1 @@
+relaylens_test(replication USES relaylens_status_report)

@@ -1,0 +1,232 @@
+#include "models/report/status/status_report.h"
+#include "tests/replication/world.h"
+
+#include <gmock/gmock.h>
+
+namespace relaylens::replication {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::string findings_of(const Snapshot& snapshot) {
+    std::string text;
+    for (const auto& finding : snapshot.findings)
+        text += fmt::format("{}{}{} on {}", text.empty() ? "" : ", ", finding.code,
+                            finding.severity == Severity::Critical ? "!" : "",
+                            snapshot.find(finding.server)->name);
+    return text;
+}
+
+void fail_receiver(World::Node& node, ThreadState state, unsigned code, const char* message) {
+    node.channel().receiver = state;
+    node.channel().receiver_error = {code, message};
+}
+
+/// db1 commits one more, and it reaches db2 but is not applied.
+void hold_up_applier(World& world) {
+    world.commit(1, World::gtids(1, "101"));
+    world[2].channel().retrieved = World::gtids(1, "101");
+    world[2].channel().received = world[1].status.binlog_end;
+}
+
+struct Case {
+    const char* name;
+    void (*stage)(World&);
+    unsigned polls;
+    const char* expected; ///< A critical finding is marked with "!".
+};
+
+// On the chain db1, db2, db3.
+const Case chain_cases[] = {
+    {"healthy", [](World&) {}, 70, ""},
+    {"silent source", [](World& w) { w[1].contact = Contact::Unreachable; }, 2, "server-unreachable on db1"},
+    {"dead source",
+     [](World& w) {
+         w[1].contact = Contact::Unreachable;
+         fail_receiver(w[2], ThreadState::Connecting, 2003, "error reconnecting");
+     },
+     2, "source-down! on db1"},
+    {"a stopped receiver is no witness",
+     [](World& w) {
+         w[1].contact = Contact::Unreachable;
+         w[2].channel().receiver = ThreadState::Stopped;
+     },
+     2, "receiver-stopped! on db2, server-unreachable on db1"},
+    {"no grant",
+     [](World& w) {
+         w[3].status.channels.clear();
+         w[3].status.missing_grants[Privilege::ReplicaStatus] = "GRANT";
+     },
+     2, "missing-grant on db3"},
+    {"no grant for an extra", [](World& w) { w[3].status.missing_grants[Privilege::Process] = "GRANT"; }, 3,
+     ""},
+    {"starting receiver", [](World& w) { w[2].channel().receiver = ThreadState::Connecting; }, 2, ""},
+    {"receiver that never connects", [](World& w) { w[2].channel().receiver = ThreadState::Connecting; }, 5,
+     "receiver-error! on db2"},
+    {"stopped applier",
+     [](World& w) {
+         hold_up_applier(w);
+         w[2].channel().applier = ThreadState::Stopped;
+     },
+     70, "applier-stopped! on db2"},
+    {"failed applier",
+     [](World& w) {
+         w[2].channel().applier = ThreadState::Error;
+         w[2].channel().applier_error = {1032, ""};
+     },
+     2, "applier-error! on db2"},
+    {"stall", [](World& w) { w.commit(1, World::gtids(1, "101")); }, 5, "receiver-stalled! on db2"},
+    {"full relay log",
+     [](World& w) {
+         w.commit(1, World::gtids(1, "101"));
+         w[2].channel().receiver_activity = "Waiting to free enough relay log space";
+     },
+     6, ""},
+    {"brief lag", hold_up_applier, 9, ""},
+    {"lag", hold_up_applier, 12, "replica-lagging on db2"},
+    {"long lag", hold_up_applier, 62, "replica-lagging! on db2"},
+    {"lag within the delay",
+     [](World& w) {
+         hold_up_applier(w);
+         w[2].channel().configured_delay = 60s;
+     },
+     65, ""},
+    {"errant", [](World& w) { w.commit(3, World::gtids(3, "1")); }, 3, "errant-transactions on db3"},
+    {"awaiting a semi-sync ack",
+     [](World& w) {
+         w[1].status.owned = World::gtids(1, "101");
+         w[2].status.executed = w[3].status.executed = World::gtids(1, "1-101");
+     },
+     5, ""},
+    {"source restored", [](World& w) { w[1].status.executed = World::gtids(1, "1-90"); }, 3,
+     "source-lost-transactions! on db2"},
+    {"gap", [](World& w) { w[2].status.executed = w[3].status.executed = World::gtids(1, "1-49:51-100"); },
+     12, "gtid-gap on db2"},
+    {"hole between workers",
+     [](World& w) {
+         hold_up_applier(w);
+         w[2].channel().retrieved = World::gtids(1, "1-101");
+         w[2].status.executed = w[3].status.executed = World::gtids(1, "1-98:100");
+     },
+     3, ""},
+    {"purged",
+     [](World& w) {
+         w.commit(1, World::gtids(1, "101"));
+         w[1].status.purged = World::gtids(1, "1-101");
+         fail_receiver(w[2], ThreadState::Error, 13114, "the source purged required binary logs");
+     },
+     2, "binlogs-purged! on db2"},
+    {"expiring",
+     [](World& w) {
+         w.commit(1, World::gtids(1, "101"));
+         w[1].settings.binlog_retention = 60s;
+         w[2].channel().receiver = ThreadState::Stopped;
+     },
+     33, "receiver-stopped! on db2, binlogs-expiring on db2"},
+    {"same id", [](World& w) { w[3].status.server_id = 1; }, 2, "duplicate-server-id! on db3"},
+    {"same uuid", [](World& w) { w[3].status.uuid = World::uuid(1); }, 2, "duplicate-server-uuid! on db3"},
+    {"same uuid as a stranger",
+     [](World& w) {
+         fail_receiver(w[3], ThreadState::Error, 13114, "A replica with the same server_uuid/server_id");
+     },
+     2, "duplicate-server-uuid! on db3"},
+    {"semi-sync fallen back", [](World& w) { w[1].status.semisync_source = {false, 1}; }, 2,
+     "semisync-degraded on db1"},
+    {"semi-sync short", [](World& w) { w[1].status.semisync_source = {true, 0}; }, 2,
+     "semisync-degraded on db1"},
+    {"semi-sync on standby", [](World& w) { w[3].status.semisync_source = {false, 0}; }, 3, ""},
+};
+
+TEST(Rules, GiveOneFindingAtTheRootOfEachFault) {
+    for (const auto& [name, stage, polls, expected] : chain_cases) {
+        World world({0, 1, 2});
+        world.run(2);
+        stage(world);
+        EXPECT_EQ(findings_of(world.run(polls)), expected) << name;
+    }
+}
+
+TEST(Rules, ReadAGroupsViews) {
+    // The states of db1, db2 and db3 as db1 sees them; a blank one has no row.
+    const std::pair<std::array<std::string, 3>, const char*> cases[] = {
+        {{"ONLINE", "ONLINE", "ONLINE"}, ""},
+        {{"ONLINE", "ONLINE", "UNREACHABLE"}, "group-member-offline on db3"},
+        {{"ONLINE", "ONLINE", ""}, "group-member-offline on db3"},
+        {{"ONLINE", "RECOVERING", "ONLINE"}, "group-member-offline on db2"},
+        {{"ONLINE", "UNREACHABLE", "UNREACHABLE"}, "group-no-quorum! on db1"},
+    };
+    for (const auto& [states, expected] : cases) {
+        World world({0});
+        const auto view = [&](const std::array<std::string, 3>& seen) {
+            world[1].status.group.clear();
+            for (unsigned number = 1; number <= seen.size(); ++number) {
+                if (!seen.at(number - 1).empty())
+                    world[1].status.group.push_back({World::uuid(number), fmt::format("db{}", number), 0,
+                                                     seen.at(number - 1), number == 1});
+            }
+        };
+        world[1].settings.group_name = World::uuid(9);
+        view({"ONLINE", "ONLINE", "ONLINE"});
+        world.run(1);
+        view(states);
+        const auto found = findings_of(world.run(2));
+        EXPECT_EQ(found.substr(0, found.find(":0")), expected);
+    }
+}
+
+TEST(Rules, CountWritersOnlyWhereOneIsMeant) {
+    const auto write_on = [](World& world, const std::vector<unsigned>& writers, unsigned servers) {
+        Snapshot snapshot;
+        for (int round = 101; round < 106; ++round) {
+            for (const auto writer : writers) {
+                for (unsigned server = 1; server <= servers; ++server)
+                    world.commit(server, World::gtids(writer, fmt::format("1-{}", round)));
+            }
+            snapshot = world.run(1);
+        }
+        return findings_of(snapshot);
+    };
+    World ring({2, 1});
+    EXPECT_EQ(write_on(ring, {1}, 2), "");
+    World busy_ring({2, 1});
+    EXPECT_EQ(write_on(busy_ring, {1, 2}, 2), "multiple-writers on db2");
+    World merged({0, 0, 1});
+    merged.add_channel(3, 2, "second");
+    EXPECT_EQ(write_on(merged, {1, 2}, 3), "");
+}
+
+TEST(Findings, NeedTwoPollsToComeAndTwoToGo) {
+    World world({0, 1});
+    const auto after = [&](ThreadState applier) {
+        world[2].channel().applier = applier;
+        return world.run(1).findings;
+    };
+    for (int flicker = 0; flicker < 3; ++flicker) {
+        EXPECT_THAT(after(ThreadState::Stopped), IsEmpty());
+        EXPECT_THAT(after(ThreadState::Running), IsEmpty());
+    }
+    after(ThreadState::Stopped);
+    const auto began = world.clock_of(1, world.now);
+    EXPECT_EQ(after(ThreadState::Stopped).at(0).since, began);
+    EXPECT_EQ(after(ThreadState::Running).size(), 1U);
+    EXPECT_EQ(after(ThreadState::Stopped).at(0).since, began);
+    after(ThreadState::Running);
+    EXPECT_THAT(after(ThreadState::Running), IsEmpty());
+}
+
+TEST(Reports, KeepAServersTextAsText) {
+    World world({0, 1});
+    world[2].channel().name = "a\"b\\\n\x1b[2J\xff'";
+    world[2].channel().applier = ThreadState::Stopped;
+    const auto snapshot = world.run(2);
+    EXPECT_THAT(report::status_json(snapshot), HasSubstr(R"("name":"a\"b\\\n\u001b[2J)"));
+    for (const auto& text : {report::status_table(snapshot, false), report::status_metrics(snapshot),
+                             report::checks_table(health_checks(snapshot), false)})
+        EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos) << text;
+    EXPECT_THAT(report::status_metrics(snapshot), HasSubstr(R"(channel="a\"b\\)"));
+}
+
+} // namespace
+} // namespace relaylens::replication

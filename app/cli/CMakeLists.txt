@@ -1,6 +1,7 @@
 relaylens_program(relaylens USES
   relaylens_options
   relaylens_base
+  relaylens_change_writers
   relaylens_demo
   relaylens_status_report
 )

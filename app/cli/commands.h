@@ -8,6 +8,7 @@ namespace relaylens::cli {
 
 Command add_status(CLI::App& program);
 Command add_check(CLI::App& program);
+Command add_events(CLI::App& program);
 Command add_demo(CLI::App& program);
 
 /// In the order of the help text.
@@ -16,6 +17,7 @@ inline std::vector<Command> add_commands(CLI::App& program) {
         add_status(program),
         add_check(program),
         add_demo(program),
+        add_events(program),
     };
 }
 

@@ -86,8 +86,7 @@ private:
     void open_next() {
         const auto path = std::move(logs_.front());
         logs_.pop_front();
-        std::error_code unreadable;
-        if (path == "-" || is_other(status(path, unreadable))) {
+        if (is_pipe(path)) {
             source_ = open_pipe(path);
             return;
         }

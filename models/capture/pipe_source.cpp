@@ -131,4 +131,9 @@ std::unique_ptr<EventSource> open_pipe(const std::filesystem::path& path) {
     return std::make_unique<PipeSource>(path);
 }
 
+bool is_pipe(const std::filesystem::path& path) {
+    std::error_code unreadable;
+    return path == "-" || is_other(status(path, unreadable));
+}
+
 } // namespace relaylens::capture

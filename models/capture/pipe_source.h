@@ -10,4 +10,7 @@ namespace relaylens::capture {
 /// follow each other in it.
 std::unique_ptr<EventSource> open_pipe(const std::filesystem::path& path);
 
+/// Whether it is "-", a named pipe or a device.
+bool is_pipe(const std::filesystem::path& path);
+
 } // namespace relaylens::capture

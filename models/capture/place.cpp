@@ -58,6 +58,21 @@ std::string place_text(const Place& place) {
     return std::get<gtid::Gtid>(place).text();
 }
 
+bool surely_precedes(const Place& left, const Place& right) {
+    if (left.index() != right.index())
+        return false;
+    if (const auto* time = std::get_if<WallTime>(&left))
+        return *time < std::get<WallTime>(right);
+    if (const auto* first = std::get_if<FilePosition>(&left)) {
+        const auto& second = std::get<FilePosition>(right);
+        if (first->file == second.file)
+            return first->position < second.position;
+        return std::filesystem::path(first->file).stem() == std::filesystem::path(second.file).stem() &&
+               compare_log_names(first->file, second.file) < 0;
+    }
+    return false;
+}
+
 std::strong_ordering compare_log_names(std::string_view left, std::string_view right) {
     const auto key = [](std::string_view name) {
         const auto digits_start = name.find_last_not_of("0123456789") + 1;

@@ -21,6 +21,9 @@ std::string place_text(const Place& place);
 /// Orders the files of one log: "bin.999999" comes before "bin.1000000".
 std::strong_ordering compare_log_names(std::string_view left, std::string_view right);
 
+/// False where only a log could tell.
+bool surely_precedes(const Place& left, const Place& right);
+
 /// An unbroken run of whole transactions. Both ends are included, except that a transaction which starts
 /// at the position `to` is not.
 struct Range {
@@ -29,7 +32,8 @@ struct Range {
 };
 
 /// The part of `source` within `range`. The source may have skipped ahead, but not past `range.from`.
-/// Reading fails at the end if a GTID or file that `range` names never came.
+/// Reading fails at the end if a GTID or file that `range` names never came, and at once for a
+/// start that is inside a transaction.
 std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range);
 
 } // namespace relaylens::capture

@@ -2,6 +2,7 @@
 
 #include "models/binlog/rows_event.h"
 #include "models/capture/place.h"
+#include "models/capture/table_name.h"
 
 #include <condition_variable>
 #include <deque>
@@ -42,14 +43,6 @@ constexpr std::uint16_t partly_rolled_back = 64; ///< To a savepoint.
 constexpr std::uint16_t abandoned = 128;
 constexpr std::uint16_t control = 256; ///< Has a SAVEPOINT, ROLLBACK or XA statement.
 } // namespace trait
-
-struct TableName {
-    std::string schema;
-    std::string name;
-
-    std::string text() const { return schema + '.' + name; }
-    auto operator<=>(const TableName&) const = default;
-};
 
 /// What many transactions have in common. It is kept once for all of them.
 struct Shape {

@@ -54,6 +54,8 @@ public:
 
     /// The file of the latest event.
     const std::string& file() const { return file_; }
+    /// Just past that event.
+    LogPosition end() const { return {file_, offset_}; }
     /// The format description of that file, as sent and as parsed.
     const std::string& format_event() const { return format_event_; }
     const binlog::Format& format() const { return format_; }

@@ -44,6 +44,18 @@ LogPosition binlog_end(Connection& connection) {
     return {result.rows[0].at(0).value_or(""), second_cell_as_number(result.rows[0])};
 }
 
+std::uint64_t bytes_between(const std::vector<LogFile>& files, const LogPosition& from,
+                            const LogPosition& to) {
+    std::uint64_t bytes = 0;
+    for (const auto& file : files) {
+        const auto start = std::max(from, LogPosition{file.name, 0});
+        const auto end = std::min(to, LogPosition{file.name, file.size});
+        if (start < end)
+            bytes += end.offset - start.offset;
+    }
+    return bytes;
+}
+
 void throw_binlog_off(const Connection& connection) {
     throw ServerError(ER_NO_BINARY_LOGGING,
                       fmt::format("{} writes no binlog: log_bin is off. Set log_bin and a server_id under "

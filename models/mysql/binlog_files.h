@@ -30,6 +30,10 @@ std::vector<LogFile> list_binlogs(Connection& connection);
 /// Where the next transaction will be written.
 LogPosition binlog_end(Connection& connection);
 
+/// How much of `files` lies from `from` up to `to`.
+std::uint64_t bytes_between(const std::vector<LogFile>& files, const LogPosition& from,
+                            const LogPosition& to);
+
 [[noreturn]] void throw_binlog_off(const Connection& connection);
 /// `account` is as CURRENT_USER() spells it; `purpose` completes "may not".
 [[noreturn]] void throw_missing_grant(const Connection& connection, std::string_view account,

@@ -1,0 +1,147 @@
+#include "app/cli/log_input.h"
+
+#include "models/capture/file_source.h"
+#include "models/capture/log_file.h"
+#include "models/capture/server_source.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace relaylens::cli {
+namespace {
+
+class SourceWithProgress : public capture::EventSource {
+public:
+    /// `total` is 0 if unknown.
+    SourceWithProgress(std::unique_ptr<EventSource> source, std::uint64_t total, ProgressLine& progress)
+        : source_(std::move(source)), total_(total), progress_(progress) {}
+
+    bool read(capture::Block& block, const std::stop_token& stop) override {
+        if (!source_->read(block, stop))
+            return false;
+        done_ += block.bytes.size();
+        progress_.update([&] {
+            return fmt::format("Reading {}: {}{}", block.file, format_bytes(done_),
+                               total_ >= done_ ? " of " + format_bytes(total_) : "");
+        });
+        return true;
+    }
+
+    bool may_continue() const override { return source_->may_continue(); }
+
+private:
+    std::unique_ptr<EventSource> source_;
+    std::uint64_t total_;
+    ProgressLine& progress_;
+    std::uint64_t done_ = 0;
+};
+
+/// Says once why a table's columns have no names, since not every format has a place for that.
+class ExplainedDefinitions : public binlog::DefinitionSource {
+public:
+    /// `schema` may be null.
+    ExplainedDefinitions(DefinitionSource* schema, Values values, ProgressLine& progress)
+        : schema_(schema), values_(values), progress_(progress) {}
+
+    Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override {
+        const bool named = table.names == binlog::NameOrigin::Log;
+        if (!schema_ && !named)
+            say_once("The filter names a column, but this log has no column names, so that matches nothing. "
+                     "Use --schema-from, or a position such as row.@1.");
+        // Where MySQL logs names it logs all that showing a value takes. MariaDB leaves out some types.
+        if (!schema_ || (named && !table.mariadb && values_ != Values::Replayed))
+            return {};
+        auto answer = schema_->find(table, transaction);
+        if (const auto problem = named ? "" : problem_with(table, answer); !problem.empty())
+            say_once(fmt::format("No column names for {}: {}", table.full_name(), problem));
+        return answer;
+    }
+
+private:
+    static std::string problem_with(binlog::Table table, const Answer& answer) {
+        if (!answer.definition)
+            return answer.problem;
+        binlog::apply_definition(table, answer.definition);
+        return table.definition_problem;
+    }
+
+    void say_once(const std::string& message) {
+        const std::scoped_lock lock(mutex_);
+        if (said_.insert(message).second)
+            progress_.note(message);
+    }
+
+    DefinitionSource* schema_;
+    Values values_;
+    ProgressLine& progress_;
+    std::mutex mutex_;
+    std::set<std::string> said_;
+};
+
+std::uint64_t total_size(const LogRequest& request) {
+    if (request.server || request.range.from || request.range.to || std::ranges::contains(request.files, "-"))
+        return 0;
+    std::uint64_t total = 0;
+    for (const auto& file : capture::list_logs(request.files)) {
+        std::error_code unknown;
+        const auto size = std::filesystem::file_size(file, unknown);
+        total += unknown ? 0 : size;
+    }
+    return total;
+}
+
+/// Speaks of an outage when it begins, changes and ends, not at each attempt.
+auto outage_reporter(ProgressLine& progress) {
+    return [&progress, problem = std::string()](const capture::StreamState& state) mutable {
+        if (state.problem == std::exchange(problem, state.problem))
+            return;
+        progress.note(problem.empty()
+                          ? fmt::format("Connected again, going on from {}", state.position.text())
+                          : "Reconnecting. " + problem);
+    };
+}
+
+std::unique_ptr<capture::ServerSchema> open_schema(const LogRequest& request, ProgressLine& progress,
+                                                   const std::stop_token& stop) {
+    const bool same_server = request.schema_server == request.server;
+    const auto show_search = [&progress](std::uint64_t bytes) {
+        progress.update([&] {
+            return fmt::format("Searching later binlog for ALTERs: {} (--trust-schema skips this)",
+                               format_bytes(bytes));
+        });
+    };
+    auto schema = std::make_unique<capture::ServerSchema>(
+        capture::SchemaRequest{.server = request.schema_server.value(),
+                               .log_files = request.files,
+                               .log_server = same_server ? std::nullopt : request.server,
+                               .trusted = request.trust_schema,
+                               .on_search = show_search},
+        stop);
+    if (!same_server)
+        schema->connect();
+    return schema;
+}
+
+} // namespace
+
+LogInput::LogInput(const LogRequest& request, std::stop_token stop)
+    : stop_(std::move(stop)), selection_(request.selection) {
+    source_ = request.server ? capture::open_server(*request.server, request.range, request.follow,
+                                                    outage_reporter(progress_))
+                             : capture::open_files(request.files, request.range, request.follow);
+    if (!request.follow)
+        source_ = std::make_unique<SourceWithProgress>(std::move(source_), total_size(request), progress_);
+    if (request.schema_server)
+        schema_ = open_schema(request, progress_, stop_);
+    if (schema_ || selection_.filter.needs_column_names())
+        definitions_ = std::make_unique<ExplainedDefinitions>(schema_.get(), request.values, progress_);
+}
+
+std::optional<binlog::Transaction> LogInput::write_changes(capture::ChangeWriter& writer) {
+    return capture::write_selected_changes(
+        *source_, definitions_.get(), selection_, writer, [this](std::string_view text) { print(text); },
+        stop_);
+}
+
+} // namespace relaylens::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "app/cli/progress_line.h"
+#include "models/capture/place.h"
+#include "models/capture/selection.h"
+#include "models/capture/server_schema.h"
+
+namespace relaylens::cli {
+
+/// What a command does with the values in rows, and so how much it needs to know of their tables.
+enum class Values { Unused, Shown, Replayed };
+
+/// What a command is to read.
+struct LogRequest {
+    std::vector<std::filesystem::path> files;
+    std::optional<mysql::ConnectionOptions> server; ///< In place of `files`.
+    capture::Range range;
+    bool follow = false;
+    capture::Selection selection;
+    Values values = Values::Shown;
+    std::optional<mysql::ConnectionOptions> schema_server;
+    bool trust_schema = false;
+};
+
+/// Logs opened for a command, with the schema that goes with them. It shows progress on a terminal.
+class LogInput {
+public:
+    LogInput(const LogRequest& request, std::stop_token stop);
+
+    /// Null if there is no server to ask.
+    capture::ServerSchema* schema() const { return schema_.get(); }
+    /// The range, unfiltered.
+    capture::EventSource& source() const { return *source_; }
+    bool filtered() const { return !selection_.filter.empty(); }
+
+    /// Passes the selected changes to `writer`, and its text to standard output. Call it once. Throws as
+    /// capture::write_changes does. Returns the transaction that the log leaves unfinished, if any.
+    std::optional<binlog::Transaction> write_changes(capture::ChangeWriter& writer);
+
+    /// A line on standard error that does not collide with the progress. Any thread may call these.
+    void note(std::string_view message) { progress_.note(message); }
+    /// Writes to standard output, likewise.
+    void print(std::string_view bytes) { progress_.print(bytes); }
+
+private:
+    std::stop_token stop_;
+    capture::Selection selection_;
+    ProgressLine progress_;
+    std::unique_ptr<capture::ServerSchema> schema_;
+    std::unique_ptr<binlog::DefinitionSource> definitions_;
+    std::unique_ptr<capture::EventSource> source_;
+};
+
+} // namespace relaylens::cli

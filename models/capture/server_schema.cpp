@@ -1,0 +1,354 @@
+#include "models/capture/server_schema.h"
+
+#include "models/capture/locate.h"
+#include "models/capture/pipe_source.h"
+#include "models/capture/schema_history.h"
+#include "models/mysql/binlog_dump.h"
+#include "models/mysql/schema_activity.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+namespace relaylens::capture {
+namespace {
+
+using namespace std::chrono_literals;
+using binlog::Table;
+using binlog::Transaction;
+using Effect = SchemaChange::Effect;
+
+constexpr auto pause_after_failure = 10s;
+/// A table's build time and the times in a log are rounded to seconds, and not taken at once.
+constexpr auto rounding = 2s;
+
+LogPosition position_of(const Transaction& transaction) {
+    return {transaction.file, transaction.position};
+}
+
+/// For a change in another server's log. In doubt, it came later.
+bool came_later(const LoggedChange& logged, const Transaction& transaction) {
+    const auto* left = std::get_if<gtid::Gtid>(&logged.gtid);
+    const auto* right = std::get_if<gtid::Gtid>(&transaction.gtid.id);
+    if (left && right && left->origin == right->origin)
+        return left->number > right->number;
+    const auto* maria_left = std::get_if<gtid::MariadbGtid>(&logged.gtid);
+    const auto* maria_right = std::get_if<gtid::MariadbGtid>(&transaction.gtid.id);
+    if (maria_left && maria_right && maria_left->domain == maria_right->domain &&
+        maria_left->server_id == maria_right->server_id)
+        return maria_left->sequence > maria_right->sequence;
+    const auto original = transaction.gtid.original_commit_time;
+    return logged.done_at_origin >= (original == WallTime() ? transaction.time : original);
+}
+
+bool may_dump(const mysql::ConnectionOptions& server, const std::string& file, const std::stop_token& stop) {
+    try {
+        creation_time(server, file, stop);
+        return true;
+    } catch (const mysql::ServerError& error) {
+        if (!error.access_denied())
+            throw;
+        return false;
+    }
+}
+
+/// Whether a server's binlog has that very transaction at that very place.
+bool holds(const mysql::ConnectionOptions& server, const std::vector<mysql::LogFile>& files,
+           const Transaction& transaction, const std::stop_token& stop) {
+    const auto file = std::ranges::find(files, transaction.file, &mysql::LogFile::name);
+    if (file == files.end() || file->size <= transaction.position)
+        return false;
+    try {
+        mysql::Connection connection(server, stop);
+        mysql::BinlogDump dump(connection, position_of(transaction), mysql::AtLogEnd::Stop);
+        const auto dumped = dump.next();
+        if (!dumped || dumped->offset != transaction.position)
+            return false;
+        const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
+        if (!binlog::is_gtid(event.type()) || event.server_id() != transaction.server_id)
+            return false;
+        const auto gtid = binlog::parse_gtid(event);
+        return gtid.id == transaction.gtid.id && gtid.commit_time == transaction.gtid.commit_time &&
+               (gtid.commit_time != WallTime() ||
+                WallTime(std::chrono::seconds(event.timestamp())) == transaction.time);
+    } catch (const mysql::UnreadableLog&) {
+        return false;
+    }
+}
+
+/// Why a definition is not to be used.
+class Outdated : public Error {
+public:
+    using Error::Error;
+};
+
+[[noreturn]] void throw_changed(const LoggedChange& logged, std::string_view where = {}) {
+    throw Outdated(fmt::format("it was {} later, at {}{}",
+                               logged.change.effect == Effect::Drops ? "dropped" : "altered",
+                               logged.position.text(), where));
+}
+
+} // namespace
+
+class ServerSchema::Lookup {
+public:
+    Lookup(SchemaRequest request, std::stop_token stop)
+        : request_(std::move(request)), stop_(std::move(stop)),
+          history_(request_.server, max_alter_search_bytes, request_.on_search) {
+        if (request_.log_server)
+            source_history_.emplace(*request_.log_server, max_alter_search_bytes, request_.on_search);
+    }
+
+    std::mutex mutex;
+
+    /// Runs `work` on the kept connection, or on a new one if the server has closed that.
+    template <typename Work>
+    auto ask(const Work& work) {
+        try {
+            if (connection_)
+                return work(*connection_);
+        } catch (const mysql::ServerError& error) {
+            if (!error.connection_lost())
+                throw;
+        }
+        connection_.reset();
+        return work(connection_.emplace(request_.server, stop_));
+    }
+
+    Answer find(const Table& table, const Transaction& transaction) {
+        if (std::chrono::steady_clock::now() < paused_until_)
+            return {.problem = last_failure_};
+        try {
+            const auto& described = describe(table, transaction);
+            if (!described.table)
+                return {.problem = fmt::format("{} has no such table, or this account may not SELECT from it",
+                                               request_.server.address())};
+            if (!request_.trusted)
+                check(table, transaction, described);
+            return {.definition = described.table->definition};
+        } catch (const Outdated& reason) {
+            return {.problem = reason.what()};
+        } catch (const Error& failure) {
+            const auto* from_server = dynamic_cast<const mysql::ServerError*>(&failure);
+            last_failure_ = fmt::format("its definition could not be checked: {}", failure.what());
+            if (from_server && (from_server->connection_lost() || from_server->login_refused()))
+                paused_until_ = std::chrono::steady_clock::now() + pause_after_failure;
+            return {.problem = last_failure_};
+        }
+    }
+
+    const mysql::ConnectionOptions& server() const { return request_.server; }
+    const std::stop_token& stop() const { return stop_; }
+
+private:
+    struct Described {
+        std::optional<mysql::CatalogTable> table;
+        /// Taken after `table`, so it includes whatever made the table what it is.
+        std::shared_ptr<const mysql::SchemaActivity> activity;
+    };
+
+    bool log_is_its_own() const { return request_.log_files.empty() && !request_.log_server; }
+
+    const Described& describe(const Table& table, const Transaction& transaction) {
+        auto& described = described_[{table.schema, table.name}];
+        const auto covers = [&](const mysql::SchemaActivity& activity) {
+            if (log_is_its_own() && !activity.binlogs.empty())
+                return position_of(transaction) <
+                       LogPosition{activity.binlogs.back().name, activity.binlogs.back().size};
+            return activity.has_executed(transaction.gtid.id).value_or(true) &&
+                   transaction.time + rounding < activity.now;
+        };
+        if (!described.activity || !covers(*described.activity)) {
+            described = ask([&](mysql::Connection& connection) {
+                return Described{
+                    mysql::describe_table(connection, table.schema, table.name),
+                    std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection))};
+            });
+        }
+        return described;
+    }
+
+    /// Throws Outdated unless the definition is the one that `transaction` saw.
+    void check(const Table& table, const Transaction& transaction, const Described& described) {
+        const auto& activity = *described.activity;
+        if (log_is_its_own() && activity.binlogs.empty())
+            throw Error(activity.binlog_problem);
+        if (log_is_its_own() || is_its_own_file(transaction, activity))
+            check_own_log(table, transaction, described);
+        else
+            check_other_log(table, transaction, described);
+    }
+
+    bool may_search(const mysql::SchemaActivity& activity) {
+        if (activity.binlogs.empty())
+            return false;
+        if (!may_dump_)
+            may_dump_ = may_dump(request_.server, activity.binlogs.back().name, stop_);
+        return *may_dump_;
+    }
+
+    bool is_its_own_file(const Transaction& transaction, const mysql::SchemaActivity& activity) {
+        if (!own_files_.contains(transaction.file))
+            own_files_.emplace(transaction.file,
+                               may_search(activity) &&
+                                   holds(request_.server, activity.binlogs, transaction, stop_));
+        return own_files_.at(transaction.file);
+    }
+
+    /// With no ALTER or RENAME since the transaction, only a DROP can have outdated the definition, and
+    /// that came before the table was built. This often spares reading any log.
+    static std::optional<WallTime> search_horizon(const Transaction& transaction,
+                                                  const Described& described) {
+        const auto& unaltered_since = described.activity->unaltered_since;
+        const auto& built_at = described.table->built_at;
+        if (unaltered_since && built_at && *unaltered_since + rounding <= transaction.time)
+            return *built_at + rounding;
+        return std::nullopt;
+    }
+
+    void check_own_log(const Table& table, const Transaction& transaction, const Described& described) {
+        const auto horizon = search_horizon(transaction, described);
+        if (horizon && *horizon < transaction.time)
+            return;
+        const auto& files = described.activity->binlogs;
+        history_.cover(position_of(transaction), files, horizon, stop_);
+        const LoggedChange* first = nullptr;
+        for (const auto& logged : history_.changes()) {
+            if (outdates(logged, table) && logged.position > position_of(transaction) &&
+                (!first || logged.position < first->position))
+                first = &logged;
+        }
+        if (first)
+            throw_changed(*first);
+        if (built_unseen(table, transaction, described)) {
+            // The transaction's time may be false, as after SET TIMESTAMP, and the table older than it.
+            history_.cover({transaction.file, mysql::first_event_offset}, files, std::nullopt, stop_);
+            require_seen_built(table, transaction, described);
+        }
+    }
+
+    /// The server may be a replica, behind or ahead; the log's source, which has purged it; or unrelated,
+    /// with a copy of the schema that was loaded for the purpose.
+    void check_other_log(const Table& table, const Transaction& transaction, const Described& described) {
+        const auto& activity = *described.activity;
+        const bool related = activity.shares_history(transaction);
+        const auto address = request_.server.address();
+        const auto beside = changes_beside(table, transaction);
+        for (const auto& [logged, later] : beside) {
+            const auto executed = related ? activity.has_executed(logged.gtid) : std::nullopt;
+            if (later && executed.value_or(true))
+                throw_changed(logged);
+            if (!later && !executed.value_or(true))
+                throw Outdated(fmt::format("{} has not yet applied the change to it at {}", address,
+                                           logged.position.text()));
+        }
+        if (related && activity.has_executed(transaction.gtid.id) == false)
+            return;
+
+        const auto horizon = search_horizon(transaction, described);
+        if (may_search(activity) && !(horizon && *horizon < transaction.time)) {
+            history_.cover(start_of_search(transaction.time - rounding), activity.binlogs, horizon, stop_);
+            for (const auto& logged : history_.changes()) {
+                const auto is_this = [&](const Sighting& seen) {
+                    return seen.logged.fingerprint == logged.fingerprint;
+                };
+                if (outdates(logged, table) && (related || logged.change.effect == Effect::Alters) &&
+                    came_later(logged, transaction) && std::ranges::none_of(beside, is_this))
+                    throw_changed(logged, " on " + address);
+            }
+        }
+        if (related)
+            require_seen_built(table, transaction, described);
+    }
+
+    LogPosition start_of_search(WallTime time) {
+        if (!located_ || time < located_->first)
+            located_.emplace(time, locate(request_.server, time, stop_));
+        return located_->second;
+    }
+
+    struct Sighting {
+        LoggedChange logged;
+        bool later = false;
+    };
+
+    /// What outdates the table in the log that the transaction comes from.
+    std::vector<Sighting> changes_beside(const Table& table, const Transaction& transaction) {
+        const auto position = position_of(transaction);
+        if (source_history_) {
+            mysql::Connection source(*request_.log_server, stop_);
+            source_history_->cover(position, mysql::list_binlogs(source), std::nullopt, stop_);
+        } else if (!file_history_) {
+            auto files = request_.log_files;
+            std::erase_if(files, is_pipe); // It cannot be read twice.
+            file_history_.emplace(files, request_.on_search, stop_);
+        }
+        std::vector<Sighting> sightings;
+        for (const auto& logged : source_history_ ? source_history_->changes() : file_history_->changes()) {
+            if (outdates(logged, table))
+                sightings.push_back({logged, source_history_ ? logged.position > position
+                                                             : file_history_->follows(logged, position)});
+        }
+        return sightings;
+    }
+
+    static bool outdates(const LoggedChange& logged, const Table& table) {
+        return logged.change.effect != Effect::Keeps && logged.change.concerns(table.schema, table.name);
+    }
+
+    /// Whether the table was built after the transaction, by a statement that no log at hand shows.
+    bool built_unseen(const Table& table, const Transaction& transaction, const Described& described) const {
+        const auto& built_at = described.table->built_at;
+        const auto built_it = [&](const LoggedChange& logged) {
+            return logged.change.concerns(table.schema, table.name) &&
+                   logged.done_here + rounding >= *built_at;
+        };
+        return built_at && *built_at > transaction.time + rounding / 2 &&
+               std::ranges::none_of(history_.changes(), built_it) &&
+               !(file_history_ && std::ranges::any_of(file_history_->changes(), built_it));
+    }
+
+    void require_seen_built(const Table& table, const Transaction& transaction,
+                            const Described& described) const {
+        if (built_unseen(table, transaction, described))
+            throw Outdated(fmt::format("{} created or altered it later, at {}, and no log at hand shows how",
+                                       request_.server.address(), format_iso(*described.table->built_at)));
+    }
+
+    SchemaRequest request_;
+    std::stop_token stop_;
+    std::optional<mysql::Connection> connection_;
+    std::chrono::steady_clock::time_point paused_until_;
+    std::string last_failure_;
+    std::map<std::pair<std::string, std::string>, Described> described_;
+    std::optional<bool> may_dump_;
+    std::map<std::string, bool> own_files_;
+    std::optional<std::pair<WallTime, LogPosition>> located_;
+    ServerHistory history_;
+    std::optional<ServerHistory> source_history_;
+    std::optional<FileHistory> file_history_;
+};
+
+ServerSchema::ServerSchema(SchemaRequest request, std::stop_token stop)
+    : lookup_(std::make_unique<Lookup>(std::move(request), std::move(stop))) {}
+
+ServerSchema::~ServerSchema() = default;
+
+void ServerSchema::connect() {
+    const std::scoped_lock lock(lookup_->mutex);
+    lookup_->ask([](mysql::Connection&) {});
+}
+
+binlog::DefinitionSource::Answer ServerSchema::find(const Table& table, const Transaction& transaction) {
+    const std::scoped_lock lock(lookup_->mutex);
+    return lookup_->find(table, transaction);
+}
+
+mysql::SideEffects ServerSchema::side_effects(const Table& table) {
+    // Before MySQL 8.0, a server opens every table to find the keys that refer to one.
+    mysql::Connection connection(mysql::patient(lookup_->server()), lookup_->stop());
+    return mysql::side_effects_of(connection, table.schema, table.name);
+}
+
+} // namespace relaylens::capture

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/binlog/transaction.h"
+#include "models/mysql/binlog_files.h"
+
+namespace relaylens::mysql {
+
+/// What a server can tell, at one moment, of whether its tables have changed since some transaction.
+struct SchemaActivity {
+    WallTime now;
+    /// When it started, if it has run no ALTER TABLE and no RENAME TABLE since.
+    std::optional<WallTime> unaltered_since;
+    std::uint32_t server_id = 0;
+    gtid::GtidSet executed;
+    gtid::MariadbPosition mariadb_executed;
+    /// Empty if they cannot be listed.
+    std::vector<LogFile> binlogs;
+    std::string binlog_problem;
+
+    /// Whether it ran that transaction, or others from the same origin.
+    bool shares_history(const binlog::Transaction& transaction) const;
+    /// Unknown for an anonymous transaction, and for an origin that it has nothing from.
+    std::optional<bool> has_executed(const binlog::TransactionId& id) const;
+};
+
+SchemaActivity schema_activity(Connection& connection);
+
+} // namespace relaylens::mysql

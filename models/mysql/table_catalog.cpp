@@ -1,0 +1,171 @@
+#include "models/mysql/table_catalog.h"
+
+#include "models/base/sql_quoting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace relaylens::mysql {
+namespace {
+
+std::string text_of(const Cell& cell) {
+    return cell.value_or("");
+}
+
+template <typename Number>
+Number number_of(const Cell& cell) {
+    return parse_number<Number>(text_of(cell)).value_or(0);
+}
+
+char unescaped(char letter) {
+    return letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter == '0' ? '\0' : letter;
+}
+
+/// From "enum('a','it''s')". None if the server had to spell one in hexadecimal.
+std::vector<std::string> parse_labels(std::string_view type) {
+    std::vector<std::string> labels;
+    for (std::size_t i = type.find('(') + 1; i < type.size() && type[i - 1] != ')'; i += 2) {
+        if (type[i] != '\'')
+            return {};
+        auto& label = labels.emplace_back();
+        for (++i; i + 1 < type.size() && (type[i] != '\'' || type[i + 1] == '\''); ++i) {
+            const bool escape = type[i] == '\\' || type[i] == '\'';
+            label += escape ? unescaped(type[++i]) : type[i];
+        }
+    }
+    return labels;
+}
+
+/// information_schema speaks utf8mb3, and puts a question mark for what that lacks.
+bool may_have_lost_characters(const binlog::ColumnDefinition& column) {
+    constexpr std::array<std::string_view, 6> richer{"utf8mb4", "utf16",   "utf16le",
+                                                     "utf32",   "gb18030", "binary"};
+    return (column.charset.empty() || std::ranges::contains(richer, column.charset)) &&
+           std::ranges::any_of(column.labels, [](const std::string& label) { return label.contains('?'); });
+}
+
+constexpr std::string_view column_fields =
+    "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE, EXTRA, CHARACTER_SET_NAME, CHARACTER_OCTET_LENGTH, "
+    "NUMERIC_PRECISION, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION)";
+
+binlog::ColumnDefinition parse_column(const Row& row) {
+    const auto type = text_of(row.at(2));
+    const auto extra = text_of(row.at(4));
+    binlog::ColumnDefinition column{
+        .name = text_of(row.at(0)),
+        .data_type = lowercase(text_of(row.at(1))),
+        .nullable = row.at(3) == "YES",
+        // MySQL's DEFAULT_GENERATED is an ordinary column. MariaDB's period columns are the server's to fill.
+        .generated = extra.contains(" GENERATED") || extra.contains("ROW START") || extra.contains("ROW END"),
+        .invisible = extra.contains("INVISIBLE"),
+        .charset = text_of(row.at(5)),
+        .max_bytes = number_of<std::uint64_t>(row.at(6)),
+        .precision = number_of<unsigned>(row.at(7)),
+        .scale = number_of<unsigned>(row.at(8))};
+    if (column.data_type == "enum" || column.data_type == "set")
+        column.labels = parse_labels(type);
+    else
+        column.is_unsigned = type.contains(" unsigned");
+    if (may_have_lost_characters(column))
+        column.labels.clear();
+    return column;
+}
+
+/// Granted on everything or on the schema, to the account itself. What its roles give is not listed.
+std::string privilege_query(std::string_view privilege, std::string_view schema) {
+    return fmt::format(
+        "SELECT 1 FROM (SELECT GRANTEE, PRIVILEGE_TYPE FROM information_schema.USER_PRIVILEGES UNION ALL "
+        "SELECT GRANTEE, PRIVILEGE_TYPE FROM information_schema.SCHEMA_PRIVILEGES WHERE {} LIKE "
+        "TABLE_SCHEMA) "
+        "AS granted WHERE PRIVILEGE_TYPE = '{}' AND "
+        "CAST(REPLACE(GRANTEE, '''', '') AS BINARY) = CAST(CURRENT_USER() AS BINARY)",
+        sql_string(schema), privilege);
+}
+
+/// MariaDB hides a key's rules in information_schema from those who may only read, but not here.
+void read_rules(Cascade& key, std::string_view create_table) {
+    const auto start = create_table.find(fmt::format("CONSTRAINT {} FOREIGN KEY", sql_name(key.name)));
+    auto rules = create_table.substr(std::min(start, create_table.size()));
+    rules = rules.substr(0, rules.find('\n'));
+    rules.remove_prefix(rules.rfind(')') + 1);
+    key.on_delete = rules.contains("ON DELETE CASCADE") || rules.contains("ON DELETE SET");
+    key.on_update = rules.contains("ON UPDATE CASCADE") || rules.contains("ON UPDATE SET");
+}
+
+std::vector<Cascade> find_cascades(Connection& connection, const Result& referring_columns) {
+    std::vector<Cascade> keys;
+    for (const auto& row : referring_columns.rows) {
+        const auto schema = text_of(row.at(0));
+        const auto table = text_of(row.at(1));
+        if (row.at(4) == "1") {
+            auto& key = keys.emplace_back(text_of(row.at(2)), fmt::format("{}.{}", schema, table));
+            const auto shown = connection.query(
+                fmt::format("SET sql_mode = '', sql_quote_show_create = 1; SHOW CREATE TABLE {}.{}",
+                            sql_name(schema), sql_name(table)));
+            read_rules(key, text_of(shown.rows.at(0).at(1)));
+        }
+        if (!keys.empty())
+            keys.back().parent_columns.push_back(text_of(row.at(3)));
+    }
+    std::erase_if(keys, [](const Cascade& key) { return !key.on_delete && !key.on_update; });
+    return keys;
+}
+
+} // namespace
+
+std::optional<CatalogTable> describe_table(Connection& connection, std::string_view schema,
+                                           std::string_view name) {
+    const auto results = connection.query_all(fmt::format(
+        "SET time_zone = '+00:00';"
+        "SELECT {0} FROM information_schema.COLUMNS {1} ORDER BY ORDINAL_POSITION;"
+        "SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE {1} AND CONSTRAINT_NAME = 'PRIMARY' "
+        "ORDER BY ORDINAL_POSITION;"
+        "SELECT UNIX_TIMESTAMP(CREATE_TIME), TABLE_TYPE, ENGINE FROM information_schema.TABLES {1};"
+        "SELECT COUNT(DISTINCT INDEX_NAME) FROM information_schema.STATISTICS {1} AND INDEX_TYPE = 'HASH' "
+        "AND NON_UNIQUE = 0",
+        column_fields,
+        fmt::format("WHERE TABLE_SCHEMA = {} AND TABLE_NAME = {}", sql_string(schema), sql_string(name))));
+    if (results.at(1).rows.empty() || results.at(3).rows.empty())
+        return std::nullopt;
+
+    binlog::TableDefinition definition{.origin = connection.address()};
+    for (const auto& row : results[1].rows)
+        definition.columns.push_back(parse_column(row));
+    for (const auto& row : results[2].rows)
+        definition.primary_key.push_back(text_of(row.at(0)));
+    const auto& facts = results[3].rows[0];
+    const auto ends_period = [](const Row& column) { return text_of(column.at(4)).contains("ROW END"); };
+    definition.hidden_period =
+        facts.at(1) == "SYSTEM VERSIONED" && std::ranges::none_of(results[1].rows, ends_period);
+    if (connection.version().mariadb && facts.at(2) != "MEMORY")
+        definition.hash_keys = number_of<std::size_t>(results.at(4).rows.at(0).at(0));
+    CatalogTable table{std::make_shared<const binlog::TableDefinition>(std::move(definition))};
+    if (const auto seconds = number_of<std::int64_t>(facts.at(0)))
+        table.built_at = WallTime(std::chrono::seconds(seconds));
+    return table;
+}
+
+SideEffects side_effects_of(Connection& connection, std::string_view schema, std::string_view name) {
+    const auto results = connection.query_all(fmt::format(
+        "{2}; SELECT TRIGGER_NAME, EVENT_MANIPULATION FROM information_schema.TRIGGERS "
+        "WHERE EVENT_OBJECT_SCHEMA = {0} AND EVENT_OBJECT_TABLE = {1} ORDER BY 1;"
+        "{3}; SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, REFERENCED_COLUMN_NAME, ORDINAL_POSITION "
+        "FROM information_schema.KEY_COLUMN_USAGE "
+        "WHERE REFERENCED_TABLE_SCHEMA = {0} AND REFERENCED_TABLE_NAME = {1} ORDER BY 1, 2, 3, 5",
+        sql_string(schema), sql_string(name), privilege_query("TRIGGER", schema),
+        privilege_query("SELECT", schema)));
+
+    SideEffects effects;
+    if (!results.at(0).rows.empty() || !results.at(1).rows.empty()) {
+        effects.triggers.emplace();
+        for (const auto& row : results[1].rows)
+            effects.triggers->push_back({text_of(row.at(0)), lowercase(text_of(row.at(1)))});
+    }
+    auto cascades = find_cascades(connection, results.at(3));
+    if (!results[2].rows.empty() || !cascades.empty())
+        effects.cascades = std::move(cascades);
+    return effects;
+}
+
+} // namespace relaylens::mysql

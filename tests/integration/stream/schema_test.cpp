@@ -1,0 +1,181 @@
+#include "app/demo/replication.h"
+#include "models/base/files.h"
+#include "models/mysql/table_catalog.h"
+#include "tests/integration/stream/stream_fixture.h"
+
+namespace relaylens {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Optional;
+
+constexpr auto named = R"({"a":1,"b":2})";
+constexpr auto unnamed = R"({"@1":1,"@2":2})";
+
+class SchemaTest : public test::StreamFixture {
+protected:
+    static constexpr auto one_row = "CREATE TABLE t (a INT, b INT); INSERT INTO t VALUES (1, 2)";
+
+    /// A copy of this test's binlog file, which that closes.
+    std::string saved_log(const std::string& name = {}) const {
+        const auto closed = server().rotate_binlog();
+        const auto copy = home / (name.empty() ? closed.filename().string() : name);
+        std::filesystem::copy_file(closed, copy);
+        return copy;
+    }
+    ProcessResult inserts(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.end(), {"--format=json", "--filter=type:insert"});
+        return events(std::move(arguments));
+    }
+    ProcessResult inserts_from_server() const { return inserts({server().url(), "--from", start.text()}); }
+
+    static void expect_rows(const ProcessResult& result, const std::vector<std::string>& rows,
+                            const std::string& reason = {}) {
+        EXPECT_EQ(result.status, 0);
+        EXPECT_EQ(changes_in(result.output), rows) << result.errors;
+        if (reason.empty())
+            EXPECT_EQ(result.errors, "");
+        else
+            EXPECT_THAT(result.errors, HasSubstr(reason));
+    }
+};
+RELAYLENS_ON_EACH_FLAVOUR(SchemaTest);
+
+TEST_P(SchemaTest, GivesNamesSignsLabelsAndCharacterSets) {
+    run("CREATE TABLE `odd ``t` (id INT UNSIGNED PRIMARY KEY, `é n` TINYINT, l VARCHAR(9) CHARSET latin1,"
+        "e ENUM('it''s', 'a\\\\b', 'x,y)', ' unsigned'), s SET('p', 'q'), face ENUM('😀', 'x'));"
+        "INSERT INTO `odd ``t` VALUES (4294967295, -1, 'é', 1, 'p,q', 1), (1, 1, '', 2, '', 2),"
+        "(2, 1, '', 3, 'q', NULL)");
+    // No server can spell the last column's labels, so they stay numbers.
+    expect_rows(inserts_from_server(), {R"({"id":4294967295,"é n":-1,"l":"é","e":"it's","s":"p,q","face":1})",
+                                        R"({"id":1,"é n":1,"l":"","e":"a\\b","s":"","face":2})",
+                                        R"j({"id":2,"é n":1,"l":"","e":"x,y)","s":"q","face":null})j"});
+}
+
+TEST_P(SchemaTest, AllowsForTheColumnsThatMariadbHides) {
+    if (!mariadb())
+        GTEST_SKIP() << "only MariaDB has them";
+    run("CREATE TABLE h (a INT, b TEXT, UNIQUE (b)); INSERT INTO h VALUES (1, 'x');"
+        "CREATE TABLE v (a INT) WITH SYSTEM VERSIONING; INSERT INTO v VALUES (1);"
+        "CREATE TABLE w (a INT, s TIMESTAMP(6) AS ROW START, e TIMESTAMP(6) AS ROW END, "
+        "PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING; INSERT INTO w (a) VALUES (1)");
+    EXPECT_THAT(
+        changes_in(inserts_from_server().output),
+        ElementsAre(HasSubstr(R"("a":1,"b":"x")"), HasSubstr(R"("a":1)"), HasSubstr(R"("a":1,"s":)")));
+}
+
+TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
+    const std::vector<std::string> outdating{
+        "ALTER TABLE t MODIFY b INT FIRST",
+        "CREATE TABLE new (b INT, a INT); RENAME TABLE t TO old, new TO t; DROP TABLE old",
+        "DROP TABLE t; CREATE TABLE t (b INT, a INT)"};
+    for (const auto& sql : outdating) {
+        SCOPED_TRACE(sql);
+        SetUp();
+        run(one_row);
+        const auto earlier = saved_log();
+        std::filesystem::copy_file(earlier, home / "renamed.log");
+        run(sql + "; INSERT INTO t VALUES (2, 1)");
+        const auto later = saved_log();
+        const auto reason = " later, at " + std::filesystem::path(later).filename().string();
+
+        expect_rows(inserts_from_server(), {unnamed, R"({"b":2,"a":1})"}, reason);
+        expect_rows(inserts({earlier, "--schema-from", server().address()}), {unnamed}, reason);
+        expect_rows(inserts({home / "renamed.log", "--schema-from", server().address()}), {unnamed}, reason);
+        expect_rows(inserts({earlier, "--schema-from", server().address(), "--trust-schema"}),
+                    {R"({"b":1,"a":2})"});
+    }
+}
+
+TEST_P(SchemaTest, KeepsNamesAcrossChangesThatLeaveTheColumns) {
+    run(std::string(one_row) +
+        "; CREATE TABLE u (a INT); ALTER TABLE u ADD b INT; DO SLEEP(2);"
+        "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
+        "CREATE TABLE IF NOT EXISTS t (z INT)");
+    expect_rows(inserts_from_server(), {named});
+    expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), {named});
+
+    run("DO SLEEP(3.1); SET sql_log_bin = 0; ALTER TABLE t MODIFY b INT FIRST, ALGORITHM = COPY");
+    expect_rows(inserts_from_server(), {unnamed}, "no log at hand shows how");
+}
+
+TEST_P(SchemaTest, UsesACopyOfTheSchemaOnAnotherServerIfItFits) {
+    run(std::string(one_row) +
+        "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2);"
+        "CREATE TABLE v LIKE t; INSERT INTO v VALUES (1, 2); ALTER TABLE v CHANGE a c INT");
+    const auto log = saved_log();
+    other_server().query(fmt::format("CREATE DATABASE {0}; USE {0}; DROP TABLE IF EXISTS t;"
+                                     "CREATE TABLE t (a INT, b INT); CREATE TABLE u (a INT, b BIGINT);"
+                                     "CREATE TABLE v (c INT, b INT)",
+                                     schema));
+    for (const auto& source : {log, server().url()}) {
+        const auto result =
+            inserts({source, "--from", start.text(), "--schema-from", other_server().address()});
+        expect_rows(result, {named, unnamed, unnamed}, schema + ".v: it was altered later");
+        EXPECT_THAT(result.errors, HasSubstr("No column names for " + schema + ".u"));
+    }
+}
+
+TEST_P(SchemaTest, NamesARelayLogFromTheReplicaAsFarAsThatHasApplied) {
+    demo::Sandbox sandbox;
+    const auto servers = sandbox.start_all({{.flavour = GetParam()}, {.flavour = GetParam()}});
+    const auto& source = *servers[0];
+    const auto& replica = *servers[1];
+    source.query("CREATE DATABASE d; CREATE TABLE d.t (a INT, b INT)");
+    replicate(replica, source);
+    wait_until_caught_up(replica, source);
+    stop_replica(replica, "SQL_THREAD");
+    source.query(
+        "INSERT INTO d.t VALUES (1, 2); ALTER TABLE d.t MODIFY b INT FIRST; INSERT INTO d.t VALUES (1, 2)");
+    const auto log = source.rotate_binlog();
+    const auto read = [&] {
+        return home.run({"events", log, "--format=json", "--filter=type:insert", "--schema-from",
+                         replica.address(), "--defaults-file", replica.monitor_option_file()});
+    };
+    expect_rows(read(), {named, unnamed}, "has not yet applied");
+    start_replica(replica, "SQL_THREAD");
+    wait_until_caught_up(replica, source);
+    expect_rows(read(), {unnamed, R"({"b":1,"a":2})"}, "altered later");
+}
+
+TEST_P(SchemaTest, SaysWhyAnAccountGetsNoNames) {
+    run(one_row);
+    const auto read_as = [&](const std::string& user, std::string_view privileges) {
+        replace_file(home / ".my.cnf", option_file_text(server().create_account(schema + user, privileges)));
+        return home.run(
+            {"events", server().url(), "--from", start.text(), "--format=json", "--filter=type:insert"});
+    };
+    expect_rows(read_as("blind", "REPLICATION SLAVE, REPLICATION CLIENT"), {unnamed}, "may not SELECT");
+    expect_rows(read_as("plain", "REPLICATION SLAVE, SELECT"), {unnamed}, "GRANT REPLICATION CLIENT");
+    expect_rows(inserts({saved_log(), "--schema-from", server().address()}), {named});
+}
+
+TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {
+    run("CREATE TABLE p (a INT, b INT, g INT AS (a + b), d DATETIME DEFAULT CURRENT_TIMESTAMP, PRIMARY KEY "
+        "(b, a));"
+        "CREATE TABLE c (a INT, b INT, CONSTRAINT falls FOREIGN KEY (b, a) REFERENCES p (b, a) ON DELETE "
+        "CASCADE,"
+        "CONSTRAINT stays FOREIGN KEY (a, b) REFERENCES p (b, a));"
+        "CREATE TRIGGER noted AFTER UPDATE ON p FOR EACH ROW SET @x = 1");
+    mysql::Connection monitor(server().monitor_login());
+    const auto table = mysql::describe_table(monitor, schema, "p").value().definition;
+    EXPECT_THAT(table->primary_key, ElementsAre("b", "a"));
+    EXPECT_TRUE(table->columns.at(2).generated);
+    EXPECT_FALSE(table->columns.at(3).generated);
+    EXPECT_FALSE(mysql::describe_table(monitor, schema, "P"));
+
+    const auto seen = mysql::side_effects_of(monitor, schema, "p");
+    EXPECT_THAT(seen.cascades, Optional(ElementsAre(testing::FieldsAre("falls", schema + ".c", true, false,
+                                                                       ElementsAre("b", "a")))));
+    EXPECT_THAT(seen.triggers, testing::Not(Optional(IsEmpty())));
+    EXPECT_THAT(mysql::side_effects_of(*server().connect(), schema, "p").triggers,
+                Optional(ElementsAre(testing::FieldsAre("noted", "update"))));
+    const auto none = mysql::side_effects_of(*server().connect(), schema, "c");
+    EXPECT_THAT(none.triggers, Optional(IsEmpty()));
+    EXPECT_THAT(none.cascades, Optional(IsEmpty()));
+}
+
+} // namespace
+} // namespace relaylens

@@ -17,6 +17,16 @@ constexpr Duration one_shot_limit = 8s;
 constexpr Duration shortest_interval = 10ms;
 constexpr Duration longest_interval = 1h;
 
+/// A damaged file must not keep anyone from servers that they have spelled out.
+monitor::Settings readable_settings() {
+    try {
+        return monitor::load_settings();
+    } catch (const Error& error) {
+        complain(error.what());
+        return {};
+    }
+}
+
 } // namespace
 
 MonitorArguments::MonitorArguments(CLI::App& command)
@@ -34,7 +44,8 @@ MonitorArguments::MonitorArguments(CLI::App& command)
 }
 
 void MonitorArguments::start(monitor::Monitor& monitor, const std::stop_token& stop) const {
-    auto settings = monitor::load_settings();
+    auto servers = connection_.servers(values_->servers, stop);
+    auto settings = readable_settings();
     auto& thresholds = settings.thresholds;
     if (!values_->lag_warning.empty())
         thresholds.warning = parse_duration(values_->lag_warning);
@@ -50,7 +61,7 @@ void MonitorArguments::start(monitor::Monitor& monitor, const std::stop_token& s
     monitor.set_thresholds(thresholds);
     monitor.set_discovery(std::move(settings.discovery));
     monitor.set_muted(std::move(settings.muted));
-    for (auto& server : connection_.servers(values_->servers, stop))
+    for (auto& server : servers)
         monitor.add(std::move(server));
 }
 

@@ -39,23 +39,26 @@ std::optional<Dating> date(const DatingRequest& request, const mysql::Connection
     return dating;
 }
 
-DatingService::Answers date_all(const std::vector<DatingRequest>& requests,
-                                const mysql::ConnectionOptions& source, const std::stop_token& stop) {
-    DatingService::Answers answers;
+} // namespace
+
+DatingService::Outcome DatingService::date_all(const std::vector<DatingRequest>& requests,
+                                               const mysql::ConnectionOptions& source,
+                                               const std::stop_token& stop) {
+    Outcome outcome;
     for (const auto& request : requests) {
         try {
             if (const auto dating = date(request, source, stop))
-                answers.emplace_back(request.channel, *dating);
-        } catch (const mysql::LogPurged&) {
-            continue; // this lag stays a lower bound, and a finding says why
+                outcome.answers.emplace_back(request.channel, *dating);
+        } catch (const mysql::ServerError& error) {
+            if (error.login_refused())
+                outcome.refused = source;
+            break; // the rest would fail alike
         } catch (const std::exception&) {
-            break; // the rest would fail alike, and repeating a refused login could lock the account
+            continue; // as for a purged binlog: this lag stays a lower bound, and says so
         }
     }
-    return answers;
+    return outcome;
 }
-
-} // namespace
 
 void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& snapshot,
                         const FindServer& find) {
@@ -73,7 +76,7 @@ void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& sna
             batches[request.source].push_back(std::move(request));
     }
     for (auto& [key, batch] : batches) {
-        if (const auto source = find(key))
+        if (const auto source = find(key); source && !std::ranges::contains(refused_, source->connection))
             jobs_[key] = std::async(std::launch::async, date_all, std::move(batch), source->connection,
                                     stop_.get_token());
     }
@@ -96,7 +99,10 @@ DatingService::Answers DatingService::collect() {
             ++job;
             continue;
         }
-        std::ranges::move(job->second.get(), std::back_inserter(answers));
+        auto outcome = job->second.get();
+        std::ranges::move(outcome.answers, std::back_inserter(answers));
+        if (outcome.refused)
+            refused_.push_back(std::move(*outcome.refused));
         job = jobs_.erase(job);
     }
     return answers;

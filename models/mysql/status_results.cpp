@@ -258,6 +258,10 @@ void read_workers(const Result& result, Answers& answers) {
             channel->workers.push_back(
                 {std::string(gtid.contains(':') ? gtid : ""),
                  {number_of<unsigned>(text_of(row[1])), std::string(text_of(row[2]))}});
+            if (row.size() > 5) {
+                channel->workers.back().original_commit = time_of(row[4]);
+                channel->workers.back().immediate_commit = time_of(row[5]);
+            }
             add_commits(std::span(row).subspan(3), *channel);
         }
     }

@@ -21,6 +21,24 @@ Anchor anchor_at(const gtid::Gtid& gtid, WallTime stamp, const ServerStatus& clo
     return {gtid, clock.sent - age, clock.received - age + resolution};
 }
 
+CommitWindow stamped_at(WallTime stamp, const ServerStatus& clock) {
+    const auto anchor = anchor_at({}, stamp, clock);
+    return CommitWindow::between(anchor.earliest, anchor.latest);
+}
+
+bool stamps_commits(const ServerStatus& status) {
+    return !status.settings->mariadb && status.settings->version_number >= 80000;
+}
+
+const Worker* oldest_busy_worker(const ChannelStatus& channel) {
+    const Worker* found = nullptr;
+    for (const auto& worker : channel.workers) {
+        if (worker.immediate_commit && (!found || worker.immediate_commit < found->immediate_commit))
+            found = &worker;
+    }
+    return found;
+}
+
 /// Seconds_Behind_Source rounds the event's time, the present, and the difference between the clocks.
 std::optional<CommitWindow> by_seconds_behind(const ChannelStatus& channel, const ServerStatus& replica) {
     if (channel.seconds_behind_source.value_or(0) <= 0 || channel.applied >= channel.received)
@@ -191,12 +209,28 @@ private:
 
     Reading read_positions() {
         const auto& channel = channel_.status;
-        auto reading = read(false, as_set(source_.status->binlog_end), as_set(channel.applied),
-                            as_set(channel.received));
+        const auto up_to = [&](const LogPosition& applied) {
+            return read(false, as_set(source_.status->binlog_end), as_set(applied), as_set(channel.received));
+        };
+        if (status_.settings->applier_workers == 0 || channel.applier != ThreadState::Running)
+            return up_to(channel.applied);
+
         // Parallel workers move the position only at checkpoints, so they may be further than it says.
-        if (status_.settings->applier_workers > 0 && channel.applier == ThreadState::Running) {
-            reading.hop.latest += 1s;
-            reading.at_origin.latest += 1s;
+        const auto* busy = oldest_busy_worker(channel);
+        const bool tells_when_busy =
+            stamps_commits(status_) && stamps_commits(*source_.status) && !channel.workers.empty();
+        if (!busy && tells_when_busy && channel.applier_activity.contains("has read all relay log"))
+            return up_to(channel.received);
+        auto reading = up_to(channel.applied);
+        if (!reading.hop.has_commit())
+            return reading;
+        reading.hop.latest += 1s;
+        reading.at_origin.latest += 1s;
+        if (busy) {
+            reading.hop = stamped_at(*busy->immediate_commit, *source_.status);
+            if (const auto* origin = only_origin(); origin && busy->original_commit)
+                reading.at_origin =
+                    origin == &source_ ? reading.hop : stamped_at(*busy->original_commit, *origin->status);
         }
         return reading;
     }
@@ -317,12 +351,10 @@ private:
             return false;
         if (reading.hop.latest - reading.hop.earliest > 2 * meter_.interval + 500ms && !is_sharp(reading.hop))
             return true;
-        const bool stamps_commits =
-            !source_.status->settings->mariadb && source_.status->settings->version_number >= 80000;
         const bool waits_by_design =
             channel_.status.configured_delay > 0s && channel_.status.applier == ThreadState::Running;
         const bool rough = reading.hop.latest - reading.hop.earliest > precise_enough;
-        return stamps_commits && rough && !waits_by_design && stands_still_ &&
+        return stamps_commits(*source_.status) && rough && !waits_by_design && stands_still_ &&
                channel_.hop_lag.at_least > 500ms;
     }
 

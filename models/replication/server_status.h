@@ -70,6 +70,9 @@ struct DatedCommit {
 struct Worker {
     std::string gtid; ///< What it is applying or failed on; empty if idle.
     ThreadError error;
+    /// When what it is applying was committed, known from MySQL 8.0 on even without GTIDs.
+    std::optional<WallTime> original_commit;
+    std::optional<WallTime> immediate_commit;
 };
 
 struct ChannelStatus {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 namespace relaylens::test {
 namespace {
@@ -46,23 +47,30 @@ std::vector<std::string> measure(Chain& chain, const LagState& state) {
         [&](const auto& seen) { return seen.settled && channel_in(seen, chain.last).lag.value == 0s; });
     sleep_for(370ms, {});
     state.enter(chain);
+    // A first reading is taken by a second monitor, so that the state need not outlast the others.
+    auto first_reading = std::async(std::launch::async, [&] {
+        sleep_for(1500ms, {});
+        const auto snapshot = Watch(chain.servers, 1s).next();
+        WorstError error;
+        error.add(channel_in(*snapshot, chain.last).lag.value, truth_of(chain, *snapshot));
+        return error.text();
+    });
     WorstError ours;
     WorstError theirs;
-    Duration truth{};
+    Duration peak{};
     for (int reading = 0; reading < readings_per_state; ++reading) {
         const auto snapshot = watch.next();
         const auto& channel = channel_in(*snapshot, chain.last);
-        truth = truth_of(chain, *snapshot);
+        const auto truth = truth_of(chain, *snapshot);
+        peak = std::max(peak, truth);
         ours.add(channel.lag.value, truth);
         theirs.add(channel.status.seconds_behind_source.transform(
                        [](auto seconds) { return Duration(seconds * 1s); }),
                    truth);
     }
-    WorstError first;
-    const auto snapshot = Watch(chain.servers, 1s).next();
-    first.add(channel_in(*snapshot, chain.last).lag.value, truth_of(chain, *snapshot));
+    const auto first = first_reading.get();
     state.leave(chain);
-    return {std::string(state.name), fmt::format("{:.1f} s", to_seconds(truth)), ours.text(), first.text(),
+    return {std::string(state.name), fmt::format("{:.1f} s", to_seconds(peak)), ours.text(), first,
             theirs.text()};
 }
 
@@ -72,11 +80,14 @@ void measure_lag_error() {
     for (const auto flavour : flavours_under_test()) {
         Chain chain(flavour, false);
         TextTable table({{"STATE"},
-                         {"TRUE LAG"},
+                         {"TRUE LAG UP TO"},
                          {"OUR WORST ERROR"},
                          {"OF A FIRST READING"},
                          {"OF SECONDS_BEHIND_SOURCE"}});
         for (const auto& state : lag_states())
+            table.add(measure(chain, state));
+        for (const auto& state :
+             is_mysql_8_or_later(flavour) ? long_lag_states() : std::span<const LagState>())
             table.add(measure(chain, state));
         fmt::println("Lag on {}", name_of(flavour));
         for (const auto& line : table.lines())

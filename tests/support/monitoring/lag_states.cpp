@@ -27,6 +27,18 @@ void set_delay(const demo::Server& replica, int seconds) {
     start_replica(replica, thread);
 }
 
+/// Takes two seconds on each server, and holds up the beats that follow it.
+void run_slow_statement(Chain& chain) {
+    chain.top.query("CREATE TABLE beat.slow (n INT); SET binlog_format = STATEMENT;"
+                    "INSERT INTO beat.slow VALUES (SLEEP(2)); DROP TABLE beat.slow");
+}
+
+void commit_huge_transaction(Chain& chain) {
+    chain.top.query("CREATE TABLE beat.huge (id INT PRIMARY KEY); SET cte_max_recursion_depth = 600000;"
+                    "INSERT INTO beat.huge WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n "
+                    "WHERE id < 600000) SELECT id FROM n; DROP TABLE beat.huge");
+}
+
 void nothing(Chain& /*chain*/) {}
 
 constexpr std::array states{
@@ -46,6 +58,13 @@ constexpr std::array states{
              [](Chain& chain) { set_delay(chain.middle, 0); }},
 };
 
+constexpr std::array long_states{
+    LagState{"slow statement", run_slow_statement, nothing},
+    LagState{"600,000 rows", commit_huge_transaction, nothing},
+    LagState{"source frozen", [](Chain& chain) { chain.top.freeze(); },
+             [](Chain& chain) { chain.top.thaw(); }},
+};
+
 } // namespace
 
 Chain::Chain(demo::Flavour flavour, bool by_position)
@@ -58,6 +77,10 @@ Chain::Chain(demo::Flavour flavour, bool by_position)
 
 std::span<const LagState> lag_states() {
     return states;
+}
+
+std::span<const LagState> long_lag_states() {
+    return long_states;
 }
 
 } // namespace relaylens::test

@@ -29,5 +29,7 @@ struct LagState {
 };
 
 std::span<const LagState> lag_states();
+/// For the benchmark alone, on MySQL 8.0 and later.
+std::span<const LagState> long_lag_states();
 
 } // namespace relaylens::test

@@ -4,4 +4,5 @@ relaylens_program(relaylens USES
   relaylens_change_writers
   relaylens_demo
   relaylens_status_report
+  relaylens_summary_report
 )

@@ -22,10 +22,7 @@ int print_events(const LogArguments& arguments, const Choices& choices, const st
     const auto request = arguments.request(Values::Shown, stop);
     LogInput input(request, stop);
     try {
-        if (const auto unfinished = input.write_changes(*make_writer(choices)))
-            input.note(
-                fmt::format("The log ends inside the transaction at {}:{}, which may not have committed.",
-                            unfinished->file, unfinished->position));
+        input.note_unfinished(input.write_changes(*make_writer(choices)));
     } catch (const Cancelled&) {
         // Ctrl-C is how following ends.
         if (!request.follow)

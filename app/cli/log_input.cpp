@@ -144,4 +144,10 @@ std::optional<binlog::Transaction> LogInput::write_changes(capture::ChangeWriter
         stop_);
 }
 
+void LogInput::note_unfinished(const std::optional<binlog::Transaction>& transaction) {
+    if (transaction)
+        note(fmt::format("The log ends inside the transaction at {}:{}, which may not have committed.",
+                         transaction->file, transaction->position));
+}
+
 } // namespace relaylens::cli

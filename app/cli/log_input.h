@@ -31,7 +31,8 @@ public:
     capture::ServerSchema* schema() const { return schema_.get(); }
     /// The range, unfiltered.
     capture::EventSource& source() const { return *source_; }
-    bool filtered() const { return !selection_.filter.empty(); }
+    /// What to decode it with. May be null.
+    binlog::DefinitionSource* definitions() const { return definitions_.get(); }
 
     /// Passes the selected changes to `writer`, and its text to standard output. Call it once. Throws as
     /// capture::write_changes does. Returns the transaction that the log leaves unfinished, if any.
@@ -39,6 +40,7 @@ public:
 
     /// A line on standard error that does not collide with the progress. Any thread may call these.
     void note(std::string_view message) { progress_.note(message); }
+    void note_unfinished(const std::optional<binlog::Transaction>& transaction);
     /// Writes to standard output, likewise.
     void print(std::string_view bytes) { progress_.print(bytes); }
 

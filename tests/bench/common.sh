@@ -30,7 +30,7 @@ start_server() {
   mysqld "${options[@]}" --skip-networking --mysqlx=OFF --socket="$socket" --log-bin=bin --gtid-mode=ON \
     --enforce-gtid-consistency=ON --sync-binlog=0 --innodb-flush-log-at-trx-commit=0 --skip-innodb-doublewrite \
     --innodb-buffer-pool-size=512M --innodb-redo-log-capacity=512M --binlog-expire-logs-auto-purge=OFF \
-    --performance-schema=OFF --max-allowed-packet=1G &
+    --performance-schema=OFF --character-set-server=utf8mb4 --max-allowed-packet=1G &
   server_pid=$!
   until sql -e 'DO 0' 2>/dev/null; do
     kill -0 $server_pid 2>/dev/null || { cat "$scratch/error.log" >&2; exit 1; }

@@ -1,0 +1,1 @@
+relaylens_library(summary_report USES relaylens_capture nlohmann_json::nlohmann_json)

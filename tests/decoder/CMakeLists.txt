@@ -1,0 +1,1 @@
+relaylens_test(decoder USES relaylens_change_writers relaylens_test_logs relaylens_test_support)

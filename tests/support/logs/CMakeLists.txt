@@ -1,0 +1,1 @@
+relaylens_library(test_logs USES relaylens_capture)

@@ -41,16 +41,19 @@ protected:
 };
 RELAYLENS_ON_EACH_FLAVOUR(EventsCommandTest);
 
+/// For what is the same on every server.
+class EventsOnOneServerTest : public EventsCommandTest {};
+INSTANTIATE_TEST_SUITE_P(On, EventsOnOneServerTest, testing::Values(test::flavours_under_test().front()));
+
 TEST_P(EventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
-    run("CREATE TABLE t (id INT); DO SLEEP(1)");
+    run("CREATE TABLE t (id INT)");
     std::vector<replication::LogPosition> positions;
     std::vector<std::string> gtids;
-    const auto from_time = std::chrono::floor<std::chrono::seconds>(wall_now());
-    WallTime to_time;
+    WallTime pause;
     for (int id = 0; id < 4; ++id) {
         if (id == 2) {
-            to_time = wall_now();
-            run("FLUSH BINARY LOGS; DO SLEEP(1)");
+            pause = wall_now() + std::chrono::milliseconds(1);
+            run("FLUSH BINARY LOGS; DO SLEEP(1.01)");
         }
         positions.push_back(run(fmt::format("INSERT INTO t VALUES ({})", id)));
         gtids.push_back(last_gtid());
@@ -71,7 +74,8 @@ TEST_P(EventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
         EXPECT_EQ(between(positions[1].text(), positions[2].file + ":4"), ids({1}));
         EXPECT_EQ(between(gtids[2], fmt::format("{}:{}", positions[3].file, positions[3].offset + 1)),
                   ids({2, 3}));
-        EXPECT_EQ(between(format_iso(from_time), format_iso(to_time)), ids({0, 1}));
+        EXPECT_EQ(between(gtids[0], format_iso(pause)), ids({0, 1}));
+        EXPECT_EQ(between(format_iso(pause), "now"), ids({2, 3}));
         EXPECT_THAT(between("2100-01-01", "2100-01-02"), IsEmpty());
 
         const auto inside = fmt::format("{}:{}", positions[1].file, positions[1].offset + 100);
@@ -142,7 +146,7 @@ TEST_P(EventsCommandTest, FiltersChangesOrWholeTransactions) {
     EXPECT_EQ(cut.status, 1);
 }
 
-TEST_P(EventsCommandTest, HoldsBackALargeTransactionUntilItsLastRowMatches) {
+TEST_P(EventsOnOneServerTest, HoldsBackALargeTransactionUntilItsLastRowMatches) {
     std::string rows;
     for (int id = 1; id <= 60; ++id)
         rows += fmt::format("INSERT INTO t VALUES ({}, REPEAT('x', 100000));", id);

@@ -76,7 +76,7 @@ TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
         SetUp();
         run(one_row);
         const auto earlier = saved_log();
-        std::filesystem::copy_file(earlier, home / "renamed.log");
+        replace_file(home / "renamed.log", read_file(earlier));
         run(sql + "; INSERT INTO t VALUES (2, 1)");
         const auto later = saved_log();
         const auto reason = " later, at " + std::filesystem::path(later).filename().string();
@@ -89,16 +89,14 @@ TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
     }
 }
 
-TEST_P(SchemaTest, KeepsNamesAcrossChangesThatLeaveTheColumns) {
-    run(std::string(one_row) +
-        "; CREATE TABLE u (a INT); ALTER TABLE u ADD b INT; DO SLEEP(2);"
-        "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
-        "CREATE TABLE IF NOT EXISTS t (z INT)");
-    expect_rows(inserts_from_server(), {named});
-    expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), {named});
-
-    run("DO SLEEP(3.1); SET sql_log_bin = 0; ALTER TABLE t MODIFY b INT FIRST, ALGORITHM = COPY");
-    expect_rows(inserts_from_server(), {unnamed}, "no log at hand shows how");
+TEST_P(SchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
+    run(std::string(one_row) + "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DO SLEEP(3.1);"
+                               "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
+                               "CREATE TABLE IF NOT EXISTS t (z INT);"
+                               "SET sql_log_bin = 0; ALTER TABLE u MODIFY b INT FIRST, ALGORITHM = COPY");
+    expect_rows(inserts_from_server(), {named, unnamed}, "no log at hand shows how");
+    expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), {named, unnamed},
+                "no log at hand shows how");
 }
 
 TEST_P(SchemaTest, UsesACopyOfTheSchemaOnAnotherServerIfItFits) {

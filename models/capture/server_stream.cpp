@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration first_retry_delay = 100ms;
-constexpr Duration longest_retry_delay = 5s;
+constexpr Duration longest_retry_delay = 2s;
 /// Heartbeats come each second.
 constexpr auto shortest_silence_limit = 3s;
 

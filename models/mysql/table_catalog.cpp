@@ -47,7 +47,7 @@ bool may_have_lost_characters(const binlog::ColumnDefinition& column) {
 
 constexpr std::string_view column_fields =
     "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE, EXTRA, CHARACTER_SET_NAME, CHARACTER_OCTET_LENGTH, "
-    "NUMERIC_PRECISION, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION)";
+    "NUMERIC_PRECISION, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION) /*M!100304 , GENERATION_EXPRESSION */";
 
 binlog::ColumnDefinition parse_column(const Row& row) {
     const auto type = text_of(row.at(2));
@@ -56,8 +56,7 @@ binlog::ColumnDefinition parse_column(const Row& row) {
         .name = text_of(row.at(0)),
         .data_type = lowercase(text_of(row.at(1))),
         .nullable = row.at(3) == "YES",
-        // MySQL's DEFAULT_GENERATED is an ordinary column. MariaDB's period columns are the server's to fill.
-        .generated = extra.contains(" GENERATED") || extra.contains("ROW START") || extra.contains("ROW END"),
+        .generated = extra.contains(" GENERATED"), // MySQL's DEFAULT_GENERATED is an ordinary column.
         .invisible = extra.contains("INVISIBLE"),
         .charset = text_of(row.at(5)),
         .max_bytes = number_of<std::uint64_t>(row.at(6)),
@@ -135,7 +134,7 @@ std::optional<CatalogTable> describe_table(Connection& connection, std::string_v
     for (const auto& row : results[2].rows)
         definition.primary_key.push_back(text_of(row.at(0)));
     const auto& facts = results[3].rows[0];
-    const auto ends_period = [](const Row& column) { return text_of(column.at(4)).contains("ROW END"); };
+    const auto ends_period = [](const Row& column) { return column.back() == "ROW END"; };
     definition.hidden_period =
         facts.at(1) == "SYSTEM VERSIONED" && std::ranges::none_of(results[1].rows, ends_period);
     if (connection.version().mariadb && facts.at(2) != "MEMORY")

@@ -118,7 +118,7 @@ TEST_P(ServerStreamTest, ReadsFromTheOldestLogToThePresentEnd) {
 TEST_P(ServerStreamTest, ResumesInTheMiddleOfAnEventOver16Megabytes) {
     // The first rows fill the stream's queue, so that the large one is stuck on the wire when that is cut.
     run("CREATE TABLE t (b LONGBLOB); BEGIN; INSERT INTO t VALUES (REPEAT('a', 4500000));"
-        "INSERT INTO t VALUES (REPEAT('b', 40000000)); INSERT INTO t VALUES ('c'); COMMIT");
+        "INSERT INTO t VALUES (REPEAT('b', 24000000)); INSERT INTO t VALUES ('c'); COMMIT");
     demo::Link link(server().port());
     CheckedStream stream(server(), through(link), {.from = start, .follow = true});
     ASSERT_TRUE(test::wait_until([&] {
@@ -148,9 +148,12 @@ TEST_P(ServerStreamTest, ResumesAfterCutsRotationsAndRestarts) {
         ASSERT_TRUE(test::wait_until([&] { return stream.connections > before; }));
         ASSERT_TRUE(stream.catch_up()) << meanwhile;
     }
-    server().restart();
-    run("INSERT INTO t VALUES (3)");
-    ASSERT_TRUE(stream.catch_up());
+    // MySQL takes ten seconds to shut down under a reader, so one version stands for all.
+    if (mariadb() || GetParam() == Flavour::Mysql84) {
+        server().restart();
+        run("INSERT INTO t VALUES (3)");
+        ASSERT_TRUE(stream.catch_up());
+    }
     server().kill();
     server().start();
     run("INSERT INTO t VALUES (4)");

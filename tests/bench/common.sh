@@ -146,3 +146,28 @@ median_seconds() {
     echo "$start $EPOCHREALTIME"
   done | awk '{ print $2 - $1 }' | sort -g | awk '{ times[NR] = $1 } END { print times[int((NR + 1) / 2)] }'
 }
+
+# against NAME [MYSQLBINLOG ARGUMENT...]: times the peer for the `compare` lines that follow.
+against() {
+  log=$log_cache/$1/bin.000001
+  megabytes=$(($(stat -c %s "$log") >> 20))
+  printf '\n%s, %d MB\n' "$1${2:+ from a server}" $megabytes
+  shift
+  cat "$log" >/dev/null
+  peer=$(median_seconds 3 mysqlbinlog --no-defaults -v --base64-output=DECODE-ROWS "${@:-$log}")
+  report mysqlbinlog "$peer"
+}
+
+report() {
+  awk -v label="$1" -v seconds="$2" -v target="${3:-}" -v peer="$peer" -v megabytes="$megabytes" 'BEGIN {
+    printf "  %-26s %7.3f s %7.0f MB/s %6.1fx", label, seconds, megabytes / seconds, peer / seconds
+    print target == "" ? "" : sprintf("   target %sx%s", target, peer / seconds < target ? ", MISSED" : "")
+  }'
+}
+
+# compare LABEL TARGET RELAYLENS-ARGUMENT...
+compare() {
+  local seconds
+  seconds=$(median_seconds 7 relaylens "${@:3}")
+  report "$1" "$seconds" "$2"
+}

@@ -45,7 +45,7 @@ constexpr std::string_view known_name(EventType type) {
     case PartialUpdateRows: return "Update_rows_partial";
     case TransactionPayload: return "Transaction_payload";
     case HeartbeatV2: return "Heartbeat_v2";
-    case TaggedGtid: return "Gtid_tagged";
+    case TaggedGtid: return "Gtid_tagged_log_event";
     case AnnotateRows: return "Annotate_rows";
     case BinlogCheckpoint: return "Binlog_checkpoint";
     case MariadbGtidList: return "Gtid_list";

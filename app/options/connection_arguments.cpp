@@ -5,6 +5,7 @@
 #include "models/monitor/secrets.h"
 #include "models/monitor/server_address.h"
 #include "models/monitor/settings.h"
+#include "models/mysql/known_servers.h"
 
 #include <fmt/format.h>
 
@@ -54,6 +55,7 @@ struct ConnectionArguments::Values {
     std::string socket;
     std::string ssl_mode;
     bool ask_password = false;
+    std::vector<std::string> fingerprints;
     std::vector<std::string> patterns;
 
     /// What is on the command line wins over what was saved.
@@ -66,6 +68,8 @@ struct ConnectionArguments::Values {
         }
         if (!ssl_mode.empty())
             server.ssl_mode = mysql::parse_ssl_mode(ssl_mode);
+        for (const auto& fingerprint : fingerprints)
+            server.accepted_certificates.push_back(mysql::parse_fingerprint(fingerprint));
         if (ask_password)
             server.password_source = monitor::PasswordSource::Ask;
         return server;
@@ -90,6 +94,9 @@ ConnectionArguments::ConnectionArguments(CLI::App& command, Discover discover)
     add("--ssl-ca", given.ssl_ca, "FILE", "Trust the authorities in this PEM file");
     add("--ssl-cert", given.ssl_cert, "FILE", "The client's certificate");
     add("--ssl-key", given.ssl_key, "FILE", "The client's private key");
+    add("--accept-certificate", values_->fingerprints, "SHA256",
+        "Pin this certificate in place of the one seen before")
+        ->allow_extra_args(false);
     add("--ssh", given.ssh, "[USER@]BASTION", "Connect through this SSH host");
     if (discover == Discover::Yes)
         add("--discover", values_->patterns, "PATTERN",

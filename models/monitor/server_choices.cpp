@@ -76,6 +76,7 @@ ServerDefinition define_server(const ServerChoices& choices) {
     connection.ssl_ca = first_given({choices.ssl_ca, defaults.ssl_ca});
     connection.ssl_cert = first_given({choices.ssl_cert, defaults.ssl_cert});
     connection.ssl_key = first_given({choices.ssl_key, defaults.ssl_key});
+    connection.accepted_certificates = choices.accepted_certificates;
 
     if (choices.password_source == PasswordSource::Keyring)
         connection.stored_password = {password_key(connection), find_password};

@@ -25,6 +25,7 @@ struct ServerChoices {
     std::string ssl_cert;
     std::string ssl_key;
     std::string ssh;
+    std::vector<std::string> accepted_certificates; ///< For this run only; never saved.
 
     /// The same as that of its ServerDefinition.
     const std::string& display_name() const { return name.empty() ? address : name; }

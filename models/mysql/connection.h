@@ -13,6 +13,8 @@ struct MYSQL;
 
 namespace relaylens::mysql {
 
+class SshTunnel;
+
 struct ServerVersion {
     std::string text;    ///< "8.4.2" or "10.11.19-MariaDB"
     unsigned number = 0; ///< 80402 or 101119
@@ -45,6 +47,7 @@ public:
     [[noreturn]] void throw_last_error();
 
 private:
+    std::unique_ptr<SshTunnel> tunnel_;
     std::shared_ptr<MYSQL> handle_;
     std::string address_;
     std::string transport_;

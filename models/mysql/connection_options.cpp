@@ -1,6 +1,7 @@
 #include "models/mysql/connection_options.h"
 
 #include "models/base/error.h"
+#include "models/base/ip_address.h"
 #include "models/base/text.h"
 
 #include <fmt/ranges.h>
@@ -37,6 +38,11 @@ std::string ConnectionOptions::address() const {
 
 std::string ConnectionOptions::route() const {
     return ssh.empty() ? address() : address() + " via " + ssh;
+}
+
+bool ConnectionOptions::is_local() const {
+    const auto ip = IpAddress::parse(host);
+    return !socket.empty() || equals_ignoring_case(host, "localhost") || (ip && ip->is_loopback());
 }
 
 } // namespace relaylens::mysql

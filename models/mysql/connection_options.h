@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 namespace relaylens::mysql {
 
@@ -40,6 +41,8 @@ struct ConnectionOptions {
     std::string ssl_ca;
     std::string ssl_cert;
     std::string ssl_key;
+    /// Fingerprints that may take the place of a pinned certificate.
+    std::vector<std::string> accepted_certificates;
 
     std::chrono::seconds connect_timeout{5};
     /// How long the server may stay silent after a request; zero waits for ever. A timeout ends the
@@ -50,6 +53,9 @@ struct ConnectionOptions {
     std::string address() const;
     /// The address, followed by " via bastion" if there is one.
     std::string route() const;
+    /// Whether the last hop stays on one machine, ours or the bastion: a socket, localhost or a loopback
+    /// address. Any other name may resolve to anywhere.
+    bool is_local() const;
     bool operator==(const ConnectionOptions&) const = default;
 };
 

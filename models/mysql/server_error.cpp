@@ -33,7 +33,9 @@ bool ServerError::login_refused() const {
                       ER_USER_ACCESS_DENIED_FOR_USER_ACCOUNT_BLOCKED_BY_PASSWORD_LOCK,
                       ER_MUST_CHANGE_PASSWORD_LOGIN, ER_HOST_NOT_PRIVILEGED, ER_HOST_IS_BLOCKED,
                       ER_PLUGIN_IS_NOT_LOADED, ER_SECURE_TRANSPORT_REQUIRED, CR_AUTH_PLUGIN_CANNOT_LOAD,
-                      CR_AUTH_PLUGIN_ERR, mariadb_account_locked, mariadb_account_blocked});
+                      CR_AUTH_PLUGIN_ERR, mariadb_account_locked, mariadb_account_blocked,
+                      ER_MUST_CHANGE_PASSWORD, own_error::password_needed, own_error::tls_refused,
+                      own_error::certificate_changed, own_error::ssh_refused, own_error::tls_too_old});
 }
 
 bool ServerError::access_denied() const {
@@ -42,14 +44,15 @@ bool ServerError::access_denied() const {
 }
 
 bool ServerError::connection_lost() const {
-    return is_one_of(code_, {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST, CR_SERVER_GONE_ERROR,
-                             CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED, ER_SERVER_SHUTDOWN, ER_CON_COUNT_ERROR,
-                             ER_CLIENT_INTERACTION_TIMEOUT, mariadb_connection_killed});
+    return is_one_of(code_,
+                     {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST, CR_SERVER_GONE_ERROR,
+                      CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED, ER_SERVER_SHUTDOWN, ER_CON_COUNT_ERROR,
+                      ER_CLIENT_INTERACTION_TIMEOUT, CR_SSL_CONNECTION_ERROR, mariadb_connection_killed});
 }
 
 ServerError explain_connect_failure(unsigned code, const std::string& message,
                                     const ConnectionOptions& options) {
-    const auto address = options.address();
+    const auto address = options.route();
     const auto explanation = [&]() -> std::string {
         switch (code) {
         case ER_ACCESS_DENIED_ERROR:
@@ -57,6 +60,8 @@ ServerError explain_connect_failure(unsigned code, const std::string& message,
                 "{} refused the login: {}. Check the user name and password, and that the account may "
                 "connect from this machine.",
                 address, message);
+        case ER_SECURE_TRANSPORT_REQUIRED:
+            return fmt::format("{} accepts only TLS connections. Leave out --ssl-mode=DISABLED.", address);
         case CR_UNKNOWN_HOST:
             return fmt::format("The host name {} is unknown. Check its spelling, and your VPN or DNS.",
                                options.host);
@@ -73,6 +78,7 @@ ServerError explain_connect_failure(unsigned code, const std::string& message,
             return fmt::format("{} cannot be reached. Check the address, your VPN and any firewall. ({})",
                                address, message);
         case CR_SERVER_LOST:
+        case CR_VERSION_ERROR:
             return fmt::format(
                 "{} accepted the connection but did not answer as MySQL does. Check the port; the "
                 "server may also be frozen or overloaded.",

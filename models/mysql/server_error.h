@@ -4,6 +4,15 @@
 
 namespace relaylens::mysql {
 
+/// Numbers for the logins that we ourselves call off, beyond those of MySQL and MariaDB.
+namespace own_error {
+constexpr unsigned password_needed = 100001;
+constexpr unsigned tls_refused = 100002;
+constexpr unsigned certificate_changed = 100003;
+constexpr unsigned ssh_refused = 100004;
+constexpr unsigned tls_too_old = 100005;
+} // namespace own_error
+
 /// An error from the server or the client library.
 class ServerError : public Error {
 public:
@@ -11,7 +20,8 @@ public:
 
     /// MySQL's error number.
     unsigned code() const { return code_; }
-    /// The account was turned away. Trying again unchanged may lock it.
+    /// The login was turned away, by either side. Trying again unchanged may lock the account or get this
+    /// machine blocked.
     bool login_refused() const;
     /// The account lacks a privilege.
     bool access_denied() const;
@@ -20,6 +30,19 @@ public:
 
 private:
     unsigned code_;
+};
+
+/// The server's certificate is not the one that was pinned.
+class CertificateChanged : public ServerError {
+public:
+    CertificateChanged(const std::string& message, std::string fingerprint)
+        : ServerError(own_error::certificate_changed, message), fingerprint_(std::move(fingerprint)) {}
+
+    /// Of the new one, for ConnectionOptions::accepted_certificates.
+    const std::string& fingerprint() const { return fingerprint_; }
+
+private:
+    std::string fingerprint_;
 };
 
 struct ConnectionOptions;

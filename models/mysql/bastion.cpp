@@ -1,0 +1,109 @@
+#include "models/mysql/bastion.h"
+
+#include "models/base/text.h"
+#include "models/mysql/server_error.h"
+
+#include <errmsg.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <mutex>
+#include <ranges>
+
+namespace relaylens::mysql {
+namespace {
+
+/// Relative to the folder, so that ssh has no path to expand and none is too long for a socket.
+constexpr const char* control_socket = "control";
+constexpr std::chrono::seconds longest_login(60);
+
+Launch login_to(std::string_view destination, const std::filesystem::path& folder) {
+    if (!find_on_path("ssh"))
+        throw ServerError(own_error::ssh_refused,
+                          "A bastion needs the program ssh. Install OpenSSH's client.");
+    Launch ssh{.program = "ssh",
+               .arguments = {"-N", "-M", "-S", control_socket},
+               .working_folder = folder,
+               .own_session = true};
+    // These override the user's configuration: ask nothing, stay our child, and forward nothing else.
+    for (const char* option :
+         {"BatchMode=yes", "ControlPersist=no", "ClearAllForwardings=yes", "PermitLocalCommand=no",
+          "LogLevel=INFO", "ConnectTimeout=10", "ServerAliveInterval=5", "ServerAliveCountMax=3"})
+        ssh.arguments.append_range(std::array{"-o", option});
+
+    std::string target(destination);
+    if (target.contains("]:") || std::ranges::count(target, ':') == 1) {
+        const auto colon = target.rfind(':');
+        ssh.arguments.append_range(std::array<std::string, 2>{"-p", target.substr(colon + 1)});
+        target.resize(colon);
+        std::erase_if(target, [](char c) { return c == '[' || c == ']'; });
+    }
+    ssh.arguments.append_range(std::array<std::string, 2>{"--", target});
+    return ssh;
+}
+
+} // namespace
+
+Bastion::Bastion(std::string destination)
+    : destination_(std::move(destination)), ssh_(login_to(destination_, folder_.path())) {}
+
+std::shared_ptr<Bastion> Bastion::reach(const std::string& destination, const std::stop_token& stop) {
+    static std::mutex mutex;
+    static std::map<std::string, std::weak_ptr<Bastion>> logins;
+    std::unique_lock lock(mutex);
+    auto bastion = logins[destination].lock();
+    if (!bastion || !bastion->ssh_.running())
+        logins[destination] = bastion = std::make_shared<Bastion>(destination);
+    lock.unlock();
+
+    // ssh makes its control socket once it has logged in.
+    const auto deadline = std::chrono::steady_clock::now() + longest_login;
+    while (!exists(bastion->folder() / control_socket)) {
+        bastion->throw_if_ended();
+        if (std::chrono::steady_clock::now() > deadline)
+            throw ServerError(CR_CONN_HOST_ERROR,
+                              fmt::format("The bastion {} did not complete the login within {}.", destination,
+                                          format_duration(longest_login)));
+        if (!sleep_for(std::chrono::milliseconds(20), stop))
+            throw Cancelled();
+    }
+    return bastion;
+}
+
+ProcessResult Bastion::control(const std::string& command, const std::string& forward,
+                               const std::stop_token& stop) const {
+    return run_process(
+        {.program = "ssh",
+         .arguments = {"-F", "/dev/null", "-S", control_socket, "-O", command, "-L", forward, "bastion"},
+         .working_folder = folder(),
+         .own_session = true},
+        stop);
+}
+
+void Bastion::throw_if_ended() const {
+    if (ssh_.running())
+        return;
+    const auto errors = ssh_.errors();
+    const auto lines = split(errors, '\n');
+    const auto said =
+        lines.empty()
+            ? "ssh ended without a word."
+            : fmt::format("ssh says: {}",
+                          fmt::join(lines | std::views::drop(std::max(std::ssize(lines) - 2, 0L)), " "));
+    if (errors.contains("Host key verification failed"))
+        throw ServerError(
+            own_error::ssh_refused,
+            fmt::format("The host key of the bastion {} is unknown or has changed. Log in to it "
+                        "once with ssh in a terminal, and check the key there. {}",
+                        destination_, said));
+    if (errors.contains("Permission denied (") || errors.contains("Too many authentication failures"))
+        throw ServerError(
+            own_error::ssh_refused,
+            fmt::format("The bastion {} refused the login. It must work without a prompt: check "
+                        "the user name, and load your key with ssh-add. {}",
+                        destination_, said));
+    throw ServerError(CR_CONN_HOST_ERROR,
+                      fmt::format("The bastion {} cannot be reached. {}", destination_, said));
+}
+
+} // namespace relaylens::mysql

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/mysql/ssh_tunnel.h"
+
+struct MYSQL;
+
+namespace relaylens::mysql {
+
+struct Login {
+    std::unique_ptr<SshTunnel> tunnel; ///< Null without a bastion.
+    std::shared_ptr<MYSQL> handle;
+    std::string transport;
+};
+
+/// Fetches the password, opens the tunnel, checks the certificate and logs in, in that order.
+/// Throws ServerError, or Cancelled as soon as `stop` is triggered.
+Login log_in(const ConnectionOptions& options, const std::stop_token& stop);
+
+} // namespace relaylens::mysql

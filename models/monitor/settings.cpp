@@ -16,7 +16,7 @@ namespace {
 
 using SettingsJson = nlohmann::ordered_json;
 
-constexpr int settings_version = 1;
+constexpr unsigned settings_version = 1;
 
 constexpr std::array<std::pair<std::string_view, std::string ServerChoices::*>, 10> server_text_fields{{
     {"name", &ServerChoices::name},
@@ -93,11 +93,20 @@ std::vector<ServerChoices> servers_from(const SettingsJson& list) {
     return servers;
 }
 
+Duration threshold_of(const SettingsJson& seconds, std::string_view what) {
+    constexpr double year = 365 * 86400;
+    if (!seconds.is_number() || seconds < 0.001 || seconds > year)
+        throw Error(fmt::format("{} must be a number from 0.001 to {}.", what, year));
+    return std::chrono::round<Duration>(std::chrono::duration<double>(seconds.get<double>()));
+}
+
 Settings settings_from(const SettingsJson& document) {
     using enum SettingsJson::value_t;
     if (!expect(document, object, "The whole").contains("version"))
         throw Error("The key \"version\" is missing.");
-    if (expect(document["version"], number_unsigned, "version") > settings_version)
+    if (!document["version"].is_number_unsigned())
+        throw Error("version must be a whole number.");
+    if (document["version"] > settings_version)
         throw Error("It was written by a newer Relaylens.");
 
     Settings settings;
@@ -115,10 +124,16 @@ Settings settings_from(const SettingsJson& document) {
                 for (const auto& code : expect(codes, array, server))
                     settings.muted.insert({server, text_of(code, "A finding's code")});
             }
+        } else if (key == "lag_warning_seconds") {
+            settings.thresholds.warning = threshold_of(value, key);
+        } else if (key == "lag_critical_seconds") {
+            settings.thresholds.critical = threshold_of(value, key);
         } else if (key != "version") {
             throw unknown_key(key);
         }
     }
+    if (settings.thresholds.warning > settings.thresholds.critical)
+        throw Error("lag_warning_seconds is above lag_critical_seconds.");
     return settings;
 }
 
@@ -140,6 +155,10 @@ SettingsJson settings_document(const Settings& settings) {
         document["corrected_addresses"][claimed] = real;
     for (const auto& [server, code] : settings.muted)
         document["muted_findings"][server].push_back(code);
+    if (settings.thresholds != replication::LagThresholds()) {
+        document["lag_warning_seconds"] = to_seconds(settings.thresholds.warning);
+        document["lag_critical_seconds"] = to_seconds(settings.thresholds.critical);
+    }
     return document;
 }
 

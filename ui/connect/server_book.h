@@ -30,6 +30,8 @@ public:
     void add();
     /// Opens the dialog on a server, saved or not.
     void edit(const monitor::ServerDefinition& server);
+    /// Opens the dialog and tests at once: the way to review and accept a changed certificate.
+    void test(const monitor::ServerDefinition& server);
     /// Asks for a password after a refused login.
     void ask_password(const monitor::ServerDefinition& server);
     /// Removes a saved server and its password. Does nothing for one that is not saved.

@@ -1,0 +1,2 @@
+relaylens_test(server_book QT SERVERS USES relaylens_connect relaylens_test_support)
+add_dependencies(server_book_test relaylens)

@@ -1,0 +1,1 @@
+relaylens_library(connect QT USES relaylens_monitor relaylens_theme)

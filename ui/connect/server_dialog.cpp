@@ -1,0 +1,116 @@
+#include "ui/connect/server_dialog.h"
+
+#include "models/mysql/server_error.h"
+#include "ui/connect/access_view.h"
+#include "ui/connect/server_fields.h"
+#include "ui/theme/messages.h"
+#include "ui/theme/text.h"
+
+#include <QCheckBox>
+#include <QDialogButtonBox>
+
+namespace relaylens::connect {
+
+ServerDialog::ServerDialog(const QString& title, const ServerForm& form, QWidget* parent)
+    : QDialog(parent), fields_(new ServerFields(form)), saved_(new QCheckBox(tr("Sa&ve for the next start"))),
+      notice_(new theme::Notice), accept_certificate_(theme::button(tr("Accept the new certificate"))),
+      submit_(theme::button(tr("Connect"), theme::ButtonKind::Primary)), outcome_(new QVBoxLayout) {
+    setWindowTitle(title);
+    setAttribute(Qt::WA_DeleteOnClose);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 90);
+    saved_->setObjectName("saved");
+    saved_->setChecked(form.saved);
+    accept_certificate_->setObjectName("accept_certificate");
+    accept_certificate_->setAutoDefault(false);
+    accept_certificate_->hide();
+    submit_->setObjectName("submit");
+    auto* test_button = theme::button(tr("&Test"));
+    test_button->setObjectName("test");
+
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton(test_button, QDialogButtonBox::ActionRole);
+    buttons->addButton(theme::button(tr("Cancel")), QDialogButtonBox::RejectRole);
+    buttons->addButton(submit_, QDialogButtonBox::AcceptRole);
+    auto* footer = new QHBoxLayout;
+    footer->addWidget(saved_);
+    footer->addWidget(buttons);
+    outcome_->addWidget(notice_);
+    outcome_->addWidget(accept_certificate_, 0, Qt::AlignRight);
+    auto* layout = new QVBoxLayout(this);
+    layout->setSpacing(theme::gap);
+    layout->addWidget(fields_);
+    layout->addLayout(outcome_);
+    layout->addStretch(1);
+    layout->addLayout(footer);
+    submit_->setDefault(true);
+    fields_->setFocus();
+
+    QObject::connect(fields_, &ServerFields::edited, this, &ServerDialog::clear_outcome);
+    QObject::connect(&running_test_, &theme::LatestJob::failed, this, &ServerDialog::show_failure);
+    QObject::connect(test_button, &QPushButton::clicked, this, &ServerDialog::test);
+    QObject::connect(accept_certificate_, &QPushButton::clicked, this,
+                     [this] { test_accepting({new_fingerprint_}); });
+    QObject::connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, this, [this] {
+        clear_outcome();
+        submit_->setEnabled(false);
+        auto filled = fields_->form();
+        filled.saved = saved_->isChecked();
+        Q_EMIT submitted(filled);
+    });
+}
+
+void ServerDialog::show_failure(const QString& message) {
+    submit_->setEnabled(true);
+    notice_->set_message(message);
+    fit_height();
+}
+
+void ServerDialog::test_accepting(std::vector<std::string> fingerprints) {
+    clear_outcome();
+    notice_->set_message(tr("Connecting…"), theme::Tone::Muted);
+    fit_height();
+    auto form = fields_->form();
+    form.choices.accepted_certificates = std::move(fingerprints);
+    running_test_.start([this, form](const std::stop_token& stop) -> theme::LatestJob::Delivery {
+        const auto completed = complete(form, stop);
+        auto options = completed.server.connection;
+        if (completed.password) {
+            options.stored_password.reset();
+            options.password = *completed.password;
+        }
+        try {
+            return [this, report = mysql::check_access(options, stop)] {
+                notice_->set_message({});
+                report_ = std::make_unique<AccessView>(report);
+                outcome_->addWidget(report_.get());
+                report_->show();
+                fit_height();
+            };
+        } catch (const mysql::CertificateChanged& change) {
+            return [this, change] {
+                new_fingerprint_ = change.fingerprint();
+                accept_certificate_->show();
+                show_failure(theme::qt(change.what()));
+            };
+        }
+    });
+}
+
+/// An outcome speaks of the form as it was tested.
+void ServerDialog::clear_outcome() {
+    running_test_.cancel();
+    report_.reset();
+    notice_->set_message({});
+    accept_certificate_->hide();
+    fit_height();
+}
+
+/// A window does not follow the height of wrapped text by itself.
+void ServerDialog::fit_height() {
+    layout()->activate();
+    const int wrapped = layout()->totalHeightForWidth(width());
+    resize(width(), wrapped > 0 ? wrapped : sizeHint().height());
+}
+
+} // namespace relaylens::connect

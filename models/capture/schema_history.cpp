@@ -1,6 +1,7 @@
 #include "models/capture/schema_history.h"
 
 #include "models/capture/file_source.h"
+#include "models/capture/locate.h"
 #include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
@@ -32,8 +33,6 @@ public:
             progress_(bytes_);
     }
 
-    std::uint64_t bytes() const { return bytes_; }
-
 private:
     void record(const std::string& file, const binlog::Event& event, const binlog::Query& query,
                 const binlog::Format& format) {
@@ -63,10 +62,6 @@ private:
     ByteBuffer inflated_;
     std::uint64_t bytes_ = 0;
 };
-
-[[noreturn]] void throw_too_much(std::uint64_t bytes) {
-    throw Error(fmt::format("{} of later binlog is too much to search for ALTERs", format_bytes(bytes)));
-}
 
 } // namespace
 
@@ -124,8 +119,11 @@ void ServerHistory::cover(const LogPosition& from, const std::vector<mysql::LogF
 ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPosition& to,
                                            const std::vector<mysql::LogFile>& files,
                                            std::optional<WallTime> enough, const std::stop_token& stop) {
-    if (const auto bytes = mysql::bytes_between(files, from, to); bytes > byte_limit_ && !enough)
-        throw_too_much(bytes);
+    auto bytes = mysql::bytes_between(files, from, to);
+    if (bytes > byte_limit_ && enough)
+        bytes = mysql::bytes_between(files, from, {locate(server_, *enough, stop).file, UINT64_MAX});
+    if (bytes > byte_limit_)
+        throw Error(fmt::format("{} of later binlog is too much to search for ALTERs", format_bytes(bytes)));
 
     mysql::Connection connection(server_, stop);
     mysql::BinlogDump dump(connection, from, mysql::AtLogEnd::Stop);
@@ -135,7 +133,8 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
     while (const auto dumped = dump.next()) {
         const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
         if (binlog::is_gtid(event.type())) {
-            reach.time = WallTime(seconds(event.timestamp()));
+            const auto committed = enough ? binlog::parse_gtid(event).commit_time : WallTime();
+            reach.time = committed == WallTime() ? WallTime(seconds(event.timestamp())) : committed;
             const bool at_end = dump.file() == to.file ? dumped->offset >= to.offset
                                                        : LogPosition{dump.file(), dumped->offset} > to;
             if (at_end || (enough && reach.time > *enough)) {
@@ -144,8 +143,6 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
             }
         }
         finder.take(dump.file(), event, dump.format());
-        if (enough && finder.bytes() > byte_limit_)
-            throw_too_much(finder.bytes());
     }
     // A server that shuts down ends its dumps as if the log were over.
     if (reach.position == to && dump.end() < to)

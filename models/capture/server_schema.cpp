@@ -196,15 +196,15 @@ private:
         return own_files_.at(transaction.file);
     }
 
-    /// With no ALTER or RENAME since the transaction, only a DROP can have outdated the definition, and
-    /// that came before the table was built. This often spares reading any log.
+    /// The time after which nothing can have outdated the definition, if known. This often spares reading
+    /// any log.
     static std::optional<WallTime> search_horizon(const Transaction& transaction,
                                                   const Described& described) {
         const auto& unaltered_since = described.activity->unaltered_since;
         const auto& built_at = described.table->built_at;
-        if (unaltered_since && built_at && *unaltered_since + rounding <= transaction.time)
-            return *built_at + rounding;
-        return std::nullopt;
+        if (!unaltered_since || !built_at || transaction.time > described.activity->now + rounding)
+            return std::nullopt;
+        return std::max(*unaltered_since, *built_at) + rounding;
     }
 
     void check_own_log(const Table& table, const Transaction& transaction, const Described& described) {
@@ -213,19 +213,24 @@ private:
             return;
         const auto& files = described.activity->binlogs;
         history_.cover(position_of(transaction), files, horizon, stop_);
+        require_no_later_change(table, transaction);
+        if (built_unseen(table, transaction, described)) {
+            // Logged times may be false, as after SET TIMESTAMP, so look everywhere that they could hide it.
+            history_.cover({transaction.file, mysql::first_event_offset}, files, std::nullopt, stop_);
+            require_no_later_change(table, transaction);
+            require_seen_built(table, transaction, described);
+        }
+    }
+
+    void require_no_later_change(const Table& table, const Transaction& transaction) const {
         const LoggedChange* first = nullptr;
         for (const auto& logged : history_.changes()) {
-            if (outdates(logged, table) && logged.position > position_of(transaction) &&
+            if (logged.position > position_of(transaction) && outdates(logged, table) &&
                 (!first || logged.position < first->position))
                 first = &logged;
         }
         if (first)
             throw_changed(*first);
-        if (built_unseen(table, transaction, described)) {
-            // The transaction's time may be false, as after SET TIMESTAMP, and the table older than it.
-            history_.cover({transaction.file, mysql::first_event_offset}, files, std::nullopt, stop_);
-            require_seen_built(table, transaction, described);
-        }
     }
 
     /// The server may be a replica, behind or ahead; the log's source, which has purged it; or unrelated,

@@ -5,6 +5,54 @@
 #include <algorithm>
 
 namespace relaylens::mysql {
+namespace {
+
+std::uint32_t number(const Cell& cell) {
+    return parse_number<std::uint32_t>(cell.value_or("")).value_or(0);
+}
+
+/// When the last of `count` ALTERs, RENAMEs and DROPs ended, if the statement digests account for them all.
+/// They do not for one that is still running, or that a replica's applier or a stored program ran.
+std::optional<WallTime> last_change_in_digests(Connection& connection, std::uint64_t count) {
+    try {
+        const auto result = connection.query(
+            "SELECT SUM(COUNT_STAR - SUM_ERRORS), "
+            "CEIL(UNIX_TIMESTAMP(MAX(IF(DIGEST_TEXT LIKE 'DROP TEMPORARY%', NULL, LAST_SEEN)))) "
+            "FROM performance_schema.events_statements_summary_by_digest WHERE DIGEST_TEXT LIKE 'ALTER "
+            "TABLE%' "
+            "OR DIGEST_TEXT LIKE 'RENAME TABLE%' OR DIGEST_TEXT LIKE 'DROP TABLE%' OR DIGEST_TEXT LIKE "
+            "'DROP TEMPORARY%' OR DIGEST_TEXT LIKE 'DROP SCHEMA%' OR DIGEST_TEXT LIKE 'DROP DATABASE%'");
+        if (number(result.rows.at(0).at(0)) != count)
+            return std::nullopt;
+        return WallTime(std::chrono::seconds(number(result.rows[0].at(1))));
+    } catch (const ServerError& error) {
+        if (!error.access_denied())
+            throw;
+        return std::nullopt;
+    }
+}
+
+/// `status` holds the uptime and the counts of those statements.
+std::optional<WallTime> find_unaltered_since(Connection& connection, const Result& status, WallTime now) {
+    WallTime started = now;
+    std::uint64_t changes = 0;
+    for (const auto& row : status.rows) {
+        if (row.at(0) == "Uptime")
+            started -= std::chrono::seconds(number(row.at(1)));
+        else
+            changes += number(row.at(1));
+    }
+    if (changes == 0)
+        return started;
+    // MariaDB counts differently, and keeps no digests by default.
+    if (connection.version().mariadb)
+        return std::nullopt;
+    return last_change_in_digests(connection, changes).transform([&](WallTime last) {
+        return std::max(last, started);
+    });
+}
+
+} // namespace
 
 bool SchemaActivity::shares_history(const binlog::Transaction& transaction) const {
     if (std::holds_alternative<std::monostate>(transaction.gtid.id))
@@ -27,27 +75,18 @@ std::optional<bool> SchemaActivity::has_executed(const binlog::TransactionId& id
 SchemaActivity schema_activity(Connection& connection) {
     const bool mariadb = connection.version().mariadb;
     const auto results = connection.query_all(fmt::format(
-        "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_alter_table', 'Com_rename_table', 'Uptime');"
+        "SHOW GLOBAL STATUS WHERE Variable_name IN ('Uptime', 'Com_alter_table', 'Com_rename_table', "
+        "'Com_drop_table', 'Com_drop_db'); SET time_zone = '+00:00';"
         "SELECT UNIX_TIMESTAMP(), @@server_id, {}",
         mariadb ? "IF(@@log_bin, @@gtid_binlog_state, @@gtid_current_pos)" : "@@global.gtid_executed"));
-    const auto number = [](const Cell& cell) {
-        return parse_number<std::uint32_t>(cell.value_or("")).value_or(0);
-    };
-    const auto& state = results.at(1).rows.at(0);
+    const auto& state = results.at(2).rows.at(0);
     SchemaActivity activity{.now = WallTime(std::chrono::seconds(number(state.at(0)))),
                             .server_id = number(state.at(1))};
     if (mariadb)
         activity.mariadb_executed = gtid::MariadbPosition::parse(state.at(2).value_or(""));
     else
         activity.executed = gtid::GtidSet::parse(state.at(2).value_or(""));
-
-    const auto status = [&](std::string_view name) {
-        const auto& rows = results[0].rows;
-        const auto row = std::ranges::find_if(rows, [&](const Row& each) { return each.at(0) == name; });
-        return row == rows.end() ? Cell() : row->at(1);
-    };
-    if (status("Com_alter_table") == "0" && status("Com_rename_table") == "0")
-        activity.unaltered_since = activity.now - std::chrono::seconds(number(status("Uptime")));
+    activity.unaltered_since = find_unaltered_since(connection, results[0], activity.now);
 
     try {
         activity.binlogs = list_binlogs(connection);

@@ -8,7 +8,7 @@ namespace relaylens::mysql {
 /// What a server can tell, at one moment, of whether its tables have changed since some transaction.
 struct SchemaActivity {
     WallTime now;
-    /// When it started, if it has run no ALTER TABLE and no RENAME TABLE since.
+    /// A time since which it has altered, renamed and dropped no table, if its statistics show one.
     std::optional<WallTime> unaltered_since;
     std::uint32_t server_id = 0;
     gtid::GtidSet executed;

@@ -1,5 +1,7 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
+#include "models/capture/schema_history.h"
+#include "models/mysql/schema_activity.h"
 #include "models/mysql/table_catalog.h"
 #include "tests/integration/stream/stream_fixture.h"
 
@@ -90,13 +92,53 @@ TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
 }
 
 TEST_P(SchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
-    run(std::string(one_row) + "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DO SLEEP(3.1);"
-                               "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
-                               "CREATE TABLE IF NOT EXISTS t (z INT);"
-                               "SET sql_log_bin = 0; ALTER TABLE u MODIFY b INT FIRST, ALGORITHM = COPY");
+    run(std::string(one_row) +
+        "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DO SLEEP(3.1);"
+        "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
+        "CREATE TABLE IF NOT EXISTS t (z INT);"
+        "SET sql_log_bin = 0; ALTER TABLE u MODIFY b INT FIRST, ALGORITHM = COPY");
     expect_rows(inserts_from_server(), {named, unnamed}, "no log at hand shows how");
     expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), {named, unnamed},
                 "no log at hand shows how");
+}
+
+TEST_P(SchemaTest, KnowsSinceWhenNoTableHasChangedOrElseSaysNothing) {
+    demo::Sandbox sandbox;
+    const auto& fresh = sandbox.start({.flavour = GetParam(), .options = {"--performance-schema=ON"}});
+    mysql::Connection monitor(fresh.monitor_login());
+    const auto unaltered_since = [&] { return mysql::schema_activity(monitor).unaltered_since; };
+    fresh.query(
+        "CREATE DATABASE d; CREATE TABLE d.t (a INT); CREATE PROCEDURE d.p() RENAME TABLE d.u TO d.t");
+    EXPECT_THAT(unaltered_since(), Optional(testing::Le(wall_now())));
+
+    const auto before = std::chrono::floor<std::chrono::seconds>(wall_now());
+    for (const auto* sql :
+         {"alter table d.t add b INT", "RENAME TABLE d.t TO d.u", "DROP TABLE IF EXISTS d.v",
+          "DROP DATABASE IF EXISTS e", "CREATE TEMPORARY TABLE d.x (a INT)"})
+        fresh.query(sql);
+    if (!mariadb()) {
+        EXPECT_THAT(unaltered_since(), Optional(testing::Ge(before)));
+    }
+    fresh.query("CALL d.p()");
+    EXPECT_FALSE(unaltered_since());
+}
+
+TEST_P(SchemaTest, RefusesToSearchMoreThanItsLimit) {
+    run(one_row);
+    const auto files = mysql::list_binlogs(*server().connect());
+    const auto size = files.back().size - start.offset;
+    for (const auto& enough :
+         {std::optional<WallTime>(), std::optional(wall_now() + std::chrono::hours(1))}) {
+        capture::ServerHistory within(server().monitor_login(), size, {});
+        within.cover(start, files, enough, {});
+        EXPECT_EQ(within.changes().size(), 1U);
+        EXPECT_THAT(
+            [&] {
+                capture::ServerHistory(server().monitor_login(), size - 1, {})
+                    .cover(start, files, enough, {});
+            },
+            testing::ThrowsMessage<Error>(HasSubstr("too much to search")));
+    }
 }
 
 TEST_P(SchemaTest, UsesACopyOfTheSchemaOnAnotherServerIfItFits) {

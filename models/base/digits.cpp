@@ -4,35 +4,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace relaylens {
 namespace {
 
 /// `significand` times ten to the `exponent`.
 char* lay_out(char* out, std::uint64_t significand, int exponent) {
-    constexpr std::size_t most_digits = 17;
-    char digits[max_number_size] = {};
-    const int count = static_cast<int>(write_unsigned(digits, significand) - digits);
+    // The digits go one place to the right, and those before the point move back. Copying them from another
+    // buffer would stall on the stores just made.
+    *out = '.';
+    char* end = write_unsigned(out + 1, significand);
+    const int count = static_cast<int>(end - out - 1);
     const int whole = count + exponent;
-    // A copy of fixed size is quicker than an exact one.
-    const auto copy_digits = [&](char* target, int first) {
-        std::memcpy(target, digits + first, most_digits);
-        return target + count - first;
+    const auto put_point_after = [&](int digits) {
+        for (int place = 0; place < digits; ++place)
+            std::swap(out[place], out[place + 1]);
+        return digits == count ? end - 1 : end;
     };
     if (whole < -14 || (whole > 15 && exponent >= 0)) {
-        out[0] = digits[0];
-        out[1] = '.';
-        out = count == 1 ? out + 1 : copy_digits(out + 2, 1);
+        out = put_point_after(1);
         *out = 'e';
         return write_signed(out + 1, whole - 1);
     }
     if (whole <= 0)
-        return copy_digits(std::fill_n(std::copy_n("0.", 2, out), -whole, '0'), 0);
-    char* end = copy_digits(out, 0);
+        return write_unsigned(std::fill_n(std::copy_n("0.", 2, out), -whole, '0'), significand);
     if (exponent >= 0)
-        return std::fill_n(end, exponent, '0');
-    out[whole] = '.';
-    return copy_digits(out + whole + 1, whole);
+        return std::fill_n(write_unsigned(out, significand), exponent, '0');
+    return put_point_after(whole);
 }
 
 /// Neither to_chars nor fmt's public functions give the digits without a layout of their own.
@@ -43,6 +42,14 @@ char* write_float(char* out, auto number) {
 }
 
 } // namespace
+
+constinit const std::array<std::uint32_t, 10'000> four_digits = [] {
+    std::array<std::uint32_t, 10'000> table{};
+    for (std::uint32_t number = 0; number < table.size(); ++number)
+        table[number] =
+            0x30303030 | number / 1000 | number / 100 % 10 << 8 | number / 10 % 10 << 16 | number % 10 << 24;
+    return table;
+}();
 
 char* write_shortest(char* out, double number) {
     return write_float(out, number);

@@ -2,6 +2,7 @@
 
 #include "models/base/text_buffer.h"
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -15,18 +16,18 @@ constexpr std::size_t max_number_size = 48;
 constexpr std::uint32_t powers_of_ten[] = {1,       10,        100,        1'000,       10'000,
                                            100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
-/// The eight digits of a number below 10^8, as the values 0 to 9, first digit in the lowest byte.
-constexpr std::uint64_t eight_digits(std::uint64_t number) {
-    const auto fours = number / 10'000 | number % 10'000 << 32;
-    const auto hundreds = fours * 10'486 >> 20 & 0x0000007F'0000007F;
-    const auto twos = hundreds | (fours - 100 * hundreds) << 16;
-    const auto tens = twos * 103 >> 10 & 0x000F'000F'000F'000F;
-    return tens | (twos - 10 * tens) << 8;
+/// "0000" to "9999"
+extern const std::array<std::uint32_t, 10'000> four_digits;
+
+/// The eight digits of a number below 10^8, the first in the lowest byte.
+inline std::uint64_t eight_digits(std::uint64_t number) {
+    const auto narrow = static_cast<std::uint32_t>(number);
+    return four_digits[narrow / 10'000] | std::uint64_t{four_digits[narrow % 10'000]} << 32;
 }
 
 /// The last `count` of them, 1 to 8.
 inline char* store_digits(char* out, std::uint64_t digits, unsigned count) {
-    const std::uint64_t text = (digits | 0x30303030'30303030) >> 8 * (8 - count);
+    const std::uint64_t text = digits >> 8 * (8 - count);
     std::memcpy(out, &text, sizeof text);
     return out + count;
 }
@@ -40,11 +41,21 @@ inline char* write_digits(char* out, std::uint32_t number, unsigned count) {
     return store_digits(out, eight_digits(number % 100'000'000), count);
 }
 
+/// Of a number below 10^8.
+inline char* write_short_unsigned(char* out, std::uint64_t number) {
+    // Counted apart from the digits, so that what is written next need not wait for them.
+    const unsigned fewest = std::bit_width(number | 1) * 1233 >> 12;
+    return store_digits(out, eight_digits(number), fewest + ((number | 1) >= powers_of_ten[fewest]));
+}
+
 inline char* write_unsigned(char* out, std::uint64_t number) {
-    if (number >= 100'000'000)
-        return store_digits(write_unsigned(out, number / 100'000'000), eight_digits(number % 100'000'000), 8);
-    const auto digits = eight_digits(number);
-    return store_digits(out, digits, 8 - std::countr_zero(digits | std::uint64_t{1} << 56) / 8);
+    constexpr std::uint64_t eight = 100'000'000, sixteen = eight * eight;
+    if (number < eight)
+        return write_short_unsigned(out, number);
+    out = number < sixteen ? write_short_unsigned(out, number / eight)
+                           : store_digits(write_short_unsigned(out, number / sixteen),
+                                          eight_digits(number / eight % eight), 8);
+    return store_digits(out, eight_digits(number % eight), 8);
 }
 
 inline char* write_signed(char* out, std::int64_t number) {

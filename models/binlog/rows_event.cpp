@@ -35,7 +35,7 @@ std::size_t nulls_size_of(Bytes columns, std::size_t width) {
     return bitmap_size(present);
 }
 
-Bytes take_value(Cursor& cursor, const Column& column) {
+[[gnu::always_inline]] inline Bytes take_value(Cursor& cursor, const Column& column) {
     return cursor.take(column.length_size == 0 ? column.fixed_size : cursor.number(column.length_size));
 }
 

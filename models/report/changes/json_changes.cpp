@@ -22,6 +22,30 @@ std::string json_quoted(std::string_view text) {
     return std::string(out.view());
 }
 
+/// A column's name as a key, with a comma before it.
+class Key {
+public:
+    explicit Key(std::string_view name) : text_(',' + json_quoted(name) + ':'), size_(text_.size()) {
+        text_.resize(size_ + stride);
+    }
+
+    void write(TextBuffer& out, bool first) const {
+        const char* text = text_.data() + first;
+        const std::size_t size = size_ - first;
+        char* next = out.room(size + stride);
+        for (std::size_t done = 0; done < size; done += stride)
+            std::memcpy(next + done, text + done, stride);
+        out.advance_to(next + size);
+    }
+
+private:
+    /// A copy of fixed size is quicker than an exact one.
+    static constexpr std::size_t stride = 32;
+
+    std::string text_;
+    std::size_t size_;
+};
+
 /// The text that all rows of a table share.
 struct TableWords {
     explicit TableWords(std::shared_ptr<const Table> shared) : table(std::move(shared)) {
@@ -38,12 +62,12 @@ struct TableWords {
                             json_quoted(table->schema), json_quoted(table->name), names,
                             action == binlog::RowAction::Insert ? "after" : "before");
         for (const auto& column : table->columns)
-            keys.push_back(',' + json_quoted(column.name) + ':');
+            keys.emplace_back(column.name);
     }
 
     std::shared_ptr<const Table> table; ///< Held, so that no other table gets its address.
     std::array<std::string, 3> heads;   ///< By action, up to the first image's brace.
-    std::vector<std::string> keys;      ///< With a comma before each.
+    std::vector<Key> keys;
 };
 
 class JsonChangeWriter : public capture::ChangeWriter {
@@ -171,14 +195,14 @@ private:
     }
 
     void write_image(TextBuffer& out, const TableWords& words, std::span<const binlog::Value> image) {
-        std::size_t commas_to_drop = 1;
-        for (std::size_t index = 0; index < image.size(); ++index) {
-            if (image[index].absent())
-                continue;
-            std::string_view key = words.keys[index];
-            key.remove_prefix(std::exchange(commas_to_drop, 0));
-            out.append(key);
-            write_json_value(out, image[index], scratch_);
+        const Key* key = words.keys.data();
+        bool first = true;
+        for (const binlog::Value& value : image) {
+            if (!value.absent()) {
+                key->write(out, std::exchange(first, false));
+                write_json_value(out, value, scratch_);
+            }
+            ++key;
         }
     }
 

@@ -8,7 +8,8 @@
 namespace relaylens::capture {
 
 /// Visits some of a log's blocks, on a thread of its own, and delivers what it made of them in log order.
-class Lane : public binlog::Visitor {
+/// The alignment keeps neighbouring lanes out of each other's cache lines.
+class alignas(128) Lane : public binlog::Visitor {
 public:
     /// `state` is what the blocks before this one have left.
     virtual void start_block(const Block&, const binlog::Decoder::State&) {}

@@ -70,7 +70,8 @@ struct TableWords {
     std::vector<Key> keys;
 };
 
-class JsonChangeWriter : public capture::ChangeWriter {
+/// The alignment keeps twins out of each other's cache lines.
+class alignas(128) JsonChangeWriter : public capture::ChangeWriter {
 public:
     void begin(TextBuffer&, const Transaction&) override { place_.clear(); }
 

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/log_arguments.h"
+#include "app/cli/script_output.h"
 #include "app/cli/standard_output.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
@@ -11,6 +12,7 @@ namespace {
 
 struct Choices {
     std::string format = "text";
+    bool ignore_side_effects = false;
 };
 
 std::unique_ptr<capture::ChangeWriter> make_writer(const Choices& choices) {
@@ -19,10 +21,20 @@ std::unique_ptr<capture::ChangeWriter> make_writer(const Choices& choices) {
 }
 
 int print_events(const LogArguments& arguments, const Choices& choices, const std::stop_token& stop) {
-    const auto request = arguments.request(Values::Shown, stop);
+    const bool undo = choices.format == "undo-sql";
+    const bool is_script = undo || choices.format == "sql";
+    const auto request = arguments.request(is_script ? Values::Replayed : Values::Shown, stop);
+    if (undo && request.follow)
+        throw UsageError("undo-sql starts with the newest change, so it cannot --follow");
     LogInput input(request, stop);
     try {
-        input.note_unfinished(input.write_changes(*make_writer(choices)));
+        if (is_script)
+            print_script(
+                input,
+                {.undo = undo, .ignore_side_effects = choices.ignore_side_effects, .follow = request.follow},
+                stop);
+        else
+            input.note_unfinished(input.write_changes(*make_writer(choices)));
     } catch (const Cancelled&) {
         // Ctrl-C is how following ends.
         if (!request.follow)
@@ -37,13 +49,16 @@ Command add_events(CLI::App& program) {
     auto* parser = program.add_subcommand("events", "Print the changes in binlogs, from files or a server");
     const auto choices = std::make_shared<Choices>();
     parser->add_option("--format", choices->format)
-        ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
+        ->transform(CLI::IsMember({"text", "json", "sql", "undo-sql"}, CLI::ignore_case))
         ->capture_default_str();
+    parser->add_flag("--ignore-side-effects", choices->ignore_side_effects,
+                     "Print SQL although a trigger would fire or a cascade would not be undone");
     const LogArguments arguments(*parser, LogArguments::Follow::OnRequest);
     parser->footer("Examples:\n"
                    "  relaylens events /var/lib/mysql/bin.000042 --schema-from db1\n"
                    "  relaylens events mysql://db1 --from 2h --filter 'table:shop.orders type:delete'\n"
-                   "  relaylens events mysql://db1 --follow --format json");
+                   "  relaylens events mysql://db1 --follow --format json\n"
+                   "  relaylens events mysql://db1 --from 10m --filter table:shop.orders --format undo-sql");
     return {parser, [=](const std::stop_token& stop) { return print_events(arguments, *choices, stop); }};
 }
 

@@ -100,6 +100,7 @@ private:
             state_.context = {};
         }
         inflated_.clear();
+        state_.transaction.ended_by_commit_query = query.kind == QueryKind::Commit;
         if (step.ends)
             end(*step.ends, end_position_, visitor);
     }
@@ -184,6 +185,7 @@ private:
             transaction.file = file_;
         transaction.position = event.position;
         transaction.server_id = event.server_id();
+        transaction.ended_by_commit_query = false;
         transaction.time = transaction.gtid.commit_time != WallTime()
                                ? transaction.gtid.commit_time
                                : WallTime(std::chrono::seconds(event.timestamp()));

@@ -13,6 +13,8 @@ struct Transaction {
     std::uint32_t server_id = 0;
     /// When this log's server committed it; before MySQL 8.0 and on MariaDB, the first event's timestamp.
     WallTime time;
+    /// Known at its end. A COMMIT query stands in place of an Xid for tables without transactions.
+    bool ended_by_commit_query = false;
 };
 
 enum class Outcome : std::uint8_t {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/cli/log_input.h"
+#include "models/report/sql/script.h"
+
+namespace relaylens::cli {
+
+/// Prints the script of `--format sql` or `undo-sql`. It completes `options` with what `input` knows.
+void print_script(LogInput& input, report::ScriptOptions options, const std::stop_token& stop);
+
+} // namespace relaylens::cli

@@ -1,0 +1,1 @@
+relaylens_library(sql_script USES relaylens_capture)

@@ -1,0 +1,204 @@
+#include "models/report/sql/json.h"
+
+#include "models/base/digits.h"
+#include "models/base/text.h"
+#include "models/report/sql/literal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace relaylens::report {
+namespace {
+
+using binlog::ColumnType;
+using binlog::JsonNode;
+using Kind = JsonNode::Kind;
+
+/// A statement can read a temporary table only once, so each value takes a carrier.
+constexpr unsigned max_carriers = 500;
+
+/// The server's parser rounds correctly only where one division of exact numbers gives the result.
+bool parses_exactly(double number) {
+    char text[max_number_size];
+    char* end = write_shortest(text, number);
+    return end - text <= 14 && std::find(text, end, 'e') == end && (number != 0 || text[0] != '-');
+}
+
+/// Whether parsing its text gives the same value and types.
+bool survives_as_text(const JsonNode& node) {
+    switch (const auto kind = node.kind()) {
+    case Kind::Object:
+    case Kind::Array:
+        return std::ranges::all_of(std::views::iota(0UZ, node.size()), [&](std::size_t index) {
+            return (kind == Kind::Array || is_utf8(node.key(index))) && survives_as_text(node.child(index));
+        });
+    case Kind::Signed: return node.as_signed() <= INT32_MAX;
+    case Kind::Unsigned: return node.as_unsigned() > INT64_MAX;
+    case Kind::Double: return parses_exactly(node.as_double());
+    case Kind::String: return is_utf8(node.as_string());
+    case Kind::Opaque: return false;
+    default: return true;
+    }
+}
+
+std::string_view function_for(const binlog::JsonDiff& diff) {
+    using enum binlog::JsonDiff::Operation;
+    if (diff.operation == Insert)
+        return diff.path.ends_with(']') ? "JSON_ARRAY_INSERT(" : "JSON_INSERT(";
+    return diff.operation == Replace ? "JSON_REPLACE(" : "JSON_REMOVE(";
+}
+
+/// MySQL 8 turns every 32 hours into 24 when it stores a TIME inside JSON. The expression asks the server
+/// whether it does, makes up for it, and has the value stored at once, after which it stays as it is.
+std::string time_expression(std::string_view time) {
+    constexpr unsigned most_days = 25;
+    const auto sign = time.substr(0, time.starts_with('-') ? 1 : 0);
+    const auto rest = time.substr(time.find(':'));
+    const auto hours = parse_number<unsigned>({sign.end(), rest.begin()}).value();
+    const auto days = std::min(hours / 24, most_days);
+    if (hours < 32 || hours - 24 * days >= 32)
+        return fmt::format("CAST('{}' AS TIME(6))", time);
+    return fmt::format(
+        "(SELECT v FROM (SELECT CAST(CAST(IF(CAST(TIME'32:00:00' AS JSON) LIKE '\"32%', '{}', '{}{}{}') "
+        "AS TIME(6)) AS JSON) AS v LIMIT 1) AS kept)",
+        time, sign, hours + 8 * days, rest);
+}
+
+/// The type of a column that gives JSON this opaque value.
+std::string carrier_type(const JsonNode::Opaque& opaque) {
+    constexpr std::uint8_t tiny_blob = 249, medium_blob = 250, long_blob = 251;
+    switch (opaque.type) {
+    case std::to_underlying(ColumnType::Bit): return fmt::format("BIT({})", 8 * opaque.data.size());
+    case std::to_underlying(ColumnType::Char): return fmt::format("BINARY({})", opaque.data.size());
+    case std::to_underlying(ColumnType::Year): return "YEAR";
+    case std::to_underlying(ColumnType::OldTimestamp): return "TIMESTAMP(6)";
+    case tiny_blob: return "TINYBLOB";
+    case medium_blob: return "MEDIUMBLOB";
+    case long_blob: return "LONGBLOB";
+    case std::to_underlying(ColumnType::Blob): return opaque.data.size() <= UINT16_MAX ? "BLOB" : "LONGBLOB";
+    default:
+        throw Inexact(
+            fmt::format("a JSON value holds a value of type {}, which SQL cannot spell", opaque.type));
+    }
+}
+
+} // namespace
+
+void JsonExpressions::start_statement(std::string_view schema) {
+    schema_ = schema;
+    carriers_used_ = 0;
+    fills_.clear();
+}
+
+std::string JsonExpressions::take_carrier_definitions() {
+    return std::exchange(definitions_, {}) | std::views::join | std::ranges::to<std::string>();
+}
+
+std::string_view JsonExpressions::text_of(const JsonNode& node) {
+    text_.clear();
+    binlog::write_json(text_, node, binlog::JsonSpacing::AsServer);
+    return text_.view();
+}
+
+void JsonExpressions::write(TextBuffer& out, binlog::Bytes document) {
+    const auto root = JsonNode::root(document);
+    // This comes first because it also checks the depth and the offsets.
+    const auto text = text_of(root);
+    out.append("CAST(");
+    if (survives_as_text(root)) {
+        write_text_literal(out, text);
+    } else if (root.kind() == Kind::String) {
+        out.append("JSON_EXTRACT(JSON_ARRAY(");
+        write_constructor(out, root);
+        out.append("), '$[0]')");
+    } else {
+        write_constructor(out, root);
+    }
+    out.append(" AS JSON)");
+}
+
+void JsonExpressions::write_diffs(TextBuffer& out, std::string_view column, binlog::Bytes diffs) {
+    const auto steps = binlog::parse_json_diffs(diffs);
+    for (const auto& step : steps | std::views::reverse)
+        out.append(function_for(step));
+    out.append(column);
+    for (const auto& step : steps) {
+        out.append(", ");
+        write_text_literal(out, step.path);
+        if (step.operation != binlog::JsonDiff::Operation::Remove) {
+            out.append(", ");
+            write(out, step.document);
+        }
+        out.append(')');
+    }
+}
+
+void JsonExpressions::write_node(TextBuffer& out, const JsonNode& node) {
+    const auto kind = node.kind();
+    if (kind >= Kind::Signed || !survives_as_text(node))
+        return write_constructor(out, node);
+    out.append("CAST(");
+    write_text_literal(out, text_of(node));
+    out.append(" AS JSON)");
+}
+
+void JsonExpressions::write_constructor(TextBuffer& out, const JsonNode& node) {
+    switch (node.kind()) {
+    case Kind::Signed: return out.append(fmt::to_string(node.as_signed()));
+    case Kind::Unsigned: return out.append(fmt::format("CAST({} AS UNSIGNED)", node.as_unsigned()));
+    case Kind::Double: return write_double_literal(out, node.as_double());
+    case Kind::String: return write_text_literal(out, node.as_string());
+    case Kind::Opaque: return write_opaque(out, node.as_opaque());
+    default: break;
+    }
+    const bool is_object = node.kind() == Kind::Object;
+    out.append(is_object ? "JSON_OBJECT(" : "JSON_ARRAY(");
+    for (std::size_t index = 0; index < node.size(); ++index) {
+        out.append(index == 0 ? "" : ", ");
+        if (is_object) {
+            write_text_literal(out, node.key(index));
+            out.append(", ");
+        }
+        write_node(out, node.child(index));
+    }
+    out.append(')');
+}
+
+void JsonExpressions::write_opaque(TextBuffer& out, const JsonNode::Opaque& opaque) {
+    const auto cast_to = [&](std::string_view type) {
+        out.append(fmt::format("CAST('{}' AS {})", opaque.text(), type));
+    };
+    switch (static_cast<ColumnType>(opaque.type)) {
+    case ColumnType::Decimal: {
+        const auto text = opaque.text();
+        return text.contains('.') ? out.append(text) : cast_to("DECIMAL(65)");
+    }
+    case ColumnType::Date: return cast_to("DATE");
+    case ColumnType::OldTime: return out.append(time_expression(opaque.text()));
+    case ColumnType::OldDateTime: return cast_to("DATETIME(6)");
+    case ColumnType::Varchar: return write_bytes_literal(out, opaque.data);
+    default: return write_carried(out, opaque);
+    }
+}
+
+void JsonExpressions::write_carried(TextBuffer& out, const JsonNode::Opaque& opaque) {
+    const auto type = carrier_type(opaque);
+    if (++carriers_used_ > max_carriers)
+        throw Inexact(
+            fmt::format("a row has more than {} BIT, BLOB and TIMESTAMP values inside JSON", max_carriers));
+    const auto table = fmt::format("{}.`relaylens {} {}`", schema_, lowercase(type), carriers_used_);
+    definitions_.insert(fmt::format(
+        "CREATE TEMPORARY TABLE IF NOT EXISTS {} (id INT PRIMARY KEY, v {} NULL) ENGINE = InnoDB;\n", table,
+        type));
+    TextBuffer literal;
+    if (type == "TIMESTAMP(6)" || type == "YEAR")
+        write_text_literal(literal, type == "YEAR" ? std::string(opaque.data) : opaque.text());
+    else
+        write_bytes_literal(literal, opaque.data);
+    fills_ += fmt::format("REPLACE INTO {} VALUES (1, {}); ", table, literal.view());
+    out.append(fmt::format("(SELECT CAST(v AS JSON) FROM {})", table));
+}
+
+} // namespace relaylens::report

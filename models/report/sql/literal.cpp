@@ -1,0 +1,82 @@
+#include "models/report/sql/literal.h"
+
+#include "models/base/byte_scan.h"
+#include "models/base/digits.h"
+#include "models/base/sql_quoting.h"
+#include "models/base/text.h"
+
+#include <simdutf.h>
+
+#include <algorithm>
+
+namespace relaylens::report {
+namespace {
+
+ByteBlock is_control(ByteBlock block) {
+    return ((block & ~0x1F) == 0) | (block == 0x7F);
+}
+
+/// U+0080 to U+009F, which some terminals obey.
+bool has_upper_control(std::string_view utf8) {
+    for (auto at = utf8.find('\xC2'); at != std::string_view::npos; at = utf8.find('\xC2', at + 1)) {
+        if (static_cast<unsigned char>(utf8[at + 1]) < 0xA0)
+            return true;
+    }
+    return false;
+}
+
+bool can_be_quoted(std::string_view text) {
+    return !any_byte(text,
+                     [](ByteBlock block) {
+                         return is_control(block) & (block != '\n') & (block != '\r') & (block != '\t');
+                     }) &&
+           is_utf8(text) && !has_upper_control(text);
+}
+
+void write_escaped(TextBuffer& out, std::string_view text) {
+    for (const char byte : text) {
+        if (byte == '\\' || byte == '\'' || static_cast<unsigned char>(byte) < ' ')
+            out.append('\\');
+        out.append(byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte == '\t' ? 't' : byte);
+    }
+}
+
+} // namespace
+
+bool is_utf8(std::string_view text) {
+    return simdutf::validate_utf8(text.data(), text.size());
+}
+
+void write_bytes_literal(TextBuffer& out, std::string_view bytes) {
+    out.append("X'");
+    write_hex(out, bytes, HexCase::Upper);
+    out.append('\'');
+}
+
+void write_text_literal(TextBuffer& out, std::string_view utf8) {
+    const bool plain = !any_byte(utf8, [](ByteBlock block) {
+        return (block < ' ') | (block == 0x7F) | (block == '\\') | (block == '\'');
+    });
+    if (!plain && !can_be_quoted(utf8)) {
+        out.append("_utf8mb4 ");
+        return write_bytes_literal(out, utf8);
+    }
+    out.append('\'');
+    plain ? out.append(utf8) : write_escaped(out, utf8);
+    out.append('\'');
+}
+
+void write_double_literal(TextBuffer& out, double number) {
+    char* start = out.room(max_number_size);
+    char* end = write_shortest(start, number);
+    out.advance_to(std::find(start, end, 'e') == end ? std::copy_n("e0", 2, end) : end);
+}
+
+std::string script_name(std::string_view name) {
+    if (any_byte(name, is_control) || !can_be_quoted(name))
+        throw Inexact("the name " + printable(name) +
+                      " has characters that the mysql client would not pass on");
+    return sql_name(name);
+}
+
+} // namespace relaylens::report

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "models/base/time.h"
+#include "models/binlog/rows_event.h"
+
+namespace relaylens::report {
+
+/// What the statements for one table have in common.
+struct SqlTable {
+    /// Throws Inexact if the names of its columns are unknown.
+    explicit SqlTable(std::shared_ptr<const binlog::Table> logged);
+
+    struct Column {
+        std::string name;      ///< Quoted.
+        bool writable = false; ///< Neither generated nor the server's own.
+        bool by_label = false; ///< An ENUM or SET whose labels cannot be mistaken for each other.
+    };
+
+    /// The columns with which MariaDB's system versioning dates a row.
+    struct Period {
+        std::size_t start;
+        std::size_t end;
+    };
+
+    std::shared_ptr<const binlog::Table> table;
+    std::string schema; ///< Quoted.
+    std::string name;   ///< Quoted, with its schema.
+    std::vector<Column> columns;
+    std::vector<std::size_t> key;
+    std::optional<Period> period;
+    bool has_json = false;
+};
+
+/// A change as a statement makes it, which for undo and for versioned tables is not as it was logged.
+struct RowChange {
+    std::span<const binlog::Value> before;
+    std::span<const binlog::Value> after;
+
+    binlog::RowAction action() const {
+        using enum binlog::RowAction;
+        return before.empty() ? Insert : after.empty() ? Delete : Update;
+    }
+    bool changes(std::size_t column) const {
+        return !after[column].absent() && !after[column].same_as(before[column]);
+    }
+};
+
+/// Whether an image lacks nothing that a statement can write.
+bool is_whole(const SqlTable& table, std::span<const binlog::Value> image);
+
+/// A change to a versioned table as its user made it. The server then writes the same history again.
+struct VersionedChange {
+    RowChange change;
+    WallTime time;
+};
+
+/// Nothing for a row that only records history. Throws Inexact.
+std::optional<VersionedChange> as_user_made_it(const SqlTable::Period& period, const binlog::Row& row);
+
+} // namespace relaylens::report

@@ -1,0 +1,241 @@
+#include "models/base/files.h"
+#include "tests/integration/oracle/oracle.h"
+#include "tests/support/flavours.h"
+#include "tests/support/wait_until.h"
+
+#include <gmock/gmock.h>
+
+namespace relaylens::test {
+namespace {
+
+using demo::Flavour;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+void expect_refusal(const ProcessResult& result, const std::string& cause) {
+    EXPECT_EQ(result.status, 1);
+    EXPECT_EQ(result.output, "");
+    EXPECT_THAT(result.errors, AllOf(HasSubstr(cause), HasSubstr("At bin.0")));
+}
+
+class Scripts : public testing::TestWithParam<Flavour> {
+protected:
+    /// Runs it in the schema `s`, which is emptied first.
+    void given(const std::string& sql) {
+        setup_ = sql;
+        bench.reset_schema("s");
+        bench.run(in_schema + sql);
+    }
+    Logs log(const std::string& sql) const { return bench.log(in_schema + sql); }
+    std::string dump() const { return dump_of(bench.server(), "s"); }
+
+    void expect_replayed(const std::string& sql) {
+        const auto logs = log(sql);
+        const auto changed = dump();
+        const auto script = bench.output(logs, "sql");
+        given(setup_);
+        ASSERT_NE(dump(), changed);
+        bench.run(script);
+        EXPECT_TRUE(same_dump(dump(), changed)) << script;
+    }
+
+    void expect_undone(const std::string& sql, const std::vector<std::string>& options = {}) const {
+        const auto before = dump();
+        const auto logs = log(sql);
+        ASSERT_NE(dump(), before);
+        bench.run(bench.output(logs, "undo-sql", options));
+        EXPECT_TRUE(same_dump(dump(), before));
+    }
+
+    void expect_undone_and_replayed(const std::string& sql) {
+        expect_undone(sql);
+        given(setup_);
+        expect_replayed(sql);
+    }
+
+    const std::string in_schema = "SET NAMES utf8mb4; USE s;\n";
+    Workbench bench{GetParam()};
+
+private:
+    std::string setup_;
+};
+
+const std::string plain_table =
+    "CREATE TABLE t (id INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 1), (2, 2);";
+
+TEST_P(Scripts, FindTheVeryRowWithoutAKey) {
+    given("CREATE TABLE t (w VARCHAR(5), l CHAR(2) CHARACTER SET latin1, f FLOAT, n INT);"
+          "INSERT INTO t VALUES ('a', 'e', 0.1, NULL), ('A', 'e', 0.1, NULL), ('a ', 'e', 0.1, NULL), ('a', "
+          "'E', 0.1, NULL),"
+          "('b', 'b', 0.1, 1), ('b', 'b', 0.1, 1);");
+    expect_undone_and_replayed("UPDATE t SET f = 2 WHERE HEX(w) = '41'; DELETE FROM t WHERE LENGTH(w) = 2;"
+                               "DELETE FROM t WHERE HEX(l) = '45'; UPDATE t SET n = 2 WHERE w = 'b' LIMIT 1;"
+                               "INSERT INTO t VALUES ('á', 'é', 0.1, NULL);");
+}
+
+TEST_P(Scripts, KeepWhatTheServerWouldFillIn) {
+    given("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, twice INT AS (2 * n) STORED,"
+          "at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP);"
+          "INSERT INTO t (id, n, at) VALUES (1, 1, '2001-01-01'), (2, 2, '2002-02-02');");
+    expect_undone_and_replayed("SET sql_mode = NO_AUTO_VALUE_ON_ZERO; INSERT INTO t (id, n) VALUES (0, 0);"
+                               "UPDATE t SET n = 7, at = at WHERE id = 1; UPDATE t SET n = 8 WHERE id = 2;");
+}
+
+TEST_P(Scripts, FollowSavepointsAndXa) {
+    given(plain_table + "CREATE TABLE m (id INT) ENGINE = MyISAM;");
+    expect_undone_and_replayed(
+        "XA START 'a'; UPDATE t SET n = 10 WHERE id = 1; XA END 'a'; XA PREPARE 'a'; XA COMMIT 'a';"
+        "XA START 'b'; DELETE FROM t; XA END 'b'; XA PREPARE 'b'; XA ROLLBACK 'b';"
+        "XA START 'c'; INSERT INTO t VALUES (3, 3); XA END 'c'; XA COMMIT 'c' ONE PHASE;"
+        "BEGIN; INSERT INTO t VALUES (4, 4); SAVEPOINT `S p`; DELETE FROM t WHERE id = 2;" +
+        std::string(bench.is_mariadb() ? "INSERT INTO m VALUES (1);" : "") +
+        "ROLLBACK TO `s P`; INSERT INTO t VALUES (5, 5); COMMIT;");
+}
+
+TEST_P(Scripts, DoNotGuessTheOutcomeOfXa) {
+    given(plain_table);
+    const auto logs = log("XA START 'open'; DELETE FROM t; XA END 'open'; XA PREPARE 'open';");
+    expect_refusal(bench.events(logs, "undo-sql"), "outcome");
+    const auto replay = bench.events(logs, "sql");
+    EXPECT_THAT(replay.output, AllOf(HasSubstr("Left out"), Not(HasSubstr("DELETE"))));
+    EXPECT_THAT(replay.errors, HasSubstr("Left out"));
+    bench.run("XA ROLLBACK 'open'");
+}
+
+TEST_P(Scripts, RepeatStatementsWithTheirContext) {
+    given("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, w VARCHAR(60), b BLOB, at DATETIME(6), r "
+          "DOUBLE);");
+    expect_replayed(
+        "SET binlog_format = STATEMENT, time_zone = '-03:00', auto_increment_increment = 5, lc_time_names = "
+        "de_DE;"
+        "SET @w = _latin1 X'E9' COLLATE latin1_bin, @`a b` = 1.50, @r = 0.1e0;"
+        "INSERT INTO t (w, at, r) VALUES (CONCAT(@w, @`a b`, @w = 'É'), NOW(6), @r), "
+        "(MONTHNAME('2020-03-01'), NULL, RAND());"
+        "INSERT INTO t (w, b) VALUES (LAST_INSERT_ID(), 'semi;colon \\\\ \\' é');"
+        "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT'; INSERT INTO \"t\" (w) VALUES ('a' || 'b');"
+        "SET NAMES latin1; INSERT INTO t (w, b) VALUES ('\xE9', _binary '\xFF');"
+        "SET NAMES utf8mb4, @crlf = CONCAT('INSERT INTO t (w) VALUES (''a', CHAR(13, 10, 0), 'b'') -- end');"
+        "PREPARE p FROM @crlf; EXECUTE p;"
+        "SET binlog_format = ROW; INSERT INTO t (w) VALUES ('é as a row');");
+}
+
+TEST_P(Scripts, RepeatStoredPrograms) {
+    given(plain_table);
+    const auto logs =
+        log("DELIMITER //\nCREATE PROCEDURE p() BEGIN DELETE FROM t WHERE id = 1; SET @x = ';;\\\\'; END//");
+    const auto body = [&] { return bench.server().query("SHOW CREATE PROCEDURE s.p").rows; };
+    const auto original = body();
+    const auto script = bench.output(logs, "sql");
+    given(plain_table);
+    bench.run(script);
+    EXPECT_EQ(body(), original);
+}
+
+TEST_P(Scripts, RefuseWhatCannotBeExact) {
+    given(plain_table);
+    const std::string first = "INSERT INTO t SELECT MAX(id) + 1, 0 FROM t;";
+    auto logs = log(first);
+    expect_refusal(bench.events_alone(logs, "sql"), "--schema-from");
+    expect_refusal(bench.events_alone(logs, "undo-sql"), "names of s.t");
+    expect_refusal(
+        bench.events(log(first + "SET binlog_row_image = MINIMAL; DELETE FROM t WHERE id = 1"), "undo-sql"),
+        "partial image");
+    expect_refusal(bench.events(log(first + "SET binlog_format = STATEMENT; UPDATE t SET n = 5"), "undo-sql"),
+                   "a statement");
+    expect_refusal(bench.events(log(first + "CREATE TABLE u (id INT)"), "undo-sql"), "DDL");
+}
+
+TEST_P(Scripts, UndoNothingOfADamagedLogAndRepeatOnlyWhatIsWhole) {
+    given(plain_table);
+    const auto bytes = read_file(log("DELETE FROM t WHERE id = 1; BEGIN; INSERT INTO t VALUES (7, 7); INSERT "
+                                     "INTO t VALUES (8, 0x41414141); COMMIT;")
+                                     .at(0));
+    auto damaged = bytes;
+    damaged[bytes.find("AAAA")] = 'B';
+    replace_file(bench.home() / "bin.000001", damaged);
+    const auto undo = bench.events({"bin.000001"}, "undo-sql", {"--trust-schema"});
+    EXPECT_EQ(undo.status, 1);
+    EXPECT_EQ(undo.output, "");
+    const auto replay = bench.events({"bin.000001"}, "sql", {"--trust-schema"});
+    EXPECT_EQ(replay.status, 1);
+    EXPECT_THAT(replay.output, AllOf(HasSubstr("Incomplete"), HasSubstr("DELETE"), Not(HasSubstr("INSERT")),
+                                     testing::EndsWith("COMMIT;\n")));
+}
+
+TEST_P(Scripts, RefuseATriggerThatWouldFire) {
+    given(plain_table + "CREATE TABLE audit (id INT); CREATE TRIGGER noted AFTER INSERT ON t FOR EACH ROW "
+                        "INSERT INTO audit VALUES (NEW.id);");
+    expect_undone("INSERT INTO t VALUES (3, 3); UPDATE t SET n = 0");
+    auto logs = log("INSERT INTO t VALUES (3, 3)");
+    expect_refusal(bench.events(logs, "sql"), "trigger noted");
+    const auto overridden = bench.events(logs, "sql", {"--ignore-side-effects"});
+    EXPECT_THAT(output_of(overridden),
+                AllOf(HasSubstr("INSERT INTO `s`.`t`"), HasSubstr("-- Ignored: the trigger noted")));
+    expect_refusal(bench.events(log("DELETE FROM t"), "undo-sql"), "trigger noted");
+}
+
+TEST_P(Scripts, UndoACascadeOnlyIfItWasLogged) {
+    given(plain_table + "CREATE TABLE child (id INT PRIMARY KEY, t INT, CONSTRAINT owner FOREIGN KEY (t) "
+                        "REFERENCES t (id) ON DELETE CASCADE ON UPDATE CASCADE);"
+                        "INSERT INTO child VALUES (1, 1), (2, 2);");
+    expect_undone("UPDATE t SET n = 9; INSERT INTO t VALUES (3, 3); INSERT INTO child VALUES (3, 3)");
+    expect_undone("SET foreign_key_checks = 0; DELETE FROM t WHERE id = 1; INSERT INTO child VALUES (9, 9)");
+    expect_undone("UPDATE t SET id = 10 WHERE id = 1", {"--ignore-side-effects"});
+    const std::string cascading = "DELETE FROM t WHERE id = 1; UPDATE t SET id = 20 WHERE id = 2";
+    if (GetParam() == Flavour::Mysql96)
+        expect_undone(cascading);
+    expect_replayed(cascading);
+    if (GetParam() != Flavour::Mysql96)
+        expect_refusal(bench.events(log("DELETE FROM t"), "undo-sql"), "foreign key owner");
+}
+
+TEST_P(Scripts, SayWhatIsUncheckedWithoutASchema) {
+    if (GetParam() == Flavour::Mysql57)
+        GTEST_SKIP() << "5.7 cannot log names";
+    const Workbench logging_names(GetParam(), Names::FromLog);
+    given(plain_table);
+    const auto before = dump();
+    const auto result = bench.events_alone(log("DELETE FROM t"), "undo-sql");
+    const auto unchecked = HasSubstr("Unchecked: generated columns, triggers and foreign-key cascades");
+    EXPECT_THAT(result.errors, unchecked);
+    EXPECT_THAT(result.output.substr(0, result.output.find("SET")), unchecked);
+    bench.run(output_of(result));
+    EXPECT_TRUE(same_dump(dump(), before));
+}
+
+TEST_P(Scripts, UndoIsAllOrNothing) {
+    given(plain_table);
+    const auto script =
+        bench.output(log("DELETE FROM t WHERE id = 1; DELETE FROM t WHERE id = 2"), "undo-sql");
+    bench.run("INSERT INTO s.t VALUES (1, 100)");
+    const auto before = dump();
+    EXPECT_THROW(bench.run(script), Error);
+    EXPECT_TRUE(same_dump(dump(), before));
+}
+
+TEST_P(Scripts, UndoMoreThanIsKeptInMemory) {
+    given("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB); INSERT INTO t VALUES (1, REPEAT('ab', 400000)), "
+          "(2, REPEAT('c', 90000));");
+    expect_undone_and_replayed("UPDATE t SET b = REVERSE(CONCAT(b, id)); UPDATE t SET id = id + 2; UPDATE t "
+                               "SET id = id + 2; DELETE FROM t WHERE id = 5");
+}
+
+TEST_P(Scripts, FollowAServerATransactionAtATime) {
+    given(plain_table);
+    const auto start =
+        std::filesystem::path(log("DELETE FROM t WHERE id = 1").at(0)).filename().string() + ":4";
+    const ChildProcess follower(bench.home().relaylens({"events", bench.server().url(), "--defaults-file",
+                                                        bench.server().root_option_file(), "--follow",
+                                                        "--from", start, "--format", "sql"}));
+    bench.run("DELETE FROM s.t WHERE id = 2");
+    EXPECT_TRUE(wait_until([&] {
+        return follower.output().ends_with("DELETE FROM `s`.`t` WHERE `id` = 2;\nCOMMIT;\n");
+    })) << follower.errors();
+    EXPECT_EQ(bench.events({bench.server().url()}, "undo-sql", {"--follow"}).status, 2);
+}
+
+RELAYLENS_ON_EACH_FLAVOUR(Scripts);
+
+} // namespace
+} // namespace relaylens::test

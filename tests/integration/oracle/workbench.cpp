@@ -1,0 +1,92 @@
+#include "tests/integration/oracle/workbench.h"
+
+#include "app/demo/sandbox.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::test {
+namespace {
+
+demo::Server& shared_server(demo::Flavour flavour) {
+    static demo::Sandbox sandbox;
+    static std::map<demo::Flavour, demo::Server*> servers;
+    auto*& server = servers[flavour];
+    // A zone other than UTC shows up a TIMESTAMP that is read or written in the wrong one.
+    if (!server)
+        server = &sandbox.start(
+            {.flavour = flavour, .options = {"--default-time-zone=+05:30", "--max-allowed-packet=64M"}});
+    return *server;
+}
+
+} // namespace
+
+std::string output_of(const ProcessResult& result) {
+    if (result.status != 0)
+        throw Error(fmt::format("exit status {}: {}", result.status, result.errors));
+    return result.output;
+}
+
+std::vector<Names> name_sources_of(demo::Flavour flavour) {
+    if (flavour == demo::Flavour::Mysql57)
+        return {Names::FromServer};
+    return {Names::FromServer, Names::FromLog};
+}
+
+Workbench::Workbench(demo::Flavour flavour, Names names) : server_(shared_server(flavour)) {
+    if (flavour != demo::Flavour::Mysql57)
+        server_.query(
+            fmt::format("SET GLOBAL binlog_row_metadata = {}", names == Names::FromLog ? "FULL" : "DEFAULT"));
+}
+
+void Workbench::run(const std::string& sql) const {
+    auto client = server_.client("mysql");
+    client.input = sql;
+    const auto result = run_process(client);
+    if (result.status == 0)
+        return;
+    auto line = std::string_view(sql);
+    if (const auto at = result.errors.find("at line "); at != std::string::npos) {
+        for (auto number = std::stoi(result.errors.substr(at + 8)); number > 1; --number)
+            line.remove_prefix(line.find('\n') + 1);
+    }
+    throw Error(result.errors + std::string(line.substr(0, std::min(line.find('\n'), 20'000UZ))));
+}
+
+Logs Workbench::log(const std::string& sql) const {
+    const auto previous = server_.rotate_binlog();
+    server_.query(fmt::format("PURGE BINARY LOGS TO '{}'", previous.filename().string()));
+    run(sql);
+    const auto last = server_.rotate_binlog();
+    Logs logs;
+    for (const auto& file : server_.binlog_files()) {
+        if (file > previous && file <= last)
+            logs.push_back(file);
+    }
+    return logs;
+}
+
+void Workbench::reset_schema(const std::string& schema) const {
+    server_.query(
+        fmt::format("DROP DATABASE IF EXISTS {0}; CREATE DATABASE {0} CHARACTER SET utf8mb4", schema));
+}
+
+ProcessResult Workbench::events_alone(const Logs& logs, const std::string& format,
+                                      std::vector<std::string> more) const {
+    more.insert(more.begin(), {"events", "--format", format});
+    more.append_range(logs);
+    return home_.run(more);
+}
+
+ProcessResult Workbench::events(const Logs& logs, const std::string& format,
+                                std::vector<std::string> more) const {
+    more.insert(more.end(),
+                {"--defaults-file", server_.root_option_file(), "--schema-from", server_.address()});
+    return events_alone(logs, format, more);
+}
+
+std::string Workbench::output(const Logs& logs, const std::string& format,
+                              std::vector<std::string> more) const {
+    return output_of(events(logs, format, std::move(more)));
+}
+
+} // namespace relaylens::test

@@ -87,7 +87,11 @@ void SideEffectChecks::check_undone_cascade(const SqlTable& table, const mysql::
     const bool cascaded = action == Insert ? cascade.on_delete
                                            : action == Update && cascade.on_update &&
                                                  changes_any(table, change, cascade.parent_columns);
-    if (cascaded && !logged) {
+    if (cascaded && logged) {
+        cautions_.add(
+            fmt::format("What cascaded from {} to {} is undone only as far as its rows are selected.",
+                        table.table->full_name(), cascade.child_table));
+    } else if (cascaded) {
         report(fmt::format("{} {} may have changed rows of {} through the foreign key {}, and the log does "
                            "not show such a cascade",
                            action == Insert ? "deleting from" : "updating", table.table->full_name(),

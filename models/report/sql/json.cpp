@@ -178,7 +178,12 @@ void JsonExpressions::write_opaque(TextBuffer& out, const JsonNode::Opaque& opaq
     case ColumnType::Date: return cast_to("DATE");
     case ColumnType::OldTime: return out.append(time_expression(opaque.text()));
     case ColumnType::OldDateTime: return cast_to("DATETIME(6)");
-    case ColumnType::Varchar: return write_bytes_literal(out, opaque.data);
+    case ColumnType::Varchar: out.append("_binary "); return write_bytes_literal(out, opaque.data);
+    case ColumnType::Bit:
+        // No column holds these. On MySQL 5.7 a bare literal has this type.
+        if (opaque.data.empty() || opaque.data.size() > 8)
+            return write_bytes_literal(out, opaque.data);
+        [[fallthrough]];
     default: return write_carried(out, opaque);
     }
 }

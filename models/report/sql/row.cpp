@@ -40,7 +40,7 @@ bool may_update_itself(const binlog::Column& column) {
     return column.kind == ValueKind::Timestamp || column.kind == ValueKind::DateTime;
 }
 
-/// FLOAT(9,3) stores its largest value, 999999.999, as 1000000, which it then rejects.
+/// FLOAT(9,3) stores its largest value, 999999.999, as 1000000, which it then neither takes nor finds.
 bool may_be_rounded_limit(float number) {
     const double size = std::abs(number);
     return size >= 1 && static_cast<float>(std::pow(10.0, std::round(std::log10(size)))) == size;
@@ -173,6 +173,9 @@ void RowStatements::write_equality(TextBuffer& out, const SqlTable::Column& colu
         return write_all_of(out, name, " IS NULL");
     if (value.column->kind == ValueKind::Set && !column.by_label)
         write_all_of(out, "CAST(", name, " AS UNSIGNED) = ");
+    else if (value.column->kind == ValueKind::Float &&
+             may_be_rounded_limit(binlog::load<float>(value.data.data())))
+        write_all_of(out, name, " + 0e0 = ");
     else
         write_all_of(out, name, " = ");
     write_value(out, column, value);

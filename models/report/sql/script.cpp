@@ -195,8 +195,9 @@ private:
             std::swap(change.before, change.after);
         checks_.check(table, *effects, change, event.flags);
 
-        // Where cascades are logged, the server must not make them again, nor mind their order.
+        // Where cascades are logged, a child may come before its parent. Only deleting does not mind that.
         const bool may_cascade = event.action != binlog::RowAction::Insert &&
+                                 change.action() != binlog::RowAction::Delete &&
                                  (event.flags & binlog::rows_flag::cascades_logged) != 0;
         introduce(transaction, true);
         switch_to({.lenient = rows_.needs_lenient_mode(table, change),

@@ -49,7 +49,7 @@ class Cases : public testing::TestWithParam<Case> {};
 TEST_P(Cases, DecodeReplayAndUndoAsSelectSays) {
     const auto& tried = GetParam();
     const Workbench bench(tried.flavour, tried.names);
-    const auto drop = [&] { bench.server().query("DROP DATABASE IF EXISTS " + tried.schema()); };
+    const auto drop = [&] { bench.connection().query("DROP DATABASE IF EXISTS " + tried.schema()); };
     drop();
     const auto logs = bench.log(tried.sql());
 
@@ -68,14 +68,18 @@ TEST_P(Cases, DecodeReplayAndUndoAsSelectSays) {
     if (tried.name != "schema_drift") {
         const bool asks = tried.names == Names::FromServer;
         const auto json = asks ? bench.events(logs, "json") : bench.events_alone(logs, "json");
-        expect_json_matches_select(bench.server(), tried.schema(), output_of(json), asks);
+        expect_json_matches_select(bench.connection(), tried.schema(), output_of(json), asks);
     }
 
-    const auto original = dump_of(bench.server(), tried.schema());
+    // With a server to ask, a script is the same wherever the names come from.
+    if (tried.names == Names::FromLog && tried.name != "schema_drift")
+        return drop();
+
+    const auto original = dump_of(bench.connection(), tried.schema());
     const auto script = bench.output(logs, "sql");
     drop();
     bench.run(script);
-    EXPECT_TRUE(same_dump(dump_of(bench.server(), tried.schema()), original));
+    EXPECT_TRUE(same_dump(dump_of(bench.connection(), tried.schema()), original));
 
     // A versioned table remembers its deletion.
     if (tried.name != "maria_versioned")

@@ -100,13 +100,30 @@ json floats_in(std::string_view hex) {
     return floats;
 }
 
+/// MySQL 5.7 prints those inside base64 as they are.
+std::string with_escaped_line_ends(std::string_view text) {
+    return text | std::views::split('\n') | std::views::join_with(std::string_view("\\n")) |
+           std::ranges::to<std::string>();
+}
+
+/// MySQL 5.7 prints the double 1.0 as 1. The dumps compare types.
+json without_zero_fractions(json value) {
+    if (value.is_number_float() && std::abs(value.get<double>()) < 1e18 && value == value.get<std::int64_t>())
+        return value.get<std::int64_t>();
+    if (value.is_structured()) {
+        for (auto& member : value)
+            member = without_zero_fractions(std::move(member));
+    }
+    return value;
+}
+
 json expected_value(const Column& column, const mysql::Cell& cell, bool schema_known) {
     if (!cell)
         return nullptr;
     if (column.is_integer() || column.is({"float", "double"}))
         return json::parse(*cell);
     if (column.type == "json")
-        return {{"json", json::parse(*cell)}};
+        return {{"json", json::parse(with_escaped_line_ends(*cell))}};
     if (column.type == "vector")
         return floats_in(*cell);
     return shown(column, schema_known).starts_with("LOWER") ? json{{"hex", *cell}} : json(*cell);
@@ -119,7 +136,7 @@ std::string comparable(const Column& column, const json& value) {
     if (column.is({"float", "double"}) && value.is_number())
         return column.type == "float" ? fmt::to_string(value.get<float>())
                                       : fmt::to_string(value.get<double>());
-    return value.dump();
+    return without_zero_fractions(value).dump();
 }
 
 using Fields = std::map<std::string, std::string>;
@@ -137,6 +154,9 @@ Fields fields_of(const Table& table, const json& row) {
 class Follower {
 public:
     void apply(const json& change) {
+        if (change.at("position") != position_)
+            at_start_ = tables_;
+        position_ = change.at("position");
         if (change.contains("sql"))
             return apply_statement(change.at("sql"));
         auto& rows = tables_[change.at("table")];
@@ -176,21 +196,21 @@ private:
             tables_ = saved_;
         else if (sql.starts_with("XA ROLLBACK"))
             tables_ = before_xa_;
-        else if (sql.starts_with("XA COMMIT"))
-            before_xa_ = tables_;
+        else if (sql.starts_with("XA PREPARE"))
+            before_xa_ = at_start_;
     }
 
-    std::map<std::string, std::vector<json>> tables_, saved_, before_xa_;
+    std::map<std::string, std::vector<json>> tables_, at_start_, saved_, before_xa_;
+    json position_;
 };
 
 } // namespace
 
-std::string dump_of(const demo::Server& server, const std::string& schema) {
-    const auto connection = server.connect();
+std::string dump_of(mysql::Connection& connection, const std::string& schema) {
     std::vector<std::string> lines;
-    for (const auto& table : tables_of(*connection, schema)) {
+    for (const auto& table : tables_of(connection, schema)) {
         lines.push_back(table.name);
-        for (const auto& row : select(*connection, table, stored)) {
+        for (const auto& row : select(connection, table, stored)) {
             auto& line = lines.emplace_back(table.name);
             for (const auto& [column, cell] : std::views::zip(table.columns, row))
                 line += fmt::format(" | {}={}", column.name, cell.value_or("NULL"));
@@ -211,20 +231,19 @@ testing::AssertionResult same_dump(std::string_view found, std::string_view expe
                                        << "\n   found " << around(found) << "\nexpected " << around(expected);
 }
 
-void expect_json_matches_select(const demo::Server& server, const std::string& schema,
+void expect_json_matches_select(mysql::Connection& connection, const std::string& schema,
                                 const std::string& json_lines, bool schema_known) {
     Follower follower;
     for (const auto line : split(json_lines, '\n'))
         follower.apply(json::parse(line));
 
-    const auto connection = server.connect();
-    for (const auto& table : tables_of(*connection, schema)) {
+    for (const auto& table : tables_of(connection, schema)) {
         SCOPED_TRACE("table " + table.name);
         auto logged = follower.rows(table.name) |
                       std::views::transform([&](const json& row) { return fields_of(table, row); }) |
                       std::ranges::to<std::vector>();
         const auto selected =
-            select(*connection, table, [&](const Column& column) { return shown(column, schema_known); });
+            select(connection, table, [&](const Column& column) { return shown(column, schema_known); });
         ASSERT_EQ(logged.size(), selected.size());
         for (const auto& row : selected) {
             json expected;
@@ -247,14 +266,14 @@ void expect_json_matches_select(const demo::Server& server, const std::string& s
 }
 
 void expect_deletion_is_undone(const Workbench& bench, const std::string& schema) {
-    const auto before = dump_of(bench.server(), schema);
+    const auto before = dump_of(bench.connection(), schema);
     std::string deletions = "SET NAMES utf8mb4, foreign_key_checks = 0;";
-    for (const auto& table : tables_of(*bench.server().connect(), schema))
+    for (const auto& table : tables_of(bench.connection(), schema))
         deletions += fmt::format("DELETE FROM {};", table.quoted_name);
     const auto logs = bench.log(deletions);
-    ASSERT_NE(dump_of(bench.server(), schema), before);
+    ASSERT_NE(dump_of(bench.connection(), schema), before);
     bench.run(bench.output(logs, "undo-sql"));
-    EXPECT_TRUE(same_dump(dump_of(bench.server(), schema), before));
+    EXPECT_TRUE(same_dump(dump_of(bench.connection(), schema), before));
 }
 
 } // namespace relaylens::test

@@ -8,7 +8,7 @@
 namespace relaylens::test {
 
 /// Every stored value of a schema, a sorted line for each row, spelled so that any difference shows.
-std::string dump_of(const demo::Server& server, const std::string& schema);
+std::string dump_of(mysql::Connection& connection, const std::string& schema);
 
 /// Shows only the surroundings of the first difference.
 testing::AssertionResult same_dump(std::string_view found, std::string_view expected);
@@ -16,7 +16,7 @@ testing::AssertionResult same_dump(std::string_view found, std::string_view expe
 /// Applies the changes in the output of `events --format json` to empty tables, and fails the test unless
 /// that gives what SELECT returns. A value that a partial image never gave is not compared.
 /// Without `schema_known`, MariaDB's UUID and INET columns are expected as bytes.
-void expect_json_matches_select(const demo::Server& server, const std::string& schema,
+void expect_json_matches_select(mysql::Connection& connection, const std::string& schema,
                                 const std::string& json_lines, bool schema_known);
 
 /// Empties the schema's tables, undoes that, and fails the test unless all is as before.

@@ -19,7 +19,7 @@ void try_seed(demo::Flavour flavour, unsigned seed) {
     const auto sources = name_sources_of(flavour);
     const auto names = sources[seed % sources.size()];
     const Workbench bench(flavour, names);
-    const auto dump = [&] { return dump_of(bench.server(), "fuzz"); };
+    const auto dump = [&] { return dump_of(bench.connection(), "fuzz"); };
     RandomSql random(seed, flavour);
     const auto session =
         "SET NAMES utf8mb4, sql_mode = 'ALLOW_INVALID_DATES'; USE fuzz;\n" + random.logging_settings();
@@ -39,7 +39,7 @@ void try_seed(demo::Flavour flavour, unsigned seed) {
     const auto changed = dump();
     script += bench.output(logs, "sql");
     json += bench.output(logs, "json");
-    expect_json_matches_select(bench.server(), "fuzz", json, true);
+    expect_json_matches_select(bench.connection(), "fuzz", json, true);
 
     if (!partial_images) {
         bench.run(bench.output(logs, "undo-sql"));

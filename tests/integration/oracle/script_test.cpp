@@ -28,7 +28,7 @@ protected:
         bench.run(in_schema + sql);
     }
     Logs log(const std::string& sql) const { return bench.log(in_schema + sql); }
-    std::string dump() const { return dump_of(bench.server(), "s"); }
+    std::string dump() const { return dump_of(bench.connection(), "s"); }
 
     void expect_replayed(const std::string& sql) {
         const auto logs = log(sql);
@@ -124,7 +124,7 @@ TEST_P(Scripts, RepeatStoredPrograms) {
     given(plain_table);
     const auto logs =
         log("DELIMITER //\nCREATE PROCEDURE p() BEGIN DELETE FROM t WHERE id = 1; SET @x = ';;\\\\'; END//");
-    const auto body = [&] { return bench.server().query("SHOW CREATE PROCEDURE s.p").rows; };
+    const auto body = [&] { return bench.connection().query("SHOW CREATE PROCEDURE s.p").rows; };
     const auto original = body();
     const auto script = bench.output(logs, "sql");
     given(plain_table);

@@ -18,6 +18,14 @@ demo::Server& shared_server(demo::Flavour flavour) {
     return *server;
 }
 
+mysql::Connection& shared_connection(const demo::Server& server) {
+    static std::map<demo::Flavour, std::unique_ptr<mysql::Connection>> connections;
+    auto& connection = connections[server.flavour()];
+    if (!connection)
+        connection = server.connect();
+    return *connection;
+}
+
 } // namespace
 
 std::string output_of(const ProcessResult& result) {
@@ -32,14 +40,17 @@ std::vector<Names> name_sources_of(demo::Flavour flavour) {
     return {Names::FromServer, Names::FromLog};
 }
 
-Workbench::Workbench(demo::Flavour flavour, Names names) : server_(shared_server(flavour)) {
+Workbench::Workbench(demo::Flavour flavour, Names names)
+    : server_(shared_server(flavour)), connection_(shared_connection(server_)) {
     if (flavour != demo::Flavour::Mysql57)
-        server_.query(
+        connection_.query(
             fmt::format("SET GLOBAL binlog_row_metadata = {}", names == Names::FromLog ? "FULL" : "DEFAULT"));
 }
 
 void Workbench::run(const std::string& sql) const {
-    auto client = server_.client("mysql");
+    // The socket spares a TLS handshake, which would take most of the time.
+    auto client = server_.client(
+        "mysql", {"--protocol=socket", "--socket=" + server_.socket().string(), "--host=localhost"});
     client.input = sql;
     const auto result = run_process(client);
     if (result.status == 0)
@@ -53,20 +64,17 @@ void Workbench::run(const std::string& sql) const {
 }
 
 Logs Workbench::log(const std::string& sql) const {
-    const auto previous = server_.rotate_binlog();
-    server_.query(fmt::format("PURGE BINARY LOGS TO '{}'", previous.filename().string()));
+    const auto previous = server_.binlog_files().back();
+    connection_.query(
+        fmt::format("FLUSH BINARY LOGS; PURGE BINARY LOGS TO '{}'", previous.filename().string()));
     run(sql);
-    const auto last = server_.rotate_binlog();
-    Logs logs;
-    for (const auto& file : server_.binlog_files()) {
-        if (file > previous && file <= last)
-            logs.push_back(file);
-    }
-    return logs;
+    connection_.query("FLUSH BINARY LOGS");
+    const auto files = server_.binlog_files();
+    return {std::ranges::upper_bound(files, previous), files.end() - 1};
 }
 
 void Workbench::reset_schema(const std::string& schema) const {
-    server_.query(
+    connection_.query(
         fmt::format("DROP DATABASE IF EXISTS {0}; CREATE DATABASE {0} CHARACTER SET utf8mb4", schema));
 }
 
@@ -79,8 +87,8 @@ ProcessResult Workbench::events_alone(const Logs& logs, const std::string& forma
 
 ProcessResult Workbench::events(const Logs& logs, const std::string& format,
                                 std::vector<std::string> more) const {
-    more.insert(more.end(),
-                {"--defaults-file", server_.root_option_file(), "--schema-from", server_.address()});
+    more.insert(more.end(), {"--defaults-file", server_.root_option_file(), "--socket", server_.socket(),
+                             "--schema-from", "localhost"});
     return events_alone(logs, format, more);
 }
 

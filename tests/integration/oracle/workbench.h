@@ -20,6 +20,8 @@ public:
     explicit Workbench(demo::Flavour flavour, Names names = Names::FromServer);
 
     demo::Server& server() const { return server_; }
+    /// A session of root's that lasts from test to test.
+    mysql::Connection& connection() const { return connection_; }
     bool is_mariadb() const { return server_.flavour() == demo::Flavour::Mariadb; }
     const Home& home() const { return home_; }
 
@@ -40,6 +42,7 @@ public:
 
 private:
     demo::Server& server_;
+    mysql::Connection& connection_;
     Home home_;
 };
 

@@ -15,7 +15,8 @@ tidy() {
   } | sha256sum | cut -c1-32)
   [[ ! -e $passed/$key ]] || return 0
   echo "clang-tidy $(sed 's|^build/lint/||; s|/CMakeFiles/.*||' <<<"$unity")"
-  clang-tidy --quiet -p build/lint "$unity" 2> >(grep -v ' generated\.$' >&2) && touch "$passed/$key"
+  # The compiler checks shadowing, file by file.
+  clang-tidy --quiet --extra-arg=-Wno-shadow -p build/lint "$unity" 2> >(grep -v ' generated\.$' >&2) && touch "$passed/$key"
 }
 
 if [[ ${1:-} == --one ]]; then

@@ -8,7 +8,7 @@ namespace {
 
 using namespace replication;
 
-std::string_view text_of(const Cell& cell) {
+std::string_view view_of(const Cell& cell) {
     return cell ? std::string_view(*cell) : std::string_view();
 }
 
@@ -19,7 +19,7 @@ Number number_of(std::string_view text) {
 
 /// Reads UNIX_TIMESTAMP() with six decimals, which is 0 for a timestamp that is not set.
 std::optional<WallTime> time_of(const Cell& cell) {
-    std::string digits(text_of(cell));
+    std::string digits(view_of(cell));
     std::erase(digits, '.');
     const auto microseconds = number_of<std::int64_t>(digits);
     return microseconds > 0 ? std::optional(WallTime(Duration(microseconds))) : std::nullopt;
@@ -41,13 +41,13 @@ public:
         }
         return older == column ? found : result_.cell(row_, older);
     }
-    std::string text(std::string_view column) const { return std::string(text_of(cell(column))); }
+    std::string text(std::string_view column) const { return std::string(view_of(cell(column))); }
     template <typename Number>
     Number number(std::string_view column) const {
-        return number_of<Number>(text_of(cell(column)));
+        return number_of<Number>(view_of(cell(column)));
     }
     std::optional<gtid::Uuid> uuid(std::string_view column) const {
-        return gtid::Uuid::parse(text_of(cell(column)));
+        return gtid::Uuid::parse(view_of(cell(column)));
     }
 
 private:
@@ -60,7 +60,7 @@ class NamedValues {
 public:
     explicit NamedValues(const Result& result) {
         for (const auto& row : result.rows)
-            values_[lowercase(text_of(row.at(0)))] = text_of(row.at(1));
+            values_[lowercase(view_of(row.at(0)))] = view_of(row.at(1));
     }
 
     /// Empty if the server has no such name.
@@ -152,14 +152,14 @@ ChannelStatus read_channel(const Fields& fields, bool mariadb) {
 ChannelStatus* channel_named(const Cell& name, ServerStatus& status) {
     if (name == "group_replication_applier")
         return &status.group_applier;
-    const auto found = std::ranges::find(status.channels, text_of(name), &ChannelStatus::name);
+    const auto found = std::ranges::find(status.channels, view_of(name), &ChannelStatus::name);
     return found == status.channels.end() ? nullptr : &*found;
 }
 
 /// `cells` are a GTID, its original and its immediate commit time, and so on.
 void add_commits(std::span<const Cell> cells, ChannelStatus& channel) {
     for (; cells.size() >= 3; cells = cells.subspan(3)) {
-        const auto text = text_of(cells[0]);
+        const auto text = view_of(cells[0]);
         if (!text.contains(':')) // none, or ANONYMOUS
             continue;
         const auto set = gtid::GtidSet::parse(text);
@@ -173,7 +173,7 @@ void add_commits(std::span<const Cell> cells, ChannelStatus& channel) {
 
 void read_account(const Result& result, Answers& answers) {
     auto& settings = changed_settings(answers);
-    settings.account = text_of(result.rows.at(0).at(0));
+    settings.account = view_of(result.rows.at(0).at(0));
     settings.started = time_of(result.rows.at(0).at(1)).value_or(WallTime());
 }
 
@@ -212,7 +212,7 @@ void read_binlog_list(const Result& result, Answers& answers) {
     auto& binlogs = changed_settings(answers).binlogs;
     binlogs.clear();
     for (const auto& row : result.rows)
-        binlogs.push_back({std::string(text_of(row.at(0))), number_of<std::uint64_t>(text_of(row.at(1)))});
+        binlogs.push_back({std::string(view_of(row.at(0))), number_of<std::uint64_t>(view_of(row.at(1)))});
 }
 
 void read_progress(const Result& result, Answers& answers) {
@@ -239,8 +239,8 @@ void read_progress(const Result& result, Answers& answers) {
 
 void read_binlog_end(const Result& result, Answers& answers) {
     for (const auto& row : result.rows)
-        answers.status.binlog_end = {std::string(text_of(row.at(0))),
-                                     number_of<std::uint64_t>(text_of(row.at(1)))};
+        answers.status.binlog_end = {std::string(view_of(row.at(0))),
+                                     number_of<std::uint64_t>(view_of(row.at(1)))};
 }
 
 void read_channels(const Result& result, Answers& answers) {
@@ -254,10 +254,10 @@ void read_channels(const Result& result, Answers& answers) {
 void read_workers(const Result& result, Answers& answers) {
     for (const auto& row : result.rows) {
         if (auto* channel = channel_named(row.at(0), answers.status)) {
-            const auto gtid = text_of(row.at(3));
+            const auto gtid = view_of(row.at(3));
             channel->workers.push_back(
                 {std::string(gtid.contains(':') ? gtid : ""),
-                 {number_of<unsigned>(text_of(row[1])), std::string(text_of(row[2]))}});
+                 {number_of<unsigned>(view_of(row[1])), std::string(view_of(row[2]))}});
             if (row.size() > 5) {
                 channel->workers.back().original_commit = time_of(row[4]);
                 channel->workers.back().immediate_commit = time_of(row[5]);

@@ -20,6 +20,7 @@ void ErrantWatch::update(std::span<Server> servers, const Graph& graph, Instant 
             continue;
         }
         std::vector<ServerKey> sources;
+        sources.reserve(server.channels.size());
         for (const auto& channel : server.channels)
             sources.push_back(*channel.source);
         auto& memory = memory_[server.key];

@@ -23,7 +23,7 @@ std::string label(std::string_view name, std::string_view value) {
     return text + '"';
 }
 
-Sample seconds(const std::optional<Duration>& duration) {
+Sample in_seconds(const std::optional<Duration>& duration) {
     return duration.transform(to_seconds);
 }
 
@@ -90,19 +90,19 @@ std::string status_metrics(const Snapshot& snapshot) {
                        [](const Server& server) { return server.transactions_per_second; });
     metrics.per_channel("lag_seconds",
                         "Age of the oldest transaction that is not applied. Absent if unknown.",
-                        [](const Channel& channel) { return seconds(channel.lag.value); });
+                        [](const Channel& channel) { return in_seconds(channel.lag.value); });
     metrics.per_channel("lag_min_seconds", "Lower bound of the lag.",
-                        [](const Channel& channel) { return seconds(channel.lag.at_least); });
+                        [](const Channel& channel) { return in_seconds(channel.lag.at_least); });
     metrics.per_channel("lag_max_seconds", "Upper bound of the lag.",
-                        [](const Channel& channel) { return seconds(channel.lag.at_most); });
+                        [](const Channel& channel) { return in_seconds(channel.lag.at_most); });
     metrics.per_channel("lag_known", "Whether the lag is known.",
                         [](const Channel& channel) { return Sample(channel.lag.value.has_value()); });
     metrics.per_channel("hop_lag_seconds", "Lag behind the direct source.",
-                        [](const Channel& channel) { return seconds(channel.hop_lag.value); });
+                        [](const Channel& channel) { return in_seconds(channel.hop_lag.value); });
     metrics.per_channel("receive_lag_seconds", "Age of the oldest transaction that has not arrived.",
-                        [](const Channel& channel) { return seconds(channel.receive_lag.value); });
+                        [](const Channel& channel) { return in_seconds(channel.receive_lag.value); });
     metrics.per_channel("configured_delay_seconds", "Delays configured between the origin and the replica.",
-                        [](const Channel& channel) { return seconds(channel.path_delay); });
+                        [](const Channel& channel) { return in_seconds(channel.path_delay); });
     metrics.per_channel("seconds_behind_source", "The replica's own Seconds_Behind_Source.",
                         [](const Channel& channel) { return number(channel.status.seconds_behind_source); });
     metrics.per_channel("transactions_behind", "Transactions of the origin that are not applied.",

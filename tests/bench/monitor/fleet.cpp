@@ -12,8 +12,10 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 #include <list>
+#include <ranges>
 
 namespace relaylens::test {
 namespace {

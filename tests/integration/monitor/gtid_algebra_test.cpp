@@ -32,7 +32,7 @@ TEST(GtidAlgebra, AgreesWithTheServer) {
     for (int round = 0; round < 2000; ++round) {
         const auto left_text = random_set(random);
         const auto right_text = random_set(random);
-        SCOPED_TRACE(left_text + " and " + right_text);
+        SCOPED_TRACE(fmt::format("{} and {}", left_text, right_text));
         auto answers =
             connection
                 ->query(fmt::format(

@@ -44,6 +44,7 @@ monitor::SnapshotPtr Watch::until_findings(std::vector<std::string> expected) {
     try {
         return until([&](const Snapshot& snapshot) {
             std::vector<std::string> found;
+            found.reserve(snapshot.findings.size());
             for (const auto& finding : snapshot.findings)
                 found.push_back(finding.code + " on " + snapshot.find(finding.server)->name);
             return snapshot.settled && std::ranges::is_permutation(found, expected);

@@ -23,7 +23,7 @@ std::map<std::int64_t, const PolledSeries*> Catalog::place(const Poll& poll) {
     }
     for (const auto& server : poll.servers) {
         if (server.identity.empty()) {
-            for (const auto id : series_last_at(server.address()))
+            for (const auto id : active_series(server_id({}, server.address())))
                 placed.try_emplace(id, &server.series.front());
         }
     }
@@ -71,11 +71,16 @@ void Catalog::activate_channels(Entry& entry, const PolledServer& server) {
     }
 }
 
-std::vector<std::int64_t> Catalog::series_last_at(const std::string& address) {
-    Query query(database_, "SELECT id FROM series WHERE active AND server_id = "
-                           "(SELECT id FROM servers WHERE address = ? ORDER BY found_ms DESC LIMIT 1)");
+Figure Catalog::server_id(const std::string& identity, const std::string& address) {
+    if (const auto known = by_identity_.find(identity); known != by_identity_.end())
+        return known->second.id;
+    return Query(database_, "SELECT id FROM servers WHERE address = ? ORDER BY found_ms DESC LIMIT 1").with(address).figure();
+}
+
+std::vector<std::int64_t> Catalog::active_series(Figure server) {
+    Query query(database_, "SELECT id FROM series WHERE active AND server_id = ?");
     std::vector<std::int64_t> ids;
-    for (query.with(address); query.next();)
+    for (query.with(server); query.next();)
         query.read(ids.emplace_back());
     return ids;
 }

@@ -11,6 +11,8 @@ public:
 
     /// The series that `poll` has something to say about, by their ids.
     std::map<std::int64_t, const PolledSeries*> place(const Poll& poll);
+    /// After `place`. A server that has not answered yet is taken for the last one at its address.
+    Figure server_id(const std::string& identity, const std::string& address);
 
 private:
     struct Entry {
@@ -22,7 +24,7 @@ private:
 
     Entry& entry_for(const PolledServer& server, Millis time);
     void activate_channels(Entry& entry, const PolledServer& server);
-    std::vector<std::int64_t> series_last_at(const std::string& address);
+    std::vector<std::int64_t> active_series(Figure server);
 
     SQLite::Database& database_;
     std::map<std::string, Entry> by_identity_;

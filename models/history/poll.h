@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/history/stored_settings.h"
 
-// The part of a snapshot that history keeps. Nothing here can hold a row value or an error text.
+// The part of a snapshot that history keeps. Every text that could quote a row value is masked here.
 namespace relaylens::history {
 
 /// The unit of every stored time and duration. Times count from 1970, UTC.
@@ -21,6 +21,12 @@ constexpr Duration to_duration(Millis millis) {
 }
 constexpr WallTime to_time(Millis millis) {
     return WallTime(to_duration(millis));
+}
+
+/// A poll that comes later than this after the one before leaves a gap.
+constexpr Millis longest_wait(Millis interval) {
+    constexpr Millis slack = 1000; // for a busy machine
+    return 2 * interval + slack;
 }
 
 /// A row of `samples`.
@@ -53,8 +59,59 @@ struct State {
     std::string source_address;
     std::string source_identity;
     Figure delay_ms;
+    bool takes_writes = false;
+    std::string problem;
+    std::string why_unknown;
+    std::string receiver_error;
+    std::string applier_error;
 
+    /// Equal but for the wording of its messages, which may count seconds or attempts.
+    bool same_in_kind(const State& other) const;
     bool operator==(const State&) const = default;
+};
+
+/// A row of `positions`.
+struct Position {
+    Millis read_ms = 0;
+    std::string gtid_executed;
+    std::string gtid_purged;
+    std::string errant;
+    std::string binlog_file;
+    Figure binlog_position;
+};
+
+/// A row of `sightings`: a server in the topology that has not told us who it is.
+struct Sighting {
+    std::string name;
+    std::string address;
+    std::string contact;
+    std::string source_identity;
+
+    auto operator<=>(const Sighting&) const = default;
+};
+
+/// A row of `finding_details`. Lists have one entry a line.
+struct FindingDetail {
+    std::string severity;
+    std::string cause;
+    bool muted = false;
+    std::string summary;
+    std::string evidence;
+    std::string gtids;
+    std::string tables;
+    std::string repair_sql;
+
+    bool operator==(const FindingDetail&) const = default;
+};
+
+struct PolledFinding {
+    std::string identity;
+    std::string address;
+    std::string server;
+    std::string channel;
+    std::string code;
+    Millis since = 0;
+    FindingDetail detail;
 };
 
 struct PolledSeries {
@@ -69,6 +126,9 @@ struct PolledServer {
     /// If false, `series` has one entry, which stands for each channel that the server last had.
     bool channels_known = false;
     std::vector<PolledSeries> series; ///< Never empty.
+    SettingsPtr settings;             ///< Null unless it is connected.
+    Figure started_ms;
+    std::optional<Position> position; ///< Only now and then, and then for all servers.
 
     const std::string& address() const { return series.front().state.address; }
 };
@@ -78,9 +138,11 @@ struct Poll {
     Millis duration = 0; ///< The stretch before `time` that it stands for.
     bool after_gap = false;
     std::vector<PolledServer> servers;
+    std::vector<Sighting> sightings;
+    std::vector<PolledFinding> findings;
+    SettingsPtr thresholds;
 };
 
-/// `previous` is the time of the poll before, by which sleep and a change of the clock are noticed.
-Poll make_poll(const replication::Snapshot& snapshot, std::optional<Millis> previous);
+using PollPtr = std::shared_ptr<const Poll>;
 
 } // namespace relaylens::history

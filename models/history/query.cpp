@@ -1,5 +1,7 @@
 #include "models/history/query.h"
 
+#include "models/base/text.h"
+
 #include <SQLiteCpp/Database.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -17,7 +19,7 @@ auto sample_fields(auto& s) {
 
 auto state_fields(auto& s) {
     return std::tie(s.address, s.contact, s.health, s.receiver, s.applier, s.receiver_errno, s.applier_errno,
-                    s.source_address, s.source_identity, s.delay_ms);
+                    s.source_address, s.source_identity, s.delay_ms, s.takes_writes, s.problem, s.why_unknown, s.receiver_error, s.applier_error);
 }
 
 auto summary_figures(auto& s) {
@@ -27,11 +29,32 @@ auto summary_figures(auto& s) {
                     s.max_bytes_behind, s.mean_writes_per_minute, s.mean_lag_ms);
 }
 
+auto position_fields(auto& p) {
+    return std::tie(p.read_ms, p.gtid_executed, p.gtid_purged, p.errant, p.binlog_file, p.binlog_position);
+}
+
+auto detail_fields(auto& d) {
+    return std::tie(d.severity, d.cause, d.muted, d.summary, d.evidence, d.gtids, d.tables, d.repair_sql);
+}
+
+template <typename Field>
+auto stored(const Field& field) {
+    if constexpr (std::is_same_v<Field, std::string>)
+        return null_if_empty(field);
+    else
+        return Figure(field);
+}
+
+} // namespace
+
 std::optional<std::string> null_if_empty(const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
 }
 
-} // namespace
+std::vector<std::string> lines_of(std::string_view text) {
+    const auto lines = split(text, '\n');
+    return {lines.begin(), lines.end()};
+}
 
 Query::Query(SQLite::Database& database, const std::string& sql) : statement_(nullptr, sqlite3_finalize) {
     database.check(
@@ -90,15 +113,15 @@ void Query::bind(const Sample& sample) {
 }
 
 void Query::bind(const State& state) {
-    bind(state.address);
-    bind(state.contact);
-    for (const auto* text : {&state.health, &state.receiver, &state.applier})
-        bind(null_if_empty(*text));
-    bind(state.receiver_errno);
-    bind(state.applier_errno);
-    bind(null_if_empty(state.source_address));
-    bind(null_if_empty(state.source_identity));
-    bind(state.delay_ms);
+    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, state_fields(state));
+}
+
+void Query::bind(const Position& position) {
+    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, position_fields(position));
+}
+
+void Query::bind(const FindingDetail& detail) {
+    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, detail_fields(detail));
 }
 
 void Query::bind(const Summary& summary) {
@@ -108,6 +131,10 @@ void Query::bind(const Summary& summary) {
 
 void Query::take(std::int64_t& value) {
     value = sqlite3_column_int64(statement_.get(), taken_++);
+}
+
+void Query::take(bool& value) {
+    value = sqlite3_column_int64(statement_.get(), taken_++) != 0;
 }
 
 void Query::take(Figure& value) {
@@ -142,6 +169,14 @@ void Query::take(State& state) {
     std::apply([this](auto&... fields) { read(fields...); }, state_fields(state));
 }
 
+void Query::take(Position& position) {
+    std::apply([this](auto&... fields) { read(fields...); }, position_fields(position));
+}
+
+void Query::take(FindingDetail& detail) {
+    std::apply([this](auto&... fields) { read(fields...); }, detail_fields(detail));
+}
+
 void Query::take(Summary& summary) {
     std::apply([this](auto&... fields) { read(fields...); }, summary_figures(summary));
     std::string histogram;
@@ -149,12 +184,12 @@ void Query::take(Summary& summary) {
     summary.histogram = parse_histogram(histogram);
 }
 
-Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns) {
+Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns, std::string_view owner) {
     std::string marks = "?, ?, ?";
     for (auto more = std::ranges::count(columns, ','); more > 0; --more)
         marks += ", ?";
     return {database,
-            fmt::format("REPLACE INTO {} (time_ms, series_id, {}) VALUES ({})", table, columns, marks)};
+            fmt::format("REPLACE INTO {} (time_ms, {}, {}) VALUES ({})", table, owner, columns, marks)};
 }
 
 } // namespace relaylens::history

@@ -1,5 +1,6 @@
 #include "models/history/reader.h"
 
+#include "models/history/activity_rows.h"
 #include "models/history/history_file.h"
 #include "models/history/scan.h"
 
@@ -10,6 +11,8 @@
 
 namespace relaylens::history {
 namespace {
+
+constexpr std::int64_t chart_row_budget = 300'000;
 
 /// Some of a history's series, and the means to read their rows in each tier.
 class Choice {
@@ -57,20 +60,12 @@ private:
     Millis next_change_ = INT64_MIN;
 };
 
-/// The finest resolution that shows visibly more than the next, and is quick enough to read.
-Resolution chart_resolution(SQLite::Database& database, TimeRange range, Millis bucket_width,
-                            std::size_t lines) {
-    constexpr std::int64_t row_budget = 300'000;
+/// The finest that shows visibly more than the next.
+Resolution visible_resolution(Millis bucket_width) {
     constexpr Millis buckets_per_row = 4;
-    const auto moments = row_budget / std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1);
-    if (bucket_width * buckets_per_row < minute_ms &&
-        Query(database, "SELECT count(*) FROM polls WHERE time_ms >= ? AND time_ms < ?")
-                .with(to_millis(range.from), to_millis(range.to))
-                .figure() <= moments)
+    if (bucket_width * buckets_per_row < minute_ms)
         return Resolution::Sample;
-    if (bucket_width * buckets_per_row < hour_ms && to_millis(range.to - range.from) / minute_ms <= moments)
-        return Resolution::Minute;
-    return Resolution::Hour;
+    return bucket_width * buckets_per_row < hour_ms ? Resolution::Minute : Resolution::Hour;
 }
 
 void throw_if_stopped(const std::stop_token& stop) {
@@ -140,8 +135,8 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
             choice.scans(*database_, "lag_ms, lag_min_ms, writes_per_minute",
                          "recorded_ms, unknown_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
                          "max_bound_ms, max_writes_per_minute, mean_writes_per_minute");
-        const auto resolution =
-            chart_resolution(*database_, query.range, builder.bucket_width(), targets.size());
+        const auto resolution = std::max(visible_resolution(builder.bucket_width()),
+                     resolution_within(query.range, chart_row_budget / std::max<std::int64_t>(std::ssize(targets), 1)));
         for (const Moment& moment : moments_in(*database_, query.range, resolution)) {
             throw_if_stopped(stop);
             Millis covered = 0;
@@ -169,11 +164,10 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
     });
 }
 
-void Reader::each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
-                          const std::function<void(const LagRow&)>& visit, const std::stop_token& stop,
+void Reader::each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit, const std::stop_token& stop,
                           const std::function<void(double)>& progress) const {
     const Choice choice(series_, [&](const Series& series) {
-        return series.channel && (ids.empty() || std::ranges::contains(ids, series.id));
+        return series.channel && (query.series.empty() || std::ranges::contains(query.series, series.id));
     });
     explaining(file_, [&] {
         auto scans = choice.scans(*database_, sample_columns, summary_columns);
@@ -183,7 +177,7 @@ void Reader::each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
                         "FROM states WHERE series_id = ?1 AND time_ms <= ?2 ORDER BY time_ms DESC LIMIT 1",
                         state_columns));
         std::vector<StateCursor> cursors(choice.series.size());
-        const auto moments = moments_in(*database_, range, Resolution::Sample);
+        const auto moments = moments_fitted_to(*database_, query.range, query.resolution);
         for (std::size_t done = 0; const Moment& moment : moments) {
             throw_if_stopped(stop);
             scans[std::to_underlying(moment.resolution)].each_at(
@@ -196,13 +190,43 @@ void Reader::each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
                     } else {
                         Summary summary;
                         row.read(summary);
-                        visit({moment, series, summary.peak(), nullptr, &summary});
+                        visit({moment, series, summary.peak(), cursors[place].at(moment.time + moment.duration - 1, series.id, states), &summary});
                     }
                 });
             if (progress)
                 progress(static_cast<double>(++done) / static_cast<double>(moments.size()));
         }
     });
+}
+
+Resolution Reader::resolution_within(TimeRange range, std::int64_t rows) const {
+    return explaining(file_, [&] {
+        const Millis from = to_millis(range.from);
+        const Millis to = to_millis(range.to);
+        const Figure polls = Query(*database_, "SELECT count(*) FROM (SELECT 1 FROM polls WHERE time_ms >= ? AND time_ms < ? LIMIT ?)")
+                                 .with(from, to, rows + 1).figure();
+        // Counting these would mean reading them.
+        const auto minutes_until = [&](const Figure& end) {
+            return Query(*database_, "SELECT ((SELECT max(time_ms) FROM minutes WHERE time_ms < ?2) - "
+                                     "(SELECT min(time_ms) FROM minutes WHERE time_ms >= ?1)) / 60000").with(from, end).figure().value_or(0);
+        };
+        const Figure first_poll = Query(*database_, "SELECT min((SELECT min(time_ms) FROM polls), ?)").with(to).figure();
+        if (*polls + minutes_until(first_poll) <= rows)
+            return Resolution::Sample;
+        return minutes_until(to) <= rows ? Resolution::Minute : Resolution::Hour;
+    });
+}
+
+std::optional<PastSnapshot> Reader::snapshot_at(WallTime time) const {
+    return explaining(file_, [&] { return read_snapshot(*database_, time); });
+}
+
+Changes Reader::changes(TimeRange range) const {
+    return explaining(file_, [&] { return read_changes(*database_, range); });
+}
+
+std::vector<Activity> Reader::activity(TimeRange range) const {
+    return explaining(file_, [&] { return read_activity(*database_, range); });
 }
 
 } // namespace relaylens::history

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "models/history/chart_builder.h"
+#include "models/history/activity.h"
+#include "models/history/changes.h"
+#include "models/history/past_snapshot.h"
 
 #include <filesystem>
 #include <functional>
-
-namespace SQLite {
-class Database;
-}
 
 namespace relaylens::history {
 
@@ -25,8 +23,16 @@ struct LagRow {
     Moment moment;
     const Series& series;
     const Sample& sample;
-    const State* state = nullptr;     ///< Of a sample.
+    const State* state = nullptr;     ///< Of a minute or hour, the last.
     const Summary* summary = nullptr; ///< Of a minute or hour.
+};
+
+struct RowQuery {
+    TimeRange range;
+    std::vector<std::int64_t> series; ///< Empty for all replicas.
+    /// Finer rows fill the ends of the range that no whole row fits. Coarser ones stand in for what has
+    /// expired, and may reach beyond the range.
+    Resolution resolution = Resolution::Sample;
 };
 
 /// Reads a history as it was when the reader was made, while a recorder may go on writing. It blocks, and
@@ -45,11 +51,16 @@ public:
     Chart chart(const ChartQuery& query, const std::stop_token& stop = {}) const;
     void add_to_chart(ChartBuilder& builder, const ChartQuery& query, const std::stop_token& stop) const;
 
-    /// Visits the rows of the series with these ids, or of all replicas if there are none, oldest first.
-    /// `progress` gets the share that is done. Throws Cancelled.
-    void each_lag_row(TimeRange range, const std::vector<std::int64_t>& ids,
-                      const std::function<void(const LagRow&)>& visit, const std::stop_token& stop = {},
+    /// Oldest first. `progress` gets the share that is done. Throws Cancelled.
+    void each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit, const std::stop_token& stop = {},
                       const std::function<void(double)>& progress = {}) const;
+    /// The finest at which each series has at most about `rows` in `range`.
+    Resolution resolution_within(TimeRange range, std::int64_t rows) const;
+
+    /// What the monitor knew at `time`; empty if nothing was being recorded.
+    std::optional<PastSnapshot> snapshot_at(WallTime time) const;
+    Changes changes(TimeRange range) const;
+    std::vector<Activity> activity(TimeRange range) const;
 
 private:
     std::filesystem::path file_;

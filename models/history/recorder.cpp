@@ -2,6 +2,7 @@
 
 #include "models/base/files.h"
 #include "models/history/history_file.h"
+#include "models/history/poll_maker.h"
 #include "models/history/reader.h"
 #include "models/history/writer.h"
 
@@ -24,15 +25,20 @@ public:
 
     void record(const replication::Snapshot& snapshot) {
         const std::scoped_lock lock(mutex_);
-        auto poll = std::make_shared<const Poll>(make_poll(snapshot, last_time_));
-        last_time_ = poll->time;
+        auto poll = std::make_shared<const Poll>(poll_maker_.make(snapshot));
         if (poll->servers.empty())
             return;
         waiting_.push_back(std::move(poll));
-        while (waiting_.size() >
-               std::min(most_waiting_polls, most_waiting_servers / waiting_.back()->servers.size() + 1))
+        const auto parts = waiting_.back()->servers.size() + waiting_.back()->findings.size();
+        while (waiting_.size() > std::min(most_waiting_polls, most_waiting_parts / parts + 1))
             waiting_.pop_front();
         changed_.notify_all();
+    }
+
+    void record(Activity activity) {
+        const std::scoped_lock lock(mutex_);
+        if (activities_.size() < most_waiting_activities)
+            activities_.push_back(std::move(activity));
     }
 
     RecorderStatus status() const {
@@ -69,7 +75,8 @@ public:
 
 private:
     static constexpr std::size_t most_waiting_polls = 3600;
-    static constexpr std::size_t most_waiting_servers = 100'000; ///< About 60 MB.
+    static constexpr std::size_t most_waiting_parts = 100'000; ///< Servers and findings: about 80 MB.
+    static constexpr std::size_t most_waiting_activities = 100;
     static constexpr auto retry_interval = std::chrono::seconds(5);
 
     void run(const std::stop_token& stop) {
@@ -78,9 +85,10 @@ private:
             last_round = stop.stop_requested();
             const auto flushes = flushes_asked_;
             const std::vector polls(waiting_.begin(), waiting_.end());
+            const auto activities = activities_;
             RecorderStatus status = status_;
             lock.unlock();
-            save(polls, status);
+            save(polls, activities, status);
             status.bytes = size_on_disk(file_);
             lock.lock();
 
@@ -89,6 +97,8 @@ private:
                 if (last_saved != waiting_.end())
                     waiting_.erase(waiting_.begin(), last_saved + 1);
             }
+            if (writer_)
+                activities_.erase(activities_.begin(), activities_.begin() + std::ssize(activities));
             status_ = std::move(status);
             flushes_done_ = flushes;
             changed_.notify_all();
@@ -99,7 +109,7 @@ private:
     }
 
     /// Leaves `writer_` empty if `polls` must be tried again.
-    void save(std::span<const PollPtr> polls, RecorderStatus& status) {
+    void save(std::span<const PollPtr> polls, std::span<const Activity> activities, RecorderStatus& status) {
         const auto fail = [&](RecorderState state, std::string problem) {
             writer_.reset();
             status.state = state;
@@ -113,8 +123,8 @@ private:
                 writer_.emplace(file_, retention_);
                 clock_set_back_ = false;
             }
-            if (!polls.empty()) {
-                const auto outcome = writer_->write(polls);
+            if (!polls.empty() || !activities.empty()) {
+                const auto outcome = writer_->write(polls, activities);
                 status.saved += outcome.saved;
                 clock_set_back_ = outcome.clock_set_back || (clock_set_back_ && outcome.saved == 0);
             }
@@ -151,7 +161,8 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::deque<PollPtr> waiting_;
-    std::optional<Millis> last_time_;
+    std::vector<Activity> activities_;
+    PollMaker poll_maker_;
     RecorderStatus status_;
     std::uint64_t flushes_asked_ = 0;
     std::uint64_t flushes_done_ = 0;
@@ -166,6 +177,10 @@ Recorder::~Recorder() = default;
 
 void Recorder::record(const replication::Snapshot& snapshot) {
     worker_->record(snapshot);
+}
+
+void Recorder::record(Activity activity) {
+    worker_->record(std::move(activity));
 }
 
 RecorderStatus Recorder::status() const {

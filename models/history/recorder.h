@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/history/activity.h"
 #include "models/history/tiers.h"
 
 #include <filesystem>
@@ -32,6 +33,8 @@ public:
 
     /// Never waits for the disk, so it suits a monitor::Monitor::Listener.
     void record(const replication::Snapshot& snapshot);
+    /// Likewise. It is saved with the next snapshot, so report a stream every ten seconds or so.
+    void record(Activity activity);
     RecorderStatus status() const;
     /// The status after an attempt, made at once, to open the file and to save all that is waiting. It
     /// blocks.

@@ -65,9 +65,7 @@ private:
     void add_polls(Query& polls, Millis from, Millis to) {
         for (polls.with(from, to); polls.next();) {
             Moment& moment = moments_.emplace_back();
-            std::int64_t after_gap = 0;
-            polls.read(moment.time, moment.duration, after_gap);
-            moment.after_gap = after_gap != 0;
+            polls.read(moment.time, moment.duration, moment.after_gap);
         }
     }
 
@@ -84,6 +82,23 @@ private:
 
 std::vector<Moment> moments_in(SQLite::Database& database, TimeRange range, Resolution wanted) {
     return MomentFinder(database, range, wanted).find();
+}
+
+std::vector<Moment> moments_fitted_to(SQLite::Database& database, TimeRange range, Resolution wanted) {
+    if (wanted == Resolution::Sample || range.from >= range.to)
+        return moments_in(database, range, wanted);
+    const Millis step = tier_of(wanted).step;
+    const auto finer = static_cast<Resolution>(std::to_underlying(wanted) - 1);
+    // The newest minute or hour is still filling up.
+    const Millis newest = Query(database, "SELECT max(time_ms) FROM polls").figure().value_or(0);
+    const WallTime first = to_time(start_of(to_millis(range.from) + step - 1, step));
+    const WallTime last = to_time(start_of(std::min(to_millis(range.to), newest), step));
+    if (first >= last)
+        return moments_fitted_to(database, range, finer);
+    auto moments = moments_fitted_to(database, {range.from, first}, finer);
+    moments.append_range(moments_in(database, {first, last}, wanted));
+    moments.append_range(moments_fitted_to(database, {last, range.to}, finer));
+    return moments;
 }
 
 RowScan::RowScan(SQLite::Database& database, Resolution resolution, std::string_view columns,

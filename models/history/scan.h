@@ -12,6 +12,9 @@ namespace relaylens::history {
 /// the finest that is left.
 std::vector<Moment> moments_in(SQLite::Database& database, TimeRange range, Resolution wanted);
 
+/// Likewise, but finer at the ends, so that a row reaches beyond `range` only if its parts have expired.
+std::vector<Moment> moments_fitted_to(SQLite::Database& database, TimeRange range, Resolution wanted);
+
 /// The rows of some series in one tier.
 class RowScan {
 public:

@@ -29,7 +29,7 @@ CREATE TABLE series (
 CREATE TABLE states (
     series_id        INTEGER NOT NULL REFERENCES series,
     time_ms          INTEGER NOT NULL,
-    address          TEXT NOT NULL,
+    address          TEXT,
     contact          TEXT NOT NULL,
     health           TEXT,
     receiver         TEXT,
@@ -39,6 +39,11 @@ CREATE TABLE states (
     source_address   TEXT,
     source_identity  TEXT,
     delay_ms         INTEGER,
+    takes_writes     INTEGER NOT NULL,
+    problem          TEXT,
+    why_unknown      TEXT,
+    receiver_error   TEXT,
+    applier_error    TEXT,
     PRIMARY KEY (series_id, time_ms)
 ) WITHOUT ROWID;
 CREATE TABLE polls (
@@ -108,6 +113,91 @@ CREATE TABLE hours (
     histogram                 TEXT,
     PRIMARY KEY (time_ms, series_id)
 ) WITHOUT ROWID;
+CREATE TABLE settings (
+    server_id INTEGER REFERENCES servers,
+    channel   TEXT,
+    name      TEXT NOT NULL,
+    time_ms   INTEGER NOT NULL,
+    value     TEXT
+);
+CREATE INDEX settings_by_name ON settings (server_id, channel, name, time_ms);
+CREATE TABLE starts (
+    server_id  INTEGER NOT NULL REFERENCES servers,
+    started_ms INTEGER NOT NULL,
+    time_ms    INTEGER NOT NULL,
+    PRIMARY KEY (server_id, started_ms)
+) WITHOUT ROWID;
+CREATE TABLE sightings (
+    id              INTEGER PRIMARY KEY,
+    first_ms        INTEGER NOT NULL,
+    last_ms         INTEGER,
+    name            TEXT NOT NULL,
+    address         TEXT NOT NULL,
+    contact         TEXT NOT NULL,
+    source_identity TEXT
+);
+CREATE INDEX sightings_by_time ON sightings (last_ms, first_ms);
+CREATE TABLE findings (
+    id        INTEGER PRIMARY KEY,
+    first_ms  INTEGER NOT NULL,
+    last_ms   INTEGER,
+    since_ms  INTEGER NOT NULL,
+    server_id INTEGER REFERENCES servers,
+    server    TEXT NOT NULL,
+    channel   TEXT NOT NULL,
+    code      TEXT NOT NULL
+);
+CREATE INDEX findings_by_time ON findings (last_ms, first_ms);
+CREATE TABLE finding_details (
+    finding_id INTEGER NOT NULL REFERENCES findings,
+    time_ms    INTEGER NOT NULL,
+    severity   TEXT NOT NULL,
+    cause      TEXT,
+    muted      INTEGER NOT NULL,
+    summary    TEXT,
+    evidence   TEXT,
+    gtids      TEXT,
+    tables     TEXT,
+    repair_sql TEXT,
+    PRIMARY KEY (finding_id, time_ms)
+);
+CREATE TABLE positions (
+    time_ms         INTEGER NOT NULL,
+    server_id       INTEGER NOT NULL REFERENCES servers,
+    read_ms         INTEGER NOT NULL,
+    gtid_executed   TEXT,
+    gtid_purged     TEXT,
+    errant          TEXT,
+    binlog_file     TEXT,
+    binlog_position INTEGER,
+    PRIMARY KEY (time_ms, server_id)
+);
+CREATE TABLE table_writes (
+    time_ms      INTEGER NOT NULL,
+    server_id    INTEGER NOT NULL REFERENCES servers,
+    schema_name  TEXT NOT NULL,
+    table_name   TEXT NOT NULL,
+    transactions INTEGER NOT NULL,
+    inserted     INTEGER NOT NULL,
+    updated      INTEGER NOT NULL,
+    deleted      INTEGER NOT NULL,
+    bytes        INTEGER NOT NULL,
+    PRIMARY KEY (time_ms, server_id, schema_name, table_name)
+) WITHOUT ROWID;
+CREATE TABLE transactions (
+    time_ms         INTEGER NOT NULL,
+    server_id       INTEGER NOT NULL REFERENCES servers,
+    binlog_file     TEXT NOT NULL,
+    binlog_position INTEGER NOT NULL,
+    gtid            TEXT,
+    kind            TEXT NOT NULL,
+    tables          TEXT,
+    row_count       INTEGER,
+    bytes           INTEGER NOT NULL,
+    duration_ms     INTEGER,
+    statement       TEXT,
+    PRIMARY KEY (time_ms, server_id, binlog_file, binlog_position)
+);
 CREATE TABLE retention (
     tier    TEXT PRIMARY KEY,
     keep_ms INTEGER NOT NULL

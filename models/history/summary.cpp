@@ -1,23 +1,21 @@
 #include "models/history/summary.h"
 
-#include "models/base/text.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 namespace relaylens::history {
 namespace {
 
-constexpr Millis lowest_band = 100;
-
 /// Bands end on the round numbers that people choose as objectives, so the time within one is exact.
-Millis band_of(Millis lag) {
     constexpr std::array<Millis, 25> ends{200,     300,     500,       750,      1'000,   1'500,   2'000,
                                           3'000,   5'000,   7'500,     10'000,   15'000,  20'000,  30'000,
                                           45'000,  60'000,  90'000,    120'000,  180'000, 300'000, 450'000,
                                           600'000, 900'000, 1'200'000, 1'800'000};
+
+Millis band_of(Millis lag) {
     if (const auto end = std::ranges::lower_bound(ends, lag); end != ends.end())
         return *end;
     Millis end = 3'600'000;
@@ -46,6 +44,13 @@ void merge_mean(std::optional<double>& mean, Millis weight, std::optional<double
 
 } // namespace
 
+Millis band_start(Millis band) {
+    if (band > ends.back())
+        return band / 2 + 1;
+    const auto end = std::ranges::lower_bound(ends, band);
+    return (end == ends.begin() ? lowest_band : *std::prev(end)) + 1;
+}
+
 std::string histogram_text(const Histogram& histogram) {
     std::string text;
     for (const auto& [band, time] : histogram)
@@ -54,13 +59,15 @@ std::string histogram_text(const Histogram& histogram) {
 }
 
 Histogram parse_histogram(std::string_view text) {
-    std::string numbers(text);
-    std::ranges::replace_if(numbers, [](char c) { return c < '0' || c > '9'; }, ' ');
-    const auto words = split(numbers, ' ');
+    const auto next_number = [&] {
+        text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
+        Millis number = 0;
+        text.remove_prefix(std::from_chars(text.begin(), text.end(), number).ptr - text.begin());
+        return number;
+    };
     Histogram histogram;
-    for (std::size_t i = 0; i + 1 < words.size(); i += 2)
-        histogram[parse_number<Millis>(words[i]).value_or(0)] +=
-            parse_number<Millis>(words[i + 1]).value_or(0);
+    while (const Millis band = next_number())
+        histogram.emplace_hint(histogram.end(), band, next_number());
     return histogram;
 }
 

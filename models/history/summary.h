@@ -8,6 +8,11 @@ namespace relaylens::history {
 /// out: it is the rest of the known time, and so a healthy replica stores nothing.
 using Histogram = std::map<Millis, Millis>;
 
+constexpr Millis lowest_band = 100;
+
+/// The lowest lag in one of the stored bands.
+Millis band_start(Millis band);
+
 /// As JSON: {"200":3000,"500":1000}. Empty for an empty histogram.
 std::string histogram_text(const Histogram& histogram);
 Histogram parse_histogram(std::string_view text);

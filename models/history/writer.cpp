@@ -1,6 +1,7 @@
 #include "models/history/writer.h"
 
-#include "models/history/catalog.h"
+#include "models/history/activity_rows.h"
+#include "models/history/journal.h"
 #include "models/history/history_file.h"
 #include "models/history/upkeep.h"
 
@@ -29,7 +30,7 @@ public:
         return moved != 0;
     }
 
-    Outcome write(std::span<const PollPtr> polls) {
+    Outcome write(std::span<const PollPtr> polls, std::span<const Activity> activities) {
         // When one recorder takes over from another, their last and first polls overlap by a moment.
         constexpr Millis handover = 5000;
         Outcome outcome;
@@ -40,6 +41,8 @@ public:
             if (!taken && add(*poll))
                 ++outcome.saved;
         }
+        for (const auto& activity : activities)
+            write_activity(database(), activity);
         transaction.commit();
         return outcome;
     }
@@ -62,24 +65,36 @@ private:
         const Figure previous = previous_poll_.with(poll.time).figure();
         const bool after_gap = poll.after_gap || previous != poll.time - poll.duration;
         const Millis duration = previous ? std::min(poll.duration, poll.time - *previous) : poll.duration;
+        journal_.add(poll, after_gap);
         add_poll_.with(poll.time, duration, Millis(after_gap)).run();
 
         if (after_gap)
             states_.clear();
         for (const auto& [id, series] : placed) {
             add_sample_.with(poll.time, id, series->sample).run();
-            if (State& state = states_[id]; state != series->state) {
-                state = series->state;
-                add_state_.with(poll.time, id, state).run();
-            }
+            add_state(poll.time, id, series->state);
+        }
+        for (const auto& server : poll.servers) {
+            if (server.position)
+                add_position_.with(poll.time, catalog_.server_id(server.identity, server.address()), *server.position).run();
         }
         return true;
+    }
+
+    void add_state(Millis time, std::int64_t series, const State& state) {
+        auto& [written, last] = states_[series];
+        if (last == state || (last.same_in_kind(state) && time - written < minute_ms))
+            return;
+        add_state_.with(time, series, state).run();
+        written = time;
+        last = state;
     }
 
     std::filesystem::path path_;
     WritableFile file_ = open_for_writing(path_);
     Catalog catalog_{database()};
-    std::map<std::int64_t, State> states_; ///< The last one written for each series.
+    Journal journal_{database(), catalog_};
+    std::map<std::int64_t, std::pair<Millis, State>> states_; ///< The last one written for each series, and when.
 
     Query start_of_next_poll_{
         database(), "SELECT time_ms - duration_ms FROM polls WHERE time_ms >= ? ORDER BY time_ms LIMIT 1"};
@@ -91,6 +106,7 @@ private:
                     "INSERT INTO polls (time_ms, duration_ms, after_gap, rolled_up) VALUES (?, ?, ?, 0)"};
     Query add_sample_ = row_writer(database(), "samples", sample_columns);
     Query add_state_ = row_writer(database(), "states", state_columns);
+    Query add_position_ = row_writer(database(), "positions", position_columns, "server_id");
 };
 
 Writer::Writer(const std::filesystem::path& file, const Retention& retention)
@@ -98,8 +114,8 @@ Writer::Writer(const std::filesystem::path& file, const Retention& retention)
 
 Writer::~Writer() = default;
 
-Writer::Outcome Writer::write(std::span<const PollPtr> polls) {
-    return explaining(session_->path(), [&] { return session_->write(polls); });
+Writer::Outcome Writer::write(std::span<const PollPtr> polls, std::span<const Activity> activities) {
+    return explaining(session_->path(), [&] { return session_->write(polls, activities); });
 }
 
 bool Writer::file_is_gone() const {

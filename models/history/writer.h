@@ -1,13 +1,12 @@
 #pragma once
 
+#include "models/history/activity.h"
 #include "models/history/tiers.h"
 
 #include <filesystem>
 #include <span>
 
 namespace relaylens::history {
-
-using PollPtr = std::shared_ptr<const Poll>;
 
 /// The one writer of a history file. It blocks, and throws Error; after that it must be discarded.
 class Writer {
@@ -23,7 +22,7 @@ public:
 
     /// Saves all of `polls` or none. It leaves out a poll that names no server it can identify, and one
     /// whose time has been recorded already.
-    Outcome write(std::span<const PollPtr> polls);
+    Outcome write(std::span<const PollPtr> polls, std::span<const Activity> activities = {});
 
     /// The file has been moved or deleted since it was opened.
     bool file_is_gone() const;

@@ -1,0 +1,1 @@
+relaylens_library(lag_report USES relaylens_history nlohmann_json::nlohmann_json)

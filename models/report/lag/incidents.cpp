@@ -1,0 +1,78 @@
+#include "models/report/lag/incidents.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace relaylens::report {
+
+using history::Resolution;
+
+void IncidentFinder::add(const history::LagRow& row) {
+    constexpr Millis bridged_silence = history::minute_ms;
+    const auto peak = Peak::of(row);
+    if (!peak)
+        return;
+    const Millis limit = limit_for(row, objective_);
+    const Millis end = row.moment.time + (row.summary ? row.moment.duration : 0);
+    const Millis start = end - row.moment.duration;
+    const bool goes_on = !incidents_.empty() && !incidents_.back().recovered && start - incidents_.back().end < bridged_silence;
+    if (peak->lag <= limit) {
+        if (goes_on && !peak->lower_bound)
+            incidents_.back().recovered = true;
+        return;
+    }
+
+    if (!goes_on)
+        incidents_.push_back({.series = row.series.id, .start = start, .peak = *peak});
+    Incident& incident = incidents_.back();
+    incident.end = end;
+    incident.resolution = std::max(incident.resolution, row.moment.resolution);
+    each_part(row, [&](LagInterval lag, Millis duration) { incident.length_ms += lag.low > limit ? duration : 0; });
+    if (peak->lag > incident.peak.lag)
+        incident.peak = *peak;
+}
+
+std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::Reader& history, Duration objective,
+                                const std::stop_token& stop) {
+    constexpr Millis rows_per_query = 100; // What preparing one costs.
+    Millis row_budget = 150'000;
+
+    const auto milder = [](const Incident& left, const Incident& right) { return left.peak.lag < right.peak.lag; };
+    std::priority_queue waiting(milder, std::exchange(incidents, {}));
+    while (!waiting.empty()) {
+        const Incident coarse = waiting.top();
+        waiting.pop();
+        const bool from_hours = coarse.resolution == Resolution::Hour;
+        const Millis most_rows = (coarse.end - coarse.start) / (from_hours ? history::minute_ms : 1000);
+        if (coarse.resolution == Resolution::Sample || most_rows + rows_per_query > row_budget) {
+            incidents.push_back(coarse);
+            continue;
+        }
+
+        IncidentFinder finder(objective);
+        row_budget -= rows_per_query;
+        history.each_lag_row({{history::to_time(coarse.start), history::to_time(coarse.end + 1)}, {coarse.series},
+                              from_hours ? Resolution::Minute : Resolution::Sample},
+                             [&](const history::LagRow& row) {
+                                 // A poll's time is the end of what it stands for; a roll-up's is the start.
+                                 if (row.moment.time < coarse.end || !row.summary)
+                                     finder.add(row);
+                                 --row_budget;
+                             }, stop);
+        auto finer = std::move(finder).finish();
+        if (finer.empty())
+            incidents.push_back(coarse);
+        else
+            finer.back().recovered = finer.back().recovered || coarse.recovered;
+        for (const Incident& incident : finer) {
+            if (incident.resolution < coarse.resolution)
+                waiting.push(incident);
+            else
+                incidents.push_back(incident);
+        }
+    }
+    std::ranges::sort(incidents, {}, [](const Incident& incident) { return std::pair(incident.start, incident.series); });
+    return incidents;
+}
+
+} // namespace relaylens::report

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/replication/snapshot.h"
+
+namespace relaylens::report {
+
+/// One figure for each source, with its replicas to the right.
+/// A crowd of replicas that are all in sync becomes one box.
+std::string topology_figures(const replication::Snapshot& snapshot);
+
+} // namespace relaylens::report

@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdutf REQUIRED)
 find_library(iconv_library iconv REQUIRED) # GNU libiconv: the C library maps some characters otherwise
 find_package(SQLiteCpp REQUIRED)
-find_package(Qt6 6.11 REQUIRED COMPONENTS Widgets Charts DBus Test)
+find_package(Qt6 6.11 REQUIRED COMPONENTS Widgets Charts Svg DBus Test)
 find_package(GTest REQUIRED)
 
 find_package(PkgConfig REQUIRED)

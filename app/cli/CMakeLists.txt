@@ -6,4 +6,5 @@ relaylens_program(relaylens USES
   relaylens_sql_script
   relaylens_status_report
   relaylens_summary_report
+  relaylens_lag_report
 )

@@ -11,11 +11,14 @@ Command add_check(CLI::App& program);
 Command add_events(CLI::App& program);
 Command add_summary(CLI::App& program);
 Command add_demo(CLI::App& program);
+Command add_record(CLI::App& program);
+Command add_report(CLI::App& program);
 
 /// In the order of the help text.
 inline std::vector<Command> add_commands(CLI::App& program) {
     return {
-        add_status(program), add_check(program), add_events(program), add_summary(program), add_demo(program),
+        add_status(program), add_check(program),   add_record(program), add_report(program),
+        add_events(program), add_summary(program), add_demo(program),
     };
 }
 

@@ -65,15 +65,22 @@ void write_all(int fd, std::string_view bytes, std::string_view name) {
     }
 }
 
-void replace_file(const std::filesystem::path& file, const std::function<void(const WriteBytes&)>& produce) {
+void replace_file(const std::filesystem::path& file, const std::function<void(const WriteBytes&)>& produce,
+                  Readers readers) {
     const std::string action = "Cannot write " + file.string();
-    std::string draft = file.string() + ".XXXXXX";
+    std::error_code missing;
+    const auto real = std::filesystem::canonical(file, missing);
+    const auto& target = missing ? file : real;
+    if (std::filesystem::exists(file, missing) && !std::filesystem::is_regular_file(file, missing))
+        throw Error(action + ": it is not a plain file");
+    std::string draft = target.string() + ".XXXXXX";
     const UniqueFd fd(::mkostemp(draft.data(), O_CLOEXEC));
     if (!fd)
         throw SystemError(action);
     try {
         produce([&](std::string_view bytes) { write_all(fd.get(), bytes, file.native()); });
-        if (::fsync(fd.get()) != 0 || ::rename(draft.c_str(), file.c_str()) != 0)
+        if ((readers == Readers::Everyone && ::fchmod(fd.get(), 0644) != 0) || ::fsync(fd.get()) != 0 ||
+            ::rename(draft.c_str(), target.c_str()) != 0)
             throw SystemError(action);
     } catch (...) {
         ::unlink(draft.c_str());
@@ -81,8 +88,8 @@ void replace_file(const std::filesystem::path& file, const std::function<void(co
     }
 }
 
-void replace_file(const std::filesystem::path& file, std::string_view content) {
-    replace_file(file, [&](const WriteBytes& write) { write(content); });
+void replace_file(const std::filesystem::path& file, std::string_view content, Readers readers) {
+    replace_file(file, [&](const WriteBytes& write) { write(content); }, readers);
 }
 
 } // namespace relaylens

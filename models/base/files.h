@@ -26,8 +26,13 @@ void write_all(int fd, std::string_view bytes, std::string_view name);
 
 using WriteBytes = std::function<void(std::string_view)>;
 
-/// Replaces `file` with what `produce` writes, owner-only. If anything fails, the old file stays.
-void replace_file(const std::filesystem::path& file, const std::function<void(const WriteBytes&)>& produce);
-void replace_file(const std::filesystem::path& file, std::string_view content);
+enum class Readers { Owner, Everyone };
+
+/// Replaces `file` with what `produce` writes. If anything fails, the old file stays.
+/// A link stays a link, and what is not a plain file, such as a device, is refused.
+void replace_file(const std::filesystem::path& file, const std::function<void(const WriteBytes&)>& produce,
+                  Readers readers = Readers::Owner);
+void replace_file(const std::filesystem::path& file, std::string_view content,
+                  Readers readers = Readers::Owner);
 
 } // namespace relaylens

@@ -123,9 +123,9 @@ WallTime parse_time(std::string_view text, WallTime now) {
     if (const auto age = read_duration(text))
         return now - *age;
 
-    static const std::regex spelling(R"((\d{4})[-/]?(\d\d?)[-/]?(\d\d?))"
+    static const std::regex spelling(R"((?=\d{8}|\d{4}[-/]\d\d?[-/])(\d{4})[-/]?(\d\d?)[-/]?(\d\d?))"
                                      R"((?:(?:t| +)(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,](\d{1,9}))?)?)?)"
-                                     R"( *(z|utc|gmt|([+-])(\d\d)(?::?(\d\d))?)?)");
+                                     R"( *(z|[a-z]{3,5}|([+-])(\d\d)(?::?(\d\d))?)?)");
     const std::string lower = lowercase(text);
     std::smatch match;
     if (lower.size() > 100 || !std::regex_match(lower, match, spelling))

@@ -74,7 +74,9 @@ void Catalog::activate_channels(Entry& entry, const PolledServer& server) {
 Figure Catalog::server_id(const std::string& identity, const std::string& address) {
     if (const auto known = by_identity_.find(identity); known != by_identity_.end())
         return known->second.id;
-    return Query(database_, "SELECT id FROM servers WHERE address = ? ORDER BY found_ms DESC LIMIT 1").with(address).figure();
+    return Query(database_, "SELECT id FROM servers WHERE address = ? ORDER BY found_ms DESC LIMIT 1")
+        .with(address)
+        .figure();
 }
 
 std::vector<std::int64_t> Catalog::active_series(Figure server) {

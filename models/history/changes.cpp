@@ -15,7 +15,8 @@ std::vector<FindingSpan> read_findings(SQLite::Database& database, Millis from, 
         CROSS JOIN finding_details ON finding_details.rowid = (
             SELECT rowid FROM finding_details WHERE finding_id = findings.id AND time_ms < ?2 AND severity != 'advice'
             ORDER BY severity = 'critical' DESC, time_ms DESC LIMIT 1)
-        WHERE (last_ms IS NULL OR last_ms >= ?1) AND first_ms < ?2 ORDER BY first_ms, findings.id)", detail_columns));
+        WHERE (last_ms IS NULL OR last_ms >= ?1) AND first_ms < ?2 ORDER BY first_ms, findings.id)",
+                                      detail_columns));
     std::vector<FindingSpan> spans;
     std::map<std::tuple<std::string, std::string, std::string, Millis>, std::size_t> places;
     for (query.with(from, to); query.next();) {
@@ -23,12 +24,14 @@ std::vector<FindingSpan> read_findings(SQLite::Database& database, Millis from, 
         Millis since = 0;
         Millis first = 0;
         Millis last = 0;
-        query.read(span.identity, span.server, span.channel, span.code, since, first, span.open, last, span.detail);
+        query.read(span.identity, span.server, span.channel, span.code, since, first, span.open, last,
+                   span.detail);
         if (last < from)
             continue;
         span.first = to_time(first);
         span.last = to_time(last);
-        const auto [place, is_new] = places.try_emplace({span.server, span.channel, span.code, since}, spans.size());
+        const auto [place, is_new] =
+            places.try_emplace({span.server, span.channel, span.code, since}, spans.size());
         if (is_new || spans[place->second].last >= span.first) {
             spans.push_back(std::move(span));
             continue;
@@ -85,7 +88,8 @@ std::vector<Restart> read_restarts(SQLite::Database& database, Millis from, Mill
 Changes read_changes(SQLite::Database& database, TimeRange range) {
     const Millis from = to_millis(range.from);
     const Millis to = to_millis(range.to);
-    return {read_findings(database, from, to), read_settings(database, from, to), read_restarts(database, from, to)};
+    return {read_findings(database, from, to), read_settings(database, from, to),
+            read_restarts(database, from, to)};
 }
 
 } // namespace relaylens::history

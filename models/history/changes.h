@@ -23,7 +23,7 @@ struct FindingSpan {
 };
 
 struct SettingChange {
-    WallTime time; ///< When it was noticed.
+    WallTime time;        ///< When it was noticed.
     std::string identity; ///< Empty, as is `server`, for the monitor's own thresholds.
     std::string server;
     SettingKey key;

@@ -42,8 +42,12 @@ void Journal::add(const Poll& poll, bool after_gap) {
 /// Nothing is taken to have lasted through a gap.
 void Journal::start_afresh() {
     for (const auto* table : {"findings", "sightings"})
-        Query(database_, fmt::format("UPDATE {} SET last_ms = max(first_ms, coalesce(?, (SELECT max(time_ms) FROM "
-                                     "polls), 0)) WHERE last_ms IS NULL", table)).with(previous_).run();
+        Query(database_,
+              fmt::format("UPDATE {} SET last_ms = max(first_ms, coalesce(?, (SELECT max(time_ms) FROM "
+                          "polls), 0)) WHERE last_ms IS NULL",
+                          table))
+            .with(previous_)
+            .run();
     findings_.clear();
     sightings_.clear();
     settings_.clear();
@@ -53,7 +57,8 @@ void Journal::add_settings(Figure server, const SettingsPtr& settings, bool chan
     if (!settings || std::exchange(settings_[server], settings) == settings)
         return;
     const StoredSettings before = SettingsLookup(database_).at(server, time);
-    Query add(database_, "INSERT INTO settings (server_id, channel, name, time_ms, value) VALUES (?, ?, ?, ?, ?)");
+    Query add(database_,
+              "INSERT INTO settings (server_id, channel, name, time_ms, value) VALUES (?, ?, ?, ?, ?)");
     for (const auto& [key, value] : *settings) {
         if (const auto old = before.find(key); old == before.end() || old->second != value)
             add.with(server, key.channel, key.name, time, value).run();
@@ -70,7 +75,8 @@ void Journal::add_start(std::int64_t server, Millis started, Millis time) {
         return;
     Query(database_, "INSERT INTO starts (server_id, started_ms, time_ms) SELECT ?1, ?2, ?3 WHERE NOT EXISTS "
                      "(SELECT 1 FROM starts WHERE server_id = ?1 AND abs(started_ms - ?2) <= ?4)")
-        .with(server, started, time, wobble).run();
+        .with(server, started, time, wobble)
+        .run();
 }
 
 void Journal::add_sightings(const Poll& poll) {
@@ -79,9 +85,12 @@ void Journal::add_sightings(const Poll& poll) {
         if (auto going_on = ended.extract(seen))
             sightings_.insert(std::move(going_on));
         else if (!sightings_.contains(seen))
-            sightings_[seen] = *Query(database_, "INSERT INTO sightings (first_ms, name, address, contact, source_identity) "
+            sightings_[seen] =
+                *Query(database_, "INSERT INTO sightings (first_ms, name, address, contact, source_identity) "
                                   "VALUES (?, ?, ?, ?, ?) RETURNING id")
-                     .with(poll.time, seen.name, seen.address, seen.contact, null_if_empty(seen.source_identity)).figure();
+                     .with(poll.time, seen.name, seen.address, seen.contact,
+                           null_if_empty(seen.source_identity))
+                     .figure();
     }
     for (const auto id : ended | std::views::values)
         Query(database_, "UPDATE sightings SET last_ms = ? WHERE id = ?").with(previous_, id).run();
@@ -97,10 +106,12 @@ void Journal::add_findings(const Poll& poll) {
             findings_.insert(std::move(going_on));
         } else {
             const Figure id =
-                Query(database_, "INSERT INTO findings (first_ms, since_ms, server_id, server, channel, code) "
-                                 "VALUES (?, ?, ?, ?, ?, ?) RETURNING id")
+                Query(database_,
+                      "INSERT INTO findings (first_ms, since_ms, server_id, server, channel, code) "
+                      "VALUES (?, ?, ?, ?, ?, ?) RETURNING id")
                     .with(poll.time, finding.since, catalog_.server_id(finding.identity, finding.address),
-                          finding.server, finding.channel, finding.code).figure();
+                          finding.server, finding.channel, finding.code)
+                    .figure();
             findings_[key] = {.id = *id, .first = poll.time};
         }
         add_detail(findings_[key], finding.detail, poll.time);

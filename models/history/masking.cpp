@@ -14,7 +14,8 @@ bool is_digit(char c) {
 }
 
 bool is_word_byte(char c) {
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c & 0x80;
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+           c & 0x80;
 }
 
 std::string_view leading_word(std::string_view text) {
@@ -27,8 +28,8 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 
 /// After these, quotes hold a name.
 bool introduces_name(std::string_view word) {
-    return is_among(word, {"transaction", "table", "column", "channel", "database", "source", "master", "user",
-                           "host", "log", "file", "plugin"});
+    return is_among(word, {"transaction", "table", "column", "channel", "database", "source", "master",
+                           "user", "host", "log", "file", "plugin"});
 }
 
 /// After these, a bare number may be a value.
@@ -54,7 +55,8 @@ std::optional<std::size_t> quoted_length(std::string_view sql) {
 std::size_t comment_length(std::string_view sql) {
     if (sql.starts_with("/*"))
         return std::min(sql.find("*/", 2), sql.size() - 2) + 2;
-    const bool dashes = sql.starts_with("--") && (sql.size() == 2 || static_cast<unsigned char>(sql[2]) <= ' ');
+    const bool dashes =
+        sql.starts_with("--") && (sql.size() == 2 || static_cast<unsigned char>(sql[2]) <= ' ');
     return dashes || sql.starts_with('#') ? std::min(sql.find('\n'), sql.size()) : 0;
 }
 

@@ -24,25 +24,28 @@ std::optional<std::uint64_t> to_count(Figure figure) {
 Channel make_channel(const std::string& name, const State& state, const Sample& sample) {
     const auto lag = [](Figure value, const std::string& why_unknown = {}) {
         return Lag{.value = value.transform(to_duration),
-                   .why_unknown = value ? "" : why_unknown.empty() ? "it was not measured" : why_unknown};
+                   .why_unknown = value                 ? ""
+                                  : why_unknown.empty() ? "it was not measured"
+                                                        : why_unknown};
     };
-    Channel channel{
-        .status = {.name = name,
-                   .receiver = thread_state_named(state.receiver),
-                   .applier = thread_state_named(state.applier),
-                   .receiver_error = {static_cast<unsigned>(state.receiver_errno.value_or(0)), state.receiver_error},
-                   .applier_error = {static_cast<unsigned>(state.applier_errno.value_or(0)), state.applier_error},
-                   .seconds_behind_source = sample.seconds_behind_source},
-        .group_applier = !state.receiver.empty() && state.source_address.empty(),
-        .health = health_named(state.health),
-        .lag = lag(sample.lag_ms, state.why_unknown),
-        .hop_lag = lag(sample.hop_lag_ms),
-        .receive_lag = lag(sample.receive_lag_ms),
-        .path_delay = to_duration(state.delay_ms.value_or(0)),
-        .transactions_behind = to_count(sample.transactions_behind),
-        .not_received = to_count(sample.not_received),
-        .not_applied = to_count(sample.not_applied),
-        .bytes_behind = to_count(sample.bytes_behind)};
+    Channel channel{.status = {.name = name,
+                               .receiver = thread_state_named(state.receiver),
+                               .applier = thread_state_named(state.applier),
+                               .receiver_error = {static_cast<unsigned>(state.receiver_errno.value_or(0)),
+                                                  state.receiver_error},
+                               .applier_error = {static_cast<unsigned>(state.applier_errno.value_or(0)),
+                                                 state.applier_error},
+                               .seconds_behind_source = sample.seconds_behind_source},
+                    .group_applier = !state.receiver.empty() && state.source_address.empty(),
+                    .health = health_named(state.health),
+                    .lag = lag(sample.lag_ms, state.why_unknown),
+                    .hop_lag = lag(sample.hop_lag_ms),
+                    .receive_lag = lag(sample.receive_lag_ms),
+                    .path_delay = to_duration(state.delay_ms.value_or(0)),
+                    .transactions_behind = to_count(sample.transactions_behind),
+                    .not_received = to_count(sample.not_received),
+                    .not_applied = to_count(sample.not_applied),
+                    .bytes_behind = to_count(sample.bytes_behind)};
     channel.lag.at_least = sample.lag_min_ms.transform(to_duration);
     channel.lag.at_most = sample.lag_max_ms.transform(to_duration);
     return channel;
@@ -74,7 +77,8 @@ public:
         SettingsLookup settings(database_);
         restore(settings.at(std::nullopt, time_), snapshot_.thresholds);
         add_servers();
-        const Figure checkpoint = Query(database_, "SELECT max(time_ms) FROM positions WHERE time_ms <= ?").with(time_).figure();
+        const Figure checkpoint =
+            Query(database_, "SELECT max(time_ms) FROM positions WHERE time_ms <= ?").with(time_).figure();
         for (Server& server : snapshot_.servers)
             add_status(server, settings, checkpoint);
         add_sightings();
@@ -93,13 +97,18 @@ private:
     void add_servers() {
         const bool is_poll = moment_.resolution == Resolution::Sample;
         // A server that joined within a minute or hour has no state at its start.
-        Query states(database_, fmt::format("SELECT {} FROM states WHERE series_id = ?1 AND time_ms = coalesce("
-                                            "(SELECT max(time_ms) FROM states WHERE series_id = ?1 AND time_ms <= ?2), "
-                                            "(SELECT min(time_ms) FROM states WHERE series_id = ?1))", state_columns));
-        Query rows(database_, fmt::format("SELECT series_id, server_id, identity, name, channel, {} FROM {} "
-                                          "CROSS JOIN series ON series.id = series_id CROSS JOIN servers ON servers.id = server_id "
-                                          "WHERE time_ms = ? ORDER BY server_id, channel",
-                                          is_poll ? sample_columns : summary_columns, tier_of(moment_.resolution).table));
+        Query states(database_,
+                     fmt::format("SELECT {} FROM states WHERE series_id = ?1 AND time_ms = coalesce("
+                                 "(SELECT max(time_ms) FROM states WHERE series_id = ?1 AND time_ms <= ?2), "
+                                 "(SELECT min(time_ms) FROM states WHERE series_id = ?1))",
+                                 state_columns));
+        Query rows(
+            database_,
+            fmt::format(
+                "SELECT series_id, server_id, identity, name, channel, {} FROM {} "
+                "CROSS JOIN series ON series.id = series_id CROSS JOIN servers ON servers.id = server_id "
+                "WHERE time_ms = ? ORDER BY server_id, channel",
+                is_poll ? sample_columns : summary_columns, tier_of(moment_.resolution).table));
         for (rows.with(moment_.time); rows.next();) {
             std::int64_t series = 0;
             std::int64_t id = 0;
@@ -122,7 +131,8 @@ private:
         }
     }
 
-    void add_series(Server named, const std::optional<std::string>& channel, const State& state, const Sample& sample) {
+    void add_series(Server named, const std::optional<std::string>& channel, const State& state,
+                    const Sample& sample) {
         if (snapshot_.servers.empty() || snapshot_.servers.back().key != named.key)
             snapshot_.servers.push_back(std::move(named));
         Server& server = snapshot_.servers.back();
@@ -168,7 +178,11 @@ private:
     }
 
     void add_sightings() {
-        Query rows(database_, fmt::format("SELECT id, name, address, contact, source_identity FROM sightings WHERE {} ORDER BY id", in_force));
+        Query rows(
+            database_,
+            fmt::format(
+                "SELECT id, name, address, contact, source_identity FROM sightings WHERE {} ORDER BY id",
+                in_force));
         for (rows.with(time_); rows.next();) {
             std::int64_t id = 0;
             Sighting seen;
@@ -177,7 +191,10 @@ private:
             const bool polled = contact != Contact::Seen && contact != Contact::Reader;
             if (polled && key_where(&Server::address, seen.address))
                 continue;
-            Server server{.key = static_cast<ServerKey>(first_sighting_key + id), .name = seen.name, .address = seen.address, .contact = contact};
+            Server server{.key = static_cast<ServerKey>(first_sighting_key + id),
+                          .name = seen.name,
+                          .address = seen.address,
+                          .contact = contact};
             if (!seen.source_identity.empty()) {
                 server.seen_by = key_where(&Server::identity, seen.source_identity);
                 server.channels.push_back(make_channel("", {}, {}));
@@ -190,16 +207,20 @@ private:
     void link_sources() {
         for (const Link& link : links_) {
             Channel& channel = snapshot_.servers[link.server].channels[link.channel];
-            channel.source = link.identity.empty() ? key_where(&Server::address, source_address(channel.status))
-                                                   : key_where(&Server::identity, link.identity);
+            channel.source = link.identity.empty()
+                                 ? key_where(&Server::address, source_address(channel.status))
+                                 : key_where(&Server::identity, link.identity);
         }
     }
 
     void add_findings() {
-        Query rows(database_, fmt::format("SELECT server_id, server, channel, code, since_ms, {} FROM findings "
-                                          "CROSS JOIN finding_details ON finding_id = id AND time_ms = ("
-                                          "SELECT max(time_ms) FROM finding_details WHERE finding_id = id AND time_ms <= ?1) "
-                                          "WHERE {} ORDER BY id", detail_columns, in_force));
+        Query rows(
+            database_,
+            fmt::format("SELECT server_id, server, channel, code, since_ms, {} FROM findings "
+                        "CROSS JOIN finding_details ON finding_id = id AND time_ms = ("
+                        "SELECT max(time_ms) FROM finding_details WHERE finding_id = id AND time_ms <= ?1) "
+                        "WHERE {} ORDER BY id",
+                        detail_columns, in_force));
         for (rows.with(time_); rows.next();) {
             Figure id;
             std::string server;
@@ -234,13 +255,17 @@ private:
     Millis time_;
     Snapshot snapshot_;
     std::vector<Link> links_;
-    Query started_{database_, "SELECT started_ms FROM starts WHERE server_id = ? AND time_ms <= ? ORDER BY time_ms DESC LIMIT 1"};
-    Query position_{database_, fmt::format("SELECT {} FROM positions WHERE time_ms = ? AND server_id = ?", position_columns)};
+    Query started_{
+        database_,
+        "SELECT started_ms FROM starts WHERE server_id = ? AND time_ms <= ? ORDER BY time_ms DESC LIMIT 1"};
+    Query position_{database_, fmt::format("SELECT {} FROM positions WHERE time_ms = ? AND server_id = ?",
+                                           position_columns)};
 };
 
 /// What a live window showed at `time`: the last poll, for as long as the next one was not overdue.
 std::optional<Moment> poll_shown_at(SQLite::Database& database, Millis time) {
-    Query last(database, "SELECT time_ms, duration_ms, (SELECT NOT after_gap FROM polls WHERE time_ms > ?1 ORDER BY time_ms LIMIT 1) "
+    Query last(database, "SELECT time_ms, duration_ms, (SELECT NOT after_gap FROM polls WHERE time_ms > ?1 "
+                         "ORDER BY time_ms LIMIT 1) "
                          "FROM polls WHERE time_ms <= ?1 ORDER BY time_ms DESC LIMIT 1");
     if (!last.with(time).next())
         return std::nullopt;

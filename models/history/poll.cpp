@@ -4,7 +4,8 @@ namespace relaylens::history {
 
 bool State::same_in_kind(const State& other) const {
     const auto without_wording = [](State state) {
-        for (auto* message : {&state.problem, &state.why_unknown, &state.receiver_error, &state.applier_error})
+        for (auto* message :
+             {&state.problem, &state.why_unknown, &state.receiver_error, &state.applier_error})
             message->assign(message->empty() ? 0 : 1, '*');
         return state;
     };

@@ -64,7 +64,10 @@ void add_channel(PolledSeries& series, const replication::Channel& channel,
 PolledServer make_polled_server(const replication::Server& server, const replication::Snapshot& snapshot) {
     PolledServer polled{.identity = server.identity, .name = server.name};
     PolledSeries common{.state = {.address = server.address,
- .contact = word_for(server.contact), .health = std::string(name_of(server.health)), .takes_writes = server.takes_writes, .problem = server.problem}};
+                                  .contact = word_for(server.contact),
+                                  .health = std::string(name_of(server.health)),
+                                  .takes_writes = server.takes_writes,
+                                  .problem = server.problem}};
     if (server.contact == Contact::Connected) {
         if (server.transactions_per_second)
             common.sample.writes_per_minute = std::llround(*server.transactions_per_second * 60);
@@ -105,7 +108,8 @@ PolledFinding make_finding(const replication::Finding& finding, const replicatio
             .detail = {.severity = std::string(name_of(finding.severity)),
                        .muted = finding.muted,
                        .summary = finding.summary,
-                       .evidence = fmt::to_string(fmt::join(finding.evidence | std::views::transform(mask_message), "\n")),
+                       .evidence = fmt::to_string(
+                           fmt::join(finding.evidence | std::views::transform(mask_message), "\n")),
                        .gtids = finding.gtids,
                        .tables = fmt::to_string(fmt::join(finding.tables, "\n")),
                        .repair_sql = mask_sql(finding.repair_sql)}};

@@ -19,7 +19,8 @@ auto sample_fields(auto& s) {
 
 auto state_fields(auto& s) {
     return std::tie(s.address, s.contact, s.health, s.receiver, s.applier, s.receiver_errno, s.applier_errno,
-                    s.source_address, s.source_identity, s.delay_ms, s.takes_writes, s.problem, s.why_unknown, s.receiver_error, s.applier_error);
+                    s.source_address, s.source_identity, s.delay_ms, s.takes_writes, s.problem, s.why_unknown,
+                    s.receiver_error, s.applier_error);
 }
 
 auto summary_figures(auto& s) {
@@ -184,7 +185,8 @@ void Query::take(Summary& summary) {
     summary.histogram = parse_histogram(histogram);
 }
 
-Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns, std::string_view owner) {
+Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns,
+                 std::string_view owner) {
     std::string marks = "?, ?, ?";
     for (auto more = std::ranges::count(columns, ','); more > 0; --more)
         marks += ", ?";

@@ -72,18 +72,22 @@ private:
 constexpr std::string_view sample_columns =
     "lag_ms, lag_min_ms, lag_max_ms, writes_per_minute, hop_lag_ms, receive_lag_ms, seconds_behind_source, "
     "transactions_behind, not_received, not_applied, bytes_behind";
-constexpr std::string_view state_columns = "address, contact, health, receiver, applier, receiver_errno, "
-                                           "applier_errno, source_address, source_identity, delay_ms, "
- "takes_writes, problem, why_unknown, receiver_error, applier_error";
-constexpr std::string_view position_columns = "read_ms, gtid_executed, gtid_purged, errant, binlog_file, binlog_position";
-constexpr std::string_view detail_columns = "severity, cause, muted, summary, evidence, gtids, tables, repair_sql";
+constexpr std::string_view state_columns =
+    "address, contact, health, receiver, applier, receiver_errno, "
+    "applier_errno, source_address, source_identity, delay_ms, "
+    "takes_writes, problem, why_unknown, receiver_error, applier_error";
+constexpr std::string_view position_columns =
+    "read_ms, gtid_executed, gtid_purged, errant, binlog_file, binlog_position";
+constexpr std::string_view detail_columns =
+    "severity, cause, muted, summary, evidence, gtids, tables, repair_sql";
 constexpr std::string_view summary_columns =
     "recorded_ms, unknown_ms, bounded_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
     "max_bound_ms, max_writes_per_minute, max_hop_lag_ms, max_receive_lag_ms, max_seconds_behind_source, "
     "max_transactions_behind, max_bytes_behind, mean_writes_per_minute, mean_lag_ms, histogram";
 
 /// Takes a time, the id of the row's `owner` and a value for each of `columns`.
-Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns, std::string_view owner = "series_id");
+Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns,
+                 std::string_view owner = "series_id");
 
 std::optional<std::string> null_if_empty(const std::string& text);
 /// Lists are stored with one entry a line.

@@ -135,8 +135,10 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
             choice.scans(*database_, "lag_ms, lag_min_ms, writes_per_minute",
                          "recorded_ms, unknown_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
                          "max_bound_ms, max_writes_per_minute, mean_writes_per_minute");
-        const auto resolution = std::max(visible_resolution(builder.bucket_width()),
-                     resolution_within(query.range, chart_row_budget / std::max<std::int64_t>(std::ssize(targets), 1)));
+        const auto resolution =
+            std::max(visible_resolution(builder.bucket_width()),
+                     resolution_within(query.range,
+                                       chart_row_budget / std::max<std::int64_t>(std::ssize(targets), 1)));
         for (const Moment& moment : moments_in(*database_, query.range, resolution)) {
             throw_if_stopped(stop);
             Millis covered = 0;
@@ -164,8 +166,8 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
     });
 }
 
-void Reader::each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit, const std::stop_token& stop,
-                          const std::function<void(double)>& progress) const {
+void Reader::each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit,
+                          const std::stop_token& stop, const std::function<void(double)>& progress) const {
     const Choice choice(series_, [&](const Series& series) {
         return series.channel && (query.series.empty() || std::ranges::contains(query.series, series.id));
     });
@@ -190,7 +192,9 @@ void Reader::each_lag_row(const RowQuery& query, const std::function<void(const 
                     } else {
                         Summary summary;
                         row.read(summary);
-                        visit({moment, series, summary.peak(), cursors[place].at(moment.time + moment.duration - 1, series.id, states), &summary});
+                        visit({moment, series, summary.peak(),
+                               cursors[place].at(moment.time + moment.duration - 1, series.id, states),
+                               &summary});
                     }
                 });
             if (progress)
@@ -203,14 +207,21 @@ Resolution Reader::resolution_within(TimeRange range, std::int64_t rows) const {
     return explaining(file_, [&] {
         const Millis from = to_millis(range.from);
         const Millis to = to_millis(range.to);
-        const Figure polls = Query(*database_, "SELECT count(*) FROM (SELECT 1 FROM polls WHERE time_ms >= ? AND time_ms < ? LIMIT ?)")
-                                 .with(from, to, rows + 1).figure();
+        const Figure polls =
+            Query(*database_,
+                  "SELECT count(*) FROM (SELECT 1 FROM polls WHERE time_ms >= ? AND time_ms < ? LIMIT ?)")
+                .with(from, to, rows + 1)
+                .figure();
         // Counting these would mean reading them.
         const auto minutes_until = [&](const Figure& end) {
             return Query(*database_, "SELECT ((SELECT max(time_ms) FROM minutes WHERE time_ms < ?2) - "
-                                     "(SELECT min(time_ms) FROM minutes WHERE time_ms >= ?1)) / 60000").with(from, end).figure().value_or(0);
+                                     "(SELECT min(time_ms) FROM minutes WHERE time_ms >= ?1)) / 60000")
+                .with(from, end)
+                .figure()
+                .value_or(0);
         };
-        const Figure first_poll = Query(*database_, "SELECT min((SELECT min(time_ms) FROM polls), ?)").with(to).figure();
+        const Figure first_poll =
+            Query(*database_, "SELECT min((SELECT min(time_ms) FROM polls), ?)").with(to).figure();
         if (*polls + minutes_until(first_poll) <= rows)
             return Resolution::Sample;
         return minutes_until(to) <= rows ? Resolution::Minute : Resolution::Hour;

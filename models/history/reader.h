@@ -52,7 +52,8 @@ public:
     void add_to_chart(ChartBuilder& builder, const ChartQuery& query, const std::stop_token& stop) const;
 
     /// Oldest first. `progress` gets the share that is done. Throws Cancelled.
-    void each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit, const std::stop_token& stop = {},
+    void each_lag_row(const RowQuery& query, const std::function<void(const LagRow&)>& visit,
+                      const std::stop_token& stop = {},
                       const std::function<void(double)>& progress = {}) const;
     /// The finest at which each series has at most about `rows` in `range`.
     Resolution resolution_within(TimeRange range, std::int64_t rows) const;

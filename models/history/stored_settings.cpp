@@ -76,7 +76,8 @@ void from_text(const std::string& text, Value& value) {
 }
 
 auto storing_in(StoredSettings& stored, const std::optional<std::string>& channel = {}) {
-    return [&stored, channel](const char* name, const auto& value) { stored[{channel, name}] = as_text(value); };
+    return
+        [&stored, channel](const char* name, const auto& value) { stored[{channel, name}] = as_text(value); };
 }
 
 auto restoring_from(const StoredSettings& stored, const std::optional<std::string>& channel = {}) {

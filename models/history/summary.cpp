@@ -10,10 +10,10 @@ namespace relaylens::history {
 namespace {
 
 /// Bands end on the round numbers that people choose as objectives, so the time within one is exact.
-    constexpr std::array<Millis, 25> ends{200,     300,     500,       750,      1'000,   1'500,   2'000,
-                                          3'000,   5'000,   7'500,     10'000,   15'000,  20'000,  30'000,
-                                          45'000,  60'000,  90'000,    120'000,  180'000, 300'000, 450'000,
-                                          600'000, 900'000, 1'200'000, 1'800'000};
+constexpr std::array<Millis, 25> ends{200,     300,     500,       750,      1'000,   1'500,   2'000,
+                                      3'000,   5'000,   7'500,     10'000,   15'000,  20'000,  30'000,
+                                      45'000,  60'000,  90'000,    120'000,  180'000, 300'000, 450'000,
+                                      600'000, 900'000, 1'200'000, 1'800'000};
 
 Millis band_of(Millis lag) {
     if (const auto end = std::ranges::lower_bound(ends, lag); end != ends.end())

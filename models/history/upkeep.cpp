@@ -67,19 +67,22 @@ void remove_expired(SQLite::Database& database, const Tier& tier, Millis before)
 /// The other tables follow the tiers. What was in force at the oldest hour stays.
 void remove_unreachable(SQLite::Database& database) {
     const auto remove = [&](Resolution older_than, std::initializer_list<const char*> statements) {
-        const Figure oldest = Query(database, fmt::format("SELECT min(time_ms) FROM {}", tier_of(older_than).times)).figure();
+        const Figure oldest =
+            Query(database, fmt::format("SELECT min(time_ms) FROM {}", tier_of(older_than).times)).figure();
         for (const auto* sql : statements)
             Query(database, sql).with(oldest).run();
     };
     remove(Resolution::Sample,
            {"DELETE FROM positions WHERE time_ms < ?1 AND time_ms NOT IN "
             "(SELECT min(time_ms) FROM positions WHERE time_ms < ?1 GROUP BY time_ms / 3600000)"});
-    remove(Resolution::Minute, {"DELETE FROM positions WHERE time_ms < ?", "DELETE FROM table_writes WHERE time_ms < ?"});
+    remove(Resolution::Minute,
+           {"DELETE FROM positions WHERE time_ms < ?", "DELETE FROM table_writes WHERE time_ms < ?"});
     remove(Resolution::Hour,
            {"DELETE FROM states WHERE (series_id, time_ms) IN ("
             "SELECT id, time_ms FROM series CROSS JOIN states ON series_id = id AND time_ms < ("
             "SELECT max(time_ms) FROM states WHERE series_id = id AND time_ms <= ?))",
-            "DELETE FROM settings AS old WHERE time_ms < ?1 AND EXISTS (SELECT 1 FROM settings WHERE server_id IS old.server_id "
+            "DELETE FROM settings AS old WHERE time_ms < ?1 AND EXISTS (SELECT 1 FROM settings WHERE "
+            "server_id IS old.server_id "
             "AND channel IS old.channel AND name = old.name AND time_ms > old.time_ms AND time_ms < ?1)",
             "DELETE FROM finding_details WHERE finding_id IN (SELECT id FROM findings WHERE last_ms < ?)",
             "DELETE FROM findings WHERE last_ms < ?", "DELETE FROM sightings WHERE last_ms < ?",

@@ -1,8 +1,8 @@
 #include "models/history/writer.h"
 
 #include "models/history/activity_rows.h"
-#include "models/history/journal.h"
 #include "models/history/history_file.h"
+#include "models/history/journal.h"
 #include "models/history/upkeep.h"
 
 #include <SQLiteCpp/Transaction.h>
@@ -76,7 +76,9 @@ private:
         }
         for (const auto& server : poll.servers) {
             if (server.position)
-                add_position_.with(poll.time, catalog_.server_id(server.identity, server.address()), *server.position).run();
+                add_position_
+                    .with(poll.time, catalog_.server_id(server.identity, server.address()), *server.position)
+                    .run();
         }
         return true;
     }
@@ -94,7 +96,8 @@ private:
     WritableFile file_ = open_for_writing(path_);
     Catalog catalog_{database()};
     Journal journal_{database(), catalog_};
-    std::map<std::int64_t, std::pair<Millis, State>> states_; ///< The last one written for each series, and when.
+    std::map<std::int64_t, std::pair<Millis, State>>
+        states_; ///< The last one written for each series, and when.
 
     Query start_of_next_poll_{
         database(), "SELECT time_ms - duration_ms FROM polls WHERE time_ms >= ? ORDER BY time_ms LIMIT 1"};

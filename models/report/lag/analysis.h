@@ -16,8 +16,8 @@ struct LagAnalysis {
     history::TimeRange recorded; ///< From the first row to the last.
     Duration objective{};
     history::Resolution resolution = history::Resolution::Sample; ///< The coarsest that was read.
-    std::vector<ReplicaStatistics> replicas; ///< By name; never empty.
-    std::vector<Incident> incidents;         ///< Oldest first.
+    std::vector<ReplicaStatistics> replicas;                      ///< By name; never empty.
+    std::vector<Incident> incidents;                              ///< Oldest first.
     /// At the end of `recorded`. It has the chosen replicas and all that is upstream of them.
     replication::Snapshot topology;
     history::Changes changes; ///< Of the same servers.
@@ -28,7 +28,7 @@ struct LagAnalysis {
 };
 
 /// Throws Error, also if there is nothing to report, and Cancelled.
-LagAnalysis analyse(const history::Reader& history, const LagReportRequest& request, const std::stop_token& stop = {},
-                    const Progress& progress = {});
+LagAnalysis analyse(const history::Reader& history, const LagReportRequest& request,
+                    const std::stop_token& stop = {}, const Progress& progress = {});
 
 } // namespace relaylens::report

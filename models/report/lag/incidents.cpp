@@ -15,7 +15,8 @@ void IncidentFinder::add(const history::LagRow& row) {
     const Millis limit = limit_for(row, objective_);
     const Millis end = row.moment.time + (row.summary ? row.moment.duration : 0);
     const Millis start = end - row.moment.duration;
-    const bool goes_on = !incidents_.empty() && !incidents_.back().recovered && start - incidents_.back().end < bridged_silence;
+    const bool goes_on = !incidents_.empty() && !incidents_.back().recovered &&
+                         start - incidents_.back().end < bridged_silence;
     if (peak->lag <= limit) {
         if (goes_on && !peak->lower_bound)
             incidents_.back().recovered = true;
@@ -27,17 +28,20 @@ void IncidentFinder::add(const history::LagRow& row) {
     Incident& incident = incidents_.back();
     incident.end = end;
     incident.resolution = std::max(incident.resolution, row.moment.resolution);
-    each_part(row, [&](LagInterval lag, Millis duration) { incident.length_ms += lag.low > limit ? duration : 0; });
+    each_part(
+        row, [&](LagInterval lag, Millis duration) { incident.length_ms += lag.low > limit ? duration : 0; });
     if (peak->lag > incident.peak.lag)
         incident.peak = *peak;
 }
 
-std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::Reader& history, Duration objective,
-                                const std::stop_token& stop) {
+std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::Reader& history,
+                                Duration objective, const std::stop_token& stop) {
     constexpr Millis rows_per_query = 100; // What preparing one costs.
     Millis row_budget = 150'000;
 
-    const auto milder = [](const Incident& left, const Incident& right) { return left.peak.lag < right.peak.lag; };
+    const auto milder = [](const Incident& left, const Incident& right) {
+        return left.peak.lag < right.peak.lag;
+    };
     std::priority_queue waiting(milder, std::exchange(incidents, {}));
     while (!waiting.empty()) {
         const Incident coarse = waiting.top();
@@ -51,14 +55,17 @@ std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::
 
         IncidentFinder finder(objective);
         row_budget -= rows_per_query;
-        history.each_lag_row({{history::to_time(coarse.start), history::to_time(coarse.end + 1)}, {coarse.series},
-                              from_hours ? Resolution::Minute : Resolution::Sample},
-                             [&](const history::LagRow& row) {
-                                 // A poll's time is the end of what it stands for; a roll-up's is the start.
-                                 if (row.moment.time < coarse.end || !row.summary)
-                                     finder.add(row);
-                                 --row_budget;
-                             }, stop);
+        history.each_lag_row(
+            {{history::to_time(coarse.start), history::to_time(coarse.end + 1)},
+             {coarse.series},
+             from_hours ? Resolution::Minute : Resolution::Sample},
+            [&](const history::LagRow& row) {
+                // A poll's time is the end of what it stands for; a roll-up's is the start.
+                if (row.moment.time < coarse.end || !row.summary)
+                    finder.add(row);
+                --row_budget;
+            },
+            stop);
         auto finer = std::move(finder).finish();
         if (finer.empty())
             incidents.push_back(coarse);
@@ -71,7 +78,8 @@ std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::
                 incidents.push_back(incident);
         }
     }
-    std::ranges::sort(incidents, {}, [](const Incident& incident) { return std::pair(incident.start, incident.series); });
+    std::ranges::sort(incidents, {},
+                      [](const Incident& incident) { return std::pair(incident.start, incident.series); });
     return incidents;
 }
 

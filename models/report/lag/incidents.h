@@ -31,7 +31,7 @@ private:
 
 /// Reads again from finer rows, worst first and for as long as that is quick, the incidents that were found
 /// in roll-ups. The result is oldest first. Throws Cancelled.
-std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::Reader& history, Duration objective,
-                                const std::stop_token& stop);
+std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::Reader& history,
+                                Duration objective, const std::stop_token& stop);
 
 } // namespace relaylens::report

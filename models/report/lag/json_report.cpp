@@ -30,7 +30,10 @@ Json interval(const std::optional<LagInterval>& lag) {
 }
 
 Json peak_of(const std::optional<Peak>& peak) {
-    return peak ? Json{{"time", time_of(peak->time)}, {"lag_seconds", seconds(peak->lag)}, {"lower_bound", peak->lower_bound}} : Json();
+    return peak ? Json{{"time", time_of(peak->time)},
+                       {"lag_seconds", seconds(peak->lag)},
+                       {"lower_bound", peak->lower_bound}}
+                : Json();
 }
 
 Json list(const auto& items, const auto& convert) {
@@ -44,26 +47,41 @@ Json list(const auto& items, const auto& convert) {
 
 std::string json_opening(const LagAnalysis& analysis) {
     const auto replica = [&](const ReplicaStatistics& r) {
-        return Json{{"server", r.series.server}, {"channel", *r.series.channel}, {"identity", r.series.identity},
-                    {"median_seconds", interval(r.median)}, {"p95_seconds", interval(r.p95)}, {"p99_seconds", interval(r.p99)},
-                    {"peak", peak_of(r.peak)}, {"delay_seconds", seconds(r.delay_ms)},
-                    {"within_objective", analysis.share(r, r.within_ms)}, {"above_objective", analysis.share(r, r.above_ms)},
+        return Json{{"server", r.series.server},
+                    {"channel", *r.series.channel},
+                    {"identity", r.series.identity},
+                    {"median_seconds", interval(r.median)},
+                    {"p95_seconds", interval(r.p95)},
+                    {"p99_seconds", interval(r.p99)},
+                    {"peak", peak_of(r.peak)},
+                    {"delay_seconds", seconds(r.delay_ms)},
+                    {"within_objective", analysis.share(r, r.within_ms)},
+                    {"above_objective", analysis.share(r, r.above_ms)},
                     {"coverage", analysis.share(r, r.measured_ms)}};
     };
     const auto incident = [&](const Incident& i) {
         const auto& series = analysis.replica(i.series).series;
-        return Json{{"server", series.server}, {"channel", *series.channel}, {"start", time_of(i.start)}, {"end", time_of(i.end)},
-                    {"length_seconds", seconds(i.length_ms)}, {"peak", peak_of(i.peak)}, {"recovered", i.recovered},
+        return Json{{"server", series.server},
+                    {"channel", *series.channel},
+                    {"start", time_of(i.start)},
+                    {"end", time_of(i.end)},
+                    {"length_seconds", seconds(i.length_ms)},
+                    {"peak", peak_of(i.peak)},
+                    {"recovered", i.recovered},
                     {"resolution", name_of(i.resolution)}};
     };
     const auto finding = [](const history::FindingSpan& f) {
-        return Json{{"code", f.code}, {"severity", f.detail.severity}, {"server", f.server}, {"channel", f.channel},
-                    {"first", format_iso(f.first)}, {"last", format_iso(f.last)}, {"open", f.open}, {"muted", f.detail.muted},
-                    {"summary", f.detail.summary}};
+        return Json{{"code", f.code},       {"severity", f.detail.severity}, {"server", f.server},
+                    {"channel", f.channel}, {"first", format_iso(f.first)},  {"last", format_iso(f.last)},
+                    {"open", f.open},       {"muted", f.detail.muted},       {"summary", f.detail.summary}};
     };
     const auto setting = [](const history::SettingChange& c) {
-        return Json{{"time", format_iso(c.time)}, {"server", c.server.empty() ? Json() : Json(c.server)}, {"channel", text_or_null(c.key.channel)},
-                    {"name", c.key.name}, {"before", text_or_null(c.before)}, {"after", text_or_null(c.after)}};
+        return Json{{"time", format_iso(c.time)},
+                    {"server", c.server.empty() ? Json() : Json(c.server)},
+                    {"channel", text_or_null(c.key.channel)},
+                    {"name", c.key.name},
+                    {"before", text_or_null(c.before)},
+                    {"after", text_or_null(c.after)}};
     };
     const auto restart = [](const history::Restart& r) {
         return Json{{"time", format_iso(r.time)}, {"server", r.server}, {"started", format_iso(r.started)}};
@@ -78,7 +96,8 @@ std::string json_opening(const LagAnalysis& analysis) {
                              {"findings", list(analysis.changes.findings, finding)},
                              {"settings_changed", list(analysis.changes.settings, setting)},
                              {"restarts", list(analysis.changes.restarts, restart)},
-                             {"samples", Json::array()}}, 2);
+                             {"samples", Json::array()}},
+                            2);
     text.resize(text.rfind(']'));
     return text;
 }
@@ -89,7 +108,8 @@ void append_json_row(std::string& text, const history::LagRow& row) {
         text.append(",\"").append(column.name).append("\":");
         const Cell cell = column.cell(row);
         if (!append_number(text, cell))
-            text += std::holds_alternative<std::string_view>(cell) ? dump(std::get<std::string_view>(cell)) : "null";
+            text += std::holds_alternative<std::string_view>(cell) ? dump(std::get<std::string_view>(cell))
+                                                                   : "null";
     }
     text += '}';
 }

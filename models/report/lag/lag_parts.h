@@ -24,7 +24,9 @@ void each_part(const history::LagRow& row, const auto& visit) {
     }
     const history::Summary& summary = *row.summary;
     const auto visit_band = [&](Millis low, Millis high, Millis duration) {
-        visit(LagInterval{std::max(low, summary.min_lag_ms.value_or(low)), std::min(high, summary.max_lag_ms.value_or(high))}, duration);
+        visit(LagInterval{std::max(low, summary.min_lag_ms.value_or(low)),
+                          std::min(high, summary.max_lag_ms.value_or(high))},
+              duration);
     };
     Millis rest = summary.known_ms();
     for (const auto& [band, duration] : summary.histogram) {
@@ -45,7 +47,8 @@ struct Peak {
 
     static std::optional<Peak> of(const history::LagRow& row) {
         const Figure highest = row.sample.lag_ms ? row.sample.lag_ms : row.sample.lower_bound();
-        return highest.transform([&](Millis value) { return Peak{value, !row.sample.lag_ms, row.moment.time}; });
+        return highest.transform(
+            [&](Millis value) { return Peak{value, !row.sample.lag_ms, row.moment.time}; });
     }
 };
 

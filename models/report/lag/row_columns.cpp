@@ -35,7 +35,8 @@ Cell word(const LagRow& row) {
 Cell mean_lag(const LagRow& row) {
     if (!row.summary)
         return as_seconds(row.sample.lag_ms);
-    return as_seconds(row.summary->mean_lag_ms.transform([](double mean) { return static_cast<std::int64_t>(std::llround(mean)); }));
+    return as_seconds(row.summary->mean_lag_ms.transform(
+        [](double mean) { return static_cast<std::int64_t>(std::llround(mean)); }));
 }
 
 Cell measured(const LagRow& row) {
@@ -55,7 +56,8 @@ constexpr auto columns = std::to_array<RowColumn>({
     {"bytes_behind", count<&Sample::bytes_behind>},
     {"hop_lag_seconds", seconds<&Sample::hop_lag_ms>},
     {"receive_lag_seconds", seconds<&Sample::receive_lag_ms>},
-    {"delay_seconds", [](const LagRow& row) { return as_seconds(row.state ? row.state->delay_ms : Figure()); }},
+    {"delay_seconds",
+     [](const LagRow& row) { return as_seconds(row.state ? row.state->delay_ms : Figure()); }},
     {"writes_per_minute", count<&Sample::writes_per_minute>},
     {"contact", word<&State::contact>},
     {"receiver", word<&State::receiver>},

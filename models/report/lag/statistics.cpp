@@ -35,7 +35,9 @@ ReplicaStatistics StatisticsCollector::finish() && {
         return std::nullopt;
     };
     const auto percentile = [&](Millis percent) {
-        return reach(percent, &Weights::as_low).transform([&](Millis low) { return LagInterval{low, reach(percent, &Weights::as_high)}; });
+        return reach(percent, &Weights::as_low).transform([&](Millis low) {
+            return LagInterval{low, reach(percent, &Weights::as_high)};
+        });
     };
     statistics_.median = percentile(50);
     statistics_.p95 = percentile(95);

@@ -18,27 +18,38 @@ std::string words(Millis duration) {
 
 std::string verdict(const LagAnalysis& analysis) {
     const auto& replicas = analysis.replicas;
-    const auto count = [&](const auto& test) { return static_cast<std::size_t>(std::ranges::count_if(replicas, test)); };
+    const auto count = [&](const auto& test) {
+        return static_cast<std::size_t>(std::ranges::count_if(replicas, test));
+    };
     const auto measured = count([](const ReplicaStatistics& r) { return r.measured_ms > 0; });
-    const auto above = count([&](const ReplicaStatistics& r) { return std::ranges::contains(analysis.incidents, r.series.id, &Incident::series); });
-    const auto within = count([](const ReplicaStatistics& r) { return r.measured_ms > 0 && r.within_ms == r.measured_ms; });
+    const auto above = count([&](const ReplicaStatistics& r) {
+        return std::ranges::contains(analysis.incidents, r.series.id, &Incident::series);
+    });
+    const auto within =
+        count([](const ReplicaStatistics& r) { return r.measured_ms > 0 && r.within_ms == r.measured_ms; });
     const auto subject = [&](std::size_t some) {
         if (replicas.size() == 1)
             return replica_name(replicas.front().series);
-        return some == replicas.size() ? fmt::format("All {} replicas", some) : fmt::format("{} of {} replicas", some, replicas.size());
+        return some == replicas.size() ? fmt::format("All {} replicas", some)
+                                       : fmt::format("{} of {} replicas", some, replicas.size());
     };
     const std::string objective = format_duration(analysis.objective);
     if (measured == 0)
         return "The lag could not be measured at any time in this period.";
     if (above > 0)
-        return fmt::format("{} went above the objective of {}, in {}.", subject(above), objective, format_count(analysis.incidents.size(), "incident"));
+        return fmt::format("{} went above the objective of {}, in {}.", subject(above), objective,
+                           format_count(analysis.incidents.size(), "incident"));
     if (within > 0)
-        return fmt::format("{} stayed within the objective of {} whenever the lag was measured.", subject(within), objective);
-    return fmt::format("The measurements do not show whether the objective of {} was kept throughout.", objective);
+        return fmt::format("{} stayed within the objective of {} whenever the lag was measured.",
+                           subject(within), objective);
+    return fmt::format("The measurements do not show whether the objective of {} was kept throughout.",
+                       objective);
 }
 
 std::string worst_lag(const LagAnalysis& analysis, Zone zone) {
-    const auto beyond_delay = [](const ReplicaStatistics& r) { return r.peak ? r.peak->lag - r.delay_ms : INT64_MIN; };
+    const auto beyond_delay = [](const ReplicaStatistics& r) {
+        return r.peak ? r.peak->lag - r.delay_ms : INT64_MIN;
+    };
     const auto& worst = *std::ranges::max_element(analysis.replicas, {}, beyond_delay);
     if (!worst.peak || worst.peak->lag == 0)
         return {};
@@ -48,8 +59,9 @@ std::string worst_lag(const LagAnalysis& analysis, Zone zone) {
         if (incident.series == worst.series.id && incident.peak.lag == worst.peak->lag)
             std::tie(time, resolution) = std::pair(incident.peak.time, incident.resolution);
     }
-    return fmt::format("The worst lag was {}{}, on {} {} {}.", worst.peak->lower_bound ? "at least " : "", words(worst.peak->lag),
-                       replica_name(worst.series), resolution == history::Resolution::Hour ? "in the hour from" : "at",
+    return fmt::format("The worst lag was {}{}, on {} {} {}.", worst.peak->lower_bound ? "at least " : "",
+                       words(worst.peak->lag), replica_name(worst.series),
+                       resolution == history::Resolution::Hour ? "in the hour from" : "at",
                        format_time(history::to_time(time), zone, "%R on %F"));
 }
 
@@ -57,27 +69,34 @@ std::string longest_above(const LagAnalysis& analysis) {
     const auto& worst = *std::ranges::max_element(analysis.replicas, {}, &ReplicaStatistics::above_ms);
     if (worst.above_ms == 0)
         return {};
-    return fmt::format("{} spent the most time above the objective: {} in all.", replica_name(worst.series), words(worst.above_ms));
+    return fmt::format("{} spent the most time above the objective: {} in all.", replica_name(worst.series),
+                       words(worst.above_ms));
 }
 
 std::string coverage(const LagAnalysis& analysis) {
-    const auto [least, most] = std::ranges::minmax_element(analysis.replicas, {}, &ReplicaStatistics::measured_ms);
+    const auto [least, most] =
+        std::ranges::minmax_element(analysis.replicas, {}, &ReplicaStatistics::measured_ms);
     const double low = analysis.share(*least, least->measured_ms);
     const double high = analysis.share(*most, most->measured_ms);
     std::string share = format_share(low);
     if (high - low > 0.001)
         share = fmt::format("between {} and {}", share, format_share(high));
-    return fmt::format("Lag was measured for {} of the period{}.", share, low < 1 ? "; the rest does not count as within the objective" : "");
+    return fmt::format("Lag was measured for {} of the period{}.", share,
+                       low < 1 ? "; the rest does not count as within the objective" : "");
 }
 
 std::string other_events(const LagAnalysis& analysis) {
     const auto& changes = analysis.changes;
-    const auto critical = std::ranges::count(changes.findings, "critical", [](const auto& f) { return f.detail.severity; });
+    const auto critical =
+        std::ranges::count(changes.findings, "critical", [](const auto& f) { return f.detail.severity; });
     if (changes.findings.empty() && changes.restarts.empty() && changes.settings.empty())
         return "There were no findings, restarts or changed settings.";
-    const auto counted = [](std::size_t count, std::string_view noun) { return count == 0 ? fmt::format("no {}s", noun) : format_count(count, noun); };
+    const auto counted = [](std::size_t count, std::string_view noun) {
+        return count == 0 ? fmt::format("no {}s", noun) : format_count(count, noun);
+    };
     return fmt::format("The monitor noted {}{}, {} and {}.", counted(changes.findings.size(), "finding"),
-                       critical > 0 ? fmt::format(" ({} critical)", critical) : "", counted(changes.restarts.size(), "restart"),
+                       critical > 0 ? fmt::format(" ({} critical)", critical) : "",
+                       counted(changes.restarts.size(), "restart"),
                        counted(changes.settings.size(), "changed setting"));
 }
 
@@ -103,11 +122,13 @@ std::string describe(const std::optional<LagInterval>& lag) {
 }
 
 std::string describe(const std::optional<Peak>& peak) {
-    return describe(peak.transform([](const Peak& p) { return LagInterval{p.lag, p.lower_bound ? Figure() : p.lag}; }));
+    return describe(
+        peak.transform([](const Peak& p) { return LagInterval{p.lag, p.lower_bound ? Figure() : p.lag}; }));
 }
 
 std::vector<std::string> summary_in_words(const LagAnalysis& analysis, Zone zone) {
-    std::vector sentences{verdict(analysis), worst_lag(analysis, zone), longest_above(analysis), coverage(analysis), other_events(analysis)};
+    std::vector sentences{verdict(analysis), worst_lag(analysis, zone), longest_above(analysis),
+                          coverage(analysis), other_events(analysis)};
     std::erase(sentences, "");
     return sentences;
 }

@@ -14,8 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<std::string_view, most_chart_lines> line_colors{"#2563c9", "#d9730d", "#1a8f5a", "#9645c2",
-                                                                     "#0e96a8", "#c9397d", "#7a6a1f", "#5f6775"};
+constexpr std::array<std::string_view, most_chart_lines> line_colors{
+    "#2563c9", "#d9730d", "#1a8f5a", "#9645c2", "#0e96a8", "#c9397d", "#7a6a1f", "#5f6775"};
 
 /// 1, 2 or 5 times a power of ten.
 double round_number_from(double least) {
@@ -25,7 +25,8 @@ double round_number_from(double least) {
 }
 
 Duration round_duration_from(Duration least) {
-    constexpr std::array<Duration, 16> steps{10s, 15s, 30s, 1min, 2min, 5min, 10min, 15min, 30min, 1h, 2h, 3h, 6h, 12h, 24h, 48h};
+    constexpr std::array<Duration, 16> steps{10s,   15s, 30s, 1min, 2min, 5min, 10min, 15min,
+                                             30min, 1h,  2h,  3h,   6h,   12h,  24h,   48h};
     if (least > 5s && least <= steps.back())
         return *std::ranges::lower_bound(steps, least);
     const Duration unit = least <= 5s ? Duration(1ms) : 24h;
@@ -52,14 +53,17 @@ public:
     Plot(history::TimeRange range, int height) : range_(range), bottom_(top + height) {}
 
     double x(WallTime time) const {
-        return left + (right - left) * std::clamp(to_seconds(time - range_.from) / to_seconds(range_.to - range_.from), 0.0, 1.0);
+        return left +
+               (right - left) *
+                   std::clamp(to_seconds(time - range_.from) / to_seconds(range_.to - range_.from), 0.0, 1.0);
     }
     double y(double value) const { return bottom_ - (bottom_ - top) * value / highest_; }
 
     void shade(const std::vector<history::TimeRange>& gaps) {
         for (const auto& gap : gaps)
-            svg_ += fmt::format(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}"/>)", x(gap.from), top,
-                                std::max(x(gap.to) - x(gap.from), 1.0), bottom_ - top, ink::wash);
+            svg_ +=
+                fmt::format(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}"/>)", x(gap.from),
+                            top, std::max(x(gap.to) - x(gap.from), 1.0), bottom_ - top, ink::wash);
     }
 
     /// `label` gets the number of steps.
@@ -84,7 +88,8 @@ public:
             if (time < range_.from)
                 continue;
             add_path(fmt::format("M{:.1f} {}v5", x(time), bottom_), ink::muted);
-            svg_ += svg_text(x(time), bottom_ + 19, trimmed(format_time(time, zone, pattern)), ink::muted, R"(text-anchor="middle")");
+            svg_ += svg_text(x(time), bottom_ + 19, trimmed(format_time(time, zone, pattern)), ink::muted,
+                             R"(text-anchor="middle")");
         }
     }
 
@@ -145,14 +150,17 @@ std::string lag_figure(const history::Chart& chart, history::TimeRange range, Du
 
     Plot plot(range, 230);
     plot.shade(chart.gaps);
-    plot.add_value_axis(to_seconds(highest), to_seconds(step), [&](int i) { return axis_label(i * step, step); });
+    plot.add_value_axis(to_seconds(highest), to_seconds(step),
+                        [&](int i) { return axis_label(i * step, step); });
     plot.add_time_axis(zone);
     for (const auto& line : chart.lags) {
         std::string solid;
         std::string dotted;
         const history::LagPoint* previous = nullptr;
         for (const auto& point : line.points) {
-            const auto step_to = [&](const history::LagPoint& to, bool joined) { return path_step(plot.x(to.time), plot.y(to_seconds(to.max)), joined); };
+            const auto step_to = [&](const history::LagPoint& to, bool joined) {
+                return path_step(plot.x(to.time), plot.y(to_seconds(to.max)), joined);
+            };
             std::string& path = point.lower_bound ? dotted : solid;
             const bool joined = previous && !point.after_gap;
             if (joined && previous->lower_bound != point.lower_bound)
@@ -180,7 +188,8 @@ std::string write_figure(const history::Chart& chart, history::TimeRange range, 
         std::string path;
         std::optional<WallTime> previous;
         for (const auto& point : line.points) {
-            path += path_step(plot.x(point.time), plot.y(point.mean), previous && point.time - *previous <= chart.step * 2);
+            path += path_step(plot.x(point.time), plot.y(point.mean),
+                              previous && point.time - *previous <= chart.step * 2);
             previous = point.time;
         }
         plot.add_line(line.server, path);

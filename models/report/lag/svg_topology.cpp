@@ -44,9 +44,13 @@ Box box_for(const Server& server) {
     case Contact::LoginRefused: return {server.name, "login refused", ink::bad};
     default: return {server.name, "unreachable", ink::bad};
     }
-    Box box{.name = server.name, .state = std::string(name_of(server.health)), .unremarkable = server.health == Health::InSync};
+    Box box{.name = server.name,
+            .state = std::string(name_of(server.health)),
+            .unremarkable = server.health == Health::InSync};
     if (server.health > Health::Source)
-        box.color = server.health == Health::InSync ? ink::good : server.health == Health::Lagging ? ink::warning : ink::bad;
+        box.color = server.health == Health::InSync    ? ink::good
+                    : server.health == Health::Lagging ? ink::warning
+                                                       : ink::bad;
     if (server.status)
         box.note = server.status->settings->version;
     return box;
@@ -72,7 +76,10 @@ public:
                     roots.push_back(grow(server, std::nullopt));
             }
         };
-        plant([](const Server& server) { return std::ranges::none_of(server.channels, [](const Channel& c) { return c.source.has_value(); }); });
+        plant([](const Server& server) {
+            return std::ranges::none_of(server.channels,
+                                        [](const Channel& c) { return c.source.has_value(); });
+        });
         // What is left is in rings, or below them.
         plant([](const Server& server) { return server.takes_writes; });
         plant([&](const Server& server) { return replicas_.contains(server.key); });
@@ -131,14 +138,18 @@ int draw(std::string& svg, const Box& box, int x, int row, int width) {
     const int middle = row * row_height + box.rows() * row_height / 2;
     for (const Box& replica : box.replicas) {
         const int to = draw(svg, replica, x + width + link_width, row, width);
-        svg += fmt::format(R"(<path d="M{} {}h{}V{}h{}m-6 -4l6 4l-6 4" fill="none" stroke="{}"/>)", x + width, middle,
-                           link_width / 2, to, link_width / 2 - 1, ink::muted);
+        svg += fmt::format(R"(<path d="M{} {}h{}V{}h{}m-6 -4l6 4l-6 4" fill="none" stroke="{}"/>)", x + width,
+                           middle, link_width / 2, to, link_width / 2 - 1, ink::muted);
         row += replica.rows();
     }
     const auto letters = static_cast<std::size_t>(std::max(width - 16, 30) / 7);
-    svg += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="6" fill="#fff" stroke="{}"/>)", x, middle - box_height / 2, width, box_height, box.color);
-    svg += svg_text(x + 10, middle - 4, shortened(box.name, letters * 7 / 8), ink::text, R"(font-weight="bold")");
-    svg += svg_text(x + 10, middle + 13, shortened(box.note.empty() ? box.state : box.state + " · " + box.note, letters), box.color);
+    svg += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="6" fill="#fff" stroke="{}"/>)", x,
+                       middle - box_height / 2, width, box_height, box.color);
+    svg += svg_text(x + 10, middle - 4, shortened(box.name, letters * 7 / 8), ink::text,
+                    R"(font-weight="bold")");
+    svg +=
+        svg_text(x + 10, middle + 13,
+                 shortened(box.note.empty() ? box.state : box.state + " · " + box.note, letters), box.color);
     return middle;
 }
 

@@ -1,0 +1,79 @@
+#include "app/cli/commands.h"
+#include "app/cli/standard_output.h"
+#include "models/base/text.h"
+#include "models/history/recorder.h"
+#include "models/report/lag/report_file.h"
+
+namespace relaylens::cli {
+namespace {
+
+struct Choices {
+    std::string history;
+    std::string from;
+    std::string to = "now";
+    std::string output;
+    std::vector<std::string> replicas;
+    std::string objective = "10s";
+    std::string resolution = "sample";
+    bool utc = false;
+};
+
+int write_report(const Choices& choices, const std::stop_token& stop) {
+    using history::Resolution;
+    const auto format = report::format_of(choices.output);
+    if (!format)
+        throw UsageError(
+            "The name of the --output file must end in .csv, .json or .html; the window also makes PDF");
+    const WallTime now = wall_now();
+    const WallTime to = parse_time(choices.to, now);
+    report::LagReportRequest request{
+        .range = {choices.from.empty() ? to - std::chrono::hours(24) : parse_time(choices.from, now), to},
+        .objective = parse_duration(choices.objective),
+        .rows = choices.resolution == "sample"   ? Resolution::Sample
+                : choices.resolution == "minute" ? Resolution::Minute
+                                                 : Resolution::Hour,
+        .zone = choices.utc ? Zone::Utc : Zone::Local};
+    report::check(request);
+
+    const auto file =
+        choices.history.empty() ? history::default_file() : std::filesystem::path(choices.history);
+    report::refuse_to_replace_history(choices.output, file);
+    const history::Reader history(file);
+    request.series = report::series_named(history, choices.replicas);
+    print(printable(report::write_report(choices.output, *format, history, request, stop)) + '\n');
+    return exit_done;
+}
+
+} // namespace
+
+Command add_report(CLI::App& program) {
+    auto* parser = program.add_subcommand("report", "Write a lag report from the history");
+    const auto choices = std::make_shared<Choices>();
+    parser->add_option("--output,-o", choices->output, "A .csv, .json or .html file")
+        ->type_name("FILE")
+        ->required();
+    parser->add_option("--history", choices->history, "By default, the one that the window and `record` keep")
+        ->type_name("FILE");
+    parser
+        ->add_option("--from", choices->from,
+                     "A time, or an age such as 7d; by default, 24 hours before --to")
+        ->type_name("TIME");
+    parser->add_option("--to", choices->to)->type_name("TIME")->capture_default_str();
+    parser->add_option("--replica", choices->replicas, "Only this one, by name or address; may be repeated")
+        ->type_name("NAME");
+    parser->add_option("--objective", choices->objective, "The most lag that counts as good")
+        ->type_name("TIME")
+        ->capture_default_str();
+    parser->add_option("--resolution", choices->resolution, "What a row of CSV or JSON stands for")
+        ->transform(CLI::IsMember({"sample", "minute", "hour"}, CLI::ignore_case))
+        ->capture_default_str();
+    parser->add_flag("--utc", choices->utc,
+                     "Show UTC rather than local time in HTML; CSV and JSON always do");
+    parser->footer(
+        "Examples:\n  relaylens report --output lag.csv\n"
+        "  relaylens report --from 30d --objective 5s --output month.html\n"
+        "  relaylens report --from '2027-01-01 22:00' --to 2027-01-02 --replica db3 -o night.json");
+    return {parser, [=](const std::stop_token& stop) { return write_report(*choices, stop); }};
+}
+
+} // namespace relaylens::cli

@@ -1,0 +1,102 @@
+#include "ui/report/preview.h"
+
+#include "models/base/error.h"
+#include "models/report/lag/html_report.h"
+#include "ui/report/paged_report.h"
+#include "ui/theme/messages.h"
+#include "ui/theme/text.h"
+
+#include <QBoxLayout>
+#include <QPlainTextEdit>
+#include <QScrollArea>
+#include <QScrollBar>
+
+namespace relaylens::report {
+namespace {
+
+constexpr int page_width = 700;
+constexpr int most_pages = 6;
+
+QString first_rows(const history::Reader& history, const LagReportRequest& request, ReportFormat format,
+                   const std::stop_token& stop) {
+    constexpr std::size_t most_bytes = 20'000;
+    std::string text;
+    try {
+        write_rows(
+            [&](std::string_view block) {
+                text = block;
+                throw Cancelled();
+            },
+            format, history, request, stop);
+    } catch (const Cancelled&) {
+        if (text.size() > most_bytes)
+            text = text.substr(0, text.rfind('\n', most_bytes)) + "\n…";
+    }
+    return theme::qt(text);
+}
+
+} // namespace
+
+Preview::Preview(std::filesystem::path history_file, QWidget* parent)
+    : QStackedWidget(parent), history_file_(std::move(history_file)), message_(new theme::EmptyState),
+      pages_(new QScrollArea), rows_(new QPlainTextEdit) {
+    setAccessibleName(tr("Preview"));
+    message_->setObjectName("preview_message");
+    pages_->setObjectName("preview_pages");
+    pages_->setAlignment(Qt::AlignHCenter);
+    pages_->setBackgroundRole(QPalette::Mid);
+    rows_->setObjectName("preview_rows");
+    rows_->setReadOnly(true);
+    rows_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    rows_->setFont(theme::monospace_font());
+    for (QWidget* page : std::initializer_list<QWidget*>{message_, pages_, rows_})
+        addWidget(page);
+    setMinimumWidth(page_width + 2 * theme::gap + pages_->verticalScrollBar()->sizeHint().width() + 4);
+    connect(&job_, &theme::LatestJob::failed, this, &Preview::show_problem);
+}
+
+void Preview::show_report(const LagReportRequest& request, ReportFormat format) {
+    message_->set_message(tr("Making the preview…"));
+    setCurrentWidget(message_);
+    job_.start([this, request, format,
+                ratio = devicePixelRatio()](const std::stop_token& stop) -> theme::LatestJob::Delivery {
+        const history::Reader history(history_file_);
+        if (format != ReportFormat::Html) {
+            return [this, text = first_rows(history, request, format, stop)] {
+                rows_->setPlainText(text);
+                setCurrentWidget(rows_);
+            };
+        }
+        PagedReport report(
+            theme::qt(html_report(history, analyse(history, request, stop), request.zone, stop)));
+        QList<QImage> pages;
+        for (int page = 0; page < std::min(report.page_count(), most_pages); ++page)
+            pages.emplace_back(report.page_image(page, qRound(page_width * ratio)))
+                .setDevicePixelRatio(ratio);
+        return [this, pages, count = report.page_count()] { show_pages(pages, count); };
+    });
+}
+
+void Preview::show_problem(const QString& message) {
+    job_.cancel();
+    message_->set_message(tr("Nothing to preview"), message);
+    setCurrentWidget(message_);
+}
+
+void Preview::show_pages(const QList<QImage>& pages, int page_count) {
+    auto* sheets = new QWidget;
+    auto* column = new QVBoxLayout(sheets);
+    column->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
+    for (const QImage& page : pages) {
+        auto* sheet = new QLabel;
+        sheet->setPixmap(QPixmap::fromImage(page));
+        column->addWidget(sheet);
+    }
+    if (page_count > pages.size())
+        column->addWidget(new theme::Label(tr("The report has %1 pages in all.").arg(page_count)), 0,
+                          Qt::AlignHCenter);
+    pages_->setWidget(sheets);
+    setCurrentWidget(pages_);
+}
+
+} // namespace relaylens::report

@@ -116,7 +116,7 @@ Duration parse_duration(std::string_view text) {
         "\"{}\" is not a duration; write a number and a unit, as in 500ms, 1s, 10m, 2h or 7d", text));
 }
 
-WallTime parse_time(std::string_view text, WallTime now) {
+WallTime parse_time(std::string_view text, WallTime now, Zone zone) {
     text = trimmed(text);
     if (equals_ignoring_case(text, "now"))
         return now;
@@ -141,7 +141,7 @@ WallTime parse_time(std::string_view text, WallTime now) {
 
     const auto reading = std::chrono::sys_days(date) + field(4) * 1h + field(5) * 1min + field(6) * 1s;
     const Duration fraction(*parse_number<int>((match.str(7) + "000000").substr(0, 6)));
-    if (!match[8].matched)
+    if (!match[8].matched && zone == Zone::Local)
         return from_local_clock(reading, text) + fraction;
     const auto offset = field(10) * 1h + field(11) * 1min;
     return reading + fraction + (match.str(9) == "-" ? offset : -offset);

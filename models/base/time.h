@@ -28,9 +28,9 @@ std::string format_duration(Duration duration);
 
 /// Reads "100ms", "1.5s", "10 min", "1h30m" or "7d". Throws UsageError.
 Duration parse_duration(std::string_view text);
-/// Reads ISO 8601 or MySQL's spelling (local unless it has a zone), "now", or an age such as "2h".
+/// Reads ISO 8601 or MySQL's spelling (in `zone` unless it names one), "now", or an age such as "2h".
 /// Throws UsageError, also for a local time that a clock change skips or repeats.
-WallTime parse_time(std::string_view text, WallTime now);
+WallTime parse_time(std::string_view text, WallTime now, Zone zone = Zone::Local);
 
 /// Returns false if `stop` cut the sleep short.
 bool sleep_for(Duration duration, const std::stop_token& stop);

@@ -48,21 +48,28 @@ std::optional<Duration> retention_from(const std::string& text) {
 
 /// The collector usually runs as another user.
 void write_metrics(const std::string& file, const replication::Snapshot& snapshot, bool recording) {
-    replace_file(file, report::status_metrics(snapshot) +
-                     fmt::format("# HELP relaylens_history_recording Whether polls are being saved.\n"
-                                 "# TYPE relaylens_history_recording gauge\nrelaylens_history_recording {:d}\n", recording),
-                 Readers::Everyone);
+    replace_file(
+        file,
+        report::status_metrics(snapshot) +
+            fmt::format("# HELP relaylens_history_recording Whether polls are being saved.\n"
+                        "# TYPE relaylens_history_recording gauge\nrelaylens_history_recording {:d}\n",
+                        recording),
+        Readers::Everyone);
 }
 
-int record(const MonitorArguments& servers, const PaceArguments& pace, const Choices& choices, const std::stop_token& stop) {
+int record(const MonitorArguments& servers, const PaceArguments& pace, const Choices& choices,
+           const std::stop_token& stop) {
     const auto interval = pace.interval();
     const auto duration = pace.duration();
-    const auto file = choices.history.empty() ? history::default_file() : std::filesystem::path(choices.history);
+    const auto file =
+        choices.history.empty() ? history::default_file() : std::filesystem::path(choices.history);
     const bool feeds_prometheus = !choices.prometheus_file.empty();
     if (feeds_prometheus)
         report::refuse_to_replace_history(choices.prometheus_file, file);
 
-    history::Recorder recorder(file, {retention_from(choices.keep_samples), retention_from(choices.keep_minutes), retention_from(choices.keep_hours)});
+    history::Recorder recorder(file,
+                               {retention_from(choices.keep_samples), retention_from(choices.keep_minutes),
+                                retention_from(choices.keep_hours)});
     if (const auto status = recorder.flush(); status.state != RecorderState::Recording && !feeds_prometheus)
         throw Error(status.problem);
 
@@ -70,7 +77,8 @@ int record(const MonitorArguments& servers, const PaceArguments& pace, const Cho
     Trouble with_metrics("Writing again to " + choices.prometheus_file);
     bool reached_any = false;
     {
-        monitor::Monitor monitor(interval, [&](const monitor::SnapshotPtr& snapshot) { recorder.record(*snapshot); });
+        monitor::Monitor monitor(interval,
+                                 [&](const monitor::SnapshotPtr& snapshot) { recorder.record(*snapshot); });
         servers.start(monitor, stop);
         if (recorder.status().state == RecorderState::Recording)
             complain(fmt::format("Recording to {} every {}", file.string(), format_duration(interval)));
@@ -89,7 +97,8 @@ int record(const MonitorArguments& servers, const PaceArguments& pace, const Cho
     }
     const auto status = recorder.flush();
     with_history.update(status.problem);
-    print(printable(fmt::format("Recorded {} to {}.", format_count(status.saved, "poll"), file.string())) + '\n');
+    print(printable(fmt::format("Recorded {} to {}.", format_count(status.saved, "poll"), file.string())) +
+          '\n');
     return reached_any && !with_history.stands() && !with_metrics.stands() ? exit_done : exit_failed;
 }
 
@@ -100,13 +109,23 @@ Command add_record(CLI::App& program) {
     const MonitorArguments servers(*parser);
     const PaceArguments pace(*parser);
     const auto choices = std::make_shared<Choices>();
-    parser->add_option("--history", choices->history, "By default, the one that the window shows")->type_name("FILE");
-    parser->add_option("--prometheus-file", choices->prometheus_file, "Rewritten at each poll, for node_exporter's textfile collector")->type_name("FILE");
-    parser->add_option("--keep-samples", choices->keep_samples, "How long to keep each poll (48h; the file remembers a change)")->type_name("TIME");
-    parser->add_option("--keep-minutes", choices->keep_minutes, "How long to keep summaries of minutes (35d)")->type_name("TIME");
-    parser->add_option("--keep-hours", choices->keep_hours, "How long to keep summaries of hours (400d)")->type_name("TIME");
-    parser->footer("Examples:\n  relaylens record monitor@db1 monitor@db2 --password --duration 10m\n"
-                   "  relaylens record --history site.db --prometheus-file /var/lib/node_exporter/relaylens.prom");
+    parser->add_option("--history", choices->history, "By default, the one that the window shows")
+        ->type_name("FILE");
+    parser
+        ->add_option("--prometheus-file", choices->prometheus_file,
+                     "Rewritten at each poll, for node_exporter's textfile collector")
+        ->type_name("FILE");
+    parser
+        ->add_option("--keep-samples", choices->keep_samples,
+                     "How long to keep each poll (48h; the file remembers a change)")
+        ->type_name("TIME");
+    parser->add_option("--keep-minutes", choices->keep_minutes, "How long to keep summaries of minutes (35d)")
+        ->type_name("TIME");
+    parser->add_option("--keep-hours", choices->keep_hours, "How long to keep summaries of hours (400d)")
+        ->type_name("TIME");
+    parser->footer(
+        "Examples:\n  relaylens record monitor@db1 monitor@db2 --password --duration 10m\n"
+        "  relaylens record --history site.db --prometheus-file /var/lib/node_exporter/relaylens.prom");
     return {parser, [=](const std::stop_token& stop) { return record(servers, pace, *choices, stop); }};
 }
 

@@ -49,8 +49,10 @@ std::optional<Duration> read_duration(std::string_view text) {
     return total <= longest ? std::optional(Duration(std::llround(total))) : std::nullopt;
 }
 
-/// `clock_reading` is what the local clock showed, written as if it were UTC.
-WallTime from_local_clock(std::chrono::sys_seconds clock_reading, std::string_view text) {
+/// `clock_reading` is what the local clock showed, written as if it were UTC. `zone_name`, such as
+/// CEST, may be empty.
+WallTime from_local_clock(std::chrono::sys_seconds clock_reading, std::string_view zone_name,
+                          std::string_view text) {
     const auto offset_at = [](std::chrono::sys_seconds moment) {
         const std::time_t seconds = moment.time_since_epoch().count();
         std::tm fields{};
@@ -62,6 +64,14 @@ WallTime from_local_clock(std::chrono::sys_seconds clock_reading, std::string_vi
         const auto moment = clock_reading - offset;
         if (offset_at(moment) == offset && !std::ranges::contains(moments, WallTime(moment)))
             moments.emplace_back(moment);
+    }
+    if (!zone_name.empty()) {
+        std::erase_if(moments, [&](WallTime moment) {
+            return !equals_ignoring_case(format_time(moment, Zone::Local, "%Z"), zone_name);
+        });
+        if (moments.empty())
+            throw UsageError(fmt::format(
+                "The zone of \"{}\" is not the local one; write it as an offset such as +01:00", text));
     }
     if (moments.size() != 1)
         throw UsageError(
@@ -141,8 +151,9 @@ WallTime parse_time(std::string_view text, WallTime now, Zone zone) {
 
     const auto reading = std::chrono::sys_days(date) + field(4) * 1h + field(5) * 1min + field(6) * 1s;
     const Duration fraction(*parse_number<int>((match.str(7) + "000000").substr(0, 6)));
-    if (!match[8].matched && zone == Zone::Local)
-        return from_local_clock(reading, text) + fraction;
+    const std::string named = match[9].matched ? "utc" : match.str(8);
+    if (named.empty() ? zone == Zone::Local : named != "z" && named != "utc" && named != "gmt")
+        return from_local_clock(reading, named, text) + fraction;
     const auto offset = field(10) * 1h + field(11) * 1min;
     return reading + fraction + (match.str(9) == "-" ? offset : -offset);
 }

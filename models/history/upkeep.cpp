@@ -49,8 +49,7 @@ void roll_up(SQLite::Database& database) {
     Query(database, "UPDATE polls SET rolled_up = 1 WHERE rolled_up = 0").run();
 }
 
-/// At most ten periods go for each one that is recorded. That keeps commits short, and a clock that is
-/// years ahead for a while cannot wipe out the history.
+/// At most ten periods go for each one that is recorded. That keeps commits short.
 void remove_expired(SQLite::Database& database, const Tier& tier, Millis before) {
     constexpr int periods_at_once = 10;
     Query oldest(database, fmt::format("SELECT min(time_ms) FROM {}", tier.times));
@@ -99,6 +98,11 @@ void keep_up(SQLite::Database& database, Millis now) {
     if (!waiting || !starts_another(minute_ms))
         return;
     roll_up(database);
+    // After a leap of the clock by a month or more, somebody gets at least an hour to put it right.
+    if (!Query(database, "SELECT 1 FROM hours WHERE time_ms BETWEEN ? AND ?")
+             .with(now - 30 * 24 * hour_ms, now - 2 * hour_ms)
+             .figure())
+        return;
 
     Query retention(database, "SELECT keep_ms FROM retention WHERE tier = ?");
     Millis keep = 0;

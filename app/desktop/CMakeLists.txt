@@ -1,0 +1,1 @@
+relaylens_program(relaylens-gui QT USES relaylens_options relaylens_window)

@@ -1,0 +1,10 @@
+relaylens_library(window QT USES
+  relaylens_connect
+  relaylens_demo
+  relaylens_events
+  relaylens_gtids
+  relaylens_history
+  relaylens_monitor
+  relaylens_overview
+  relaylens_report_ui
+)

@@ -1,0 +1,324 @@
+#include "app/window/main_window.h"
+
+#include "app/window/demo_menu.h"
+#include "app/window/status_bar.h"
+#include "ui/board/server_actions.h"
+#include "ui/events/events_view.h"
+#include "ui/findings/findings_panel.h"
+#include "ui/gtids/gtids_view.h"
+#include "ui/overview/overview_view.h"
+#include "ui/report/export_dialog.h"
+#include "ui/theme/text.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QtEvents>
+
+namespace relaylens::window {
+
+using namespace Qt::StringLiterals;
+using theme::ButtonKind;
+using theme::qt;
+using theme::Tone;
+
+MainWindow::MainWindow(const Startup& startup)
+    : storage_(startup), preferences_(Preferences::load(storage_.preferences)),
+      watch_(startup, storage_, board_, this), notice_(new theme::Notice), pages_(new QStackedWidget),
+      overview_(
+          new overview::OverviewView(board_, std::bind_front(&history::Recorder::chart, &watch_.recorder()))),
+      events_(new events::EventsView(storage_.cache)), gtids_(new gtids::GtidsView(board_)),
+      status_bar_(new StatusBar(board_, watch_.recorder(), this)) {
+    saver_.setMaxThreadCount(1);
+    if (startup.demo)
+        run_demo(*startup.demo);
+    else
+        welcome_ = make_welcome();
+    for (auto* page : std::initializer_list<QWidget*>{overview_, events_, gtids_, welcome_})
+        pages_->addWidget(page);
+
+    connect(notice_->add_button(tr("Dismiss")), &QPushButton::clicked, this, [this] { show_problem({}); });
+    auto* notice_row = new QHBoxLayout(new QWidget);
+    notice_row->setContentsMargins(theme::gap, theme::gap, theme::gap, 0);
+    notice_row->addWidget(notice_);
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(make_toolbar());
+    column->addWidget(notice_row->parentWidget());
+    column->addWidget(pages_, 1);
+
+    add_menus();
+    setStatusBar(status_bar_);
+    setAcceptDrops(true);
+    if (!restoreGeometry(preferences_.geometry))
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+
+    show_problem({});
+    connect_views();
+    apply_preferences();
+    if (!startup.binlogs.empty())
+        events_->open_files(startup.binlogs);
+}
+
+MainWindow::~MainWindow() {
+    // The views use the board and the recorder, which would otherwise go first.
+    delete takeCentralWidget();
+}
+
+const demo::Demo* MainWindow::demo() const {
+    return demo_menu_ ? demo_menu_->demo() : nullptr;
+}
+
+void MainWindow::run_demo(const demo::DemoOptions& options) {
+    welcome_ =
+        new theme::EmptyState(tr("Starting the demo…"),
+                              tr("Four MySQL servers are starting on this machine, in a temporary folder. "
+                                 "They end with this window."));
+    demo_menu_ = new DemoMenu(options, this);
+    connect(demo_menu_, &DemoMenu::started, this, [this] {
+        for (const auto& server : demo()->servers())
+            watch_.add(server);
+    });
+    connect(demo_menu_, &DemoMenu::failed_to_start, this, [this](const QString& message) {
+        welcome_->set_message(tr("The demo cannot start"), message, Tone::Bad);
+    });
+    connect(demo_menu_, &DemoMenu::status_changed, this,
+            [this] { status_bar_->set_demo_status(demo_menu_->status_text()); });
+    connect(demo_menu_, &DemoMenu::problem, this, &MainWindow::show_problem);
+}
+
+theme::EmptyState* MainWindow::make_welcome() {
+    auto* welcome = new theme::EmptyState(
+        tr("Watch MySQL replication"),
+        tr("Add one server, and Relaylens finds its sources and replicas. It only ever reads.\n"
+           "Or open a binlog file, or try it on four servers that it starts on this machine."));
+    connect(welcome->add_button(tr("Add server"), ButtonKind::Primary), &QPushButton::clicked, &watch_,
+            &Watch::ask_for_server);
+    connect(welcome->add_button(tr("Open binlog")), &QPushButton::clicked, events_,
+            &events::EventsView::choose_files);
+    connect(welcome->add_button(tr("Start the demo")), &QPushButton::clicked, this,
+            &MainWindow::open_demo_window);
+    return welcome;
+}
+
+QWidget* MainWindow::make_toolbar() {
+    auto* toolbar = new QFrame;
+    toolbar->setObjectName("toolbar");
+    auto* row = new QHBoxLayout(toolbar);
+    row->setContentsMargins(theme::gap, 6, theme::gap, 7);
+    tabs_ = new QButtonGroup(this);
+    for (const auto& [view, caption] :
+         {std::pair{Overview, tr("Overview")}, {Events, tr("Events")}, {Gtids, tr("GTIDs")}}) {
+        tabs_->addButton(theme::button(caption, ButtonKind::Tab), view);
+        row->addWidget(tabs_->button(view));
+    }
+    connect(tabs_, &QButtonGroup::idClicked, this, [this](int view) { show_view(static_cast<View>(view)); });
+    row->addStretch();
+
+    verdict_ = new theme::Label;
+    verdict_->setContentsMargins(0, 0, theme::gap, 0);
+    row->addWidget(verdict_);
+    const auto add_button = [&](const QString& caption, auto* receiver, auto slot) {
+        auto* button = theme::button(caption);
+        row->addWidget(button);
+        connect(button, &QPushButton::clicked, receiver, slot);
+    };
+    add_button(tr("Add server"), &watch_, &Watch::ask_for_server);
+    add_button(tr("Open binlog"), events_, &events::EventsView::choose_files);
+    add_button(tr("Export report"), this, &MainWindow::export_report);
+    return toolbar;
+}
+
+void MainWindow::add_menus() {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    file->addAction(tr("&Add server…"), QKeySequence::New, &watch_, &Watch::ask_for_server);
+    file->addAction(tr("&Open binlog…"), QKeySequence::Open, events_, &events::EventsView::choose_files);
+    file->addAction(tr("&Export report…"), Qt::CTRL | Qt::Key_E, this, &MainWindow::export_report);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, qApp, &QApplication::closeAllWindows);
+
+    add_view_menu();
+    add_server_menu();
+    if (demo_menu_)
+        menuBar()->addMenu(demo_menu_);
+
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    if (!demo_menu_)
+        help->addAction(tr("Start the &demo"), this, &MainWindow::open_demo_window);
+    help->addAction(tr("&About Relaylens"), this, &MainWindow::show_about);
+}
+
+void MainWindow::add_view_menu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    for (QAbstractButton* tab : tabs_->buttons())
+        menu->addAction(tab->text(), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tabs_->id(tab)), tab,
+                        &QAbstractButton::click);
+
+    const auto add_choices = [&]<typename Value>(Value& preference, const QStringList& captions) {
+        menu->addSeparator();
+        auto* group = new QActionGroup(menu);
+        for (int index = 0; const auto& caption : captions) {
+            const auto value = static_cast<Value>(index++);
+            QAction* choice = group->addAction(menu->addAction(caption, this, [this, &preference, value] {
+                preference = value;
+                save_preferences();
+            }));
+            choice->setCheckable(true);
+            choice->setChecked(preference == value);
+        }
+    };
+    add_choices(preferences_.zone, {tr("Local &time"), tr("&UTC")});
+    add_choices(preferences_.scheme, {tr("&System colours"), tr("&Light"), tr("&Dark")});
+    menu->addSeparator();
+    QAction* notify = menu->addAction(tr("&Notify of critical findings"), this, [this](bool checked) {
+        preferences_.notify = checked;
+        save_preferences();
+    });
+    notify->setCheckable(true);
+    notify->setChecked(preferences_.notify);
+}
+
+void MainWindow::add_server_menu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Servers"));
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        if (const auto* server = board_.selected()) {
+            menu->addAction(theme::plain_caption(qt(server->name)))->setEnabled(false);
+            add_server_actions(*menu, board_, *server);
+            menu->addSeparator();
+        }
+        menu->addAction(tr("Connect &all that are seen"), &board_, &board::Board::connect_all_requested)
+            ->setEnabled(
+                std::ranges::contains(board_.servers(), replication::Contact::Seen, &board::Server::contact));
+        menu->addAction(tr("Connect a&utomatically…"), &watch_, &Watch::ask_for_patterns);
+        menu->addAction(tr("&Lag thresholds…"), &watch_, &Watch::ask_for_thresholds);
+    });
+}
+
+void MainWindow::connect_views() {
+    connect(&board_, &board::Board::changed, this, &MainWindow::follow_board);
+    connect(&board_, &board::Board::action_requested, this,
+            [this](board::ServerAction action, board::ServerKey key) {
+                const auto server = watch_.definition(key);
+                if (server && action == board::ServerAction::OpenEvents) {
+                    show_view(Events);
+                    events_->open_server(*server);
+                } else if (action == board::ServerAction::ShowGtids) {
+                    show_view(Gtids);
+                }
+            });
+    connect(&board_, &board::Board::transaction_requested, this,
+            [this](board::ServerKey key, const std::string& gtid) {
+                if (const auto server = watch_.definition(key)) {
+                    show_view(Events);
+                    events_->open_transaction(*server, gtid);
+                }
+            });
+    connect(events_, &events::EventsView::opened, this, [this] { show_view(Events); });
+    connect(events_, &events::EventsView::status_changed, status_bar_, &StatusBar::set_events_status);
+    connect(&watch_, &Watch::problem, this, &MainWindow::show_problem);
+    connect(status_bar_, &StatusBar::history_failed, this, &MainWindow::show_problem);
+    connect(&notifier_, &findings::Notifier::raised, this, [this] { QApplication::alert(this); });
+}
+
+void MainWindow::show_view(View view) {
+    view_ = view;
+    tabs_->button(view)->setChecked(true);
+    pages_->setCurrentWidget(view != Events && board_.servers().empty() ? welcome_ : pages_->widget(view));
+}
+
+void MainWindow::follow_board() {
+    show_view(view_);
+    events_->set_servers(watch_.definitions());
+    events_->set_server_names(board_.names());
+
+    const auto tally = findings::tally_of(board_.snapshot());
+    const bool live =
+        std::ranges::contains(board_.servers(), replication::Contact::Connected, &board::Server::contact);
+    verdict_->setText(!tally.text.isEmpty() ? tally.with_sign() : live ? tr("● Live") : QString());
+    verdict_->set_tone(tally.text.isEmpty() ? Tone::Good : tally.tone);
+    const QString title = demo_menu_ ? tr("Relaylens demo") : u"Relaylens"_s;
+    setWindowTitle(tally.text.isEmpty() ? title : tally.text + u" – "_s + title);
+}
+
+void MainWindow::show_problem(const QString& message) {
+    notice_->set_message(message);
+    notice_->parentWidget()->setVisible(!message.isEmpty());
+}
+
+void MainWindow::export_report() {
+    auto* dialog =
+        new report::ExportDialog(storage_.history, overview_->chart_span(), preferences_.zone, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &report::ExportDialog::exported, this, [this](const QString& summary) {
+        constexpr int milliseconds_shown = 10'000;
+        status_bar_->showMessage(summary, milliseconds_shown);
+    });
+    dialog->open();
+}
+
+void MainWindow::apply_preferences() {
+    theme::apply(preferences_.scheme);
+    notifier_.set_enabled(preferences_.notify);
+    events_->set_zone(preferences_.zone);
+    board_.set_zone(preferences_.zone);
+}
+
+void MainWindow::save_preferences() {
+    apply_preferences();
+    write_preferences();
+}
+
+void MainWindow::write_preferences() {
+    preferences_.geometry = saveGeometry();
+    saver_.start([this, preferences = preferences_, file = storage_.preferences] {
+        if (!preferences.save(file))
+            QMetaObject::invokeMethod(
+                this, &MainWindow::show_problem,
+                tr("Cannot write %1, so this choice lasts only until you quit.").arg(qt(file.native())));
+    });
+}
+
+void MainWindow::open_demo_window() {
+    auto* window = new MainWindow({.demo = demo::DemoOptions()});
+    window->setAttribute(Qt::WA_DeleteOnClose);
+    window->restoreGeometry(saveGeometry());
+    window->show();
+    if (board_.servers().empty() && events_->status_text().isEmpty())
+        close();
+}
+
+void MainWindow::show_about() {
+    QMessageBox::about(
+        this, tr("About Relaylens"),
+        tr("<b>Relaylens %1</b><p>A read-only monitor for MySQL replication.</p>"
+           "<p>Free software under the GNU General Public License, version 3 or later. Built with Qt %2.</p>")
+            .arg(QLatin1StringView(RELAYLENS_VERSION), QLatin1StringView(qVersion())));
+}
+
+void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+    write_preferences();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const auto urls = event->mimeData()->urls();
+    if (!urls.isEmpty() && std::ranges::all_of(urls, &QUrl::isLocalFile))
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    std::vector<std::filesystem::path> paths;
+    for (const auto& url : event->mimeData()->urls())
+        paths.emplace_back(url.toLocalFile().toStdString());
+    events_->open_files(paths);
+}
+
+} // namespace relaylens::window

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "app/window/preferences.h"
+#include "app/window/watch.h"
+#include "ui/findings/notifier.h"
+#include "ui/theme/messages.h"
+
+#include <QMainWindow>
+
+class QButtonGroup;
+class QStackedWidget;
+
+namespace relaylens::events {
+class EventsView;
+}
+namespace relaylens::overview {
+class OverviewView;
+}
+
+namespace relaylens::window {
+
+class DemoMenu;
+class StatusBar;
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(const Startup& startup);
+    ~MainWindow() override;
+
+    const board::Board& board() const { return board_; }
+    /// Null outside the demo, and until it has started.
+    const demo::Demo* demo() const;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    enum View { Overview, Events, Gtids };
+
+    void add_menus();
+    void add_view_menu();
+    void add_server_menu();
+    QWidget* make_toolbar();
+    theme::EmptyState* make_welcome();
+    void connect_views();
+    void run_demo(const demo::DemoOptions& options);
+
+    void show_view(View view);
+    void follow_board();
+    void show_problem(const QString& message);
+    void export_report();
+    void apply_preferences();
+    void save_preferences();
+    void write_preferences();
+    void open_demo_window();
+    void show_about();
+
+    Storage storage_;
+    Preferences preferences_;
+    board::Board board_;
+    findings::Notifier notifier_{board_};
+    Watch watch_;
+    QThreadPool saver_;
+
+    View view_ = Overview;
+    QButtonGroup* tabs_ = nullptr;
+    theme::Label* verdict_ = nullptr;
+    theme::Notice* notice_;
+    QStackedWidget* pages_;
+    theme::EmptyState* welcome_ = nullptr;
+    overview::OverviewView* overview_;
+    events::EventsView* events_;
+    QWidget* gtids_;
+    StatusBar* status_bar_;
+    DemoMenu* demo_menu_ = nullptr;
+};
+
+} // namespace relaylens::window

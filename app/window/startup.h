@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/demo/demo.h"
+#include "models/base/temporary_folder.h"
+#include "models/monitor/discovery.h"
+
+namespace relaylens::window {
+
+/// What a window opens with.
+struct Startup {
+    std::vector<monitor::ServerDefinition> servers; ///< With none, the saved servers.
+    std::vector<monitor::AddressPattern> allowed_patterns;
+    std::vector<std::filesystem::path> binlogs;
+    std::filesystem::path history_file; ///< Empty for the usual one.
+    std::optional<demo::DemoOptions> demo;
+};
+
+/// Where a window keeps things. The demo's are temporary, so that it leaves the user's alone.
+class Storage {
+public:
+    explicit Storage(const Startup& startup);
+
+    std::filesystem::path settings;
+    std::filesystem::path preferences;
+    std::filesystem::path history;
+    std::filesystem::path cache;
+
+private:
+    std::optional<TemporaryFolder> temporary_;
+};
+
+} // namespace relaylens::window

@@ -1,0 +1,57 @@
+#include "app/window/status_bar.h"
+
+#include "models/base/text.h"
+#include "models/replication/graph.h"
+#include "ui/theme/text.h"
+
+namespace relaylens::window {
+
+using history::RecorderState;
+using theme::ElidedLabel;
+using theme::qt;
+using theme::Tone;
+
+StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorder, QWidget* parent)
+    : QStatusBar(parent), connected_(new ElidedLabel({}, Tone::Muted)),
+      polling_(new ElidedLabel({}, Tone::Muted)), history_(new ElidedLabel({}, Tone::Muted)),
+      events_(new ElidedLabel({}, Tone::Muted)), demo_(new ElidedLabel({}, Tone::Accent)) {
+    setSizeGripEnabled(false);
+    for (auto* label : {connected_, polling_, history_, events_, demo_})
+        label->setContentsMargins(theme::gap, 2, theme::gap, 2);
+    for (auto* label : {connected_, polling_, history_, events_})
+        addWidget(label);
+    addPermanentWidget(demo_);
+
+    connect(&board, &board::Board::changed, this, [this, &board, &recorder] {
+        show_servers(board);
+        show_history(recorder.status());
+    });
+    show_servers(board);
+}
+
+void StatusBar::show_servers(const board::Board& board) {
+    const auto servers =
+        board.servers() | std::views::transform([](const auto* server) -> auto& { return *server; });
+    const auto monitored = std::ranges::count_if(servers, replication::is_monitored);
+    const auto connected = std::ranges::count_if(servers, replication::is_answering);
+    connected_->setText(monitored == 0 ? tr("No servers")
+                                       : tr("%1 of %2 connected").arg(connected).arg(monitored));
+    connected_->set_tone(connected < monitored ? Tone::Warning : Tone::Muted);
+    polling_->setText(monitored == 0 ? QString()
+                                     : tr("Polling every %1 s").arg(to_seconds(board.snapshot().interval)));
+}
+
+void StatusBar::show_history(const history::RecorderStatus& status) {
+    const bool failing = status.state == RecorderState::Failing;
+    const QString size = qt(format_bytes(status.bytes));
+    history_->setText(failing ? tr("History is not being saved")
+                      : status.state == RecorderState::Following
+                          ? tr("History %1, recorded by another program").arg(size)
+                      : status.saved > 0 ? tr("History %1").arg(size)
+                                         : QString());
+    history_->set_tone(failing ? Tone::Bad : Tone::Muted);
+    if (std::exchange(history_problem_, status.problem) != status.problem && failing)
+        Q_EMIT history_failed(qt(status.problem));
+}
+
+} // namespace relaylens::window

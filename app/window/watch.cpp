@@ -1,0 +1,217 @@
+#include "app/window/watch.h"
+
+#include "models/base/text.h"
+#include "models/monitor/server_address.h"
+#include "ui/theme/form_dialog.h"
+#include "ui/theme/text.h"
+
+#include <QLineEdit>
+
+namespace relaylens::window {
+
+using namespace Qt::StringLiterals;
+using board::Server;
+using board::ServerAction;
+using board::ServerKey;
+using monitor::ServerDefinition;
+using theme::qt;
+
+namespace {
+
+bool has_address(const Server& server) {
+    return monitor::is_host(server.host) && server.port != 0;
+}
+
+} // namespace
+
+Watch::Watch(const Startup& startup, const Storage& storage, board::Board& board, QWidget* window)
+    : board_(board), window_(window), argument_patterns_(startup.allowed_patterns),
+      book_(window, storage.settings), recorder_(storage.history),
+      monitor_(std::chrono::seconds(1),
+               [this](const monitor::SnapshotPtr& snapshot) { take_snapshot(snapshot); }) {
+    connect(&book_, &connect::ServerBook::added, this, &Watch::add);
+    connect(&book_, &connect::ServerBook::replaced, this, &Watch::replace);
+    connect(&book_, &connect::ServerBook::settings_changed, this, &Watch::apply_settings);
+    connect(&book_, &connect::ServerBook::problem, this, &Watch::problem);
+    connect(&board, &board::Board::action_requested, this, &Watch::act);
+    connect(&board, &board::Board::connect_all_requested, this, &Watch::connect_all_seen);
+    connect(&board, &board::Board::mute_requested, this, &Watch::mute);
+
+    apply_settings({});
+    book_.load(startup.servers.empty());
+    for (const auto& server : startup.servers)
+        add(server);
+}
+
+void Watch::take_snapshot(const monitor::SnapshotPtr& snapshot) {
+    recorder_.record(*snapshot);
+    // A busy window skips to the newest.
+    if (!unshown_.exchange(snapshot))
+        QMetaObject::invokeMethod(
+            this, [this] { board_.show(unshown_.exchange(nullptr)); }, Qt::QueuedConnection);
+}
+
+void Watch::add(const ServerDefinition& server) {
+    monitor_.add(server);
+}
+
+std::vector<ServerDefinition> Watch::definitions() const {
+    std::vector<ServerDefinition> servers;
+    for (const auto* server : board_.servers()) {
+        if (auto defined = definition(server->key))
+            servers.push_back(std::move(*defined));
+    }
+    return servers;
+}
+
+void Watch::apply_settings(const monitor::Settings& settings) {
+    auto rules = settings.discovery;
+    rules.allowed.append_range(argument_patterns_);
+    monitor_.set_discovery(std::move(rules));
+    monitor_.set_muted(settings.muted);
+    monitor_.set_thresholds(settings.thresholds);
+}
+
+void Watch::replace(const ServerDefinition& before, const ServerDefinition& after) {
+    for (const auto& server : board_.snapshot().servers) {
+        if (definition(server.key) == before)
+            monitor_.replace(server.key, after);
+    }
+}
+
+void Watch::act(ServerAction action, ServerKey key) {
+    const Server* server = board_.find(key);
+    if (const auto defined = definition(key)) {
+        if (action == ServerAction::Retry)
+            monitor_.replace(key, *defined);
+        else if (action == ServerAction::EnterPassword)
+            book_.ask_password(*defined);
+        else if (action == ServerAction::Test)
+            book_.test(*defined);
+        else if (action == ServerAction::Edit)
+            book_.edit(*defined);
+        else if (action == ServerAction::Remove)
+            ask_to_remove(key, *defined);
+    } else if (server && server->contact == replication::Contact::Seen) {
+        if (action == ServerAction::Connect && has_address(*server))
+            connect_seen(*server, book_.settings().discovery);
+        else
+            ask_for_address(*server);
+    }
+}
+
+void Watch::connect_seen(const Server& server, const monitor::DiscoveryRules& rules) {
+    const auto witness = definition(*server.seen_by);
+    if (!witness)
+        return;
+    const auto defined = monitor::define_seen_server(*witness, server.host, server.port, rules);
+    if (!std::ranges::contains(
+            connected_ | std::views::transform([this](auto key) { return definition(key); }), defined))
+        connected_.push_back(monitor_.add(defined));
+}
+
+void Watch::connect_all_seen() {
+    std::size_t nameless = 0;
+    for (const auto* server : board_.servers()) {
+        if (server->contact != replication::Contact::Seen)
+            continue;
+        if (has_address(*server))
+            connect_seen(*server, book_.settings().discovery);
+        else
+            ++nameless;
+    }
+    if (nameless > 0)
+        Q_EMIT problem(
+            tr("No address is known for %1. Select each and choose Correct address, or set its report_host.")
+                .arg(qt(format_count(nameless, "server"))));
+}
+
+void Watch::ask_for_address(const Server& server) {
+    const Server* witness = board_.find(server.seen_by);
+    auto* dialog =
+        new theme::FormDialog(tr("Correct address"),
+                              tr("Where can %1 be reached from here? The login of %2 will be sent there.")
+                                  .arg(qt(server.name), qt(witness->name)),
+                              tr("Connect"), window_);
+    const std::string claim = host_and_port(server.host, server.port);
+    auto* field = dialog->add_field(tr("Address"), has_address(server) ? qt(claim) : QString());
+    field->setPlaceholderText(u"host:port"_s);
+    dialog->ask([this, server, claim, field] {
+        const std::string address = field->text().trimmed().toStdString();
+        monitor::parse_server_address(address);
+        // Many replicas claim no host at all, so such a claim cannot be what a correction is kept under.
+        if (has_address(server))
+            book_.change_settings(
+                [=](monitor::Settings& settings) { settings.discovery.corrections[claim] = address; });
+        else
+            connect_seen(server, {.corrections = {{claim, address}}});
+    });
+}
+
+void Watch::ask_for_patterns() {
+    QStringList patterns;
+    for (const auto& pattern : book_.settings().discovery.allowed)
+        patterns.append(qt(pattern.text()));
+    auto* dialog = new theme::FormDialog(
+        tr("Connect automatically"),
+        tr("A server that is seen at one of these addresses is connected with the login of the server that "
+           "named it. "
+           "Any replica can claim any address, so allow only hosts that you trust with that login."),
+        tr("Save"), window_);
+    auto* field = dialog->add_field(tr("Addresses"), patterns.join(u", "_s));
+    field->setPlaceholderText(u"*.db.example.com, 10.0.0.0/16"_s);
+    dialog->ask([this, field] {
+        std::vector<monitor::AddressPattern> allowed;
+        for (const auto& pattern :
+             field->text().replace(u',', u' ').simplified().split(u' ', Qt::SkipEmptyParts))
+            allowed.emplace_back(pattern.toStdString());
+        book_.change_settings(
+            [allowed](monitor::Settings& settings) { settings.discovery.allowed = allowed; });
+    });
+}
+
+void Watch::ask_for_thresholds() {
+    auto* dialog =
+        new theme::FormDialog(tr("Lag thresholds"),
+                              tr("A replica counts as lagging once it is this far behind, beyond any delay "
+                                 "that is configured for it."),
+                              tr("Save"), window_);
+    auto* warning =
+        dialog->add_field(tr("Warning from"), qt(format_duration(book_.settings().thresholds.warning)));
+    auto* critical =
+        dialog->add_field(tr("Critical from"), qt(format_duration(book_.settings().thresholds.critical)));
+    dialog->ask([=, this] {
+        const replication::LagThresholds thresholds{parse_duration(warning->text().toStdString()),
+                                                    parse_duration(critical->text().toStdString())};
+        if (thresholds.warning < std::chrono::milliseconds(1) || thresholds.warning > thresholds.critical)
+            throw UsageError(
+                tr("The warning must come after zero, and no later than the critical one.").toStdString());
+        book_.change_settings(
+            [thresholds](monitor::Settings& settings) { settings.thresholds = thresholds; });
+    });
+}
+
+void Watch::ask_to_remove(ServerKey key, const ServerDefinition& server) {
+    const QString question =
+        book_.is_saved(server)
+            ? tr("Stop watching %1, and forget its settings and password? Its history stays.")
+            : tr("Stop watching %1? Its history stays.");
+    (new theme::FormDialog(tr("Remove server"), question.arg(qt(server.display_name())), tr("Remove"),
+                           window_))
+        ->ask([this, key, server] {
+            monitor_.remove(key);
+            book_.forget(server);
+        });
+}
+
+void Watch::mute(ServerKey key, const std::string& code, bool muted) {
+    book_.change_settings(
+        [muted, finding = monitor::mute_for(*board_.find(key), code)](monitor::Settings& settings) {
+            if (muted)
+                settings.muted.insert(finding);
+            else
+                settings.muted.erase(finding);
+        });
+}
+
+} // namespace relaylens::window

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/window/startup.h"
+#include "models/history/recorder.h"
+#include "models/monitor/monitor.h"
+#include "ui/board/board.h"
+#include "ui/connect/server_book.h"
+
+namespace relaylens::window {
+
+/// The engine behind one window: it polls the servers, records what they say and puts it on the board, and
+/// it answers the views' requests to connect, edit, remove and mute.
+class Watch : public QObject {
+    Q_OBJECT
+
+public:
+    Watch(const Startup& startup, const Storage& storage, board::Board& board, QWidget* window);
+
+    void add(const monitor::ServerDefinition& server);
+    /// These open dialogs.
+    void ask_for_server() { book_.add(); }
+    void ask_for_patterns();
+    void ask_for_thresholds();
+
+    std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const {
+        return monitor_.definition(key);
+    }
+    /// Of the monitored servers, in the board's order.
+    std::vector<monitor::ServerDefinition> definitions() const;
+    const history::Recorder& recorder() const { return recorder_; }
+
+Q_SIGNALS:
+    /// Plain text, to be shown in place.
+    void problem(const QString& message);
+
+private:
+    void take_snapshot(const monitor::SnapshotPtr& snapshot);
+    void apply_settings(const monitor::Settings& settings);
+    void replace(const monitor::ServerDefinition& before, const monitor::ServerDefinition& after);
+    void act(board::ServerAction action, board::ServerKey key);
+    void connect_seen(const board::Server& server, const monitor::DiscoveryRules& rules);
+    void connect_all_seen();
+    void ask_for_address(const board::Server& server);
+    void ask_to_remove(board::ServerKey key, const monitor::ServerDefinition& server);
+    void mute(board::ServerKey key, const std::string& code, bool muted);
+
+    board::Board& board_;
+    QWidget* window_;
+    std::vector<monitor::AddressPattern> argument_patterns_;
+    std::vector<board::ServerKey> connected_; ///< Seen servers, so that a second click adds no second copy.
+    connect::ServerBook book_;
+    history::Recorder recorder_;
+    std::atomic<monitor::SnapshotPtr> unshown_;
+    monitor::Monitor monitor_; ///< Last, because its thread uses the two before it.
+};
+
+} // namespace relaylens::window

@@ -25,6 +25,13 @@ capture::Filter parse_filter(std::string text, WallTime now) {
     }
 }
 
+/// "db1:3306" and "ann@db1" are servers without their scheme, unless there is such a file.
+void check_is_no_address(const std::string& source) {
+    if (source.find_first_of(":@") != std::string::npos && options::is_server_argument(source) &&
+        !options::is_server_source(source))
+        throw UsageError(fmt::format("There is no file {0}. To read a server, write mysql://{0}", source));
+}
+
 void check_order(const capture::Range& range) {
     if (range.from && range.to && capture::surely_precedes(*range.to, *range.from))
         throw UsageError(fmt::format("--to ({}) comes before --from ({}).", capture::place_text(*range.to),
@@ -79,6 +86,7 @@ LogRequest LogArguments::request(Values values, const std::stop_token& stop) con
         .values = values,
         .trust_schema = typed.trust_schema};
     check_order(request.range);
+    std::ranges::for_each(typed.sources, check_is_no_address);
 
     std::vector<std::string> server_names;
     const bool reads_server = std::ranges::any_of(typed.sources, options::is_server_source);

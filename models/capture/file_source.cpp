@@ -1,5 +1,6 @@
 #include "models/capture/file_source.h"
 
+#include "models/capture/locate.h"
 #include "models/capture/log_file.h"
 #include "models/capture/log_framing.h"
 #include "models/capture/pipe_source.h"
@@ -108,10 +109,7 @@ std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>
     const auto logs = list_logs(paths);
     if (logs.empty())
         throw UsageError("Name a log to read.");
-    auto first = logs.end();
-    if (const auto* from = range.from ? std::get_if<FilePosition>(&*range.from) : nullptr)
-        first = std::ranges::find_if(logs, [&](const auto& log) { return log.filename() == from->file; });
-    std::deque wanted(first == logs.end() ? logs.begin() : first, logs.end());
+    std::deque wanted(logs.begin() + (range.from ? locate(logs, *range.from) : 0), logs.end());
     return restrict_to(std::make_unique<FileListSource>(std::move(wanted), follow), range);
 }
 

@@ -35,6 +35,7 @@ bool FilteredSource::read(Block& block, const std::stop_token& stop) {
                 finish();
             else
                 decoder_.decode(input_.run(), *this);
+            input_.bytes.clear();
         } catch (const Error&) {
             failure_ = std::current_exception();
         }
@@ -70,9 +71,16 @@ void FilteredSource::on_event(const binlog::Event& event) {
         search_.on_event(event);
     if (event.inside_payload)
         return;
-    if (!facts_ || verdict_ != Verdict::No || !open_xa_ids_.empty())
+    // It stands for changes that are missing, and any of them might have matched.
+    const bool incident = event.type() == binlog::EventType::Incident;
+    if (incident && facts_ && verdict_ != Verdict::Yes) {
+        verdict_ = Verdict::No;
+        output_.drop_held();
+    }
+    const bool passes = !facts_ || verdict_ == Verdict::Yes || incident;
+    if (passes || verdict_ == Verdict::Unknown || !open_xa_ids_.empty())
         output_.hold(input_.file, event.position, event.bytes);
-    if (!facts_ || verdict_ == Verdict::Yes)
+    if (passes)
         output_.release();
     if (!facts_)
         return;

@@ -173,6 +173,7 @@ TEST(EventsUsage, MistakesAreExplainedWithStatus2) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{"events"}, "SOURCE"},
         {{"events", "a.log", "mysql://127.0.0.1:1"}, "the only SOURCE"},
+        {{"events", "db1:3306"}, "write mysql://db1:3306"},
         {{"events", "a.log", "--from", "soon"}, "A place is"},
         {{"events", "a.log", "--from", "1h", "--to", "2h"}, "comes before --from"},
         {{"events", "a.log", "--from", "bin.000010:4", "--to", "bin.000009:900"}, "comes before --from"},

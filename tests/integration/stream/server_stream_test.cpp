@@ -198,6 +198,23 @@ TEST_P(ServerStreamTest, GivesUpWhenItsPatienceEnds) {
                 ThrowsMessage<Error>(AllOf(HasSubstr("Gave up"), HasSubstr(start.file))));
 }
 
+TEST_P(ServerStreamTest, TellsADeadLinkFromAnIdleServer) {
+    demo::Link link(server().port());
+    auto dead_login = through(link);
+    auto idle_login = server().monitor_login();
+    dead_login.read_timeout = idle_login.read_timeout = 3s;
+    CheckedStream idle(server(), idle_login, {.from = start, .follow = true});
+    ASSERT_TRUE(idle.catch_up());
+    CheckedStream dead(server(), dead_login, {.from = start, .follow = true});
+    ASSERT_TRUE(dead.catch_up());
+    link.stall();
+    ASSERT_TRUE(test::wait_until([&] { return dead.failures > 0; }));
+    link.heal();
+    run("CREATE TABLE t (id INT)");
+    EXPECT_TRUE(dead.catch_up());
+    EXPECT_EQ(idle.failures, 0);
+}
+
 TEST_P(ServerStreamTest, FindsAGtidAPositionAndATimeWithoutOlderLogs) {
     run("CREATE TABLE t (id INT)");
     const auto first = transaction_after(run("INSERT INTO t VALUES (1)"));
@@ -215,6 +232,15 @@ TEST_P(ServerStreamTest, FindsAGtidAPositionAndATimeWithoutOlderLogs) {
     EXPECT_EQ(place_of("2001-01-01").file, server().binlog_files().front().filename());
     EXPECT_THAT([&] { place_of(second_gtid + "000"); },
                 ThrowsMessage<Error>(HasSubstr("has no transaction")));
+
+    const auto files = server().binlog_files();
+    const auto file_of = [&](const std::string& text) {
+        return files.at(locate(files, parse_place(text, wall_now()))).filename();
+    };
+    EXPECT_EQ(file_of(first_gtid), first.file);
+    EXPECT_EQ(file_of(second_gtid), second.file);
+    EXPECT_EQ(file_of("now"), second.file);
+    EXPECT_EQ(file_of("2001-01-01"), files.front().filename());
 
     purge_before(second.file);
     EXPECT_EQ(place_of(second_gtid), second);

@@ -15,7 +15,8 @@ bool shows_before(const binlog::Event& event, const Place& place) {
         return event.type() == EventType::FormatDescription &&
                WallTime(std::chrono::seconds(event.timestamp())) + std::chrono::seconds(1) <= *time;
     if (const auto* wanted = std::get_if<gtid::Gtid>(&place))
-        return event.type() == EventType::PreviousGtids && !binlog::parse_previous_gtids(event).contains(*wanted);
+        return event.type() == EventType::PreviousGtids &&
+               !binlog::parse_previous_gtids(event).contains(*wanted);
     const auto& wanted = std::get<gtid::MariadbGtid>(place);
     return event.type() == EventType::MariadbGtidList &&
            std::ranges::none_of(binlog::parse_gtid_list(event), [&](const gtid::MariadbGtid& last) {
@@ -50,7 +51,8 @@ bool all_earlier_logs_precede(const std::filesystem::path& log, const Place& pla
 
 std::size_t locate(const std::vector<std::filesystem::path>& logs, const Place& place) {
     if (const auto* position = std::get_if<FilePosition>(&place)) {
-        const auto named = std::ranges::find_if(logs, [&](const auto& log) { return log.filename() == position->file; });
+        const auto named =
+            std::ranges::find_if(logs, [&](const auto& log) { return log.filename() == position->file; });
         return named == logs.end() ? 0 : named - logs.begin();
     }
     std::size_t passed = 0;

@@ -41,11 +41,10 @@ protected:
 };
 RELAYLENS_ON_EACH_FLAVOUR(EventsCommandTest);
 
-/// For what is the same on every server.
-class EventsOnOneServerTest : public EventsCommandTest {};
-INSTANTIATE_TEST_SUITE_P(On, EventsOnOneServerTest, testing::Values(test::flavours_under_test().front()));
+class SlowEventsCommandTest : public EventsCommandTest {};
+RELAYLENS_ON_EACH_FAMILY(SlowEventsCommandTest);
 
-TEST_P(EventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
+TEST_P(SlowEventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
     run("CREATE TABLE t (id INT)");
     std::vector<replication::LogPosition> positions;
     std::vector<std::string> gtids;
@@ -146,7 +145,7 @@ TEST_P(EventsCommandTest, FiltersChangesOrWholeTransactions) {
     EXPECT_EQ(cut.status, 1);
 }
 
-TEST_P(EventsOnOneServerTest, HoldsBackALargeTransactionUntilItsLastRowMatches) {
+TEST_P(SlowEventsCommandTest, HoldsBackALargeTransactionUntilItsLastRowMatches) {
     std::string rows;
     for (int id = 1; id <= 60; ++id)
         rows += fmt::format("INSERT INTO t VALUES ({}, REPEAT('x', 100000));", id);
@@ -166,6 +165,30 @@ TEST_P(EventsCommandTest, KeepsTheEndOfASelectedXaTransaction) {
             id));
     const auto text = events({server().url(), "--from", start.text(), "--filter", "row.id = 2"}).output;
     EXPECT_THAT(text, AllOf(HasSubstr("XA COMMIT X'32'"), testing::Not(HasSubstr("X'31'"))));
+}
+
+TEST_P(EventsCommandTest, FiltersByTheStatementBehindRowsAlsoIfCompressed) {
+    const std::string settings =
+        mariadb() ? "binlog_annotate_row_events = ON"
+        : is_mysql_8_or_later(GetParam())
+            ? "binlog_rows_query_log_events = ON, binlog_transaction_compression = ON"
+            : "binlog_rows_query_log_events = ON";
+    run("CREATE TABLE t (id INT); SET " + settings +
+        "; BEGIN; INSERT INTO t VALUES (1); INSERT INTO t VALUE (2); INSERT INTO t VALUES (3); COMMIT");
+    EXPECT_EQ(filtered("sql:'value ('"), ids({2}));
+    EXPECT_EQ(filtered("rows = 3 sql:values"), ids({1, 3}));
+}
+
+TEST_P(EventsCommandTest, NoFilterHidesAnIncident) {
+    run("CREATE TABLE t (b LONGBLOB) ENGINE = MyISAM; SET GLOBAL max_binlog_stmt_cache_size = 65536");
+    EXPECT_THROW(run("INSERT INTO t VALUES (REPEAT('a', 99999)), (REPEAT('b', 99999)), (REPEAT('c', 99999))"),
+                 mysql::ServerError);
+    run("SET GLOBAL max_binlog_stmt_cache_size = DEFAULT");
+    for (const auto* filter : {"table:none", "rows > 5", "server_id = 99"})
+        EXPECT_THAT(
+            events({server().url(), "--from", start.text(), "--format=json", "--filter", filter}).output,
+            HasSubstr(R"("type":"incident")"))
+            << filter;
 }
 
 TEST(EventsUsage, MistakesAreExplainedWithStatus2) {

@@ -45,6 +45,9 @@ protected:
 };
 RELAYLENS_ON_EACH_FLAVOUR(SchemaTest);
 
+class SlowSchemaTest : public SchemaTest {};
+RELAYLENS_ON_EACH_FAMILY(SlowSchemaTest);
+
 TEST_P(SchemaTest, GivesNamesSignsLabelsAndCharacterSets) {
     run("CREATE TABLE `odd ``t` (id INT UNSIGNED PRIMARY KEY, `é n` TINYINT, l VARCHAR(9) CHARSET latin1,"
         "e ENUM('it''s', 'a\\\\b', 'x,y)', ' unsigned'), s SET('p', 'q'), face ENUM('😀', 'x'));"
@@ -68,7 +71,7 @@ TEST_P(SchemaTest, AllowsForTheColumnsThatMariadbHides) {
         ElementsAre(HasSubstr(R"("a":1,"b":"x")"), HasSubstr(R"("a":1)"), HasSubstr(R"("a":1,"s":)")));
 }
 
-TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
+TEST_P(SlowSchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
     const std::vector<std::string> outdating{
         "ALTER TABLE t MODIFY b INT FIRST",
         "CREATE TABLE new (b INT, a INT); RENAME TABLE t TO old, new TO t; DROP TABLE old",
@@ -91,7 +94,7 @@ TEST_P(SchemaTest, NeverUsesADefinitionThatIsOutdatedThoughItFits) {
     }
 }
 
-TEST_P(SchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
+TEST_P(SlowSchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
     run(std::string(one_row) +
         "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DO SLEEP(3.1);"
         "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
@@ -102,7 +105,7 @@ TEST_P(SchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
                 "no log at hand shows how");
 }
 
-TEST_P(SchemaTest, KnowsSinceWhenNoTableHasChangedOrElseSaysNothing) {
+TEST_P(SlowSchemaTest, KnowsSinceWhenNoTableHasChangedOrElseSaysNothing) {
     demo::Sandbox sandbox;
     const auto& fresh = sandbox.start({.flavour = GetParam(), .options = {"--performance-schema=ON"}});
     mysql::Connection monitor(fresh.monitor_login());
@@ -158,7 +161,7 @@ TEST_P(SchemaTest, UsesACopyOfTheSchemaOnAnotherServerIfItFits) {
     }
 }
 
-TEST_P(SchemaTest, NamesARelayLogFromTheReplicaAsFarAsThatHasApplied) {
+TEST_P(SlowSchemaTest, NamesARelayLogFromTheReplicaAsFarAsThatHasApplied) {
     demo::Sandbox sandbox;
     const auto servers = sandbox.start_all({{.flavour = GetParam()}, {.flavour = GetParam()}});
     const auto& source = *servers[0];

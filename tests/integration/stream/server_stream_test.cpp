@@ -105,6 +105,9 @@ protected:
 };
 RELAYLENS_ON_EACH_FLAVOUR(ServerStreamTest);
 
+class SlowServerStreamTest : public ServerStreamTest {};
+RELAYLENS_ON_EACH_FAMILY(SlowServerStreamTest);
+
 TEST_P(ServerStreamTest, ReadsFromTheOldestLogToThePresentEnd) {
     run("CREATE TABLE t (id INT); INSERT INTO t VALUES (1); FLUSH BINARY LOGS; INSERT INTO t VALUES (2)");
     const auto end = mysql::binlog_end(*server().connect());
@@ -198,7 +201,7 @@ TEST_P(ServerStreamTest, GivesUpWhenItsPatienceEnds) {
                 ThrowsMessage<Error>(AllOf(HasSubstr("Gave up"), HasSubstr(start.file))));
 }
 
-TEST_P(ServerStreamTest, TellsADeadLinkFromAnIdleServer) {
+TEST_P(SlowServerStreamTest, TellsADeadLinkFromAnIdleServer) {
     demo::Link link(server().port());
     auto dead_login = through(link);
     auto idle_login = server().monitor_login();
@@ -296,7 +299,7 @@ TEST_P(ServerStreamTest, NamesTheMissingGrant) {
                 ThrowsMessage<Error>(HasSubstr("GRANT REPLICATION CLIENT")));
 }
 
-TEST_P(ServerStreamTest, SaysThatLogBinIsOff) {
+TEST_P(SlowServerStreamTest, SaysThatLogBinIsOff) {
     demo::Sandbox sandbox;
     const auto& silent = sandbox.start({.flavour = GetParam(), .gtids = false, .log_bin = false});
     for (const auto& from : std::vector<StreamStart>{OldestLog(), PresentEnd(), Place(wall_now())}) {

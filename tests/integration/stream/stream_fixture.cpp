@@ -19,6 +19,14 @@ const std::vector<demo::Server*>& shared_servers(demo::Flavour flavour) {
 
 } // namespace
 
+std::vector<demo::Flavour> one_flavour_per_family() {
+    using enum demo::Flavour;
+    auto flavours = flavours_under_test();
+    if (std::ranges::contains(flavours, Mysql84))
+        std::erase_if(flavours, [](auto flavour) { return flavour == Mysql80 || flavour == Mysql96; });
+    return flavours;
+}
+
 void StreamFixture::SetUp() {
     static int count = 0;
     schema = fmt::format("s{}", ++count);

@@ -37,4 +37,13 @@ protected:
     Home home;
 };
 
+/// Those under test, without 8.0 and 9.6 if 8.4 is there to stand for them.
+std::vector<demo::Flavour> one_flavour_per_family();
+
 } // namespace relaylens::test
+
+/// For tests that spend seconds waiting.
+#define RELAYLENS_ON_EACH_FAMILY(Suite)                                                                      \
+    INSTANTIATE_TEST_SUITE_P(                                                                                \
+        On, Suite, testing::ValuesIn(relaylens::test::one_flavour_per_family()),                             \
+        [](const auto& instance) { return relaylens::test::test_name_of(instance.param); })

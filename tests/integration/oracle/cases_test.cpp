@@ -36,7 +36,8 @@ std::vector<Case> all_cases() {
                 const auto sql = candidate.sql();
                 const auto servers =
                     split(std::string_view(sql).substr(sql.find("-- servers:")), '\n').front();
-                if (servers.contains(demo::name_of(flavour)))
+                const bool needs_schema = sql.contains("only the schema tells");
+                if (servers.contains(demo::name_of(flavour)) && !(needs_schema && source == Names::FromLog))
                     cases.push_back(candidate);
             }
         }
@@ -82,7 +83,7 @@ TEST_P(Cases, DecodeReplayAndUndoAsSelectSays) {
     EXPECT_TRUE(same_dump(dump_of(bench.connection(), tried.schema()), original));
 
     // A versioned table remembers its deletion.
-    if (tried.name != "maria_versioned")
+    if (!tried.sql().contains("WITH SYSTEM VERSIONING"))
         expect_deletion_is_undone(bench, tried.schema());
     drop();
 }

@@ -39,18 +39,22 @@ std::vector<Table> tables_of(mysql::Connection& connection, const std::string& s
     const auto listed = connection.query_all(fmt::format(
         "SET time_zone = '+00:00';"
         "SELECT TABLE_NAME, TABLE_TYPE FROM information_schema.TABLES WHERE TABLE_SCHEMA = '{0}' ORDER BY 1;"
-        "SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = "
+        "SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE, GENERATION_EXPRESSION FROM information_schema.COLUMNS "
+        "WHERE TABLE_SCHEMA = "
         "'{0}' ORDER BY ORDINAL_POSITION",
         schema));
     std::vector<Table> tables;
     for (const auto& row : listed.at(1).rows) {
         auto& table = tables.emplace_back(*row[0], sql_name(schema) + '.' + sql_name(*row[0]),
                                           row[1] == "SYSTEM VERSIONED");
+        bool declares_period = false;
         for (const auto& column : listed.at(2).rows) {
-            if (column[0] == table.name)
-                table.columns.emplace_back(*column[1], *column[2]);
+            if (column[0] != table.name)
+                continue;
+            table.columns.emplace_back(*column[1], *column[2]);
+            declares_period |= column[3] == "ROW START";
         }
-        if (table.versioned)
+        if (table.versioned && !declares_period)
             table.columns.insert(table.columns.end(), {{"row_start", "timestamp"}, {"row_end", "timestamp"}});
     }
     return tables;
@@ -66,8 +70,8 @@ std::vector<mysql::Row> select(mysql::Connection& connection, const Table& table
 
 std::string shown(const Column& column, bool schema_known = true) {
     const auto name = sql_name(column.name);
-    if (column.is({"bit", "year"}))
-        return fmt::format("CAST({} AS UNSIGNED)", name);
+    if (column.is({"bit", "year", "int"}))
+        return name + " + 0"; // Without the zeros of ZEROFILL.
     if (column.is({"float", "double"}))
         return name + " + 0e0"; // SELECT alone cuts a FLOAT to six digits.
     if (column.is_integer() || column.is_printed() || column.is_text() ||

@@ -120,6 +120,17 @@ TEST_P(Scripts, RepeatStatementsWithTheirContext) {
         "SET binlog_format = ROW; INSERT INTO t (w) VALUES ('é as a row');");
 }
 
+TEST_P(Scripts, RepeatTemporaryTablesAndDoubleByteText) {
+    given("CREATE TABLE t (w VARCHAR(20));");
+    expect_replayed("SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE scratch (w VARCHAR(20)); INSERT "
+                    "INTO scratch VALUES ('kept');"
+                    "INSERT INTO t SELECT * FROM scratch; DROP TEMPORARY TABLE scratch;"
+                    "SET NAMES sjis; SET @sql = X'494E5345525420494E544F20742056414C554553202827955C2729'; "
+                    "PREPARE p FROM @sql; EXECUTE p;"
+                    "SET NAMES latin1; ALTER TABLE t ADD `gr\xF6\xDF` VARCHAR(9) DEFAULT '\xE9', ADD at "
+                    "DATETIME(6) DEFAULT NOW(6);");
+}
+
 TEST_P(Scripts, RepeatStoredPrograms) {
     given(plain_table);
     const auto logs =
@@ -201,6 +212,35 @@ TEST_P(Scripts, SayWhatIsUncheckedWithoutASchema) {
     EXPECT_THAT(result.errors, unchecked);
     EXPECT_THAT(result.output.substr(0, result.output.find("SET")), unchecked);
     bench.run(output_of(result));
+    EXPECT_TRUE(same_dump(dump(), before));
+}
+
+TEST_P(Scripts, LeaveOutMariadbsHiddenColumnsWithoutASchema) {
+    if (!bench.is_mariadb())
+        GTEST_SKIP() << "only MariaDB logs them";
+    const Workbench logging_names(GetParam(), Names::FromLog);
+    const std::string tables = "CREATE TABLE v (id INT PRIMARY KEY, n INT) WITH SYSTEM VERSIONING; CREATE "
+                               "TABLE h (x TEXT UNIQUE, u UUID);";
+    given(tables);
+    const auto logs =
+        log("INSERT INTO v VALUES (1, 1), (2, 2); UPDATE v SET n = 3; DELETE FROM v WHERE id = 1;"
+            "INSERT INTO h VALUES ('a', UUID()), ('b', UUID()); UPDATE h SET x = 'c' WHERE x = 'a';");
+    const auto changed = dump();
+    const auto script = output_of(bench.events_alone(logs, "sql"));
+    given(tables);
+    bench.run(script);
+    EXPECT_TRUE(same_dump(dump(), changed));
+}
+
+TEST_P(Scripts, UndoAFilteredPartOfXaTransactionsThatOverlap) {
+    given(plain_table + "CREATE TABLE other (id INT PRIMARY KEY);");
+    const auto before = dump();
+    auto logs = log("XA START 'a'; DELETE FROM t WHERE id = 1; INSERT INTO other VALUES (1); XA END 'a'; XA "
+                    "PREPARE 'a';");
+    logs.append_range(log("XA START 'b'; DELETE FROM t WHERE id = 2; XA END 'b'; XA PREPARE 'b'; XA ROLLBACK "
+                          "'b'; XA COMMIT 'a'; UPDATE t SET n = 7"));
+    bench.run(bench.output(logs, "undo-sql", {"--filter", "table:t"}));
+    EXPECT_EQ(bench.connection().query_value("DELETE FROM s.other; SELECT ROW_COUNT()"), "1");
     EXPECT_TRUE(same_dump(dump(), before));
 }
 

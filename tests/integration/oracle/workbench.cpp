@@ -42,6 +42,8 @@ std::vector<Names> name_sources_of(demo::Flavour flavour) {
 
 Workbench::Workbench(demo::Flavour flavour, Names names)
     : server_(shared_server(flavour)), connection_(shared_connection(server_)) {
+    connection_.query(
+        fmt::format("PURGE BINARY LOGS TO '{}'", server_.binlog_files().back().filename().string()));
     if (flavour != demo::Flavour::Mysql57)
         connection_.query(
             fmt::format("SET GLOBAL binlog_row_metadata = {}", names == Names::FromLog ? "FULL" : "DEFAULT"));

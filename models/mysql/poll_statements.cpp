@@ -115,8 +115,9 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
     if (appliers)
         statements.push_back(workers(stamps_commits));
     if (appliers && stamps_commits)
-        statements.push_back(
-            applier_statement(commit_columns("last_queued"), "connection_status", read_commits));
+        statements.push_back(applier_statement(
+            commit_columns("last_queued") + ", UNIX_TIMESTAMP(last_queued_transaction_end_queue_timestamp)",
+            "connection_status", read_last_queued));
     if (settings.log_bin) {
         statements.push_back({mysql_since(80200) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
                               read_binlog_end, Privilege::BinlogStatus});

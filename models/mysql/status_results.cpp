@@ -274,6 +274,16 @@ void read_commits(const Result& result, Answers& answers) {
     }
 }
 
+void read_last_queued(const Result& result, Answers& answers) {
+    read_commits(result, answers);
+    for (const auto& row : result.rows) {
+        if (auto* channel = channel_named(row.at(0), answers.status)) {
+            channel->last_queued_commit = time_of(row.at(3));
+            channel->last_queued_arrival = time_of(row.at(4));
+        }
+    }
+}
+
 void read_dump_threads(const Result& result, Answers& answers) {
     answers.dump_threads.clear();
     answers.dump_threads_name_replicas = result.columns.size() > 2;

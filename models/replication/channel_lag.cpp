@@ -39,6 +39,17 @@ const Worker* oldest_busy_worker(const ChannelStatus& channel) {
     return found;
 }
 
+/// A lower bound from the replica's stamps alone. It takes differences only within one server's clock.
+std::optional<Duration> age_in_relay_log(const ChannelStatus& channel, const ServerStatus& replica,
+                                         bool has_waiting) {
+    if (!channel.last_queued_commit || !channel.last_queued_arrival)
+        return std::nullopt;
+    const auto since_arrival = replica.server_time - *channel.last_queued_arrival;
+    if (const auto* busy = oldest_busy_worker(channel))
+        return since_arrival + (*channel.last_queued_commit - *busy->immediate_commit);
+    return has_waiting ? std::optional(since_arrival) : std::nullopt;
+}
+
 /// Seconds_Behind_Source rounds the event's time, the present, and the difference between the clocks.
 std::optional<CommitWindow> by_seconds_behind(const ChannelStatus& channel, const ServerStatus& replica) {
     if (channel.seconds_behind_source.value_or(0) <= 0 || channel.applied >= channel.received)
@@ -107,6 +118,7 @@ public:
 private:
     struct Reading {
         bool by_gtid = false;
+        bool by_seconds_behind = false; ///< Which a long statement makes too high.
         gtid::GtidSet applied;
         gtid::GtidSet missing;
         gtid::GtidSet not_received;
@@ -195,6 +207,7 @@ private:
         if (coarse && !is_sharp(reading.at_origin) && overlap(*coarse, reading.at_origin) && only_origin()) {
             reading.at_origin = CommitWindow::between(std::max(coarse->earliest, reading.at_origin.earliest),
                                                       std::min(coarse->latest, reading.at_origin.latest));
+            reading.by_seconds_behind = true;
             if (is_origin(source_))
                 reading.hop = reading.at_origin;
         }
@@ -305,9 +318,8 @@ private:
         if (const auto* mark = memory_.arrivals.oldest_with(waiting))
             window.latest = mark->here.latest;
         memory_.arrivals.forget_unused();
-        // Before 8.0 it counts from when the statement began, so it may overstate.
-        if (const auto coarse = by_seconds_behind(channel, status_); coarse && !channel.commits.empty())
-            window.latest = std::min(window.latest, coarse->latest);
+        if (const auto age = age_in_relay_log(channel, status_, by_gtid && !waiting.empty()))
+            window.latest = std::min(window.latest, status_.received - *age);
         if (by_gtid)
             channel_.not_applied = waiting.count();
         if (source_.status)
@@ -349,7 +361,7 @@ private:
             return false;
         if (memory_.dating && reading.missing.contains(memory_.dating->commit.gtid))
             return false;
-        if (reading.hop.latest - reading.hop.earliest > 2 * meter_.interval + 500ms && !is_sharp(reading.hop))
+        if (reading.by_seconds_behind || !is_sharp(reading.hop))
             return true;
         const bool waits_by_design =
             channel_.status.configured_delay > 0s && channel_.status.applier == ThreadState::Running;

@@ -92,6 +92,10 @@ struct ChannelStatus {
     std::vector<Worker> workers;      ///< Empty without performance_schema.
     std::vector<DatedCommit> commits; ///< Those that its threads hold or last handled.
 
+    /// Of the last transaction received: its commit by the source's clock, and its arrival by this server's.
+    std::optional<WallTime> last_queued_commit;
+    std::optional<WallTime> last_queued_arrival;
+
     std::optional<std::int64_t> seconds_behind_source;
     Duration configured_delay{};
     bool auto_position = false;

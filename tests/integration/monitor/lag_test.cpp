@@ -118,6 +118,15 @@ TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
     EXPECT_THAT(channel.lag.why_unknown, HasSubstr("not monitored"));
     start_replica(chain.last, "SQL_THREAD");
 
+    // Seconds_Behind_Source counts a slow statement's time on the source too, so it is no lower bound.
+    Watch middle_alone({&chain.middle});
+    long_lag_states().front().enter(chain);
+    middle_alone.until([&](const Snapshot& seen) {
+        const auto bound = channel_in(seen, chain.middle).lag.at_least;
+        EXPECT_LE(bound, chain.heartbeat->lag_at(server_in(seen, chain.middle).status->sent).most + slack);
+        return bound > 1s;
+    });
+
     chain.heartbeat.reset();
     until_last([](const Channel& last) { return last.lag.value == 0s; });
     chain.top.freeze();

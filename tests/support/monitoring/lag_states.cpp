@@ -27,7 +27,7 @@ void set_delay(const demo::Server& replica, int seconds) {
     start_replica(replica, thread);
 }
 
-/// Takes two seconds on each server, and holds up the beats that follow it.
+/// Takes two seconds on the first server and again on the second, where it holds up the beats that follow it.
 void run_slow_statement(Chain& chain) {
     chain.top.query("CREATE TABLE beat.slow (n INT); SET binlog_format = STATEMENT;"
                     "INSERT INTO beat.slow VALUES (SLEEP(2)); DROP TABLE beat.slow");

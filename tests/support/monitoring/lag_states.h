@@ -29,7 +29,7 @@ struct LagState {
 };
 
 std::span<const LagState> lag_states();
-/// For the benchmark alone, on MySQL 8.0 and later.
+/// Those that take too long to test on every server. They need MySQL 8.0; the first is a slow statement.
 std::span<const LagState> long_lag_states();
 
 } // namespace relaylens::test

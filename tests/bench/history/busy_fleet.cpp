@@ -1,0 +1,112 @@
+#include "tests/bench/history/busy_fleet.h"
+
+#include "models/history/query.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::test {
+
+using namespace std::chrono_literals;
+using replication::Severity;
+
+BusyFleet::BusyFleet(WallTime start) : fleet_(replicas, start), spikes_(replicas + 2) {
+    for (int number = 2; number <= replicas + 1; ++number) {
+        for (const auto* code : {"not-durable", "binlog-row-metadata", "replication-unencrypted"})
+            fleet_.add_finding(number, code, Severity::Advice,
+                               "A setting of this replica deserves a second look.");
+    }
+}
+
+void BusyFleet::record(history::Writer& writer, int polls) {
+    fleet_.record(writer, polls, [&](int) {
+        const double rate = std::normal_distribution(1000.0, 100.0)(random_);
+        transactions_ += std::llround(rate);
+        fleet_.server(1).transactions_per_second = rate;
+        fleet_.status(1).executed =
+            gtid::GtidSet::parse(fmt::format("{}:1-{}", fleet_.server(1).identity, transactions_));
+        fleet_.snapshot.findings.resize(3UL * replicas);
+        for (int number = 2; number <= replicas + 1; ++number)
+            move_on(number, rate);
+    });
+}
+
+void BusyFleet::move_on(int number, double rate) {
+    Spike& spike = spikes_[number];
+    if (spike.age < spike.length)
+        ++spike.age;
+    else
+        spike = {.length = random_() % 86'400 == 0 ? 15 + static_cast<int>(random_() % 105) : 0,
+                 .since = fleet_.snapshot.time};
+    const auto waiting = 1ms * std::llround(std::lognormal_distribution(2.5, 1.2)(random_));
+    const Duration lag =
+        spike.age > 0 || random_() % 3 == 0 ? Duration(1s * spike.age + waiting) : Duration();
+    const auto behind = static_cast<std::uint64_t>(to_seconds(lag) * rate);
+
+    fleet_.set_lag(number, lag);
+    auto& channel = fleet_.channel(number);
+    channel.hop_lag = channel.lag;
+    channel.receive_lag.value = 0s;
+    channel.lag.at_most = lag + 2ms;
+    channel.status.seconds_behind_source = lag / 1s;
+    channel.transactions_behind = channel.not_applied = behind;
+    channel.not_received = 0;
+    channel.bytes_behind = behind * 700;
+    fleet_.server(number).transactions_per_second = rate;
+    fleet_.status(number).executed = fleet_.status(1).executed;
+    if (lag >= 10s)
+        fleet_
+            .add_finding(number, "replica-lagging", Severity::Warning,
+                         fmt::format("db{} is {} behind.", number, format_duration(lag)))
+            .since = spike.since;
+}
+
+void make_full_history(const std::filesystem::path& file, WallTime end) {
+    constexpr auto period = 6h;
+    const auto pattern = file.string() + ".pattern";
+    {
+        history::Writer writer(pattern);
+        BusyFleet(end - period).record(writer, period / 1s + 1);
+    }
+    std::filesystem::copy_file(pattern, file);
+
+    // Oldest first, so that pages fill as they do in a recording.
+    std::string sql =
+        fmt::format("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ATTACH '{}' AS pattern;", pattern);
+    const auto repeat = [&](std::string_view table, Duration keep, std::string_view columns,
+                            std::string_view condition = "TRUE") {
+        sql += fmt::format("DELETE FROM {};", table);
+        for (auto copy = keep / period - 1; copy >= 0; --copy)
+            sql += fmt::format("INSERT INTO {0} SELECT {1} FROM pattern.{0} WHERE {2};", table,
+                               fmt::format(fmt::runtime(columns),
+                                           fmt::arg("shift", history::to_millis(copy * period)),
+                                           fmt::arg("ids", copy * 10'000)),
+                               fmt::format(fmt::runtime(condition), fmt::arg("copy", copy)));
+    };
+    const auto once = fmt::format("time_ms < {}", history::to_millis(end));
+    const auto timed = [](std::string_view rest) { return fmt::format("time_ms - {{shift}}, {}", rest); };
+    const auto per_series = [&](std::string_view columns) {
+        return timed(fmt::format("series_id, {}", columns));
+    };
+    repeat("polls", 48h, timed("duration_ms, 0, 1"), once);
+    repeat("samples", 48h, per_series(history::sample_columns), once);
+    repeat("minutes", 35 * 24h, per_series(history::summary_columns));
+    repeat("hours", 400 * 24h, per_series(history::summary_columns));
+    repeat("states", 400 * 24h, fmt::format("series_id, time_ms - {{shift}}, {}", history::state_columns),
+           once + " AND ({copy} = 1599 OR time_ms > (SELECT min(time_ms) FROM pattern.polls))");
+    repeat("positions", 35 * 24h, timed(fmt::format("server_id, {}", history::position_columns)),
+           once + " AND ({copy} < 8 OR time_ms IN (SELECT min(time_ms) FROM pattern.positions GROUP BY "
+                  "time_ms / 3600000))");
+    const std::string lasting = "(SELECT id FROM pattern.findings WHERE last_ms IS NULL)";
+    repeat("findings", 400 * 24h,
+           "id + {ids}, first_ms - {shift}, last_ms - {shift}, since_ms - {shift}, server_id, server, "
+           "channel, code",
+           "{copy} = 1599 OR id NOT IN " + lasting);
+    repeat("finding_details", 400 * 24h,
+           fmt::format("finding_id + {{ids}}, time_ms - {{shift}}, {}", history::detail_columns),
+           "{copy} = 1599 OR finding_id NOT IN " + lasting);
+    ask(file, sql + "UPDATE settings SET time_ms = 0; UPDATE starts SET time_ms = 0; DETACH pattern; PRAGMA "
+                    "journal_mode = WAL");
+    std::filesystem::remove(pattern);
+}
+
+} // namespace relaylens::test

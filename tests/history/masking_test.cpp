@@ -1,0 +1,66 @@
+#include "models/history/masking.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace relaylens::history {
+namespace {
+
+using Cases = std::initializer_list<std::pair<const char*, const char*>>;
+
+TEST(Masking, EndsAMessageAtItsFirstValue) {
+    for (const auto& [message, masked] : Cases{
+             {"Duplicate entry 'O'Brien' for key 'users.name'", "Duplicate entry …"},
+             {"Worker 1 failed executing transaction 'a:5' at source log bin.000002, end_log_pos 7; Error "
+              "'Data too long' on query",
+              "Worker 1 failed executing transaction 'a:5' at source log bin.000002, end_log_pos 7; Error …"},
+             {"Can't find record in 'orders', Error_code: 1032", "Can't find record in …"},
+             {"Table has no partition for value 19850412", "Table has no partition for value …"},
+             {"Invalid JSON text: \"{secret\" at position 1", "Invalid JSON text: …"},
+             {"Thread 412 runs: update t set pin=1234", "Thread 412 runs: update t set pin= …"},
+             {"It runs INSERT INTO t VALUES (7, N's secret')", "It runs INSERT INTO t VALUES (…"},
+             {"Error connecting to source 'repl@db1:3306'.\nThe source's log is gone",
+              "Error connecting to source 'repl@db1:3306'. The source's log is gone"},
+             {"8,214 transactions received but not applied.", "8,214 transactions received but not applied."},
+             {"", ""}})
+        EXPECT_EQ(mask_message(message), masked);
+}
+
+TEST(Masking, ReplacesTheLiteralsOfSql) {
+    for (const auto& [sql, masked] :
+         Cases{{"UPDATE t1 SET a = 'it''s', b = -1.5e3 WHERE `c'2` IN (0xAB, x'cd', \"e\", TRUE)",
+                "UPDATE t1 SET a = ?, b = -?.? WHERE `c'2` IN (?, x?, ?, ?)"},
+               {"-- for ann\nDELETE /* id 5 */FROM t # 6", "DELETE  FROM t"},
+               {R"(SELECT 'a\', 'secret', 'b\'')", "SELECT …"},
+               {"SELECT 'cut off", "SELECT …"},
+               {"SELECT a--1 /* open", "SELECT a--?"},
+               {"CREATE USER u IDENTIFIED BY 'pw'", "CREATE USER u IDENTIFIED BY ?"}})
+        EXPECT_EQ(mask_sql(sql), masked);
+}
+
+TEST(Masking, NoValueGetsThroughHoweverItIsBuilt) {
+    const std::array pieces{"'",  "\"",  "\\", "`", " table ", "' for key '", "/*",
+                            "*/", "-- ", "\n", "s", " ",       "SECRET"};
+    std::mt19937 random(6);
+    for (int round = 0; round < 5000; ++round) {
+        std::string value;
+        for (auto count = random() % 8; count > 0; --count)
+            value += pieces[random() % pieces.size()];
+        ASSERT_THAT(mask_message("Duplicate entry '" + value + "' for key 'k'"),
+                    testing::Not(testing::HasSubstr("SECRET")));
+        for (const bool backslashes : {true, false}) {
+            std::string literal;
+            for (const char c : value)
+                literal += backslashes && (c == '\'' || c == '\\') ? std::string{'\\', c}
+                                                                   : std::string(c == '\'' ? 2 : 1, c);
+            const std::string sql = fmt::format("INSERT INTO t VALUES ('{0}', '{0}')", literal);
+            ASSERT_THAT(mask_sql(sql.substr(0, sql.size() - random() % 10)),
+                        testing::Not(testing::HasSubstr("SECRET")))
+                << sql;
+        }
+    }
+}
+
+} // namespace
+} // namespace relaylens::history

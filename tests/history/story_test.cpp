@@ -1,0 +1,184 @@
+#include "models/base/files.h"
+#include "models/history/reader.h"
+#include "models/replication/wording.h"
+#include "tests/history/support/story.h"
+#include "tests/support/home.h"
+
+#include <gmock/gmock.h>
+
+namespace relaylens::history {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace replication;
+using namespace testing;
+using test::ask;
+using test::new_year;
+
+/// The same story must come out of a new file and out of the file that each released format made of it.
+/// Those are never made again: they stand for the files that users have.
+class Story : public TestWithParam<std::string> {
+protected:
+    void SetUp() override {
+        if (GetParam() == "new")
+            return test::record_story(file);
+        std::filesystem::copy_file(
+            std::filesystem::path(FIXTURES) / (GetParam().substr(0, GetParam().find('_')) + ".db"), file);
+        if (GetParam().ends_with("migrated"))
+            Writer{file};
+    }
+
+    Snapshot at(Duration time) const { return Reader(file).snapshot_at(new_year + time).value().snapshot; }
+
+    static std::string links(const Snapshot& snapshot) {
+        std::string text;
+        for (const auto& server : snapshot.servers) {
+            for (const auto& channel : server.channels)
+                text += fmt::format("{}>{} ", channel.source ? snapshot.find(*channel.source)->name : "?",
+                                    server.name);
+        }
+        return text;
+    }
+
+    test::Home home;
+    std::filesystem::path file = home / "history.db";
+    TimeRange all{new_year, new_year + 3min};
+};
+
+INSTANTIATE_TEST_SUITE_P(From, Story, Values("new", "version1", "version1_migrated"),
+                         [](const auto& one) { return one.param; });
+
+TEST_P(Story, FillsEveryTable) {
+    for (const auto* table : {"servers", "series", "states", "polls", "samples", "minutes", "hours",
+                              "settings", "starts", "sightings", "findings", "finding_details", "positions",
+                              "table_writes", "transactions", "retention"})
+        EXPECT_NE(ask(file, fmt::format("SELECT count(*) FROM {}", table)), "0") << table;
+    EXPECT_EQ(ask(file, "SELECT count(*) FROM polls; PRAGMA foreign_key_check; PRAGMA integrity_check"),
+              "150\nok");
+}
+
+TEST_P(Story, EndsUpWithTheTablesOfANewFile) {
+    const std::string describe = "PRAGMA user_version; SELECT sql FROM sqlite_schema ORDER BY name";
+    Writer{file};
+    Writer{home / "new.db"};
+    EXPECT_EQ(ask(file, describe), ask(home / "new.db", describe));
+}
+
+TEST_P(Story, HoldsNoRowValue) {
+    EXPECT_THAT(read_file(file), Not(HasSubstr(test::secret_value)));
+}
+
+TEST_P(Story, ShowsLagAndItsFindingAsTheyWere) {
+    const auto snapshot = at(39'500ms);
+    EXPECT_EQ(snapshot.time, new_year + 39s);
+    EXPECT_EQ(links(snapshot), "db1>db2 db1>db3 db1>backup ");
+    const Server& db3 = snapshot.servers.at(2);
+    EXPECT_EQ(db3.health, Health::Lagging);
+    EXPECT_EQ(db3.channels.at(0).lag.value, 20s);
+    EXPECT_EQ(db3.channels.at(0).transactions_behind, 2400);
+    EXPECT_EQ(source_address(db3.channels.at(0).status), "db1:3306");
+    EXPECT_EQ(db3.transactions_per_second, 120);
+    EXPECT_TRUE(db3.status->read_only);
+    EXPECT_EQ(db3.status->settings->binlog_format, "ROW");
+    EXPECT_EQ(executed_gtids(*db3.status), "00000000-0000-0000-0000-000000000001:1-100");
+    EXPECT_EQ(snapshot.servers.at(0).health, Health::Source);
+    EXPECT_EQ(snapshot.servers.at(3).contact, Contact::Seen);
+    EXPECT_THAT(snapshot.findings,
+                ElementsAre(AllOf(Field(&Finding::code, "replica-lagging"), Field(&Finding::server, db3.key),
+                                  Field(&Finding::since, new_year + 30s)),
+                            Field(&Finding::severity, Severity::Advice)));
+    EXPECT_EQ(at(29s).findings.size(), 1);
+    EXPECT_EQ(at(49s).findings.size(), 2);
+    EXPECT_EQ(at(50s).findings.size(), 1);
+}
+
+TEST_P(Story, ShowsAnErrorWithoutItsValues) {
+    const auto snapshot = at(60s);
+    const std::string masked = "Could not execute Write_rows event on table shop.users; Duplicate entry …";
+    const auto& status = snapshot.servers.at(1).channels.at(0).status;
+    EXPECT_EQ(status.applier, ThreadState::Error);
+    EXPECT_EQ(status.applier_error.code, 1062);
+    EXPECT_EQ(status.applier_error.message, masked);
+    EXPECT_EQ(snapshot.servers.at(1).errant.count(), 1);
+    EXPECT_THAT(snapshot.findings.at(0).evidence, ElementsAre(masked, "It stays stopped."));
+    EXPECT_THAT(snapshot.findings.at(0).tables, ElementsAre("shop.users"));
+    EXPECT_EQ(snapshot.findings.at(0).repair_sql, "DELETE FROM shop.users WHERE email = ?;");
+}
+
+TEST_P(Story, KeepsAServerThroughAnOutageAMoveAndAFailover) {
+    const auto outage = at(85s);
+    EXPECT_EQ(links(outage), "db1>db2 db1>db3 db1>backup ");
+    EXPECT_EQ(outage.servers.at(2).contact, Contact::Unreachable);
+    EXPECT_EQ(outage.servers.at(2).problem, "db3 refuses the connection");
+    EXPECT_EQ(describe(outage.servers.at(2).channels.at(0).lag), "unknown");
+
+    const auto later = at(179s);
+    EXPECT_EQ(links(later), "db2>db1 db2>db3 ");
+    EXPECT_EQ(later.servers.at(2).key, outage.servers.at(2).key);
+    EXPECT_EQ(later.servers.at(2).address, "10.0.0.3:3306");
+    EXPECT_EQ(later.servers.at(2).status->settings->started, new_year + 88s);
+    EXPECT_TRUE(later.servers.at(1).takes_writes);
+}
+
+TEST_P(Story, KnowsNothingOfTheGap) {
+    const Reader reader(file);
+    for (const auto time : {-1s, 110s, 129s, 200s})
+        EXPECT_FALSE(reader.snapshot_at(new_year + time)) << time.count();
+    const auto chart = reader.chart({.range = all});
+    EXPECT_THAT(chart.gaps, ElementsAre(TimeRange{new_year + 99s, new_year + 130s}));
+    std::vector<WallTime> fresh_starts;
+    for (const auto& point : std::ranges::find(chart.lags, "db3", &LagLine::server)->points) {
+        if (point.after_gap)
+            fresh_starts.push_back(point.time);
+    }
+    EXPECT_THAT(fresh_starts, ElementsAre(new_year + 90s, new_year + 130s));
+}
+
+TEST_P(Story, ListsWhatChanged) {
+    const auto changes = Reader(file).changes(all);
+    EXPECT_THAT(
+        changes.findings,
+        ElementsAre(FieldsAre(_, "db3", "", "replica-lagging", new_year + 30s, new_year + 49s, false, _),
+                    FieldsAre(_, "db2", "", "applier-error", new_year + 60s, new_year + 69s, false, _)));
+    EXPECT_THAT(changes.restarts, ElementsAre(FieldsAre(new_year + 90s, new_year + 88s, _, "db3")));
+    std::vector<std::string> settings;
+    for (const auto& c : changes.settings)
+        settings.push_back(fmt::format("{} {} {} {}>{}", (c.time - new_year) / 1s, c.server, c.key.name,
+                                       c.before.value_or(""), c.after.value_or("")));
+    EXPECT_THAT(settings, ElementsAre("90 db3 binlog_format ROW>MIXED", "130 db1 source_host >db2",
+                                      "130 db2 source_host db1>", "130 db3 source_host db1>db2"));
+    EXPECT_THAT(Reader(file).changes({new_year + 50s, new_year + 60s}),
+                FieldsAre(IsEmpty(), IsEmpty(), IsEmpty()));
+}
+
+TEST_P(Story, RemembersTheTransactionBehindTheSpikeOnce) {
+    const auto activities = Reader(file).activity(all);
+    ASSERT_EQ(activities.size(), 1);
+    EXPECT_THAT(activities[0].tables,
+                ElementsAre(TableWrites{new_year, "shop", "items", 1, 0, 900'000, 0, 184 << 20}));
+    EXPECT_THAT(activities[0].transactions, ElementsAre(NotableTransaction{new_year + 19s,
+                                                                           "bin.000001",
+                                                                           4711,
+                                                                           activities[0].identity + ":101",
+                                                                           "large",
+                                                                           {"shop.items"},
+                                                                           900'000,
+                                                                           184 << 20,
+                                                                           12s,
+                                                                           "UPDATE items SET owner = ?"}));
+}
+
+TEST_P(Story, HasItsRollUps) {
+    ask(file,
+        "DELETE FROM samples WHERE time_ms < 1798761720000; DELETE FROM polls WHERE time_ms < 1798761720000");
+    const auto past = Reader(file).snapshot_at(new_year + 40s).value();
+    EXPECT_EQ(past.resolution, Resolution::Minute);
+    EXPECT_EQ(past.snapshot.servers.at(2).channels.at(0).lag.value, 30s);
+    EXPECT_EQ(past.snapshot.findings.size(), 2);
+    EXPECT_EQ(ask(file, "SELECT recorded_ms, unknown_ms, max_lag_ms, histogram ->> '30000' FROM hours WHERE "
+                        "max_lag_ms > 0"),
+              "100000|10000|30000|10000");
+}
+
+} // namespace
+} // namespace relaylens::history

@@ -1,0 +1,1 @@
+relaylens_library(history_support USES relaylens_history)

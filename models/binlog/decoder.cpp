@@ -161,13 +161,11 @@ private:
     /// The events inside say how the transaction ends.
     void take_payload(const Event& payload, Visitor& visitor) {
         payloads_.start(payload);
-        if (!state_.boundaries.inside())
-            throw DecodeError("no GTID event comes before this compressed transaction");
         visitor.on_event(payload);
-        while (const auto event = payloads_.next()) {
+        for (bool first = true; const auto event = payloads_.next(); first = false) {
             const EventType type = event->type();
             if (is_gtid(type) || type == EventType::TransactionPayload ||
-                type == EventType::FormatDescription || !state_.boundaries.inside())
+                type == EventType::FormatDescription || (!first && !state_.boundaries.inside()))
                 throw DecodeError(
                     fmt::format("the compressed transaction holds a stray {} event", event_name(type)));
             take(*event, visitor);

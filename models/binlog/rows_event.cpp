@@ -55,6 +55,11 @@ void skip_image(Cursor& cursor, const Table& table, Bytes columns, std::size_t n
     }
 }
 
+/// In a minimal image, INSERT INTO t VALUES () can be a row without a single byte.
+bool is_row_of_defaults(const RowsEvent& event, std::size_t after_nulls_size) {
+    return after_nulls_size == 0 && event.action == RowAction::Insert && event.rows.empty();
+}
+
 [[noreturn]] void throw_empty_row() {
     throw DecodeError("the event has row data, but no columns");
 }
@@ -67,6 +72,21 @@ bool lacks_padding(const Column& column, Bytes data) {
 
 bool is_compressed(const Column& column) {
     return column.type == ColumnType::CompressedBlob || column.type == ColumnType::CompressedVarchar;
+}
+
+/// MariaDB's old temporal types may have a fraction of a second, whose size only a definition tells. Rather
+/// than show the first rows wrongly, find out beforehand whether all of them add up without one.
+void require_known_sizes(const RowsEvent& event) {
+    if (event.table->definition || std::ranges::none_of(event.table->columns, &Column::is_old_temporal))
+        return;
+    try {
+        count_rows(event);
+    } catch (const DecodeError&) {
+        throw DecodeError(
+            fmt::format("{} has times in MariaDB's old format, whose size is not in the log. Give "
+                        "--schema-from a server that has the table",
+                        event.table->full_name()));
+    }
 }
 
 } // namespace
@@ -110,6 +130,8 @@ RowsEvent parse_rows(const Event& event, const Format& format, const std::shared
         deflated.inflate_into(inflated.data());
         rows.rows = inflated.view();
     }
+    if (table->mariadb)
+        require_known_sizes(rows);
     return rows;
 }
 
@@ -123,7 +145,7 @@ std::size_t count_rows(const RowsEvent& event) {
     const Table& table = *event.table;
     const auto before_nulls_size = nulls_size_of(event.before_columns, table.columns.size());
     const auto after_nulls_size = nulls_size_of(event.after_columns, table.columns.size());
-    std::size_t count = 0;
+    std::size_t count = is_row_of_defaults(event, after_nulls_size) ? 1 : 0;
     for (Cursor cursor(event.rows); !cursor.at_end(); ++count) {
         if (before_nulls_size + after_nulls_size == 0)
             throw_empty_row();
@@ -142,6 +164,7 @@ void RowReader::start(const RowsEvent& event) {
     const std::size_t width = event.table->columns.size();
     before_nulls_size_ = nulls_size_of(event.before_columns, width);
     after_nulls_size_ = nulls_size_of(event.after_columns, width);
+    has_row_of_defaults_ = is_row_of_defaults(event, after_nulls_size_);
     if (before_.size() < width) {
         before_.resize(width);
         after_.resize(width);
@@ -152,9 +175,9 @@ void RowReader::start(const RowsEvent& event) {
 
 const Row* RowReader::next() {
     rebuilt_.clear();
-    if (event_.rows.empty())
+    if (event_.rows.empty() && !std::exchange(has_row_of_defaults_, false))
         return nullptr;
-    if (before_nulls_size_ + after_nulls_size_ == 0)
+    if (before_nulls_size_ + after_nulls_size_ == 0 && !event_.rows.empty())
         throw_empty_row();
     Cursor cursor(event_.rows);
     if (!row_.before.empty())

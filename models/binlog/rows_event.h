@@ -81,6 +81,7 @@ private:
 
     RowsEvent event_;
     std::size_t before_nulls_size_ = 0, after_nulls_size_ = 0;
+    bool has_row_of_defaults_ = false;
     Row row_;
     std::vector<Value> before_, after_;
     std::forward_list<std::string> rebuilt_; ///< Values that are not stored as they are.

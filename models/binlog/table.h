@@ -87,6 +87,11 @@ struct Column {
     std::string name;                 ///< "@1", "@2"... if unknown.
     std::vector<std::string> labels;  ///< Of ENUM and SET, in UTF-8; empty if unknown.
 
+    /// Whether it is a time in a format from before MySQL 5.6.
+    bool is_old_temporal() const {
+        return type == ColumnType::OldTime || type == ColumnType::OldDateTime ||
+               type == ColumnType::OldTimestamp;
+    }
     /// "decimal(10,2)", "int unsigned", "varchar(20)", as far as known.
     std::string type_text() const;
 };

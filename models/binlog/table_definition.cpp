@@ -57,11 +57,6 @@ const Charset* charset_of(const ColumnDefinition& defined) {
     return defined.charset.empty() ? &Charset::binary() : Charset::named(defined.charset);
 }
 
-bool is_old_temporal(const Column& column) {
-    using enum ColumnType;
-    return column.type == OldTime || column.type == OldDateTime || column.type == OldTimestamp;
-}
-
 bool string_fits(const Column& column, const ColumnDefinition& defined, unsigned length_size) {
     if (column.charset && column.charset != charset_of(defined))
         return false;
@@ -98,7 +93,7 @@ bool type_fits(const Column& column, const ColumnDefinition& defined) {
     case Decimal: return column.precision == defined.precision && column.scale == defined.scale;
     case Time:
     case DateTime:
-    case Timestamp: return is_old_temporal(column) ? defined.scale <= 6 : column.scale == defined.scale;
+    case Timestamp: return column.is_old_temporal() ? defined.scale <= 6 : column.scale == defined.scale;
     case String: return string_fits(column, defined, storage->size);
     case Enum:
     case Set: return labels_fit(column, defined);
@@ -162,7 +157,7 @@ void complete_column(Column& column, const ColumnDefinition& defined) {
         column.charset = charset_of(defined);
     if (column.labels.empty())
         column.labels = defined.labels;
-    if (is_old_temporal(column))
+    if (column.is_old_temporal())
         size_old_temporal(column, defined.scale);
 }
 

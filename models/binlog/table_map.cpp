@@ -68,8 +68,24 @@ Column bit_column(Cursor& metadata) {
     return column;
 }
 
+/// The hidden column of a multi-valued index, which the first releases that had them log. It is stored as
+/// JSON.
+Column typed_array_column(Cursor& metadata) {
+    using enum ColumnType;
+    const ColumnType element{metadata.u8()};
+    metadata.take(element == Varchar                       ? 3
+                  : element == Decimal                     ? 2
+                  : element == Time || element == DateTime ? 1
+                                                           : 0);
+    Column column = large_column(Json, ValueKind::Json, 4);
+    column.internal = true;
+    return column;
+}
+
 Column read_column(ColumnType type, Cursor& metadata) {
     using Kind = ValueKind;
+    if (type == ColumnType{20} || type == ColumnType{244}) // Its code changed in 8.0.18.
+        return typed_array_column(metadata);
     switch (type) {
         using enum ColumnType;
     case Tiny: return fixed_column(type, Kind::Integer, 1);
@@ -158,11 +174,26 @@ private:
         return bit_at(Cursor(bitmap).take(index / 8 + 1), index ^ 7);
     }
 
+    /// MySQL gives YEAR a bit from 8.0.29 at the latest, and up to 8.0.19 did not. Where the release leaves
+    /// it open and the two readings differ, signedness stays unknown.
     void read_signedness(Bytes bitmap) const {
         using enum ValueKind;
-        std::size_t index = 0;
-        for (Column* column : columns_of({Integer, Year, Decimal, Float, Double}))
-            column->signedness = bit_from_top(bitmap, index++) ? Signedness::Unsigned : Signedness::Signed;
+        const bool years_may_count = format_.mariadb || format_.version > 80019;
+        const bool years_surely_count = format_.mariadb || format_.version >= 80029;
+        const auto bit = [&](std::size_t index) {
+            return index / 8 < bitmap.size() && bit_from_top(bitmap, index);
+        };
+        std::size_t numbers = 0, years = 0;
+        for (Column* column : columns_of({Integer, Year, Decimal, Float, Double})) {
+            if (column->kind == Year) {
+                ++years;
+                continue;
+            }
+            const bool is_unsigned = bit_from_top(bitmap, numbers + (years_surely_count ? years : 0));
+            if (is_unsigned == bit(numbers + (years_may_count ? years : 0)))
+                column->signedness = is_unsigned ? Signedness::Unsigned : Signedness::Signed;
+            ++numbers;
+        }
     }
 
     void read_visibility(Bytes bitmap) const {

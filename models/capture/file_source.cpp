@@ -29,6 +29,9 @@ public:
                 file_.require_sound_end(position_, is_last_ && !has_successor);
                 return false;
             }
+            if (file_.deleted() && !successor())
+                throw Error(file_.path().native() +
+                            " was deleted while it was being followed, and no log comes after it.");
             // Any tail may yet be completed: `mysqlbinlog --raw` writes its copy without the in-use flag.
             if (position_ > LogFile::first_position && file_.size() < position_)
                 file_.require_sound_end(position_, true);

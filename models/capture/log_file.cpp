@@ -7,6 +7,16 @@
 #include <sys/stat.h>
 
 namespace relaylens::capture {
+namespace {
+
+struct stat status_of(const UniqueFd& fd, const std::filesystem::path& path) {
+    struct stat status{};
+    if (::fstat(fd.get(), &status) != 0)
+        throw SystemError("Cannot read " + path.native());
+    return status;
+}
+
+} // namespace
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer.
 LogFile::LogFile(std::filesystem::path path)
@@ -20,10 +30,11 @@ LogFile::LogFile(std::filesystem::path path)
 }
 
 std::uint64_t LogFile::size() const {
-    struct stat status{};
-    if (::fstat(fd_.get(), &status) != 0)
-        throw SystemError("Cannot read " + path_.native());
-    return status.st_size;
+    return status_of(fd_, path_).st_size;
+}
+
+bool LogFile::deleted() const {
+    return status_of(fd_, path_).st_nlink == 0;
 }
 
 std::shared_ptr<const binlog::Format> LogFile::format() const {

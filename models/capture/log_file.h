@@ -19,6 +19,8 @@ public:
     const std::string& name() const { return name_; }
     /// At this moment.
     std::uint64_t size() const;
+    /// Whether it has been removed since it was opened.
+    bool deleted() const;
     /// The first format description, as it is now; null while the file is too short to hold it.
     std::shared_ptr<const binlog::Format> format() const;
 

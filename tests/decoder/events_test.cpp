@@ -150,6 +150,20 @@ TEST(Decoder, SkimsToTheStateThatDecodingReaches) {
     }
 }
 
+TEST(TableMaps, GuessNoSignednessAfterAYear) {
+    using enum Signedness;
+    // Of INT, YEAR, INT and INT, in which the first three numbers that have a bit are unsigned.
+    for (const auto& [version, last] :
+         {std::pair("8.0.19", Unsigned), {"8.0.25", Unknown}, {"8.0.33", Signed}, {"9.6.0", Signed}}) {
+        LogBuilder log(version);
+        log.table_map(from_hex("03 0d 03 03"), {}, from_hex("01 01 e0"));
+        const Table table =
+            parse_table_map(events_in(log.bytes()).back(), parse_format(log.bytes().substr(4)));
+        EXPECT_EQ(table.columns[2].signedness, Unsigned) << version;
+        EXPECT_EQ(table.columns[3].signedness, last) << version;
+    }
+}
+
 TEST(Definitions, ApplyOnlyIfAllThatTheLogSaysFits) {
     LogBuilder log;
     log.table_map(from_hex("03 0f f6"), from_hex("50 00 0a 02"));

@@ -117,6 +117,19 @@ TEST_F(Files, ADamagedSizeIsNotTakenForAnUnfinishedTail) {
                 AllOf(HasSubstr(fmt::format("offset {}", position)), HasSubstr("damaged")));
 }
 
+TEST_F(Files, FollowingTakesAnEventOnceItIsWholeAndEndsWithTheFile) {
+    const std::string log = LogBuilder("8.4.2", flag::in_use).transaction(1).bytes();
+    const auto path = save("bin.000001", log.substr(0, log.size() - 5));
+    const auto source = capture::open_files({path}, {}, true);
+    capture::Block first, second;
+    ASSERT_TRUE(source->read(first, {}));
+    std::ofstream(path, std::ios::app | std::ios::binary) << log.substr(log.size() - 5);
+    ASSERT_TRUE(source->read(second, {}));
+    EXPECT_EQ(second.bytes.view(), events_in(log).back().bytes);
+    remove(path);
+    EXPECT_THAT([&] { source->read(first, {}); }, testing::ThrowsMessage<Error>(HasSubstr("was deleted")));
+}
+
 TEST_F(Files, AnUnknownEventIsShownWithItsBytes) {
     const auto path = save("log", LogBuilder().event(EventType{99}, "\xab\xcd").transaction(1).bytes());
     EXPECT_THAT(decode({path}).output,

@@ -53,11 +53,13 @@ LogBuilder& LogBuilder::query(std::string_view sql, std::string_view status_vari
                                        std::string(status_variables) + "shop" + '\0' + std::string(sql));
 }
 
-LogBuilder& LogBuilder::table_map(std::string_view types, std::string_view metadata) {
+LogBuilder& LogBuilder::table_map(std::string_view types, std::string_view metadata,
+                                  std::string_view optional_metadata) {
     return event(EventType::TableMap, number_bytes(7, 8) + "\4shop" + '\0' + "\1t" + '\0' + "\xfc" +
                                           number_bytes(types.size(), 2) + std::string(types) +
                                           static_cast<char>(metadata.size()) + std::string(metadata) +
-                                          std::string(binlog::bitmap_size(types.size()), '\xff'));
+                                          std::string(binlog::bitmap_size(types.size()), '\xff') +
+                                          std::string(optional_metadata));
 }
 
 LogBuilder& LogBuilder::insert(std::string_view rows, std::size_t width) {

@@ -19,7 +19,8 @@ public:
     LogBuilder& gtid(std::uint64_t number);
     LogBuilder& query(std::string_view sql, std::string_view status_variables = {});
     /// Of shop.t, with table id 7. All columns are nullable.
-    LogBuilder& table_map(std::string_view types, std::string_view metadata = {});
+    LogBuilder& table_map(std::string_view types, std::string_view metadata = {},
+                          std::string_view optional_metadata = {});
     /// With all of up to eight columns.
     LogBuilder& insert(std::string_view rows, std::size_t width = 1);
     LogBuilder& xid();

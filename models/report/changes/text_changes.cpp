@@ -64,6 +64,8 @@ public:
         } else {
             for (const Value& value : row.before.empty() ? row.after : row.before)
                 write_named(out, value);
+            if (row.stored.empty())
+                out.append("    all defaults");
         }
         out.append('\n');
     }

@@ -120,6 +120,33 @@ TEST_P(RealLogs, TextShowsOnlyWhatChanged) {
               HasSubstr("  XA ROLLBACK X'79',X'',1\n")));
 }
 
+TEST_P(RealLogs, MariadbsOldTimesWithFractionsNeedTheSchema) {
+    if (!mariadb())
+        GTEST_SKIP() << "only MariaDB has them";
+    const auto log = log_of(R"(
+        SET GLOBAL mysql56_temporal_format = OFF;
+        CREATE TABLE old_times (at TIME(6), word VARCHAR(9));
+        SET GLOBAL mysql56_temporal_format = ON;
+        INSERT INTO old_times VALUES ('-12:34:56.789012', 'one'))");
+    EXPECT_THAT(home_.run({"events", log}),
+                testing::FieldsAre(1, testing::Not(HasSubstr("@1=")), HasSubstr("--schema-from")));
+    EXPECT_THAT(home_
+                    .run({"events", log, "--schema-from", server().address(), "--defaults-file",
+                          server().root_option_file()})
+                    .output,
+                HasSubstr("at='-12:34:56.789012', word='one'"));
+}
+
+TEST_P(RealLogs, ARowOfDefaultsCountsInAMinimalImage) {
+    const auto events = json_events(log_of(R"(
+        CREATE TABLE defaults (id INT PRIMARY KEY DEFAULT 5, n INT DEFAULT 6);
+        SET binlog_row_image = MINIMAL;
+        INSERT INTO defaults VALUES ())"));
+    ASSERT_EQ(events.size(), 2);
+    EXPECT_EQ(events[1]["type"], "insert");
+    EXPECT_EQ(events[1]["after"].value("@1", 5), 5);
+}
+
 TEST_P(RealLogs, RelayLogsGiveTheSourcesChangesEvenWhereTransactionsSpanFiles) {
     auto& replica = sandbox().start(
         {.flavour = GetParam(),

@@ -1,11 +1,10 @@
 #include "models/capture/event_walker.h"
 
-#include <fmt/format.h>
-
 namespace relaylens::capture {
 
 EventWalker::EventWalker(const TransactionIndex& index, EventPlace from, EventPlace to, std::stop_token stop)
-    : index_(index), from_(from), to_(to), stop_(std::move(stop)), next_address_(from.address) {}
+    : index_(index), from_(from), to_(to), stop_(std::move(stop)), next_address_(from.address),
+      stored_(index) {}
 
 std::optional<binlog::Event> EventWalker::next() {
     // A payload can only be inflated from its start.
@@ -38,8 +37,10 @@ std::optional<binlog::Event> EventWalker::step() {
 }
 
 binlog::Event EventWalker::next_stored() {
-    if (unread_.empty())
-        read_block();
+    if (unread_.empty()) {
+        storage_ = stored_.read({next_address_, to_.address}, block_);
+        unread_ = block_.bytes.view();
+    }
     place_ = {next_address_};
     if (binlog::Event{.bytes = unread_}.type() == binlog::EventType::FormatDescription)
         storage_.format = index_.storage_at(next_address_).format;
@@ -49,18 +50,6 @@ binlog::Event EventWalker::next_stored() {
     unread_.remove_prefix(event.bytes.size());
     next_address_ += event.bytes.size();
     return event;
-}
-
-void EventWalker::read_block() {
-    storage_ = index_.storage_at(next_address_);
-    if (!file_ || file_->path() != extent().path)
-        file_.emplace(extent().path);
-    const std::uint64_t in_extent = storage_.extent_end - next_address_;
-    const std::uint64_t wanted = std::max<std::uint64_t>(to_.address - next_address_, binlog::header_size);
-    if (!file_->read(extent().offset_of(next_address_), block_, std::min({wanted, in_extent, block_size})))
-        throw Error(
-            fmt::format("{} has become shorter since it was opened. Open it again.", extent().path.native()));
-    unread_ = block_.bytes.view().substr(0, in_extent);
 }
 
 } // namespace relaylens::capture

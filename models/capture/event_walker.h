@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/binlog/payload.h"
-#include "models/capture/log_file.h"
-#include "models/capture/transaction_index.h"
+#include "models/capture/indexed_source.h"
 
 namespace relaylens::capture {
 
@@ -13,6 +12,14 @@ struct EventPlace {
     std::uint64_t inner = 0;
 
     auto operator<=>(const EventPlace&) const = default;
+};
+
+/// A statement, or one row of a rows event.
+struct ChangePlace {
+    EventPlace event;
+    std::uint64_t row = 0;
+
+    auto operator<=>(const ChangePlace&) const = default;
 };
 
 /// Reads indexed events back from disk, one at a time. A payload is followed by the events inside it.
@@ -26,13 +33,12 @@ public:
 
     // Of the latest event.
     EventPlace place() const { return place_; }
-    const binlog::Format& format() const { return *storage_.format; }
+    const binlog::Format& format() const { return storage_.format->format; }
     const Extent& extent() const { return *storage_.extent; }
 
 private:
     std::optional<binlog::Event> step();
     binlog::Event next_stored();
-    void read_block();
 
     const TransactionIndex& index_;
     EventPlace from_, to_, place_;
@@ -40,7 +46,7 @@ private:
 
     Address next_address_;
     TransactionIndex::Storage storage_;
-    std::optional<LogFile> file_;
+    StoredEvents stored_;
     Block block_;
     binlog::Bytes unread_;
     binlog::PayloadReader payload_;

@@ -69,10 +69,6 @@ void Indexer::on_begin(const binlog::Transaction& transaction) {
              .time = transaction.time,
              .gtid_number = take_number(open_shape_.origin)};
     earliest_second_ = latest_second_ = 0;
-    if (decoder_.state().format != format_) {
-        format_ = decoder_.state().format;
-        index_.add_format(open_.address, format_);
-    }
 }
 
 void Indexer::on_event(const binlog::Event& event) {
@@ -92,8 +88,8 @@ void Indexer::on_event(const binlog::Event& event) {
         open_shape_.traits |= trait::compressed;
     } else if (type == FormatDescription) {
         // A relay log changes its format even within a transaction.
-        format_ = std::make_shared<const binlog::Format>(binlog::parse_format(event.bytes));
-        index_.add_format(address, format_);
+        index_.add_format(
+            address, std::make_shared<const LogFormat>(*decoder_.state().format, std::string(event.bytes)));
     } else if (type == Incident) {
         warn_(fmt::format("{}, offset {}: the server says that changes are missing from its log here ({})",
                           extent_.log_name, event.position, binlog::parse_incident(event)));

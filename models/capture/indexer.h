@@ -58,7 +58,6 @@ private:
     Address run_address_ = 0;
     std::uint64_t run_position_ = 0;
     Address next_address_ = 0;
-    std::shared_ptr<const binlog::Format> format_;
 
     TransactionRecord open_;
     ShapeKey open_shape_;

@@ -24,6 +24,17 @@ std::uint32_t sort_key(const TransactionRecord& record, SortKey key) {
 
 } // namespace
 
+std::vector<std::uint32_t> ListQuery::wanted_in(const TransactionIndex::Run& run,
+                                                const std::stop_token& stop) const {
+    std::vector<std::uint32_t> offsets(run.records.size());
+    std::iota(offsets.begin(), offsets.end(), 0);
+    if (range)
+        std::erase_if(offsets, [&](std::uint32_t i) { return !range->contains(run.records[i].time); });
+    if (sieve)
+        sieve(run, offsets, stop);
+    return offsets;
+}
+
 Listing::Listing(std::shared_ptr<const TransactionIndex> index, ListQuery query)
     : index_(std::move(index)), query_(std::move(query)), sort_base_(index_->bounds().first),
       progress_{.sorting = !in_log_order()}, thread_([this](const std::stop_token& stop) {
@@ -71,11 +82,24 @@ std::optional<Listing::Line> Listing::line_of(Serial serial) const {
     return progress_.lines.first + (found - serials_.begin());
 }
 
+std::vector<Serial> Listing::serials_in(std::span<const TransactionIndex::Bounds> ranges_of_lines) const {
+    std::vector<Serial> serials;
+    for (const TransactionIndex::Bounds& lines : ranges_of_lines) {
+        for (Line line = lines.first; line < lines.end; ++line) {
+            const std::optional<IndexedTransaction> transaction = at(line);
+            if (!transaction)
+                throw DroppedFromCapture();
+            serials.push_back(transaction->serial);
+        }
+    }
+    return serials;
+}
+
 void Listing::search(const std::stop_token& stop) {
     for (Serial next = sort_base_; !stop.stop_requested();) {
         const TransactionIndex::Run run = index_->run_from(next);
         if (!run.records.empty()) {
-            publish(run, wanted_in(run, stop));
+            publish(run, query_.wanted_in(run, stop));
             next = run.end();
         } else if (in_log_order()) {
             index_->wait_for(next, stop);
@@ -83,17 +107,6 @@ void Listing::search(const std::stop_token& stop) {
             return sort();
         }
     }
-}
-
-std::vector<std::uint32_t> Listing::wanted_in(const TransactionIndex::Run& run,
-                                              const std::stop_token& stop) const {
-    std::vector<std::uint32_t> offsets(run.records.size());
-    std::iota(offsets.begin(), offsets.end(), 0);
-    if (query_.range)
-        std::erase_if(offsets, [&](std::uint32_t i) { return !query_.range->contains(run.records[i].time); });
-    if (query_.sieve)
-        query_.sieve(run, offsets, stop);
-    return offsets;
 }
 
 void Listing::publish(const TransactionIndex::Run& run, const std::vector<std::uint32_t>& offsets) {

@@ -8,7 +8,7 @@
 namespace relaylens::capture {
 
 /// Removes from `offsets`, which count from the start of `run` and rise, the transactions that are not
-/// wanted.
+/// wanted. It may remember things, so each thread needs a copy of its own.
 using Sieve = std::function<void(const TransactionIndex::Run& run, std::vector<std::uint32_t>& offsets,
                                  const std::stop_token& stop)>;
 
@@ -19,6 +19,9 @@ struct ListQuery {
     Sieve sieve; ///< May be empty.
     SortKey key = SortKey::LogOrder;
     bool descending = true; ///< Not for log order.
+
+    /// As offsets from the start of `run`.
+    std::vector<std::uint32_t> wanted_in(const TransactionIndex::Run& run, const std::stop_token& stop) const;
 };
 
 /// The transactions of an index that a query asks for, found on a thread of its own. In log order the
@@ -48,10 +51,11 @@ public:
     /// Empty if it has been dropped.
     std::optional<IndexedTransaction> at(Line line) const;
     std::optional<Line> line_of(Serial serial) const;
+    /// Throws DroppedFromCapture.
+    std::vector<Serial> serials_in(std::span<const TransactionIndex::Bounds> ranges_of_lines) const;
 
 private:
     void search(const std::stop_token& stop);
-    std::vector<std::uint32_t> wanted_in(const TransactionIndex::Run& run, const std::stop_token& stop) const;
     void publish(const TransactionIndex::Run& run, const std::vector<std::uint32_t>& offsets);
     void forget_dropped();
     void sort();

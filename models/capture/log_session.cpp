@@ -2,9 +2,8 @@
 
 namespace relaylens::capture {
 
-LogSession::LogSession(std::unique_ptr<Reader> reader, std::shared_ptr<binlog::DefinitionSource> definitions)
-    : definitions_(std::move(definitions)), reader_(std::move(reader)),
-      thread_([this](const std::stop_token& closing) { work(closing); }) {}
+LogSession::LogSession(std::unique_ptr<Reader> reader)
+    : reader_(std::move(reader)), thread_([this](const std::stop_token& closing) { work(closing); }) {}
 
 LogSession::~LogSession() {
     stop();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/binlog/table_definition.h"
 #include "models/capture/capture_cache.h"
 #include "models/capture/stream_chunk.h"
 #include "models/capture/transaction_index.h"
@@ -48,12 +47,11 @@ public:
         virtual void run(LogSession& session, const std::stop_token& stop) = 0;
     };
 
-    /// `definitions` may be null.
-    LogSession(std::unique_ptr<Reader> reader, std::shared_ptr<binlog::DefinitionSource> definitions);
+    explicit LogSession(std::unique_ptr<Reader> reader);
     ~LogSession();
 
     const std::shared_ptr<TransactionIndex>& index() const { return index_; }
-    const std::shared_ptr<binlog::DefinitionSource>& definitions() const { return definitions_; }
+
     SessionStatus status() const;
 
     /// What is indexed stays.
@@ -69,7 +67,7 @@ private:
     void work(const std::stop_token& closing);
 
     std::shared_ptr<TransactionIndex> index_ = std::make_shared<TransactionIndex>();
-    std::shared_ptr<binlog::DefinitionSource> definitions_;
+
     std::unique_ptr<Reader> reader_;
 
     mutable std::mutex mutex_;

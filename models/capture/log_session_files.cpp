@@ -87,6 +87,11 @@ private:
     }
 
     std::string what_is_lacking(const LogFile& file) const {
+        try {
+            file.require_sound_end(position_, true);
+        } catch (const Error& damage) {
+            return damage.what();
+        }
         const binlog::Transaction* unfinished = indexer_->unfinished();
         if (!unfinished && position_ >= file.size())
             return {};
@@ -126,7 +131,7 @@ private:
 } // namespace
 
 std::unique_ptr<LogSession> browse_files(std::vector<std::filesystem::path> paths) {
-    return std::make_unique<LogSession>(std::make_unique<FileSessionReader>(std::move(paths)), nullptr);
+    return std::make_unique<LogSession>(std::make_unique<FileSessionReader>(std::move(paths)));
 }
 
 } // namespace relaylens::capture

@@ -109,7 +109,7 @@ private:
 } // namespace
 
 std::unique_ptr<LogSession> browse_server(CaptureRequest request) {
-    return std::make_unique<LogSession>(std::make_unique<ServerSessionReader>(std::move(request)), nullptr);
+    return std::make_unique<LogSession>(std::make_unique<ServerSessionReader>(std::move(request)));
 }
 
 } // namespace relaylens::capture

@@ -3,6 +3,7 @@
 #include "models/binlog/event_fields.h"
 #include "models/binlog/small_events.h"
 #include "models/binlog/value_text.h"
+#include "models/capture/statement_tables.h"
 
 #include <fmt/format.h>
 
@@ -77,9 +78,11 @@ bool is_changed(const binlog::Row& row, std::size_t column) {
 
 std::vector<ValueChange> value_changes(const binlog::Row& row, const ByteMap& map, std::size_t text_limit) {
     const auto shown = [&](std::span<const binlog::Value> image, std::size_t column) {
-        return image.empty() ? ShownValue()
-                             : ShownValue{image[column].state, display_text(image[column], text_limit),
-                                          map.range_of(image[column].stored)};
+        if (image.empty())
+            return ShownValue();
+        ShownValue value = shown_value(image[column], text_limit);
+        value.bytes = map.range_of(image[column].stored);
+        return value;
     };
     std::vector<ValueChange> changes(std::max(row.before.size(), row.after.size()));
     for (std::size_t i = 0; i < changes.size(); ++i)
@@ -184,6 +187,10 @@ private:
 
 } // namespace
 
+ShownValue shown_value(const binlog::Value& value, std::size_t limit) {
+    return {value.state, display_text(value, limit)};
+}
+
 NodeDetail read_detail(const TransactionSource& source, const OutlineNode& node,
                        const std::stop_token& stop) {
     using enum OutlineNode::Kind;
@@ -216,7 +223,7 @@ StatementPreview read_preview(const TransactionSource& source, const std::stop_t
         if (query.kind == Ddl || query.kind == Statement || query.kind == XaCommit ||
             query.kind == XaRollback) {
             const std::string sql = binlog::sql_text(query);
-            return {one_line(query.schema), one_line(sql),
+            return {tables_changed_by(sql, query.schema), one_line(sql),
                     query.kind == Statement ? binlog::unsafe_reasons(sql) : std::vector<std::string_view>()};
         }
     }

@@ -31,6 +31,9 @@ struct ShownValue {
     ByteRange bytes;
 };
 
+/// Without its bytes, and cut after about `limit` bytes of text.
+ShownValue shown_value(const binlog::Value& value, std::size_t limit);
+
 struct ValueChange {
     ShownValue before, after;
     /// In an update: the values differ, or the column was set and its old value is not logged.
@@ -81,7 +84,7 @@ NodeDetail read_detail(const TransactionSource& source, const OutlineNode& node,
 
 /// The first DDL or statement-format write of a transaction, for its line in a list.
 struct StatementPreview {
-    std::string schema;
+    std::vector<TableName> tables;
     std::string sql; ///< One line.
     std::vector<std::string_view> unsafe_reasons;
 };

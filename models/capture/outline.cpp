@@ -280,8 +280,11 @@ std::vector<OutlineNode> row_nodes(NodeEvent stored, const OutlineNode& node) {
         const binlog::Row* row = reader.next();
         if (!row)
             break;
-        if (number >= node.first_row)
-            nodes.emplace_back(part_of(node, NodeKind::Row, row_label(*rows.table, *row))).first_row = number;
+        if (number < node.first_row)
+            continue;
+        OutlineNode& child = nodes.emplace_back(part_of(node, NodeKind::Row, row_label(*rows.table, *row)));
+        child.first_row = number;
+        child.row_count = 1;
     }
     return nodes;
 }
@@ -295,6 +298,12 @@ std::vector<OutlineNode> field_nodes(const NodeEvent& stored, const OutlineNode&
         child.first_row = nodes.size() - 1;
     }
     return nodes;
+}
+
+bool holds(const OutlineNode& node, const ChangePlace& change) {
+    if (node.kind == NodeKind::Row || node.kind == NodeKind::RowRange)
+        return change.row - node.first_row < node.row_count;
+    return node.from <= change.event && change.event < node.to;
 }
 
 bool leads_to_change(const OutlineNode& node) {
@@ -312,16 +321,26 @@ Outline read_outline(const TransactionSource& source, const std::stop_token& sto
     outline.root.children = scan.statements();
     outline.complete = scan.complete();
 
-    for (OutlineNode* node = &outline.root; !node->is_leaf() && node->kind != NodeKind::Query;) {
+    for (const OutlineNode& child : outline.root.children)
+        outline.root.row_count += child.row_count;
+    return outline;
+}
+
+std::vector<int> open_path(const TransactionSource& source, OutlineNode& root,
+                           const std::optional<ChangePlace>& change, const std::stop_token& stop) {
+    std::vector<int> path;
+    for (OutlineNode* node = &root; !node->is_leaf() && node->kind != NodeKind::Query;) {
         if (node->children.empty())
             node->children = read_children(source, *node, stop);
-        const auto next = std::ranges::find_if(node->children, leads_to_change);
+        const auto next = std::ranges::find_if(node->children, [&](const OutlineNode& child) {
+            return change ? holds(child, *change) : leads_to_change(child);
+        });
         if (next == node->children.end())
             break;
-        outline.first_change.push_back(static_cast<int>(next - node->children.begin()));
+        path.push_back(static_cast<int>(next - node->children.begin()));
         node = &*next;
     }
-    return outline;
+    return path;
 }
 
 std::vector<OutlineNode> read_children(const TransactionSource& source, const OutlineNode& node,

@@ -38,7 +38,8 @@ struct OutlineNode {
     /// Its events, without `to`. A row or field has those of its event.
     EventPlace from, to;
     MappedTables tables;
-    /// Of a RowsEvent, RowRange or Row: which rows of the event. Of a Field: its number.
+    /// How many rows it has. Of a RowRange or Row, also the first of them in its event; of a Field, its
+    /// number.
     std::uint64_t first_row = 0, row_count = 0;
 
     /// Empty until read.
@@ -61,14 +62,17 @@ struct TransactionSource {
 
 struct Outline {
     OutlineNode root;
-    /// Child numbers that lead from the root to the first row or statement. They are read already.
-    std::vector<int> first_change;
+
     bool complete = true;
 };
 
 /// Stops after about `byte_limit` bytes of events, to show the start of a huge transaction at once.
 Outline read_outline(const TransactionSource& source, const std::stop_token& stop,
                      std::uint64_t byte_limit = no_byte_limit);
+
+/// The child numbers that lead from `root` to a change, or else to the first. Reads the nodes on the way.
+std::vector<int> open_path(const TransactionSource& source, OutlineNode& root,
+                           const std::optional<ChangePlace>& change, const std::stop_token& stop);
 
 std::vector<OutlineNode> read_children(const TransactionSource& source, const OutlineNode& node,
                                        const std::stop_token& stop, std::uint64_t byte_limit = no_byte_limit);

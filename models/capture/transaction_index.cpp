@@ -48,6 +48,14 @@ std::optional<IndexedTransaction> TransactionIndex::find(Serial serial) const {
                               std::prev(extents_.upper_bound(found.address))->second};
 }
 
+std::optional<IndexedTransaction> TransactionIndex::find_at(Address address) const {
+    std::unique_lock lock(mutex_);
+    const Serial serial = first_ending_after(address);
+    lock.unlock();
+    auto found = find(serial);
+    return found && found->record.address <= address ? found : std::nullopt;
+}
+
 std::optional<Serial> TransactionIndex::seek_first(const auto& page_may_hold, const auto& is_wanted) const {
     Serial start = bounds_.first / page_size * page_size;
     for (const Page& page : pages_) {
@@ -153,9 +161,14 @@ TransactionIndex::Storage TransactionIndex::storage_at(Address address) const {
     const std::scoped_lock lock(mutex_);
     const auto next = extents_.upper_bound(address);
     if (next == extents_.begin())
-        throw Error("This transaction has left the capture to make room for newer ones.");
+        throw DroppedFromCapture();
     return {std::prev(next)->second, next == extents_.end() ? beyond_all_addresses : next->first,
             std::prev(formats_.upper_bound(address))->second};
+}
+
+bool TransactionIndex::has_dropped(Address address) const {
+    const std::scoped_lock lock(mutex_);
+    return extents_.empty() || address < extents_.begin()->first;
 }
 
 std::shared_ptr<const TableName> TransactionIndex::add_table(TableName table) {
@@ -177,7 +190,7 @@ void TransactionIndex::add_extent(Extent extent) {
     extents_[shared->address] = shared;
 }
 
-void TransactionIndex::add_format(Address from, std::shared_ptr<const binlog::Format> format) {
+void TransactionIndex::add_format(Address from, std::shared_ptr<const LogFormat> format) {
     const std::scoped_lock lock(mutex_);
     formats_[from] = std::move(format);
 }

@@ -32,6 +32,12 @@ struct Extent {
     std::uint64_t position_of(Address inside) const { return log_position + (inside - address); }
 };
 
+/// A format description, as parsed and as stored.
+struct LogFormat {
+    binlog::Format format;
+    std::string event;
+};
+
 namespace trait {
 constexpr std::uint16_t ddl = 1;
 constexpr std::uint16_t statement = 2; ///< Changes rows in statement format.
@@ -78,6 +84,8 @@ struct TransactionRecord {
 
     Address end() const { return address + size; }
     std::uint64_t rows() const { return std::uint64_t{inserted} + updated + deleted; }
+    /// One second may be a moment in which the clock ticked.
+    bool took_long() const { return seconds >= 2; }
     /// Enough to hold up a replica noticeably.
     bool large() const { return size >= (16 << 20) || rows() >= 100'000; }
 };
@@ -94,6 +102,11 @@ struct IndexedTransaction {
     FilePosition place() const { return {extent->log_name, extent->position_of(record.address)}; }
 };
 
+class DroppedFromCapture : public Error {
+public:
+    DroppedFromCapture() : Error("The transaction has left the capture to make room for newer ones.") {}
+};
+
 /// The transactions of a log, in order. One thread adds to it while any others read.
 class TransactionIndex {
 public:
@@ -107,7 +120,7 @@ public:
     struct Storage {
         std::shared_ptr<const Extent> extent;
         Address extent_end = 0;
-        std::shared_ptr<const binlog::Format> format;
+        std::shared_ptr<const LogFormat> format;
     };
     /// Neighbouring records, which stay readable whatever happens to the index.
     struct Run {
@@ -121,6 +134,8 @@ public:
     Bounds bounds() const;
     /// Empty if it has been dropped.
     std::optional<IndexedTransaction> find(Serial serial) const;
+    /// The one that has the event at `address`.
+    std::optional<IndexedTransaction> find_at(Address address) const;
     /// The transaction with that GTID; the one that holds that position or else the next in its file; or the
     /// first in log order that was committed at that time or later.
     std::optional<Serial> seek(const Place& place) const;
@@ -131,13 +146,14 @@ public:
     std::shared_ptr<const Shape> shape(std::uint32_t number) const;
     /// All that have been changed in row format.
     std::vector<TableName> tables() const;
-    /// `address` must lie within a transaction. Throws Error if that has been dropped.
+    /// `address` must lie within a transaction. Throws DroppedFromCapture.
     Storage storage_at(Address address) const;
+    bool has_dropped(Address address) const;
 
     std::shared_ptr<const TableName> add_table(TableName table);
     std::uint32_t add_shape(Shape shape);
     void add_extent(Extent extent);
-    void add_format(Address from, std::shared_ptr<const binlog::Format> format);
+    void add_format(Address from, std::shared_ptr<const LogFormat> format);
     void append(std::span<const TransactionRecord> records);
     /// Forgets the oldest extents, which lie in `file`, and the transactions that start in them.
     void drop_file(const std::filesystem::path& file);
@@ -174,7 +190,7 @@ private:
     std::map<binlog::TransactionId, std::uint32_t> origins_;
     std::vector<std::uint32_t> origin_of_shape_;
     std::map<Address, std::shared_ptr<const Extent>> extents_;
-    std::map<Address, std::shared_ptr<const binlog::Format>> formats_;
+    std::map<Address, std::shared_ptr<const LogFormat>> formats_;
 };
 
 } // namespace relaylens::capture

@@ -1,5 +1,6 @@
 #include "models/items/cell.h"
 
+#include "models/base/text.h"
 #include "models/capture/outline.h"
 
 namespace relaylens::items {
@@ -23,6 +24,17 @@ QVariant Cell::data(int wanted_role) const {
 QString line_text(std::string_view text) {
     constexpr std::size_t wider_than_a_screen = 400;
     return QString::fromStdString(capture::one_line(text, wider_than_a_screen));
+}
+
+Cell number_cell(const std::string& text, Cell::Ink ink) {
+    return {.spans = {{QString::fromStdString(text), ink}}, .numeric = true};
+}
+
+Cell rows_cell(std::uint64_t count, binlog::RowAction action) {
+    constexpr std::array<std::pair<const char*, Cell::Ink>, 3> looks{
+        {{"+", Cell::Ink::Good}, {"", Cell::Ink::Warning}, {"−", Cell::Ink::Bad}}};
+    const auto [sign, ink] = looks[std::to_underlying(action)];
+    return number_cell(count == 0 ? "" : sign + format_count(count), ink);
 }
 
 } // namespace relaylens::items

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/binlog/rows_event.h"
+
 #include <QList>
 #include <QString>
 #include <QVariant>
@@ -26,7 +28,8 @@ struct Cell {
     QList<Span> spans;
     Mark mark = Mark::None;
     bool numeric = false;
-    QString help; ///< Plain text.
+    float bar = 0; ///< How much of the cell a bar fills, from 0 to 1.
+    QString help;  ///< Plain text.
 
     QString text() const;
     static bool answers(int wanted_role) {
@@ -39,5 +42,9 @@ struct Cell {
 
 /// The start of any bytes, on one line and without control characters.
 QString line_text(std::string_view text);
+
+Cell number_cell(const std::string& text, Cell::Ink ink = Cell::Ink::Normal);
+/// "+2", "1" or "−4". Empty for 0.
+Cell rows_cell(std::uint64_t count, binlog::RowAction action);
 
 } // namespace relaylens::items

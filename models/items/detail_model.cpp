@@ -117,7 +117,7 @@ DetailModel::Content DetailModel::content(const QModelIndex& index) const {
         return {event->fields[index.row()].text, event->fields[index.row()].bytes};
     if (const auto* grid = as<RowGrid>()) {
         const capture::ShownValue& value = latest_value(grid->rows[index.row()].columns[index.column()]);
-        return {value.text, {}, &grid->table->columns[index.column()], &value};
+        return {value.text, {}, &value, static_cast<std::size_t>(index.column())};
     }
     const Line& line = lines_[index.row()];
     const capture::ValueChange& change = as<RowDetail>()->columns[line.column];
@@ -125,7 +125,7 @@ DetailModel::Content DetailModel::content(const QModelIndex& index) const {
                                        : shows_before(index.column())    ? change.before
                                                                          : change.after;
     if (!line.json)
-        return {value.text, value.bytes, &table()->columns[line.column], &value};
+        return {value.text, value.bytes, &value, line.column};
     const auto& text = shows_before(index.column()) ? line.json->before : line.json->after;
     return {text ? *text : std::string_view(), value.bytes};
 }

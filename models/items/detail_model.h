@@ -17,8 +17,8 @@ public:
         std::string_view text; ///< In full.
         capture::ByteRange bytes;
         /// Of a row's value.
-        const binlog::Column* column = nullptr;
         const capture::ShownValue* value = nullptr;
+        std::size_t column = 0;
     };
 
     using QAbstractTableModel::QAbstractTableModel;

@@ -1,5 +1,6 @@
 #include "models/items/outline_model.h"
 
+#include "models/capture/transaction_search.h"
 #include "models/items/cell.h"
 
 namespace relaylens::items {
@@ -36,10 +37,11 @@ OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(s
 
 OutlineModel::~OutlineModel() = default;
 
-void OutlineModel::show(const capture::TransactionSource& source, const QString& name) {
+void OutlineModel::show(const capture::TransactionSource& source, const QString& name,
+                        const capture::Filter& filter) {
     constexpr std::uint64_t read_at_once = 32 << 20;
     jobs_.cancel();
-    read(source, name, read_at_once);
+    read(source, name, filter, read_at_once);
 }
 
 void OutlineModel::clear() {
@@ -48,26 +50,36 @@ void OutlineModel::clear() {
 }
 
 void OutlineModel::read(const capture::TransactionSource& source, const QString& name,
-                        std::uint64_t byte_limit) {
-    jobs_.start([=](const std::stop_token& stop) { return capture::read_outline(source, stop, byte_limit); },
-                [=, this](Result<capture::Outline> outline) {
-                    if (!outline) {
-                        replace({}, {});
-                        Q_EMIT failed(outline.error());
-                        return;
-                    }
-                    outline->root.remark =
-                        (outline->complete ? name : tr("%1, still being read").arg(name)).toStdString();
-                    if (!outline->complete)
-                        read(source, name, capture::no_byte_limit);
-                    std::vector<capture::OutlineNode> roots;
-                    roots.push_back(std::move(outline->root));
-                    replace(source, std::move(roots));
-                    QModelIndex first_change = index(0, 0);
-                    for (const int row : outline->first_change)
-                        first_change = index(row, 0, first_change);
-                    Q_EMIT shown(first_change);
-                });
+                        const capture::Filter& filter, std::uint64_t byte_limit) {
+    using Opened = std::pair<capture::Outline, std::vector<int>>;
+    jobs_.start(
+        [=](const std::stop_token& stop) {
+            capture::Outline outline = capture::read_outline(source, stop, byte_limit);
+            const auto match = outline.complete && filter.needs_changes()
+                                   ? capture::first_match(source, filter, stop)
+                                   : std::nullopt;
+            std::vector<int> path = capture::open_path(source, outline.root, match, stop);
+            return Opened(std::move(outline), std::move(path));
+        },
+        [=, this](Result<Opened> opened) {
+            if (!opened) {
+                replace({}, {});
+                Q_EMIT failed(opened.error());
+                return;
+            }
+            auto& [outline, path] = *opened;
+            outline.root.remark =
+                (outline.complete ? name : tr("%1, still being read").arg(name)).toStdString();
+            if (!outline.complete)
+                read(source, name, filter, capture::no_byte_limit);
+            std::vector<capture::OutlineNode> roots;
+            roots.push_back(std::move(outline.root));
+            replace(source, std::move(roots));
+            QModelIndex first_change = index(0, 0);
+            for (const int row : path)
+                first_change = index(row, 0, first_change);
+            Q_EMIT shown(first_change);
+        });
 }
 
 void OutlineModel::replace(std::optional<capture::TransactionSource> source,
@@ -86,6 +98,15 @@ OutlineModel::Item& OutlineModel::item(const QModelIndex& index) const {
 
 const capture::OutlineNode& OutlineModel::node(const QModelIndex& index) const {
     return item(index).node;
+}
+
+std::uint64_t OutlineModel::rows_before(const QModelIndex& index) const {
+    std::uint64_t rows = 0;
+    for (const Item* inner = &item(index); inner->parent; inner = inner->parent) {
+        for (const Item& earlier : std::span(inner->parent->children).first(inner->row()))
+            rows += earlier.node.row_count;
+    }
+    return rows;
 }
 
 QModelIndex OutlineModel::index(int row, int column, const QModelIndex& parent) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/capture/filter.h"
 #include "models/capture/outline.h"
 #include "models/items/background.h"
 
@@ -16,13 +17,16 @@ public:
     ~OutlineModel() override;
 
     /// The previous transaction stays until this one has been read. `name` stands beside the root.
-    void show(const capture::TransactionSource& source, const QString& name);
+    void show(const capture::TransactionSource& source, const QString& name,
+              const capture::Filter& filter = {});
     void clear();
     bool loading() const { return jobs_.busy(); }
     /// That which the tree holds now.
     const std::optional<capture::TransactionSource>& source() const { return source_; }
     /// Without its children.
     const capture::OutlineNode& node(const QModelIndex& index) const;
+    /// How many rows of the transaction come before those of that node.
+    std::uint64_t rows_before(const QModelIndex& index) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -34,7 +38,8 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
 
 Q_SIGNALS:
-    /// `first_change` is the first row or statement. A huge transaction is shown twice: its start, then all.
+    /// `first_change` is the first row or statement that matches the filter. A huge transaction is shown
+    /// twice: its start, then all.
     void shown(const QModelIndex& first_change);
     void failed(const QString& problem);
 
@@ -42,7 +47,8 @@ private:
     struct Item;
 
     Item& item(const QModelIndex& index) const;
-    void read(const capture::TransactionSource& source, const QString& name, std::uint64_t byte_limit);
+    void read(const capture::TransactionSource& source, const QString& name, const capture::Filter& filter,
+              std::uint64_t byte_limit);
     void replace(std::optional<capture::TransactionSource> source, std::vector<capture::OutlineNode> roots);
 
     std::optional<capture::TransactionSource> source_;

@@ -13,14 +13,7 @@ using Ink = Cell::Ink;
 using Face = Cell::Face;
 
 constexpr int previews_kept = 2000;
-
-Cell number_cell(const std::string& text, Ink ink = Ink::Normal) {
-    return {.spans = {{QString::fromStdString(text), ink}}, .numeric = true};
-}
-
-Cell rows_cell(std::uint32_t count, const char* sign, Ink ink) {
-    return number_cell(count == 0 ? "" : sign + format_count(count), ink);
-}
+constexpr std::size_t tables_named = 30;
 
 } // namespace
 
@@ -85,7 +78,7 @@ void TransactionListModel::announce_change() {
 }
 
 std::optional<capture::IndexedTransaction> TransactionListModel::transaction_at(int row) const {
-    return row >= 0 && row < rowCount() ? listing_->at(lines_.first + row) : std::nullopt;
+    return row >= 0 && row < rowCount() ? listing_->at(line_at(row)) : std::nullopt;
 }
 
 std::optional<int> TransactionListModel::row_of(capture::Serial serial) const {
@@ -153,12 +146,12 @@ Cell TransactionListModel::cell(const capture::IndexedTransaction& transaction, 
     case Committed: return time_cell(record.time);
     case Gtid: return gtid_cell(transaction);
     case Tables: return tables_cell(transaction);
-    case Inserted: return rows_cell(record.inserted, "+", Ink::Good);
-    case Updated: return rows_cell(record.updated, "", Ink::Warning);
-    case Deleted: return rows_cell(record.deleted, "−", Ink::Bad);
+    case Inserted: return rows_cell(record.inserted, binlog::RowAction::Insert);
+    case Updated: return rows_cell(record.updated, binlog::RowAction::Update);
+    case Deleted: return rows_cell(record.deleted, binlog::RowAction::Delete);
     case Size: return number_cell(format_bytes(record.size));
-    // One second may be a moment in which the clock ticked.
-    case Took: return number_cell(record.seconds < 2 ? "" : format_count(record.seconds) + " s");
+
+    case Took: return number_cell(record.took_long() ? format_count(record.seconds) + " s" : "");
     default: return notes_cell(transaction);
     }
 }
@@ -199,26 +192,32 @@ Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transact
                              QString::number(transaction.shape->server_id))};
 }
 
+std::vector<capture::TableName>
+TransactionListModel::tables_of(const capture::IndexedTransaction& transaction) const {
+    std::vector<capture::TableName> tables = preview(transaction).tables;
+    for (const capture::Shape::Change& change : transaction.shape->changes) {
+        if (tables.size() >= tables_named)
+            break;
+        if (!std::ranges::contains(tables, *change.table))
+            tables.push_back(*change.table);
+    }
+    tables.resize(std::min(tables.size(), tables_named));
+    return tables;
+}
+
 Cell TransactionListModel::tables_cell(const capture::IndexedTransaction& transaction) const {
-    constexpr qsizetype tables_named = 30;
+    const std::vector<capture::TableName> tables = tables_of(transaction);
     Cell result;
     const capture::TableName* previous = nullptr;
-    for (const capture::Shape::Change& change : transaction.shape->changes) {
-        if (change.table.get() == previous)
-            continue;
-        if (result.spans.size() > 2 * tables_named) {
-            result.spans.append({u", …"_s, Ink::Muted});
-            break;
-        }
-        const bool new_schema = !previous || previous->schema != change.table->schema;
-        result.spans.append({(previous ? u", "_s : QString()) +
-                                 (new_schema ? line_text(change.table->schema) + u'.' : QString()),
-                             Ink::Muted});
-        result.spans.append({line_text(change.table->name)});
-        previous = change.table.get();
+    for (const capture::TableName& table : tables) {
+        QString lead = previous ? u", "_s : QString();
+        if (!table.schema.empty() && (!previous || previous->schema != table.schema))
+            lead += line_text(table.schema) + (table.name.empty() ? u""_s : u"."_s);
+        result.spans << Cell::Span{lead, Ink::Muted} << Cell::Span{line_text(table.name)};
+        previous = &table;
     }
-    if (!previous)
-        result.spans.append({line_text(preview(transaction).schema), Ink::Muted});
+    if (tables.size() == tables_named)
+        result.spans.append({u", …"_s, Ink::Muted});
     return result;
 }
 

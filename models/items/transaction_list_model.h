@@ -33,9 +33,13 @@ public:
     void set_zone(Zone zone);
 
     std::optional<capture::IndexedTransaction> transaction_at(int row) const;
+    capture::Listing::Line line_at(int row) const { return lines_.first + row; }
     std::optional<int> row_of(capture::Serial serial) const;
+    Cell cell(const capture::IndexedTransaction& transaction, Column column) const;
     /// With the server's name for its UUID, where that is known. An anonymous one goes by its position.
     QString name_of(const capture::IndexedTransaction& transaction) const;
+    /// The first few that it changes. Those of a statement are known once its line has been shown.
+    std::vector<capture::TableName> tables_of(const capture::IndexedTransaction& transaction) const;
     static capture::SortKey sort_key(int column);
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -44,7 +48,6 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    Cell cell(const capture::IndexedTransaction& transaction, Column column) const;
     Cell time_cell(WallTime time) const;
     Cell gtid_cell(const capture::IndexedTransaction& transaction) const;
     Cell tables_cell(const capture::IndexedTransaction& transaction) const;

@@ -34,8 +34,8 @@ QString range_text(const capture::TimeRange& range, Zone zone) {
     return u"%1 – %2"_s.arg(text(range.from, "%F %T"), text(range.to, same_day ? "%T" : "%F %T"));
 }
 
-ActivityStrip::ActivityStrip(QWidget* parent) : QWidget(parent) {
-    setFixedHeight(theme::row_height() * 3 / 2 + label_height());
+ActivityStrip::ActivityStrip(int bar_height, QWidget* parent) : QWidget(parent) {
+    setFixedHeight(bar_height + label_height());
     setCursor(Qt::CrossCursor);
     setAccessibleName(tr("Transactions over time"));
 }

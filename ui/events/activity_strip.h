@@ -11,7 +11,7 @@ class ActivityStrip : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ActivityStrip(QWidget* parent = nullptr);
+    explicit ActivityStrip(int bar_height, QWidget* parent = nullptr);
 
     void set_timeline(capture::Timeline timeline);
     void set_zone(Zone zone);

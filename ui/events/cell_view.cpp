@@ -5,6 +5,8 @@
 #include "ui/theme/theme.h"
 
 #include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>
@@ -41,6 +43,11 @@ public:
             painter->fillRect(option.rect, cell.mark == Cell::Mark::Added ? colors.added : colors.removed);
         else if (option.state & QStyle::State_Selected)
             painter->fillRect(option.rect, colors.selection);
+        if (cell.bar > 0) {
+            QRectF bar = QRectF(option.rect).adjusted(2, 2, -2, -2);
+            bar.setWidth(bar.width() * cell.bar);
+            painter->fillRect(bar, theme::with_alpha(colors.bar, 0.35F));
+        }
         const bool selects_cells = static_cast<const QAbstractItemView*>(parent())->selectionBehavior() ==
                                    QAbstractItemView::SelectItems;
         if (selects_cells && (option.state & QStyle::State_Selected)) {
@@ -115,6 +122,14 @@ void show_cell_table(QTableView& table) {
     table.horizontalHeader()->setStretchLastSection(true);
     // To paint itself, a header asks whether its column is selected, which looks at every selected row.
     table.horizontalHeader()->setSelectionModel(new QItemSelectionModel(table.model(), &table));
+}
+
+void copy_line(const QModelIndex& index) {
+    QStringList cells;
+    for (QModelIndex cell = index.siblingAtColumn(0); cell.isValid();
+         cell = cell.siblingAtColumn(cell.column() + 1))
+        cells << cell.data().toString();
+    QGuiApplication::clipboard()->setText(cells.join(u'\t'));
 }
 
 QAction* add_local_action(QWidget& widget, const QString& text, const QKeySequence& shortcut,

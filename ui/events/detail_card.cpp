@@ -1,5 +1,6 @@
 #include "ui/events/detail_card.h"
 
+#include "models/capture/row_history.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/text_view.h"
 #include "ui/theme/text.h"
@@ -32,6 +33,7 @@ DetailCard::DetailCard(QWidget* parent)
 
     connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this,
             [this](const QModelIndex& index) {
+                filter_action_->setEnabled(!filter_for_current().empty());
                 if (index.isValid())
                     Q_EMIT bytes_selected(model_.content(index).bytes);
             });
@@ -47,6 +49,8 @@ void DetailCard::add_actions() {
     add_local_action(*table_, tr("Copy value"), QKeySequence::Copy,
                      [=, this] { copy(model_.content(table_->currentIndex()).text); });
     add_local_action(*table_, tr("Show whole value"), Qt::Key_Return, open_value);
+    filter_action_ = add_local_action(*table_, tr("Filter by this value"), {},
+                                      [this] { Q_EMIT filter_wanted(theme::qt(filter_for_current())); });
     connect(table_, &QTableView::doubleClicked, this, open_value);
 
     sql_->setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -54,8 +58,21 @@ void DetailCard::add_actions() {
     add_local_action(*sql_, tr("Copy whole statement"), {}, [=, this] { copy(model_.detail()->sql); });
 }
 
+std::string DetailCard::filter_for_current() const {
+    const items::DetailModel::Content content = model_.content(table_->currentIndex());
+    const binlog::Table* table = model_.table();
+    const std::string term = content.value ? capture::value_term(*table, content.column, *content.value) : "";
+    return term.empty() ? term : capture::table_term({table->schema, table->name}) + ' ' + term;
+}
+
+std::vector<std::size_t> DetailCard::key_columns() const {
+    const std::vector<std::size_t>& key = model_.table()->primary_key;
+    return key.empty() ? std::vector{model_.content(table_->currentIndex()).column} : key;
+}
+
 void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) {
     model_.set_detail(std::move(detail));
+    filter_action_->setEnabled(false);
     const capture::NodeDetail& shown = *model_.detail();
     set_title(model_.title());
     set_subtitle(model_.subtitle());

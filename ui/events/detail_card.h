@@ -22,16 +22,19 @@ public:
     void select_byte(std::uint64_t offset);
 
     const items::DetailModel& model() const { return model_; }
-    QTableView& table() const { return *table_; }
+    /// The table's primary key. Where that is unknown, the column with the cursor, or else the first.
+    std::vector<std::size_t> key_columns() const;
 
 Q_SIGNALS:
     void bytes_selected(capture::ByteRange range);
+    void filter_wanted(const QString& terms);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     void add_actions();
+    std::string filter_for_current() const;
     void size_columns();
 
     items::DetailModel model_;
@@ -39,6 +42,7 @@ private:
     TextView* sql_;
     QTableView* table_;
     theme::ElidedLabel* names_note_;
+    QAction* filter_action_ = nullptr;
 };
 
 } // namespace relaylens::events

@@ -2,8 +2,11 @@
 
 #include "models/base/text.h"
 #include "ui/events/cell_view.h"
+#include "ui/events/exporter.h"
+#include "ui/events/filter_edit.h"
 #include "ui/events/inspector.h"
 #include "ui/events/list_card.h"
+
 #include "ui/events/open_log.h"
 #include "ui/events/transaction_list.h"
 #include "ui/theme/text.h"
@@ -20,6 +23,20 @@ namespace relaylens::events {
 using namespace std::chrono_literals;
 using namespace Qt::StringLiterals;
 
+namespace {
+
+/// A time without a zone is in the one that the list shows.
+capture::Place read_place(const std::string& text, Zone zone) {
+    try {
+        return zone == Zone::Utc ? parse_time(text + " UTC", wall_now())
+                                 : capture::parse_place(text, wall_now());
+    } catch (const UsageError&) {
+        return capture::parse_place(text, wall_now());
+    }
+}
+
+} // namespace
+
 class EventsView::Parts {
 public:
     Parts(EventsView& view, std::filesystem::path cache_folder)
@@ -27,6 +44,11 @@ public:
           cache_folder_(std::move(cache_folder)), inspector_(new Inspector),
           pages_(new QStackedLayout(&view)) {
         sources->setObjectName("sourceMenu");
+        schema_menu_ = new QMenu(tr("Take column names from"), &view);
+        schema_menu_->setObjectName("schemaMenu");
+        connect(sources, &QMenu::aboutToShow, &view, [this] {
+            schema_menu_->menuAction()->setVisible(log && !log->server() && !servers.empty());
+        });
         pages_->addWidget(welcome_page());
         QSplitter* panes = theme::splitter(Qt::Vertical, {{list_card, 1}, {inspector_, 1}});
         pages_->addWidget(panes);
@@ -40,6 +62,25 @@ public:
         connect(list_card, &ListCard::place_entered, &view,
                 [this](const QString& text) { go_to(text.toStdString()); });
         connect(list_card, &ListCard::erase_clicked, &view, [this] { show(nullptr); });
+        FilterEdit& filter = list_card->filter_edit();
+        add_local_action(*panes, {}, QKeySequence::Find,
+                         [&filter] { filter.setFocus(Qt::ShortcutFocusReason); });
+        connect(&filter, &FilterEdit::applied, &view, [this, &filter] {
+            if (filter.filter().needs_changes())
+                inspect_again();
+        });
+        connect(inspector_, &Inspector::filter_wanted, &filter, &FilterEdit::narrow);
+        connect(inspector_, &Inspector::history_wanted, &filter,
+                [&filter](const QString& text, const QString& replaced) {
+                    if (replaced.isEmpty() || filter.text() == replaced)
+                        filter.apply(text);
+                });
+        connect(inspector_, &Inspector::reported, list_card, &ListCard::report);
+        connect(inspector_, &Inspector::copy_wanted, &view,
+                [this](report::Extract extract, report::ExtractFormat format) {
+                    extract.schema = log->schema();
+                    list_card->exporter().copy(std::move(extract), format);
+                });
         timer_.setInterval(30ms);
         connect(&timer_, &QTimer::timeout, &view, [this] { refresh(); });
     }
@@ -47,11 +88,15 @@ public:
     void offer(const std::vector<monitor::ServerDefinition>& offered) {
         servers = offered;
         sources->clear();
-        for (const monitor::ServerDefinition& server : servers)
-            sources->addAction(theme::plain_caption(items::line_text(server.display_name())), &view_,
-                               [this, server] { view_.open_server(server); });
+        schema_menu_->clear();
+        for (const monitor::ServerDefinition& server : servers) {
+            const QString name = theme::plain_caption(items::line_text(server.display_name()));
+            sources->addAction(name, &view_, [this, server] { view_.open_server(server); });
+            schema_menu_->addAction(name, &view_, [this, server] { take_schema_from(server); });
+        }
         sources->addSeparator();
         sources->addAction(tr("Open binlog…"), &view_, &EventsView::choose_files);
+        sources->addMenu(schema_menu_);
         pick_server_->setVisible(!servers.empty());
     }
 
@@ -100,7 +145,7 @@ public:
                 text.replace(0, name.size(), uuid.text());
         }
         try {
-            log->seek(capture::parse_place(text, wall_now()));
+            log->seek(read_place(text, list_card->zone()));
         } catch (const UsageError& error) {
             list_card->report(theme::qt(error.what()));
         }
@@ -130,9 +175,20 @@ private:
     }
 
     void inspect(const capture::IndexedTransaction& transaction) {
-        const capture::LogSession& session = log->session();
-        inspector_->show_transaction({session.index(), transaction, session.definitions()},
-                                     list_card->list().transactions().name_of(transaction));
+        inspector_->show_transaction(log->source_of(transaction),
+                                     list_card->list().transactions().name_of(transaction),
+                                     list_card->filter_edit().filter());
+    }
+
+    void take_schema_from(const monitor::ServerDefinition& server) {
+        log->take_schema_from(server.connection);
+        list_card->run_query();
+        inspect_again();
+    }
+
+    void inspect_again() {
+        if (const auto transaction = list_card->list().transaction_shown())
+            inspect(*transaction);
     }
 
     void refresh() {
@@ -152,6 +208,7 @@ private:
     Inspector* inspector_;
     QStackedLayout* pages_;
     QPushButton* pick_server_ = nullptr;
+    QMenu* schema_menu_ = nullptr;
     QTimer timer_;
 };
 
@@ -213,6 +270,10 @@ void EventsView::choose_files() {
         open_files(paths);
     });
     dialog->open();
+}
+
+ListCard& EventsView::list_card() const {
+    return *parts_->list_card;
 }
 
 QString EventsView::status_text() const {

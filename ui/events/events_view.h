@@ -13,6 +13,8 @@
 
 namespace relaylens::events {
 
+class ListCard;
+
 /// The transactions of one server or of some files, the events of the selected one, and its rows.
 class EventsView : public QWidget {
     Q_OBJECT
@@ -48,6 +50,9 @@ Q_SIGNALS:
     void opened();
 
 private:
+    friend class ActivityView;
+    ListCard& list_card() const;
+
     class Parts;
     std::unique_ptr<Parts> parts_;
 };

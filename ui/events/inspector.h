@@ -2,9 +2,12 @@
 
 #include "models/capture/node_detail.h"
 #include "models/items/outline_model.h"
+#include "models/report/extract/extract.h"
+#include "ui/theme/theme.h"
 
 #include <QWidget>
 
+class QPushButton;
 class QTreeView;
 
 namespace relaylens::theme {
@@ -23,7 +26,8 @@ class Inspector : public QWidget {
 public:
     explicit Inspector(QWidget* parent = nullptr);
 
-    void show_transaction(const capture::TransactionSource& source, const QString& name);
+    void show_transaction(const capture::TransactionSource& source, const QString& name,
+                          const capture::Filter& filter);
     void clear();
     /// Whether the panes still lack what was last asked for.
     bool loading() const { return outline_.loading() || detail_jobs_.busy(); }
@@ -31,6 +35,13 @@ public:
 Q_SIGNALS:
     /// The user is working here, so the transaction should stay.
     void touched();
+    /// To be added to the filter.
+    void filter_wanted(const QString& terms);
+    /// To take the place of `replaced`, or of any filter if that is empty.
+    void history_wanted(const QString& filter, const QString& replaced);
+    /// `extract` lacks its schema.
+    void copy_wanted(const report::Extract& extract, report::ExtractFormat format);
+    void reported(const QString& text, theme::Tone tone);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -39,14 +50,21 @@ private:
     void open_outline(const QModelIndex& first_change);
     void read_detail(const QModelIndex& index);
     void show_problem(const QString& problem);
+    void add_buttons();
+    void update_buttons();
+    void show_history();
+    void copy_node(report::ExtractFormat format);
     void show_bytes(const capture::ShownBytes& bytes);
 
     items::OutlineModel outline_;
     items::Jobs detail_jobs_;
+    items::Jobs history_jobs_;
     QTreeView* tree_;
     DetailCard* detail_;
     theme::Card* bytes_card_;
     BytesView* bytes_;
+    QPushButton *history_ = nullptr, *copy_sql_ = nullptr, *copy_undo_ = nullptr;
+    QList<QAction*> copy_actions_;
 };
 
 } // namespace relaylens::events

@@ -1,8 +1,13 @@
 #include "ui/events/list_card.h"
 
 #include "models/base/text.h"
+#include "models/capture/row_history.h"
+#include "models/capture/transaction_search.h"
 #include "ui/events/activity_strip.h"
 #include "ui/events/cell_view.h"
+#include "ui/events/exporter.h"
+#include "ui/events/filter_edit.h"
+#include "ui/events/list_menu.h"
 #include "ui/events/open_log.h"
 #include "ui/events/transaction_list.h"
 #include "ui/theme/text.h"
@@ -29,8 +34,9 @@ QPushButton* named_button(const char* name, const QString& text, const QString& 
 } // namespace
 
 ListCard::ListCard(QMenu* sources, QWidget* parent)
-    : Card({}, parent), problems_(new theme::Notice), answer_(new theme::Notice), strip_(new ActivityStrip),
-      list_(new TransactionList), empty_(new theme::EmptyState) {
+    : Card({}, parent), problems_(new theme::Notice), answer_(new theme::Notice),
+      strip_(new ActivityStrip(theme::row_height() * 3 / 2)), list_(new TransactionList),
+      empty_(new theme::EmptyState), exporter_(new Exporter(this)) {
     add_controls(sources);
     add_place_bar();
     for (theme::Notice* notice : {problems_, answer_}) {
@@ -47,18 +53,29 @@ ListCard::ListCard(QMenu* sources, QWidget* parent)
     retry_->setObjectName("retryButton");
 
     connect(retry_, &QPushButton::clicked, this, [this] { log_->session().resume(); });
-    connect(answer_->add_button(tr("Dismiss")), &QPushButton::clicked, this, [this] { report({}); });
-    connect(strip_, &ActivityStrip::range_chosen, this, [this](const capture::TimeRange& range) {
-        list_->set_following(false);
-        set_range(range);
+    dismiss_ = answer_->add_button({});
+    connect(dismiss_, &QPushButton::clicked, this, [this] {
+        exporter_->cancel();
+        report({});
     });
-    connect(list_, &TransactionList::query_changed, this, [this] { refreshes_ = 0; });
+    good_news_timer_.setSingleShot(true);
+    connect(&good_news_timer_, &QTimer::timeout, this, [this] { report({}); });
+    connect(exporter_, &Exporter::reported, this, &ListCard::report);
+    add_list_menu(*this);
+    connect(strip_, &ActivityStrip::range_chosen, this, &ListCard::set_range);
+    connect(list_, &TransactionList::query_changed, this, [this] {
+        refreshes_ = 0;
+        strip_->set_timeline({});
+    });
 }
 
 void ListCard::add_controls(QMenu* sources) {
     source_ = named_button("sourcePicker", {}, tr("Choose a server or files"));
     source_->setMenu(sources);
     whole_range_ = named_button("wholeRangeButton", {}, tr("List all times again"));
+    filter_ = new FilterEdit;
+    filter_->setMinimumWidth(fontMetrics().averageCharWidth() * 30);
+    filter_->set_vocabulary([this] { return vocabulary(); });
     count_ = new theme::ElidedLabel({}, Tone::Muted);
     count_->setObjectName("transactionCount");
     count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -71,10 +88,13 @@ void ListCard::add_controls(QMenu* sources) {
         named_button("eraseButton", tr("Erase"), tr("End the stream and delete its capture from this disk"));
     add_tool(source_);
     add_tool(whole_range_);
-    add_tool(count_, 1);
+    add_tool(filter_, 1);
+    add_tool(count_);
     for (QPushButton* button : {go_to, follow_, stop_, erase_})
         add_tool(button);
 
+    connect(filter_, &FilterEdit::applied, this, &ListCard::run_query);
+    connect(filter_, &FilterEdit::mistake_found, this, [this](const QString& message) { report(message); });
     connect(whole_range_, &QPushButton::clicked, this, [this] { set_range({}); });
     connect(go_to, &QPushButton::clicked, this, &ListCard::ask_for_place);
     connect(follow_, &QPushButton::clicked, list_, &TransactionList::set_following);
@@ -135,6 +155,10 @@ void ListCard::reveal(capture::Serial serial) {
     list_->set_following(false);
     if (range_)
         set_range({});
+    if (!filter_->filter().empty()) {
+        filter_->apply({});
+        report(tr("The filter was lifted. Press Down in the filter bar to get it back."), Tone::Accent);
+    }
     place_bar_->hide();
     list_->select(serial);
     list_->setFocus();
@@ -142,15 +166,34 @@ void ListCard::reveal(capture::Serial serial) {
 
 void ListCard::report(const QString& text, Tone tone) {
     answer_->set_message(text, tone);
+    dismiss_->setText(exporter_->busy() ? tr("Cancel export") : tr("Dismiss"));
+    if (tone == Tone::Good)
+        good_news_timer_.start(std::chrono::seconds(5));
+    else
+        good_news_timer_.stop();
 }
 
 void ListCard::set_range(const std::optional<capture::TimeRange>& range) {
+    if (range)
+        list_->set_following(false);
     range_ = range;
     run_query();
 }
 
 void ListCard::run_query() {
-    list_->list(log_ ? log_->session().index() : nullptr, range_, {});
+    if (!log_)
+        return list_->list(nullptr, {}, {});
+    const auto& index = log_->session().index();
+    list_->list(index, range_, capture::sieve_for(filter_->filter(), index, log_->schema()));
+}
+
+QStringList ListCard::vocabulary() const {
+    QStringList words;
+    for (const capture::TableName& table : log_->session().index()->tables()) {
+        words << qt(capture::table_term(table)) << qt(capture::table_term({table.schema}))
+              << qt("table:" + capture::filter_name(table.name));
+    }
+    return words;
 }
 
 void ListCard::refresh(bool may_select) {

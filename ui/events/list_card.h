@@ -4,12 +4,16 @@
 #include "ui/theme/card.h"
 #include "ui/theme/messages.h"
 
+#include <QTimer>
+
 class QLineEdit;
 class QMenu;
 
 namespace relaylens::events {
 
 class ActivityStrip;
+class Exporter;
+class FilterEdit;
 class OpenLog;
 class TransactionList;
 
@@ -22,16 +26,23 @@ public:
     explicit ListCard(QMenu* sources, QWidget* parent = nullptr);
 
     TransactionList& list() const { return *list_; }
+    FilterEdit& filter_edit() const { return *filter_; }
+    Exporter& exporter() const { return *exporter_; }
     /// `log` may be null, and must stay until the next call.
     void show_log(OpenLog* log);
+    const OpenLog* log() const { return log_; }
     void set_zone(Zone zone);
+    Zone zone() const { return zone_; }
+    void set_range(const std::optional<capture::TimeRange>& range);
     /// Catches up with the log. See TransactionList::refresh.
     void refresh(bool may_select);
 
+    /// Lists anew what the filter and the range of time let through.
+    void run_query();
     void ask_for_place();
     /// Selects it, and lifts whatever would hide it.
     void reveal(capture::Serial serial);
-    /// About something that the user asked for. It stays until dismissed.
+    /// About something that the user asked for. It stays until dismissed, unless it is good news.
     void report(const QString& text, theme::Tone tone = theme::Tone::Bad);
 
 Q_SIGNALS:
@@ -41,8 +52,8 @@ Q_SIGNALS:
 private:
     void add_controls(QMenu* sources);
     void add_place_bar();
-    void set_range(const std::optional<capture::TimeRange>& range);
-    void run_query();
+
+    QStringList vocabulary() const;
     void update_controls();
     void update_count();
     void update_problems();
@@ -52,16 +63,19 @@ private:
     Zone zone_ = Zone::Local;
     std::optional<capture::TimeRange> range_;
     int refreshes_ = 0;
+    QTimer good_news_timer_;
 
     QPushButton *source_, *whole_range_, *follow_, *stop_, *erase_;
     theme::ElidedLabel* count_;
+    FilterEdit* filter_;
     QWidget* place_bar_;
     QLineEdit* place_;
     theme::Notice *problems_, *answer_;
     ActivityStrip* strip_;
     TransactionList* list_;
     theme::EmptyState* empty_;
-    QPushButton* retry_;
+    QPushButton *retry_, *dismiss_;
+    Exporter* exporter_;
 };
 
 } // namespace relaylens::events

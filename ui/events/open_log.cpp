@@ -13,21 +13,35 @@ using Phase = capture::SessionStatus::Phase;
 OpenLog::OpenLog(monitor::ServerDefinition server, capture::CaptureRequest request)
     : name_(items::line_text(server.display_name())), server_(std::move(server)),
       session_(capture::browse_server(std::move(request))) {
+    take_schema_from(server_->connection);
     rate_clock_.start();
 }
 
-OpenLog::OpenLog(std::vector<std::filesystem::path> paths) {
-    const std::filesystem::path& first = paths.front();
+OpenLog::OpenLog(std::vector<std::filesystem::path> paths) : paths_(std::move(paths)) {
+    const std::filesystem::path& first = paths_.front();
     name_ = items::line_text((first.has_filename() ? first : first.parent_path()).filename().native());
-    if (paths.size() > 1)
-        name_ = tr("%1 and %2 more").arg(name_, QString::number(paths.size() - 1));
-    session_ = capture::browse_files(std::move(paths));
+    if (paths_.size() > 1)
+        name_ = tr("%1 and %2 more").arg(name_, QString::number(paths_.size() - 1));
+    session_ = capture::browse_files(paths_);
     rate_clock_.start();
 }
 
 OpenLog::~OpenLog() {
     session_->stop();
+    schema_stop_.request_stop();
     items::dispose(std::move(session_));
+    items::dispose(std::move(schema_));
+}
+
+void OpenLog::take_schema_from(const mysql::ConnectionOptions& server) {
+    std::exchange(schema_stop_, {}).request_stop();
+    items::dispose(std::move(schema_));
+    schema_ = std::make_shared<capture::ServerSchema>(capture::SchemaRequest{server, paths_},
+                                                      schema_stop_.get_token());
+}
+
+capture::TransactionSource OpenLog::source_of(const capture::IndexedTransaction& transaction) const {
+    return {session_->index(), transaction, schema_};
 }
 
 void OpenLog::refresh() {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/capture/log_session.h"
+#include "models/capture/outline.h"
+#include "models/capture/server_schema.h"
 #include "models/items/background.h"
 #include "models/monitor/server_definition.h"
 
@@ -22,6 +24,11 @@ public:
     /// Empty for files.
     const std::optional<monitor::ServerDefinition>& server() const { return server_; }
     capture::LogSession& session() const { return *session_; }
+    /// Null for files, until a server is chosen.
+    const std::shared_ptr<capture::ServerSchema>& schema() const { return schema_; }
+    /// For the column names that the log lacks.
+    void take_schema_from(const mysql::ConnectionOptions& server);
+    capture::TransactionSource source_of(const capture::IndexedTransaction& transaction) const;
 
     /// Reads the session's state anew, and looks for the place that is sought.
     void refresh();
@@ -52,6 +59,9 @@ private:
     std::optional<monitor::ServerDefinition> server_;
     std::shared_ptr<capture::LogSession> session_;
     capture::SessionStatus status_;
+    std::vector<std::filesystem::path> paths_;
+    std::shared_ptr<capture::ServerSchema> schema_;
+    std::stop_source schema_stop_;
 
     std::optional<capture::Place> awaited_;
     items::Jobs server_search_;

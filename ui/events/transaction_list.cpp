@@ -119,6 +119,10 @@ void TransactionList::select(capture::Serial serial) {
     refresh(false);
 }
 
+std::optional<capture::IndexedTransaction> TransactionList::transaction_shown() const {
+    return selected_ ? index_->find(*selected_) : std::nullopt;
+}
+
 void TransactionList::select_wanted() {
     if (model_->progress().sorting)
         return;

@@ -18,6 +18,7 @@ public:
     /// `index` may be null. The order goes back to that of the log if the index is another.
     void list(std::shared_ptr<const capture::TransactionIndex> index, std::optional<capture::TimeRange> range,
               capture::Sieve sieve);
+    const capture::ListQuery& query() const { return query_; }
     void sort_by(int column, Qt::SortOrder order);
     void set_following(bool following);
     bool following() const { return following_; }
@@ -25,6 +26,8 @@ public:
     void refresh(bool may_select);
     /// Selects that transaction once it is listed.
     void select(capture::Serial serial);
+    /// The one last selected, which a filter may have hidden since.
+    std::optional<capture::IndexedTransaction> transaction_shown() const;
 
 Q_SIGNALS:
     /// Not sent again for the same transaction.

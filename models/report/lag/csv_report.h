@@ -4,8 +4,6 @@
 
 namespace relaylens::report {
 
-/// `text` as a CSV field that no spreadsheet takes for a formula.
-std::string csv_field(std::string_view text);
 /// Starts with a byte order mark if Excel needs one to read the names of `replicas`.
 std::string csv_header(const std::vector<history::Series>& replicas);
 void append_csv_row(std::string& text, const history::LagRow& row);

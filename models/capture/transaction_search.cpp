@@ -1,0 +1,209 @@
+#include "models/capture/transaction_search.h"
+
+#include <future>
+
+namespace relaylens::capture {
+namespace {
+
+/// Notes the verdict on each transaction that it is shown.
+class Examiner : public ChangeSearch {
+public:
+    struct Case {
+        const TransactionRecord* record;
+        Verdict* verdict;
+    };
+
+    Examiner(const Filter& filter, const IndexedSource& source, std::span<const Case> cases)
+        : ChangeSearch(filter), source_(source), cases_(cases) {}
+
+    void on_begin(const binlog::Transaction& transaction) override {
+        close_case();
+        const Address address = source_.address_of(transaction.position);
+        while (cases_.size() > 1 && cases_.front().record->address < address)
+            cases_ = cases_.subspan(1);
+        open_ = true;
+        set_totals(cases_.front().record->rows(), cases_.front().record->size);
+        ChangeSearch::on_begin(transaction);
+    }
+
+    /// A transaction that was cut short has no end of its own.
+    void close_case() {
+        if (std::exchange(open_, false))
+            *cases_.front().verdict = found() ? Verdict::Yes : Verdict::No;
+    }
+    bool last_case_matches() const { return open_ && cases_.size() == 1 && found(); }
+
+private:
+    const IndexedSource& source_;
+    std::span<const Case> cases_;
+    bool open_ = false;
+};
+
+class TransactionSieve {
+public:
+    TransactionSieve(Filter filter, std::shared_ptr<const TransactionIndex> index,
+                     std::shared_ptr<binlog::DefinitionSource> definitions)
+        : filter_(std::move(filter)), index_(std::move(index)),
+          definitions_(filter_.needs_values() ? std::move(definitions) : nullptr) {}
+
+    void operator()(const TransactionIndex::Run& run, std::vector<std::uint32_t>& offsets,
+                    const std::stop_token& stop) {
+        std::vector<Verdict> verdicts(run.records.size());
+        std::vector<Examiner::Case> doubtful;
+        for (const std::uint32_t i : offsets) {
+            verdicts[i] = judge(run.records[i]);
+            if (verdicts[i] == Verdict::Unknown)
+                doubtful.push_back({&run.records[i], &verdicts[i]});
+        }
+        examine_side_by_side(doubtful, stop);
+        std::erase_if(offsets, [&](std::uint32_t i) { return verdicts[i] != Verdict::Yes; });
+    }
+
+private:
+    /// What follows from a shape alone.
+    struct Judged {
+        std::shared_ptr<const Shape> shape;
+        Verdict verdict = Verdict::Unknown;
+    };
+
+    Verdict judge_changes(const Shape& shape, TransactionFacts facts) const {
+        if (shape.changes.empty() && (shape.traits & (trait::ddl | trait::statement)) == 0)
+            return filter_.judge(facts);
+        Verdict verdict = Verdict::No;
+        const auto consider = [&](ChangeType type, const TableName* table) {
+            facts.types = {&type, 1};
+            facts.tables = {table, table ? 1U : 0U};
+            verdict = verdict == Verdict::Yes ? verdict : std::max(verdict, filter_.judge(facts));
+        };
+        for (const Shape::Change& change : shape.changes)
+            consider(static_cast<ChangeType>(change.action), change.table.get());
+        if (shape.traits & trait::ddl)
+            consider(ChangeType::Ddl, nullptr);
+        if (shape.traits & trait::statement)
+            consider(ChangeType::Statement, nullptr);
+        return verdict;
+    }
+
+    Verdict judge(const TransactionRecord& record) {
+        if (record.shape >= judged_.size())
+            judged_.resize(record.shape + 1);
+        Judged& judged = judged_[record.shape];
+        if (!judged.shape) {
+            judged.shape = index_->shape(record.shape);
+            judged.verdict = judge_changes(*judged.shape, {.server_id = judged.shape->server_id});
+        }
+        if (judged.verdict != Verdict::Unknown)
+            return judged.verdict;
+        const TransactionFacts facts{.id = judged.shape->id_with(record.gtid_number),
+                                     .time = record.time,
+                                     .server_id = judged.shape->server_id,
+                                     .rows = record.rows(),
+                                     .size = record.size};
+        const Verdict overall = filter_.judge(facts);
+        return overall != Verdict::Unknown ? overall : judge_changes(*judged.shape, facts);
+    }
+
+    void examine_side_by_side(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+        constexpr std::size_t fewest_worth_a_thread = 256;
+        const std::size_t threads = std::max(std::thread::hardware_concurrency(), 1U);
+        const std::size_t share = std::max(cases.size() / threads + 1, fewest_worth_a_thread);
+        std::vector<std::future<void>> others;
+        for (; cases.size() > share; cases = cases.subspan(share))
+            others.push_back(
+                std::async(std::launch::async, [=, this] { examine(cases.first(share), stop); }));
+        examine(cases, stop);
+        for (std::future<void>& other : others)
+            other.get();
+    }
+
+    void examine(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+        while (!cases.empty()) {
+            try {
+                return read_cases(cases, stop);
+            } catch (const Error&) {
+                // The oldest may have left the capture meanwhile.
+                const std::size_t before = cases.size();
+                while (!cases.empty() && index_->has_dropped(cases.front().record->address))
+                    cases = cases.subspan(1);
+                if (cases.size() == before)
+                    throw;
+            }
+        }
+    }
+
+    void read_cases(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+        IndexedSource source(*index_);
+        for (const Examiner::Case& each : cases)
+            source.add(*each.record);
+        binlog::Decoder decoder(definitions_.get());
+        Examiner examiner(filter_, source, cases);
+        source.decode(decoder, examiner, stop, [&] { return examiner.last_case_matches(); });
+        examiner.close_case();
+    }
+
+    Filter filter_;
+    std::shared_ptr<const TransactionIndex> index_;
+    std::shared_ptr<binlog::DefinitionSource> definitions_;
+    std::vector<Judged> judged_;
+};
+
+class MatchFinder : public binlog::Visitor {
+public:
+    MatchFinder(const Filter& filter, const IndexedSource& source, const TransactionRecord& record)
+        : matcher_(filter), source_(source), record_(record) {}
+
+    std::optional<ChangePlace> match;
+
+    void on_begin(const binlog::Transaction& transaction) override {
+        TransactionFacts facts = facts_of(transaction);
+        facts.rows = record_.rows();
+        facts.size = record_.size;
+        matcher_.begin(std::move(facts));
+    }
+    void on_event(const binlog::Event& event) override {
+        place_ = {source_.address_of(event), event.inside_payload ? place_.inner + 1 : 0};
+        if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
+            matcher_.set_rows_query(binlog::parse_rows_query(event));
+    }
+    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) override {
+        if (match || matcher_.judge(event) == Verdict::No)
+            return;
+        reader_.start(event);
+        for (std::uint64_t number = 0; const binlog::Row* row = reader_.next(); ++number) {
+            if (matcher_.matches(event, *row)) {
+                match = {place_, number};
+                return;
+            }
+        }
+    }
+    void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override {
+        if (!match && matcher_.matches(statement.query))
+            match = {place_};
+    }
+
+private:
+    ChangeMatcher matcher_;
+    const IndexedSource& source_;
+    const TransactionRecord& record_;
+    binlog::RowReader reader_;
+    EventPlace place_;
+};
+
+} // namespace
+
+Sieve sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
+                std::shared_ptr<binlog::DefinitionSource> definitions) {
+    return filter.empty() ? Sieve() : TransactionSieve(filter, std::move(index), std::move(definitions));
+}
+
+std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,
+                                       const std::stop_token& stop) {
+    IndexedSource events(*source.index);
+    events.add(source.transaction.record);
+    binlog::Decoder decoder(filter.needs_values() ? source.definitions.get() : nullptr);
+    MatchFinder finder(filter, events, source.transaction.record);
+    events.decode(decoder, finder, stop, [&] { return finder.match.has_value(); });
+    return finder.match;
+}
+
+} // namespace relaylens::capture

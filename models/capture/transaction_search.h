@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/capture/filter.h"
+#include "models/capture/listing.h"
+#include "models/capture/outline.h"
+
+namespace relaylens::capture {
+
+/// Keeps the transactions with a change that matches `filter`. It reads only those that the index cannot
+/// decide, on all cores. Empty for an empty filter. `definitions` may be null.
+Sieve sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
+                std::shared_ptr<binlog::DefinitionSource> definitions);
+
+/// The first change of a transaction that matches `filter`.
+std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,
+                                       const std::stop_token& stop);
+
+} // namespace relaylens::capture

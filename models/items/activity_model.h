@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/capture/activity.h"
+#include "models/items/cell.h"
+
+#include <QAbstractTableModel>
+
+namespace relaylens::items {
+
+class TransactionListModel;
+
+/// One of the rankings of an Activity.
+class ActivityModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum class Ranking { Tables, HotRows, Largest, Longest, Ddl };
+    /// What a row leads to: the terms of a filter, or one transaction.
+    using Target = std::variant<QString, capture::Serial>;
+
+    /// Transactions are worded as in `list`.
+    ActivityModel(Ranking ranking, const TransactionListModel& list, QObject* parent = nullptr);
+
+    void set_activity(const capture::Activity& activity);
+    const Target& target(int row) const { return rows_[row].target; }
+    /// The one that should get the free room.
+    int widest_column() const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Row {
+        QList<Cell> cells;
+        Target target;
+    };
+
+    std::vector<Row> rows_of(const capture::Activity& activity) const;
+
+    Ranking ranking_;
+    const TransactionListModel& list_;
+    QStringList headers_;
+    std::vector<Row> rows_;
+};
+
+} // namespace relaylens::items

@@ -1,0 +1,1 @@
+relaylens_library(extract USES relaylens_change_writers relaylens_sql_script)

@@ -1,0 +1,227 @@
+#include "ui/events/activity_view.h"
+
+#include "models/base/text.h"
+#include "models/items/activity_model.h"
+#include "ui/events/activity_strip.h"
+#include "ui/events/cell_view.h"
+#include "ui/events/events_view.h"
+#include "ui/events/filter_edit.h"
+#include "ui/events/list_card.h"
+#include "ui/events/open_log.h"
+#include "ui/events/transaction_list.h"
+#include "ui/theme/text.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QSplitter>
+#include <QStackedLayout>
+#include <QTimer>
+
+namespace relaylens::events {
+
+using namespace std::chrono_literals;
+using namespace Qt::StringLiterals;
+using theme::qt;
+using Ranking = items::ActivityModel::Ranking;
+
+class ActivityView::Parts {
+public:
+    Parts(ActivityView& view, EventsView& events)
+        : view_(view), events_(events), list_(events.list_card()), pages_(new QStackedLayout(&view)) {
+        auto* welcome = new theme::EmptyState(
+            tr("See where the writes go"),
+            tr("Busiest tables, hot rows, large and long transactions and DDL, for whatever Events lists."));
+        connect(welcome->add_button(tr("Open a server or binlog in Events"), theme::ButtonKind::Primary),
+                &QPushButton::clicked, &events, &EventsView::opened);
+        pages_->addWidget(welcome);
+        pages_->addWidget(figures_page());
+
+        pause_.setSingleShot(true);
+        connect(&pause_, &QTimer::timeout, &view, [this] { read_on(); });
+        connect(&list_.list(), &TransactionList::query_changed, &view, [this] { start_over(); });
+        start_over();
+    }
+
+    ~Parts() { items::dispose(std::move(counter_)); }
+
+    void read_on() {
+        if (!counter_ || jobs_.busy() || !view_.isVisible())
+            return;
+        jobs_.start(
+            [counter = counter_](const std::stop_token& stop) { return counter->advance(200ms, stop); },
+            [this, end = list_.log()->session().index()->bounds().end](
+                const items::Result<capture::Activity>& activity) {
+                if (!activity) {
+                    items::dispose(std::move(counter_));
+                    return problem_->set_message(
+                        tr("These figures are incomplete. %1").arg(activity.error()));
+                }
+                show(*activity, end);
+                pause_.start(activity->read_to < end ? 0ms : 1000ms);
+            });
+    }
+
+private:
+    QWidget* figures_page() {
+        header_ = new theme::Card(tr("Writes over time"));
+        strip_ = new ActivityStrip(3 * theme::row_height());
+        totals_ = new theme::Label;
+        totals_->setObjectName("activityTotals");
+        totals_->setWordWrap(true);
+        totals_->setContentsMargins(theme::padding, 6, theme::padding, 0);
+        problem_ = new theme::Notice;
+        for (QWidget* part : std::initializer_list<QWidget*>{problem_, totals_, strip_})
+            header_->add_body(part, 0);
+        connect(strip_, &ActivityStrip::range_chosen, &list_, [this](const capture::TimeRange& range) {
+            list_.set_range(range);
+            Q_EMIT events_.opened();
+        });
+
+        hot_rows_ = ranking_card(Ranking::HotRows, "hotRows", tr("Hot rows"));
+        longest_ = ranking_card(Ranking::Longest, "longestTransactions", tr("Longest transactions"));
+        ddl_ = ranking_card(Ranking::Ddl, "latestDdl", tr("Latest DDL"));
+        QSplitter* upper = theme::splitter(
+            Qt::Horizontal,
+            {{ranking_card(Ranking::Tables, "busiestTables", tr("Busiest tables")), 3}, {hot_rows_, 2}});
+        QSplitter* lower = theme::splitter(
+            Qt::Horizontal,
+            {{ranking_card(Ranking::Largest, "largestTransactions", tr("Largest transactions")), 3},
+             {longest_, 3},
+             {ddl_, 4}});
+        auto* page = new QWidget;
+        auto* column = new QVBoxLayout(page);
+        column->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
+        column->setSpacing(theme::gap);
+        column->addWidget(header_);
+        column->addWidget(theme::splitter(Qt::Vertical, {{upper, 1}, {lower, 1}}), 1);
+        return page;
+    }
+
+    theme::Card* ranking_card(Ranking ranking, const char* name, const QString& title) {
+        auto* table = new QTableView;
+        auto* model = new items::ActivityModel(ranking, list_.list().transactions(), table);
+        models_.push_back(model);
+        table->setObjectName(name);
+        table->setAccessibleName(title);
+        table->setModel(model);
+        table->setSelectionBehavior(QAbstractItemView::SelectRows);
+        table->setSelectionMode(QAbstractItemView::SingleSelection);
+        table->viewport()->setCursor(Qt::PointingHandCursor);
+        show_cell_table(*table);
+        QHeaderView& header = *table->horizontalHeader();
+        header.setStretchLastSection(false);
+        header.setResizeContentsPrecision(0);
+        header.setSectionResizeMode(QHeaderView::ResizeToContents);
+        header.setSectionResizeMode(model->widest_column(), QHeaderView::Stretch);
+
+        const auto open_current = [=, this] {
+            if (table->currentIndex().isValid())
+                open(model->target(table->currentIndex().row()));
+        };
+        connect(table, &QTableView::clicked, &list_, open_current);
+        add_local_action(*table, tr("Show in Events"), Qt::Key_Return, open_current);
+        add_local_action(*table, tr("Copy line"), QKeySequence::Copy,
+                         [table] { copy_line(table->currentIndex()); });
+        auto* card = new theme::Card(title);
+        card->add_body(table);
+        return card;
+    }
+
+    /// By value, as narrowing the filter empties the models.
+    void open(items::ActivityModel::Target target) {
+        if (const auto* terms = std::get_if<QString>(&target))
+            list_.filter_edit().narrow(*terms);
+        else
+            list_.list().select(std::get<capture::Serial>(target));
+        Q_EMIT events_.opened();
+    }
+
+    void start_over() {
+        jobs_.cancel();
+        items::dispose(std::move(counter_));
+        const OpenLog* log = list_.log();
+        pages_->setCurrentIndex(log ? 1 : 0);
+        if (!log)
+            return;
+        counter_ = std::make_shared<capture::ActivityCounter>(log->session().index(), list_.list().query(),
+                                                              log->schema());
+        problem_->set_message({});
+        show({}, log->session().index()->bounds().end);
+        read_on();
+    }
+
+    void show(const capture::Activity& activity, capture::Serial end) {
+        QStringList scope{list_.log()->name(), list_.filter_edit().applied_text()};
+        if (const auto& range = list_.list().query().range)
+            scope << range_text(*range, list_.zone());
+        if (activity.read_to < end)
+            scope << tr("%1 % read").arg(activity.read_to * 100 / end);
+        scope.removeAll(QString());
+        header_->set_subtitle(scope.join(u" · "_s));
+        strip_->set_zone(list_.zone());
+        strip_->set_timeline(activity.timeline);
+        totals_->setText(totals_text(activity));
+        hot_rows_->set_subtitle(hot_rows_note(activity));
+        longest_->set_subtitle(activity.longest.empty() ? tr("none took 2 s") : QString());
+        ddl_->set_subtitle(activity.latest_ddl.empty() ? tr("none") : QString());
+        for (items::ActivityModel* model : models_)
+            model->set_activity(activity);
+    }
+
+    static QString totals_text(const capture::Activity& activity) {
+        QStringList parts{qt(format_count(activity.transactions, "transaction")),
+                          qt(format_bytes(activity.bytes))};
+        if (activity.rows > 0)
+            parts << tr("%1 changed, at %2 of binlog each")
+                         .arg(qt(format_count(activity.rows, "row")),
+                              qt(format_bytes(activity.bytes_with_rows / activity.rows)));
+        const auto add_share = [&](const QString& text, std::uint64_t count) {
+            if (count > 0)
+                parts << text.arg(qt(format_count(count)),
+                                  QString::number(100.0 * static_cast<double>(count) /
+                                                      static_cast<double>(activity.transactions),
+                                                  'f', 1));
+        };
+        add_share(tr("%1 in row format (%2 %)"), activity.with_rows);
+        add_share(tr("%1 in statement format (%2 %)"), activity.with_statements);
+        add_share(tr("%1 with DDL (%2 %)"), activity.with_ddl);
+        return parts.join(u"  ·  "_s);
+    }
+
+    static QString hot_rows_note(const capture::Activity& activity) {
+        QStringList notes;
+        if (activity.tables_without_key > 0)
+            notes << tr("without %1 of unknown primary key")
+                         .arg(qt(format_count(activity.tables_without_key, "table")));
+        if (activity.uncounted_changes > 0)
+            notes << tr("each count may be up to %1 short").arg(qt(format_count(activity.uncounted_changes)));
+        else if (activity.hot_rows.empty())
+            notes.prepend(tr("no row changed twice"));
+        return notes.join(u", "_s);
+    }
+
+    ActivityView& view_;
+    EventsView& events_;
+    ListCard& list_;
+    QStackedLayout* pages_;
+    theme::Card *header_ = nullptr, *hot_rows_ = nullptr, *longest_ = nullptr, *ddl_ = nullptr;
+    ActivityStrip* strip_ = nullptr;
+    theme::Label* totals_ = nullptr;
+    theme::Notice* problem_ = nullptr;
+    std::vector<items::ActivityModel*> models_;
+
+    std::shared_ptr<capture::ActivityCounter> counter_;
+    items::Jobs jobs_;
+    QTimer pause_;
+};
+
+ActivityView::ActivityView(EventsView& events, QWidget* parent)
+    : QWidget(parent), parts_(std::make_unique<Parts>(*this, events)) {}
+
+ActivityView::~ActivityView() = default;
+
+void ActivityView::showEvent(QShowEvent*) {
+    parts_->read_on();
+}
+
+} // namespace relaylens::events

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/capture/filter.h"
+
+#include <QLineEdit>
+
+class QCompleter;
+class QStringListModel;
+
+namespace relaylens::events {
+
+/// Takes a filter, and applies it on Enter. It completes words, underlines a mistake, and offers the filters
+/// used before on Down. They may hold row values, so they are not saved.
+class FilterEdit : public QLineEdit {
+    Q_OBJECT
+
+public:
+    explicit FilterEdit(QWidget* parent = nullptr);
+
+    /// The one last applied.
+    const capture::Filter& filter() const { return filter_; }
+    const QString& applied_text() const { return applied_text_; }
+    void apply(const QString& text);
+    /// Applies the present filter and `terms` together.
+    void narrow(const QString& terms);
+    /// Asked for more words to complete, such as "table:orders".
+    void set_vocabulary(std::function<QStringList()> words) { vocabulary_ = std::move(words); }
+
+Q_SIGNALS:
+    void applied();
+    /// Empty once the text is changed or applied.
+    void mistake_found(const QString& message);
+
+protected:
+    bool focusNextPrevChild(bool next) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void check();
+    void complete_word();
+    void offer(const QStringList& choices, int from);
+
+    capture::Filter filter_;
+    QString applied_text_;
+    QStringList recent_;
+    std::function<QStringList()> vocabulary_;
+    QStringListModel* choices_;
+    QCompleter* completer_;
+    /// A choice replaces the text from here to the cursor.
+    int completed_from_ = 0;
+    /// From and to, in the text.
+    std::optional<std::pair<qsizetype, qsizetype>> mistake_;
+};
+
+} // namespace relaylens::events

@@ -1,0 +1,1 @@
+relaylens_test(events_view QT SERVERS USES relaylens_events relaylens_test_support)

@@ -1,0 +1,150 @@
+#include "models/base/files.h"
+#include "models/capture/log_session.h"
+#include "tests/events/events_test.h"
+#include "ui/events/bytes_view.h"
+
+#include <QAbstractItemModelTester>
+#include <QPushButton>
+
+#include <fmt/format.h>
+
+namespace relaylens::test {
+
+using namespace Qt::StringLiterals;
+
+void EventsTest::shows_a_committed_row_with_its_names_and_bytes() {
+    bool picked = false;
+    QTimer::singleShot(0, [&] { picked = choose({theme::qt(server_.name())}); });
+    ui_->click("serverPicker");
+    QTRY_VERIFY(picked);
+    TRY_CONTAINS(ui_->text_in("emptyList"), u"Waiting for the next transaction");
+
+    run("INSERT INTO orders VALUES (7, 'open', '<b>é</b>')");
+    QTRY_COMPARE(lines_of(ui_->values(), {0, 2}),
+                 (QStringList{u"id key | 7"_s, u"status | open"_s, u"note | <b>é</b>"_s}));
+    QCOMPARE(lines_of(ui_->list(), {Column::Tables, Column::Inserted}), QStringList{u"shop.orders | +1"_s});
+    QCOMPARE(ui_->current_path(), u"INSERT shop.orders > %1 > id = 7"_s.arg(rows_event("Write")));
+    TRY_CONTAINS(ui_->text_in("namesNote"), u"names from " + theme::qt(server_.address()));
+    TRY_CONTAINS(ui_->view.status_text(), u"Streaming from db1");
+
+    auto& bytes = *ui_->view.findChild<events::BytesView*>();
+    click(ui_->values(), 1, 2);
+    QCOMPARE(bytes.highlighted_hex(), u"04 6f 70 65 6e"_s);
+    const std::size_t note = read_file(server_.binlog_files().back()).rfind("<b>");
+    QTest::mouseClick(bytes.viewport(), Qt::LeftButton, {}, bytes.rect_of_byte(note).center());
+    QCOMPARE(ui_->values().currentIndex().row(), 2);
+}
+
+void EventsTest::pausing_and_stopping_lose_nothing() {
+    run("INSERT INTO orders (id) VALUES (1); INSERT INTO orders (id) VALUES (2)");
+    stream(2);
+    click(ui_->list(), 0);
+    QVERIFY(!ui_->find<QPushButton>("followButton").isChecked());
+    run("INSERT INTO orders (id) VALUES (3)");
+    QTRY_COMPARE(ui_->listed(), 3);
+    TRY_CONTAINS(ui_->current_path(), u"id = 1");
+
+    ui_->click("stopButton");
+    TRY_CONTAINS(ui_->view.status_text(), u"Not streaming");
+    run("INSERT INTO orders (id) VALUES (4); FLUSH BINARY LOGS; INSERT INTO orders (id) VALUES (5)");
+    ui_->click("stopButton");
+    ui_->click("followButton");
+    TRY_CONTAINS(ui_->current_path(), u"id = 5");
+    QCOMPARE(ui_->listed(), 5);
+}
+
+void EventsTest::the_capture_is_a_private_binlog_and_can_be_erased() {
+    run("INSERT INTO orders VALUES (1, 'kept-on-disk', NULL)");
+    stream(1);
+    const auto files = ui_->cache_files();
+    QCOMPARE(files.size(), 1U);
+    using std::filesystem::perms;
+    QCOMPARE(std::filesystem::status(files[0]).permissions(), perms::owner_read | perms::owner_write);
+    const ProcessResult read =
+        run_process(server_.client("mysqlbinlog", {"-v", "--verify-binlog-checksum", files[0]}));
+    QVERIFY2(read.status == 0 && read.output.contains("@2='kept-on-disk'"), read.errors.c_str());
+
+    ui_->click("eraseButton");
+    QTRY_VERIFY(ui_->cache_files().empty());
+    QVERIFY(ui_->find<QPushButton>("serverPicker").isVisible());
+    QCOMPARE(ui_->view.status_text(), QString());
+}
+
+void EventsTest::a_small_quota_drops_the_oldest() {
+    constexpr std::uint64_t quota = 64 << 10, written = 150;
+    const auto session = capture::browse_server({server_.monitor_login(), ui_->cache.path(), quota});
+    items::TransactionListModel model;
+    const QAbstractItemModelTester tester(&model);
+    model.set_query(session->index(), {});
+    for (std::uint64_t id = 1; id <= written; ++id) {
+        run(fmt::format("INSERT INTO orders VALUES ({}, 'open', REPEAT('x', 1000))", id));
+        model.refresh();
+    }
+    QTRY_COMPARE(session->index()->bounds().end, written);
+    model.refresh();
+    QVERIFY(model.rowCount() > 30 && model.rowCount() < 60);
+
+    std::uint64_t on_disk = 0;
+    std::vector<std::string> arguments{"-v", "--verify-binlog-checksum"};
+    for (const auto& file : ui_->cache_files()) {
+        on_disk += std::filesystem::file_size(file);
+        arguments.push_back(file);
+    }
+    QCOMPARE_LE(on_disk, quota);
+    QCOMPARE(theme::qt(run_process(server_.client("mysqlbinlog", arguments)).output).count(u"### INSERT"),
+             model.rowCount());
+
+    const capture::IndexedTransaction oldest = *model.transaction_at(0);
+    QCOMPARE(session->index()->seek(oldest.place()), oldest.serial);
+    const capture::TransactionSource source{session->index(), oldest};
+    QCOMPARE(capture::read_outline(source, {}).root.row_count, 1U);
+}
+
+void EventsTest::goes_to_transactions_that_are_not_cached() {
+    run("INSERT INTO orders (id) VALUES (1)");
+    const QString purged = last_gtid();
+    run("FLUSH BINARY LOGS; INSERT INTO orders (id) VALUES (2)");
+    const QString old = last_gtid();
+    const std::string kept = server_.binlog_files().back().filename();
+    // MariaDB keeps a file until its transactions are durable in the engine.
+    QTRY_VERIFY((run("FLUSH LOCAL ENGINE LOGS; PURGE BINARY LOGS TO '" + kept + "'"),
+                 server_.binlog_files().size() == 1));
+    run("INSERT INTO orders (id) VALUES (3); FLUSH BINARY LOGS; INSERT INTO orders (id) VALUES (4)");
+
+    ui_->view.open_transaction(server_.definition(), old.toStdString());
+    TRY_CONTAINS(ui_->current_path(), u"id = 2");
+    QTRY_COMPARE(ui_->listed(), 3);
+
+    ui_->go_to(purged);
+    TRY_CONTAINS(ui_->text_in("answerNotice"), u"has purged");
+    ui_->go_to(u"yesterday-ish"_s);
+    TRY_CONTAINS(ui_->text_in("answerNotice"), u"yesterday-ish");
+    QCOMPARE(ui_->listed(), 3);
+
+    ui_->go_to(theme::qt(server_.binlog_files().back().filename().native()) + u":4");
+    TRY_CONTAINS(ui_->current_path(), u"id = 4");
+    ui_->go_to(u"1h"_s);
+    TRY_CONTAINS(ui_->current_path(), u"id = 2");
+}
+
+void EventsTest::names_what_keeps_a_stream_from_starting() {
+    const auto open_as = [&](const demo::Account& account) {
+        ui_->view.open_server({"db1", server_.address(), server_.login(account)});
+    };
+    open_as({"monitor", "wrong"});
+    TRY_CONTAINS(ui_->text_in("emptyList"), u"password");
+    open_as(server_.create_account("watcher", "REPLICATION CLIENT"));
+    TRY_CONTAINS(ui_->text_in("emptyList"), u"GRANT REPLICATION SLAVE");
+    run("GRANT REPLICATION SLAVE ON *.* TO watcher@'%'");
+    ui_->click("retryButton");
+    QTRY_COMPARE(ui_->listed(), 1);
+
+    run("INSERT INTO orders (id) VALUES (1)");
+    TRY_CONTAINS(ui_->current_path(), u"@1 = 1");
+    TRY_CONTAINS(ui_->text_in("namesNote"), u"SELECT");
+
+    ui_->view.open_server(sandbox_.start({.flavour = server_.flavour(), .log_bin = false}).definition());
+    TRY_CONTAINS(ui_->text_in("emptyList"), u"log_bin");
+}
+
+} // namespace relaylens::test

@@ -1,0 +1,1 @@
+relaylens_test(index USES relaylens_capture relaylens_test_support)

@@ -1,0 +1,163 @@
+#include "models/capture/listing.h"
+#include "models/capture/transaction_search.h"
+#include "tests/support/wait_until.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace relaylens::capture {
+namespace {
+
+using namespace std::chrono_literals;
+using binlog::RowAction;
+
+/// An index of random records in several files, and the same records in a plain list.
+class RandomIndex : public testing::TestWithParam<unsigned> {
+protected:
+    static constexpr Serial per_file = 3000;
+
+    RandomIndex() {
+        const auto orders = index->add_table({"shop", "orders"}), carts = index->add_table({"shop", "carts"});
+        const gtid::Gtid first{{.uuid = {{1}}}}, tagged{{.uuid = {{1}}, .tag = "blue"}};
+        index->add_shape({first, 1, 0, {{orders, RowAction::Insert}}});
+        index->add_shape({first, 1, 0, {{carts, RowAction::Delete}, {orders, RowAction::Update}}});
+        index->add_shape({tagged, 2, 0, {{orders, RowAction::Delete}}});
+        index->add_shape({gtid::MariadbGtid{0, 3}, 3, 0, {{carts, RowAction::Insert}}});
+        add_files(4);
+    }
+
+    std::uint32_t below(std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); }
+
+    void add_files(int count) {
+        for (Serial end = all.size() + count * per_file; all.size() < end;) {
+            const Address address = all.empty() ? 0 : all.back().record.end();
+            if (all.size() % per_file == 0)
+                index->add_extent(
+                    {address, name_of(all.size() / per_file), 4, name_of(all.size() / per_file), 4});
+            // Commit times only tend to rise.
+            const WallTime time = WallTime(500'000h) + all.size() * 10ms + below(50) * 1ms;
+            const std::uint32_t shape = below(2) + (all.size() % 2 == 0 ? 0 : 2);
+            const TransactionRecord record{address,
+                                           (100 + below(5000)) & 0xffff,
+                                           below(3) & 3,
+                                           time,
+                                           all.size() / 2 + 1,
+                                           shape,
+                                           below(10),
+                                           below(10),
+                                           below(10)};
+            index->append({&record, 1});
+            all.push_back(*index->find(all.size()));
+        }
+    }
+
+    static std::string name_of(Serial file) { return "bin." + std::to_string(file); }
+
+    std::vector<Serial> kept_where(const auto& holds) const {
+        std::vector<Serial> serials;
+        for (const IndexedTransaction& each : std::span(all).subspan(index->bounds().first)) {
+            if (holds(each))
+                serials.push_back(each.serial);
+        }
+        return serials;
+    }
+
+    std::vector<Serial> listed(const Listing& listing) const {
+        EXPECT_TRUE(test::wait_until([&] {
+            const Listing::Progress progress = listing.progress();
+            return progress.searched_to == all.size() && !progress.sorting;
+        })) << listing.progress().problem;
+        return listing.serials_in(std::array{listing.progress().lines});
+    }
+
+    std::mt19937 random{GetParam()};
+    std::shared_ptr<TransactionIndex> index = std::make_shared<TransactionIndex>();
+    std::vector<IndexedTransaction> all;
+};
+
+TEST_P(RandomIndex, SeeksWhatIsKeptAndNothingElse) {
+    for (Serial dropped = 0; dropped < 4; index->drop_file(name_of(dropped++))) {
+        ASSERT_EQ(index->bounds().first, dropped * per_file);
+        for (int i = 0; i < 40; ++i) {
+            const IndexedTransaction& wanted = all[below(4 * per_file)];
+            const auto expected =
+                wanted.serial >= dropped * per_file ? std::optional(wanted.serial) : std::nullopt;
+            const binlog::TransactionId id = wanted.id();
+            EXPECT_EQ(index->seek(id.index() == 1 ? Place(std::get<1>(id)) : Place(std::get<2>(id))),
+                      expected);
+            EXPECT_EQ(index->seek(FilePosition{wanted.place().file, wanted.place().position + below(100)}),
+                      expected);
+            EXPECT_EQ(index->seek(wanted.record.time), kept_where([&](const auto& each) {
+                                                           return each.record.time >= wanted.record.time;
+                                                       }).at(0));
+        }
+    }
+    EXPECT_EQ(index->bounds().size(), 0);
+    add_files(1);
+    EXPECT_EQ(index->seek(all.back().place()), all.back().serial);
+    EXPECT_EQ(index->seek(all.back().record.time + 1h), std::nullopt);
+}
+
+TEST_P(RandomIndex, FiltersAsAPlainLoopDoesWhileTheIndexChanges) {
+    const auto changes = [](const IndexedTransaction& each, std::string_view table, RowAction action) {
+        return std::ranges::any_of(each.shape->changes, [&](const Shape::Change& change) {
+            return change.table->name == table && change.action == action;
+        });
+    };
+    const std::uint64_t size = below(5000);
+    const std::vector<std::pair<std::string, std::function<bool(const IndexedTransaction&)>>> cases{
+        {"table:orders type:delete",
+         [&](const auto& each) { return changes(each, "orders", RowAction::Delete); }},
+        {"size > " + std::to_string(size), [&](const auto& each) { return each.record.size > size; }},
+        {"server_id = 3 or rows < 9 table:carts",
+         [&](const auto& each) {
+             return each.shape->server_id == 3 ||
+                    (each.record.rows() < 9 && changes(each, "carts", RowAction::Delete));
+         }},
+        {"gtid:0-3-100-5000", [&](const auto& each) {
+             return each.shape->server_id == 3 && each.record.gtid_number >= 100 &&
+                    each.record.gtid_number <= 5000;
+         }}};
+    Serial dropped = 0;
+    for (const auto& [text, holds] : cases) {
+        const Listing listing(index, {.sieve = sieve_for(Filter::parse(text), index, nullptr)});
+        EXPECT_EQ(listed(listing), kept_where(holds)) << text;
+        index->drop_file(name_of(dropped++));
+        add_files(1);
+        EXPECT_EQ(listed(listing), kept_where(holds)) << text;
+    }
+}
+
+TEST_P(RandomIndex, SortsARangeOfTimeAndKeepsTiesInLogOrder) {
+    const TimeRange range{all[below(5000)].record.time, all[6000 + below(5000)].record.time};
+    std::vector<Serial> expected =
+        kept_where([&](const auto& each) { return range.contains(each.record.time); });
+    std::ranges::stable_sort(expected, std::greater(),
+                             [&](Serial serial) { return all[serial].record.updated; });
+    const Listing listing(index, {.range = range, .key = SortKey::Updated});
+    EXPECT_EQ(listed(listing), expected);
+    EXPECT_EQ(listing.line_of(expected[77]), 77);
+}
+
+TEST_P(RandomIndex, EachBinOfATimelineCountsItsRange) {
+    std::ranges::shuffle(all, random);
+    Timeline timeline;
+    for (const IndexedTransaction& each : all)
+        timeline.add(each.record);
+    const Timeline coarse = timeline.coarsened(20 + below(20));
+    ASSERT_THAT(coarse.bins().size(), testing::AllOf(testing::Ge(10), testing::Lt(40)));
+    std::size_t counted = 0;
+    for (std::size_t i = 0; i < coarse.bins().size(); ++i) {
+        counted += coarse.bins()[i].transactions;
+        EXPECT_EQ(coarse.bins()[i].transactions, kept_where([&](const auto& each) {
+                                                     return coarse.range_of(i).contains(each.record.time);
+                                                 }).size());
+    }
+    EXPECT_EQ(counted, all.size());
+}
+
+INSTANTIATE_TEST_SUITE_P(Seed, RandomIndex, testing::Values(1U, 2U, 3U));
+
+} // namespace
+} // namespace relaylens::capture

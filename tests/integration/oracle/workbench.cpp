@@ -67,8 +67,7 @@ void Workbench::run(const std::string& sql) const {
 
 Logs Workbench::log(const std::string& sql) const {
     const auto previous = server_.binlog_files().back();
-    connection_.query(
-        fmt::format("FLUSH BINARY LOGS; PURGE BINARY LOGS TO '{}'", previous.filename().string()));
+    connection_.query("FLUSH BINARY LOGS");
     run(sql);
     connection_.query("FLUSH BINARY LOGS");
     const auto files = server_.binlog_files();

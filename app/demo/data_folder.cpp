@@ -1,8 +1,8 @@
 #include "app/demo/data_folder.h"
 
-#include "app/demo/temporary_folder.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/temporary_folder.h"
 
 #include <fcntl.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/demo/loopback.h"
+#include "models/base/loopback.h"
 
 #include <list>
 #include <mutex>

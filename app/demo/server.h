@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/accounts.h"
-#include "app/demo/loopback.h"
+#include "models/base/loopback.h"
 #include "models/monitor/server_definition.h"
 #include "models/mysql/connection.h"
 

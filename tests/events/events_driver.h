@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/demo/temporary_folder.h"
+#include "models/base/temporary_folder.h"
 #include "ui/events/activity_view.h"
 #include "ui/events/events_view.h"
 
@@ -38,7 +38,7 @@ public:
     QString current_path() const;
     std::vector<std::filesystem::path> cache_files() const;
 
-    demo::TemporaryFolder cache;
+    TemporaryFolder cache;
     events::EventsView view{cache / "captures"};
     events::ActivityView activity{view};
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/demo/temporary_folder.h"
 #include "models/base/child_process.h"
+#include "models/base/temporary_folder.h"
 
 namespace relaylens::test {
 
@@ -25,7 +25,7 @@ public:
     void move_in();
 
 private:
-    demo::TemporaryFolder folder_;
+    TemporaryFolder folder_;
     Environment environment_;
     Environment displaced_;
 };

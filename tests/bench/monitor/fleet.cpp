@@ -128,7 +128,7 @@ void measure_fleet() {
         const auto identity = model.query("SELECT @@server_uuid, @@server_id").rows.at(0);
         const auto port =
             stand_ins.emplace_back(model.port(), identity[0].value(), identity[1].value(), number).port();
-        arguments.push_back(host_and_port(demo::loopback_host, port));
+        arguments.push_back(host_and_port(loopback_host, port));
     }
     const Heartbeat heartbeat(*real.front(), *real.back());
     print_costs(fmt::format("{} servers ({} real)", fleet_size, real.size()), arguments);

@@ -21,7 +21,7 @@ StandIn::~StandIn() {
 void StandIn::serve(std::uint16_t real_port, const std::stop_token& stop) {
     for (pollfd waiting{listener_.get(), POLLIN}; ::poll(&waiting, 1, -1) > 0 && waiting.revents == POLLIN;) {
         const UniqueFd client(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-        const auto real = demo::connect_to_loopback(real_port);
+        const auto real = connect_to_loopback(real_port);
         const int on = 1;
         ::setsockopt(client.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
         std::array<pollfd, 2> ends{{{client.get(), POLLIN}, {real.get(), POLLIN}}};

@@ -23,7 +23,7 @@ private:
     void serve(std::uint16_t real_port, const std::stop_token& stop);
     bool forward(int from, int to, bool disguise) const;
 
-    demo::ReservedPort port_;
+    ReservedPort port_;
     UniqueFd listener_ = port_.listen();
     std::array<std::pair<std::string, std::string>, 2> disguises_;
     std::atomic<bool> frozen_ = false;

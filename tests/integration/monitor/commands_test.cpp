@@ -74,7 +74,7 @@ TEST_F(Commands, ShowAHealthyPairAndThenAStoppedApplier) {
 }
 
 TEST_F(Commands, GoOnPastServersThatFail) {
-    const demo::ReservedPort closed;
+    const ReservedPort closed;
     const auto nobody = "127.0.0.1:" + std::to_string(closed.number());
     const auto result =
         run({"status", nobody, "stranger@" + replica.address(), source.address(), "--format=json"});

@@ -127,7 +127,7 @@ protected:
     }
 
     Home home;
-    demo::ReservedPort closed;
+    ReservedPort closed;
     std::string nobody = fmt::format("127.0.0.1:{}", closed.number());
 };
 

@@ -1,6 +1,6 @@
 // The branch of ./dev that fetches micromamba, against a file server on loopback.
-#include "app/demo/loopback.h"
 #include "models/base/files.h"
+#include "models/base/loopback.h"
 #include "tests/support/home.h"
 
 #include <fmt/format.h>
@@ -57,7 +57,7 @@ protected:
 
     const std::string release = "#!/bin/sh\necho \"asked to $*\"\nmkdir \"$5\"\n";
     Home home;
-    demo::ReservedPort port;
+    ReservedPort port;
 };
 
 TEST_F(Fetch, SaysSoAndUsesWhatMatchesItsChecksum) {

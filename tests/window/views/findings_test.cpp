@@ -1,5 +1,5 @@
-#include "app/demo/temporary_folder.h"
 #include "models/base/child_process.h"
+#include "models/base/temporary_folder.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
@@ -112,7 +112,7 @@ private Q_SLOTS:
     }
 
     void a_new_critical_finding_reaches_the_desktop_once_and_without_evidence() {
-        const demo::TemporaryFolder folder;
+        const TemporaryFolder folder;
         const std::string address = "unix:path=" + (folder / "bus").native();
         const ChildProcess daemon(
             {.program = "dbus-daemon",

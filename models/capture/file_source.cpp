@@ -112,7 +112,8 @@ std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>
     const auto logs = list_logs(paths);
     if (logs.empty())
         throw UsageError("Name a log to read.");
-    std::deque wanted(logs.begin() + (range.from ? locate(logs, *range.from) : 0), logs.end());
+    const auto unread = std::span(logs).subspan(range.from ? locate(logs, *range.from) : 0);
+    std::deque wanted(unread.begin(), unread.end());
     return restrict_to(std::make_unique<FileListSource>(std::move(wanted), follow), range);
 }
 

@@ -41,7 +41,7 @@ public:
     }
 
     LogPosition operator()(const FilePosition& place) {
-        const LogPosition wanted{place.file, place.position};
+        LogPosition wanted{place.file, place.position};
         if (wanted.offset <= mysql::first_event_offset || wanted.offset > mysql::largest_dump_offset)
             return beginning_of(wanted.file);
         try {

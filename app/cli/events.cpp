@@ -10,17 +10,17 @@
 namespace relaylens::cli {
 namespace {
 
-struct Choices {
+struct EventsChoices {
     std::string format = "text";
     bool ignore_side_effects = false;
 };
 
-std::unique_ptr<capture::ChangeWriter> make_writer(const Choices& choices) {
+std::unique_ptr<capture::ChangeWriter> make_writer(const EventsChoices& choices) {
     return choices.format == "json" ? report::json_change_writer()
                                     : report::text_change_writer(output_takes_colour());
 }
 
-int print_events(const LogArguments& arguments, const Choices& choices, const std::stop_token& stop) {
+int print_events(const LogArguments& arguments, const EventsChoices& choices, const std::stop_token& stop) {
     const bool undo = choices.format == "undo-sql";
     const bool is_script = undo || choices.format == "sql";
     const auto request = arguments.request(is_script ? Values::Replayed : Values::Shown, stop);
@@ -47,7 +47,7 @@ int print_events(const LogArguments& arguments, const Choices& choices, const st
 
 Command add_events(CLI::App& program) {
     auto* parser = program.add_subcommand("events", "Print the changes in binlogs, from files or a server");
-    const auto choices = std::make_shared<Choices>();
+    const auto choices = std::make_shared<EventsChoices>();
     parser->add_option("--format", choices->format)
         ->transform(CLI::IsMember({"text", "json", "sql", "undo-sql"}, CLI::ignore_case))
         ->capture_default_str();

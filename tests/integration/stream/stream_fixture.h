@@ -5,6 +5,7 @@
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace relaylens::test {

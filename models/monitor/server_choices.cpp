@@ -73,9 +73,9 @@ ServerDefinition define_server(const ServerChoices& choices) {
     connection.user = first_given({address.user, choices.user, defaults.user, system_user_name()});
 
     connection.ssl_mode = choices.ssl_mode ? choices.ssl_mode : defaults.ssl_mode;
-    connection.ssl_ca = first_given({choices.ssl_ca, defaults.ssl_ca});
-    connection.ssl_cert = first_given({choices.ssl_cert, defaults.ssl_cert});
-    connection.ssl_key = first_given({choices.ssl_key, defaults.ssl_key});
+    connection.ssl_ca = mysql::with_home_expanded(first_given({choices.ssl_ca, defaults.ssl_ca}));
+    connection.ssl_cert = mysql::with_home_expanded(first_given({choices.ssl_cert, defaults.ssl_cert}));
+    connection.ssl_key = mysql::with_home_expanded(first_given({choices.ssl_key, defaults.ssl_key}));
     connection.accepted_certificates = choices.accepted_certificates;
 
     if (choices.password_source == PasswordSource::Keyring)

@@ -17,12 +17,15 @@ namespace {
 constexpr const char* control_socket = "control";
 constexpr std::chrono::seconds longest_login(60);
 
+const Environment without_password{{"MYSQL_PWD", std::nullopt}};
+
 Launch login_to(std::string_view destination, const std::filesystem::path& folder) {
     if (!find_on_path("ssh"))
         throw ServerError(own_error::ssh_refused,
                           "A bastion needs the program ssh. Install OpenSSH's client.");
     Launch ssh{.program = "ssh",
                .arguments = {"-N", "-M", "-S", control_socket},
+               .environment = without_password,
                .working_folder = folder,
                .own_session = true};
     // These override the user's configuration: ask nothing, stay our child, and forward nothing else.
@@ -70,14 +73,13 @@ std::shared_ptr<Bastion> Bastion::reach(const std::string& destination, const st
     return bastion;
 }
 
-ProcessResult Bastion::control(const std::string& command, const std::string& forward,
-                               const std::stop_token& stop) const {
-    return run_process(
+ChildProcess Bastion::control(const std::string& command, const std::string& forward) const {
+    return ChildProcess(
         {.program = "ssh",
          .arguments = {"-F", "/dev/null", "-S", control_socket, "-O", command, "-L", forward, "bastion"},
+         .environment = without_password,
          .working_folder = folder(),
-         .own_session = true},
-        stop);
+         .own_session = true});
 }
 
 void Bastion::throw_if_ended() const {

@@ -17,9 +17,8 @@ public:
 
     explicit Bastion(std::string destination);
 
-    /// Runs `ssh -O command -L forward`. Relative paths of sockets are in `folder()`. Throws Cancelled.
-    ProcessResult control(const std::string& command, const std::string& forward,
-                          const std::stop_token& stop) const;
+    /// Starts `ssh -O command -L forward`. Relative paths of sockets are in `folder()`.
+    ChildProcess control(const std::string& command, const std::string& forward) const;
     const std::filesystem::path& folder() const { return folder_.path(); }
     /// All that ssh has complained of.
     std::string errors() const { return ssh_.errors(); }

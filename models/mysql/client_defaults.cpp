@@ -48,11 +48,6 @@ void apply_option(const FileOption& option, ClientDefaults& defaults) {
     }
 }
 
-/// A shell leaves the tilde in --defaults-file=~/db.cnf alone.
-std::filesystem::path with_home_expanded(const std::string& file) {
-    return file.starts_with("~/") ? home_folder() / file.substr(2) : std::filesystem::path(file);
-}
-
 void check_login_path(const std::string& login_path, const std::vector<FileOption>& options) {
     if (login_path.empty() || std::ranges::contains(options, lowercase(login_path), &FileOption::group))
         return;
@@ -66,6 +61,10 @@ void check_login_path(const std::string& login_path, const std::vector<FileOptio
 }
 
 } // namespace
+
+std::filesystem::path with_home_expanded(const std::string& file) {
+    return file.starts_with("~/") ? home_folder() / file.substr(2) : std::filesystem::path(file);
+}
 
 ClientDefaults read_client_defaults(const std::string& defaults_file, const std::string& login_path) {
     const auto plain = read_option_file(defaults_file.empty() ? home_folder() / ".my.cnf"

@@ -2,6 +2,8 @@
 
 #include "models/mysql/connection_options.h"
 
+#include <filesystem>
+
 namespace relaylens::mysql {
 
 /// What MySQL's option files and MYSQL_PWD say about logging in.
@@ -22,5 +24,8 @@ struct ClientDefaults {
 /// Reads MYSQL_PWD, then `defaults_file` (if empty, ~/.my.cnf), then ~/.mylogin.cnf; the last word wins.
 /// The groups are [client], [mysql], [relaylens] and `login_path`. Throws Error.
 ClientDefaults read_client_defaults(const std::string& defaults_file, const std::string& login_path);
+
+/// A shell leaves the tilde in --ssl-ca=~/ca.pem alone, and a dialog has no shell.
+std::filesystem::path with_home_expanded(const std::string& file);
 
 } // namespace relaylens::mysql

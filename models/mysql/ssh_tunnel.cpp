@@ -11,6 +11,19 @@
 
 namespace relaylens::mysql {
 
+namespace {
+
+/// The exit status. A cancelled request gets a moment more, or it might leave an entrance open.
+std::optional<int> await(const ChildProcess& ssh, const std::stop_token& stop) {
+    try {
+        return ssh.wait(stop);
+    } catch (const Cancelled&) {
+        return ssh.wait_for(std::chrono::milliseconds(200));
+    }
+}
+
+} // namespace
+
 SshTunnel::SshTunnel(const ConnectionOptions& options, std::stop_token stop)
     : options_(options), stop_(std::move(stop)) {
     if (options.socket.find_first_of(":[]\\$%") != std::string::npos)
@@ -30,10 +43,12 @@ SshTunnel::SshTunnel(const ConnectionOptions& options, std::stop_token stop)
         near_socket_ = fmt::format("./server{}", ++sockets_made);
         forward = near_socket_ + ':' + options.socket;
     }
-    if (const auto result = bastion_->control("forward", forward, stop_); result.status != 0) {
+    if (const auto ssh = bastion_->control("forward", forward); await(ssh, stop_) != 0) {
+        if (stop_.stop_requested())
+            throw Cancelled();
         bastion_->throw_if_ended();
         throw ServerError(CR_CONN_HOST_ERROR, fmt::format("ssh cannot forward to {}: {}", options.route(),
-                                                          trimmed(result.errors)));
+                                                          trimmed(ssh.errors())));
     }
     forward_ = std::move(forward);
 }
@@ -57,9 +72,9 @@ ConnectionOptions SshTunnel::entrance() const {
 }
 
 void SshTunnel::close_entrance() {
-    if (forward_.empty() || stop_.stop_requested())
+    if (forward_.empty())
         return;
-    bastion_->control("cancel", std::exchange(forward_, {}), stop_);
+    await(bastion_->control("cancel", std::exchange(forward_, {})), stop_);
     if (!near_socket_.empty())
         std::filesystem::remove(bastion_->folder() / near_socket_);
     near_port_.reset();

@@ -71,10 +71,17 @@ void TlsGuard::watch_new_contexts() {
         X509_STORE_CTX_set_error(chain, guard.refusal_ ? X509_V_ERR_CERT_REJECTED : X509_V_OK);
         return guard.refusal_ ? 0 : 1;
     };
+    // In TLS 1.3 a client's certificate is turned down after the handshake, where the library sees only a
+    // lost connection.
+    static constexpr auto note_alert = [](const SSL*, int event, int alert) {
+        if (supervising_guard && event == SSL_CB_READ_ALERT && alert >> 8 == SSL3_AL_FATAL)
+            supervising_guard->alert_ = SSL_alert_desc_string_long(alert);
+    };
     const auto on_new_context = [](void* context, void*, CRYPTO_EX_DATA*, int, long, void*) {
         if (!supervising_guard)
             return;
         SSL_CTX_set_cert_verify_callback(static_cast<SSL_CTX*>(context), verify, supervising_guard);
+        SSL_CTX_set_info_callback(static_cast<SSL_CTX*>(context), note_alert);
         // OpenSSL would ask the terminal for the passphrase of a locked key, from whichever thread.
         SSL_CTX_set_default_passwd_cb(static_cast<SSL_CTX*>(context),
                                       [](char*, int, int, void*) { return -1; });
@@ -160,9 +167,16 @@ std::string TlsGuard::judge_by_system_or_pin(X509_STORE_CTX* chain) const {
 void TlsGuard::throw_if_cause(MYSQL* handle) const {
     if (refusal_)
         std::rethrow_exception(refusal_);
+    const std::string_view reason = mysql_error(handle);
+    // The alert goes unread if the server hangs up before our next write.
+    const bool hung_up = !options_.ssl_cert.empty() && !protocol_.empty() &&
+                         reason.contains("sending authentication information");
+    if (hung_up || alert_.contains("certificate") || alert_ == "unknown CA")
+        throw tls_refusal(fmt::format("{} does not accept the client's certificate. It must be in date, "
+                                      "and signed by an authority in the server's ssl_ca.",
+                                      options_.route()));
     if (mysql_errno(handle) != CR_SSL_CONNECTION_ERROR)
         return;
-    const std::string_view reason = mysql_error(handle);
     const bool too_old = reason.contains("unsupported protocol") || reason.contains("alert protocol version");
     if (too_old || reason.contains("server doesn't support"))
         throw ServerError(

@@ -39,6 +39,7 @@ private:
     Check check_ = Check::None;
     std::string protocol_;
     std::string trust_;
+    std::string alert_; ///< What the server gave as its reason for ending the handshake.
     std::exception_ptr refusal_;
 };
 

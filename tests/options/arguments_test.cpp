@@ -43,6 +43,7 @@ TEST_F(Arguments, TheMoreSpecificChoiceWins) {
     EXPECT_EQ(logins({"--socket", "/t"}), "cnf:p@/t");
     EXPECT_EQ(logins({"--ssh", "ssh://me@gate:22", "localhost"}), "cnf:p@localhost:3307 via me@gate:22");
     EXPECT_EQ(logins({"--defaults-file", other.c_str()}), "other:env@db9:3306");
+    EXPECT_EQ(parse({"--ssl-ca=~/ca.pem", "db1"}).at(0).connection.ssl_ca, home / "ca.pem");
     EXPECT_EQ(logins({"-p", "db1", "db2"}, "typed"), "cnf:typed@db1:3307, cnf:typed@db2:3307");
 }
 

@@ -37,6 +37,11 @@ CompletedForm complete(const ServerForm& form, const std::stop_token& stop) {
     auto choices = form.choices;
     if (monitor::holds_password(choices.address))
         throw Error("The address is saved and shown as it is. Move the password to its own field.");
+    // The next start may be in another folder.
+    for (auto* file : {&choices.defaults_file, &choices.ssl_ca, &choices.ssl_cert, &choices.ssl_key}) {
+        if (!file->empty() && !file->starts_with("~/"))
+            *file = std::filesystem::absolute(*file);
+    }
     if (choices.address.empty())
         choices.address = monitor::address_in_option_files(choices);
     const auto address = monitor::parse_server_address(choices.address);

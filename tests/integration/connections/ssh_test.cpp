@@ -162,12 +162,15 @@ TEST_F(Ssh, ASilentBastionIsLeftOnCancelling) {
 TEST_F(Ssh, NothingIsLeftWhenRelaylensIsKilled) {
     auto launch = home.relaylens({"status", "--watch", "--format=json", "--ssh=gate", "--defaults-file",
                                   server.monitor_option_file(), server.address()});
+    launch.environment["MYSQL_PWD"] = login.password;
     create_private_folder(home / "tmp");
     launch.environment["TMPDIR"] = home / "tmp";
     const ChildProcess relaylens(launch);
     ASSERT_TRUE(wait_until([&] { return relaylens.output().contains("gtid_executed"); }))
         << relaylens.errors();
-    EXPECT_EQ(running_ssh().size(), 1U);
+    ASSERT_EQ(running_ssh().size(), 1U);
+    for (const char* part : {"cmdline", "environ"})
+        EXPECT_FALSE(read_file(fmt::format("/proc/{}/{}", running_ssh()[0], part)).contains(login.password));
     relaylens.send_signal(SIGKILL);
     EXPECT_TRUE(wait_until([&] { return running_ssh().empty() && fs::is_empty(home / "tmp"); }));
 }

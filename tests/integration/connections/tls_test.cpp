@@ -76,6 +76,10 @@ TEST_P(Tls, AClientCertificateIsPresented) {
     login.ssl_key = shared().stranger.key;
     EXPECT_THAT(failure_of(login), is_refusal("the key must be the certificate's"));
     login.ssl_key = card.key;
+    auto foreign = login;
+    foreign.ssl_cert = shared().certificates.issue(shared().stranger, "ann").file;
+    for (int race = 0; race < 20; ++race) // Our next write and the server's alert come in either order.
+        EXPECT_THAT(failure_of(foreign), is_refusal("client's certificate"));
     for (const auto mode : {Preferred, Required, VerifyCa, VerifyIdentity})
         EXPECT_THAT(transport_of(with(login, mode, shared().authority.file)), HasSubstr("TLS 1."));
     EXPECT_THAT(transport_of(login), EndsWith("pinned"));

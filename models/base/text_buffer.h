@@ -33,8 +33,7 @@ public:
     void append(std::string_view text) {
         if (static_cast<std::size_t>(limit_ - end_) <= text.size()) [[unlikely]]
             return append_in_pieces(text);
-        std::memcpy(end_, text.data(), text.size());
-        end_ += text.size();
+        end_ += text.copy(end_, text.size());
     }
 
     /// Marks the text so far as whole records.

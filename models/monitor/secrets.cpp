@@ -4,6 +4,7 @@
 
 #include <libsecret/secret.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -71,10 +72,20 @@ std::optional<std::string> find_password(const std::string& key, const std::stop
     if (auto password = find_password_in_memory(key))
         return password;
     KeyringCall(stop).run([&](GCancellable* cancellable, GError** error) {
+        // Each waiting server would bring back an unlock prompt that the user has just dismissed.
+        static std::chrono::steady_clock::time_point quiet_until;
+        if (std::chrono::steady_clock::now() < quiet_until)
+            return;
         if (char* found = secret_password_lookup_sync(&keyring_schema, cancellable, error, account_attribute,
                                                       key.c_str(), nullptr)) {
             keep_password_in_memory(key, found);
             secret_password_free(found);
+        } else if (GList* locked =
+                       *error ? nullptr
+                              : secret_password_search_sync(&keyring_schema, SECRET_SEARCH_NONE, cancellable,
+                                                            error, account_attribute, key.c_str(), nullptr)) {
+            g_list_free_full(locked, g_object_unref);
+            quiet_until = std::chrono::steady_clock::now() + std::chrono::seconds(10);
         }
     });
     return find_password_in_memory(key);

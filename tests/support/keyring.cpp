@@ -41,4 +41,14 @@ Keyring::Keyring(const Home& home) : bus_address_("unix:path=" + (home / "bus").
         throw Error("gnome-keyring did not start: " + daemon_->errors());
 }
 
+void Keyring::lock() const {
+    const auto result =
+        run_process({.program = "dbus-send",
+                     .arguments = {"--print-reply", "--bus=" + bus_address_, "--dest=org.freedesktop.secrets",
+                                   "/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock",
+                                   "array:objpath:/org/freedesktop/secrets/aliases/default"}});
+    if (result.status != 0)
+        throw Error("The keyring did not lock: " + result.errors);
+}
+
 } // namespace relaylens::test

@@ -14,6 +14,9 @@ public:
     /// For DBUS_SESSION_BUS_ADDRESS.
     const std::string& bus_address() const { return bus_address_; }
 
+    /// With no prompter on the bus, each request to unlock it is then dismissed.
+    void lock() const;
+
 private:
     std::string bus_address_;
     std::optional<ChildProcess> bus_;

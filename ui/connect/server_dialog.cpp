@@ -6,8 +6,10 @@
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QDialogButtonBox>
+#include <QEvent>
 
 namespace relaylens::connect {
 
@@ -17,7 +19,7 @@ ServerDialog::ServerDialog(const QString& title, const ServerForm& form, QWidget
       submit_(theme::button(tr("Connect"), theme::ButtonKind::Primary)), outcome_(new QVBoxLayout) {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
-    setMinimumWidth(fontMetrics().averageCharWidth() * 90);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 110);
     saved_->setObjectName("saved");
     saved_->setChecked(form.saved);
     accept_certificate_->setObjectName("accept_certificate");
@@ -63,13 +65,11 @@ ServerDialog::ServerDialog(const QString& title, const ServerForm& form, QWidget
 void ServerDialog::show_failure(const QString& message) {
     submit_->setEnabled(true);
     notice_->set_message(message);
-    fit_height();
 }
 
 void ServerDialog::test_accepting(std::vector<std::string> fingerprints) {
     clear_outcome();
     notice_->set_message(tr("Connecting…"), theme::Tone::Muted);
-    fit_height();
     auto form = fields_->form();
     form.choices.accepted_certificates = std::move(fingerprints);
     running_test_.start([this, form](const std::stop_token& stop) -> theme::LatestJob::Delivery {
@@ -85,7 +85,6 @@ void ServerDialog::test_accepting(std::vector<std::string> fingerprints) {
                 report_ = std::make_unique<AccessView>(report);
                 outcome_->addWidget(report_.get());
                 report_->show();
-                fit_height();
             };
         } catch (const mysql::CertificateChanged& change) {
             return [this, change] {
@@ -103,14 +102,15 @@ void ServerDialog::clear_outcome() {
     report_.reset();
     notice_->set_message({});
     accept_certificate_->hide();
-    fit_height();
 }
 
-/// A window does not follow the height of wrapped text by itself.
-void ServerDialog::fit_height() {
-    layout()->activate();
-    const int wrapped = layout()->totalHeightForWidth(width());
-    resize(width(), wrapped > 0 ? wrapped : sizeHint().height());
+bool ServerDialog::event(QEvent* event) {
+    const bool handled = QDialog::event(event);
+    // A window does not follow the height of wrapped text by itself.
+    if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize)
+        setFixedHeight(layout()->hasHeightForWidth() ? layout()->totalHeightForWidth(width())
+                                                     : sizeHint().height());
+    return handled;
 }
 
 } // namespace relaylens::connect

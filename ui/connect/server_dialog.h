@@ -32,10 +32,12 @@ public:
 Q_SIGNALS:
     void submitted(const relaylens::connect::ServerForm& form);
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     void test_accepting(std::vector<std::string> fingerprints);
     void clear_outcome();
-    void fit_height();
 
     ServerFields* fields_;
     QCheckBox* saved_;

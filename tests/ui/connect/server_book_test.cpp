@@ -1,5 +1,6 @@
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
+#include "models/monitor/secrets.h"
 #include "models/mysql/known_servers.h"
 #include "tests/support/certificates.h"
 #include "tests/support/keyring.h"
@@ -52,6 +53,11 @@ class ServerBookTest : public QObject {
         return lines.join(u'\n');
     }
     bool shows(std::string_view text) const { return shown_text().contains(qt(text)); }
+    bool has_room_for_all() const {
+        return std::ranges::all_of(dialog()->findChildren<QLabel*>(), [](const QLabel* label) {
+            return !label->isVisible() || label->height() >= label->heightForWidth(label->width());
+        });
+    }
     void open_filled(const demo::Account& account) const {
         book_->add();
         type("address", server_->address());
@@ -115,6 +121,7 @@ private Q_SLOTS:
         QVERIFY(!shows("refused the login"));
         click("test");
         AWAIT(shows("May read the replica status") && shows("May not list the replicas") && shows("TLS 1.3"));
+        AWAIT(has_room_for_all());
         click("copy_grants");
         server_->query(QGuiApplication::clipboard()->text().toStdString());
         click("test");
@@ -198,6 +205,7 @@ private Q_SLOTS:
         const auto presented = test::Certificate(server_->data_folder() / "server-cert.pem").fingerprint();
         book_->test(remote);
         AWAIT(shows("is now " + mysql::parse_fingerprint(presented)));
+        AWAIT(has_room_for_all());
         click("accept_certificate");
         AWAIT(shows("certificate pinned"));
         QCOMPARE(user_of(remote), "monitor");
@@ -221,6 +229,13 @@ private Q_SLOTS:
         AWAIT(book_->settings().servers.empty());
         save(saved);
         AWAIT(run_process(next_run).output.contains("No password is at hand"));
+
+        const auto& login = added_[0].connection;
+        monitor::keep_password_in_keyring(login.stored_password->key, server_->accounts().monitor.password,
+                                          {});
+        QCOMPARE(run_process(next_run).status, 0);
+        keyring.lock();
+        QVERIFY(run_process(next_run).output.contains("No password is at hand"));
     }
 };
 

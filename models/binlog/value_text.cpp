@@ -125,6 +125,19 @@ std::optional<std::string_view> text_of(const Value& value, std::string& scratch
     }
 }
 
+bool holds_text(const Value& value, std::string& scratch) {
+    constexpr std::size_t piece_size = 64 << 10;
+    const Charset* charset = value.column->charset;
+    if (!charset || charset->is_utf8() || charset->is_binary() || value.data.size() <= piece_size)
+        return string_text(charset, value.data, scratch).has_value();
+    for (Bytes rest = value.data; !rest.empty();) {
+        scratch.clear();
+        if (!charset->convert(rest, scratch, piece_size))
+            return false;
+    }
+    return true;
+}
+
 void write_vector(TextBuffer& out, Bytes floats) {
     out.append('[');
     for (Cursor cursor(floats); !cursor.at_end();) {

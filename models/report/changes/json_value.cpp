@@ -47,22 +47,17 @@ void write_both_readings(TextBuffer& out, const Value& value) {
     out.append('}');
 }
 
-/// Converts twice, to learn whether it is text and to write it, so that no copy of a huge value is held.
-bool write_converted_in_pieces(TextBuffer& out, const binlog::Charset& charset, binlog::Bytes data,
-                               std::string& piece) {
+/// So that no copy of a huge value is held.
+bool write_converted_in_pieces(TextBuffer& out, const Value& value, std::string& piece) {
     constexpr std::size_t piece_size = 64 << 10;
-    const auto for_each_piece = [&](auto take) {
-        for (binlog::Bytes rest = data; !rest.empty(); take()) {
-            piece.clear();
-            if (!charset.convert(rest, piece, piece_size))
-                return false;
-        }
-        return true;
-    };
-    if (!for_each_piece([] {}))
+    if (!holds_text(value, piece))
         return false;
     out.append('"');
-    for_each_piece([&] { binlog::write_json_characters(out, piece); });
+    for (binlog::Bytes rest = value.data; !rest.empty();) {
+        piece.clear();
+        value.column->charset->convert(rest, piece, piece_size);
+        binlog::write_json_characters(out, piece);
+    }
     out.append('"');
     return true;
 }
@@ -73,7 +68,7 @@ bool write_if_text(TextBuffer& out, const Value& value, std::string& scratch) {
     if (value.column->kind == ValueKind::String && (!charset || charset->is_utf8()))
         return binlog::write_json_string_if_utf8(out, value.data);
     if (value.data.size() > huge)
-        return write_converted_in_pieces(out, *charset, value.data, scratch);
+        return write_converted_in_pieces(out, value, scratch);
     const auto text = text_of(value, scratch);
     if (text)
         binlog::write_json_string(out, *text);

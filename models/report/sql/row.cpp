@@ -80,7 +80,7 @@ bool RowStatements::needs_lenient_mode(const SqlTable& table, const RowChange& c
             return may_be_rounded_limit(binlog::load<float>(value.data.data()));
         if (value.column->kind == ValueKind::Enum)
             return value.as_unsigned() == 0;
-        return is_text(*value.column) && !binlog::text_of(value, scratch_);
+        return is_text(*value.column) && !binlog::holds_text(value, scratch_);
     };
     return std::ranges::any_of(change.after, is_invalid);
 }
@@ -224,7 +224,7 @@ void RowStatements::write_value(TextBuffer& out, const SqlTable::Column& column,
 }
 
 void RowStatements::write_string(TextBuffer& out, const Value& value) {
-    if (is_text(*value.column) && binlog::text_of(value, scratch_)) {
+    if (is_text(*value.column) && binlog::holds_text(value, scratch_)) {
         const auto& charset = *value.column->charset;
         // Beyond these, the way to Unicode and back may end at other bytes.
         const auto is_doubtful = [](ByteBlock block) {

@@ -108,12 +108,16 @@ void write_generators(TextBuffer& out, const binlog::StatementContext& context) 
 
 void write_delimited(TextBuffer& out, std::string_view sql) {
     const std::string_view after_comment = sql.contains("--") || sql.contains('#') ? "\n" : "";
-    if (!sql.contains(';'))
-        return print(out, "{}{};\n", sql, after_comment);
+    if (!sql.contains(';')) {
+        out.append(sql);
+        return print(out, "{};\n", after_comment);
+    }
     std::string delimiter = ";;";
     for (unsigned number = 0; sql.contains(delimiter); ++number)
         delimiter = fmt::format(";{};", number);
-    print(out, "DELIMITER {0}\n{1}\n{0}\nDELIMITER ;\n", delimiter, sql);
+    print(out, "DELIMITER {}\n", delimiter);
+    out.append(sql);
+    print(out, "\n{}\nDELIMITER ;\n", delimiter);
 }
 
 /// MySQL logs CREATE TABLE ... SELECT with an ending that only a replica may send.
@@ -135,13 +139,14 @@ void write_logged_statement(TextBuffer& out, const binlog::Statement& statement,
     const auto session = binlog::parse_session(query);
     const auto* charset = binlog::Charset::of_collation(session.client_collation.value_or(0), mariadb);
     const bool sent_as_utf8 = charset && charset->is_utf8();
-    std::string sql(runnable_text(query));
+    std::string_view sql = runnable_text(query);
+    std::string utf8;
     bool converted = false;
     bool prepared = client_may_alter(sql, sent_as_utf8);
     if (prepared && !can_be_prepared(query)) {
         prepared = false;
         if (!sent_as_utf8 && !is_ascii(sql)) {
-            sql = binlog::sql_text(query);
+            sql = utf8 = binlog::sql_text(query);
             converted = true;
         }
         if (sql.contains('\0'))

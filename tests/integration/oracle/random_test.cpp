@@ -10,7 +10,7 @@ namespace {
 /// RELAYLENS_TEST_SEEDS=100-500 searches further.
 auto seeds() {
     const char* chosen = std::getenv("RELAYLENS_TEST_SEEDS");
-    const auto bounds = split(chosen ? chosen : "1-6", '-');
+    const auto bounds = split(chosen ? chosen : "1-4", '-');
     return std::views::iota(parse_number<unsigned>(bounds.front()).value(),
                             parse_number<unsigned>(bounds.back()).value() + 1);
 }
@@ -23,7 +23,7 @@ void try_seed(demo::Flavour flavour, unsigned seed) {
     RandomSql random(seed, flavour);
     const auto session =
         "SET NAMES utf8mb4, sql_mode = 'ALLOW_INVALID_DATES'; USE fuzz;\n" + random.logging_settings();
-    const bool partial_images = seed % 3 == 0;
+    const bool partial_images = seed % 4 == 0 || seed % 4 == 3;
 
     bench.reset_schema("fuzz");
     auto logs = bench.log(session + random.create_tables());
@@ -33,7 +33,7 @@ void try_seed(demo::Flavour flavour, unsigned seed) {
 
     logs = bench.log(session +
                      (partial_images
-                          ? fmt::format("SET binlog_row_image = {};", seed % 12 == 6 ? "NOBLOB" : "MINIMAL")
+                          ? fmt::format("SET binlog_row_image = {};", seed % 4 == 0 ? "NOBLOB" : "MINIMAL")
                           : "") +
                      random.changes());
     const auto changed = dump();

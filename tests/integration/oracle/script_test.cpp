@@ -244,6 +244,18 @@ TEST_P(Scripts, UndoAFilteredPartOfXaTransactionsThatOverlap) {
     EXPECT_TRUE(same_dump(dump(), before));
 }
 
+TEST_P(Scripts, UndoThePresentRowsOfAVersionedTable) {
+    if (!bench.is_mariadb())
+        GTEST_SKIP() << "only MariaDB versions tables";
+    given("CREATE TABLE v (id INT PRIMARY KEY, n INT) WITH SYSTEM VERSIONING; INSERT INTO v VALUES (1, 1), "
+          "(2, 2);");
+    const auto present = [&] { return bench.connection().query("SELECT * FROM s.v ORDER BY id").rows; };
+    const auto before = present();
+    bench.run(bench.output(log("UPDATE v SET n = 3; DELETE FROM v WHERE id = 1; INSERT INTO v VALUES (4, 4)"),
+                           "undo-sql"));
+    EXPECT_EQ(present(), before);
+}
+
 TEST_P(Scripts, UndoIsAllOrNothing) {
     given(plain_table);
     const auto script =

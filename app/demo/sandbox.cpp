@@ -1,5 +1,7 @@
 #include "app/demo/sandbox.h"
 
+#include <algorithm>
+
 namespace relaylens::demo {
 
 std::vector<Server*> Sandbox::start_all(std::vector<ServerSpec> specs) {

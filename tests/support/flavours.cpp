@@ -2,6 +2,8 @@
 
 #include "models/base/text.h"
 
+#include <algorithm>
+
 namespace relaylens::test {
 
 std::vector<demo::Flavour> flavours_under_test() {

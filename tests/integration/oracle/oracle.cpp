@@ -69,7 +69,7 @@ std::vector<mysql::Row> select(mysql::Connection& connection, const Table& table
 }
 
 std::string shown(const Column& column, bool schema_known = true) {
-    const auto name = sql_name(column.name);
+    auto name = sql_name(column.name);
     if (column.is({"bit", "year", "int"}))
         return name + " + 0"; // Without the zeros of ZEROFILL.
     if (column.is({"float", "double"}))

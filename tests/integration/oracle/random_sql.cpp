@@ -40,7 +40,7 @@ std::string RandomSql::text(std::size_t most) {
 std::string RandomSql::floating(int largest_exponent) {
     const auto range = below(2) == 0 ? largest_exponent : 18;
     return fmt::format("{}{}.{}e{}", one_of({"", "-"}), 1 + below(9), digits(1 + below(17)),
-                       static_cast<int>(below(2 * range)) - range);
+                       static_cast<int>(below(2UZ * range)) - range);
 }
 
 std::string RandomSql::date() {
@@ -157,6 +157,7 @@ RandomSql::Column RandomSql::labelled_column() {
     const auto count = 1 + below(below(2) == 0 ? 5 : is_set ? 64 : 400);
     const auto stem = one_of({"l", "", "é", "it's ", "a\\"});
     std::vector<std::string> labels;
+    labels.reserve(count);
     for (std::size_t index = 0; index < count; ++index)
         labels.push_back(fmt::format("'{}{}'",
                                      stem == "it's " ? "it''s "

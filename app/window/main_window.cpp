@@ -3,11 +3,13 @@
 #include "app/window/demo_menu.h"
 #include "app/window/status_bar.h"
 #include "ui/board/server_actions.h"
+#include "ui/events/activity_view.h"
 #include "ui/events/events_view.h"
 #include "ui/findings/findings_panel.h"
 #include "ui/gtids/gtids_view.h"
 #include "ui/overview/overview_view.h"
 #include "ui/report/export_dialog.h"
+#include "ui/theme/logo.h"
 #include "ui/theme/text.h"
 
 #include <QActionGroup>
@@ -33,14 +35,16 @@ MainWindow::MainWindow(const Startup& startup)
       watch_(startup, storage_, board_, this), notice_(new theme::Notice), pages_(new QStackedWidget),
       overview_(
           new overview::OverviewView(board_, std::bind_front(&history::Recorder::chart, &watch_.recorder()))),
-      events_(new events::EventsView(storage_.cache)), gtids_(new gtids::GtidsView(board_)),
+      events_(new events::EventsView(storage_.cache)),
       status_bar_(new StatusBar(board_, watch_.recorder(), this)) {
     saver_.setMaxThreadCount(1);
     if (startup.demo)
         run_demo(*startup.demo);
     else
         welcome_ = make_welcome();
-    for (auto* page : std::initializer_list<QWidget*>{overview_, events_, gtids_, welcome_})
+    welcome_->add_icon(theme::logo());
+    for (auto* page : std::initializer_list<QWidget*>{overview_, events_, new events::ActivityView(*events_),
+                                                      new gtids::GtidsView(board_), welcome_})
         pages_->addWidget(page);
 
     connect(notice_->add_button(tr("Dismiss")), &QPushButton::clicked, this, [this] { show_problem({}); });
@@ -57,6 +61,7 @@ MainWindow::MainWindow(const Startup& startup)
 
     add_menus();
     setStatusBar(status_bar_);
+    setWindowIcon(theme::logo());
     setAcceptDrops(true);
     if (!restoreGeometry(preferences_.geometry))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
@@ -115,16 +120,24 @@ QWidget* MainWindow::make_toolbar() {
     auto* row = new QHBoxLayout(toolbar);
     row->setContentsMargins(theme::gap, 6, theme::gap, 7);
     tabs_ = new QButtonGroup(this);
-    for (const auto& [view, caption] :
-         {std::pair{Overview, tr("Overview")}, {Events, tr("Events")}, {Gtids, tr("GTIDs")}}) {
+    for (const auto& [view, caption] : {std::pair{Overview, tr("Overview")},
+                                        {Events, tr("Events")},
+                                        {Activity, tr("Activity")},
+                                        {Gtids, tr("GTIDs")}}) {
         tabs_->addButton(theme::button(caption, ButtonKind::Tab), view);
         row->addWidget(tabs_->button(view));
     }
-    connect(tabs_, &QButtonGroup::idClicked, this, [this](int view) { show_view(static_cast<View>(view)); });
+    connect(tabs_, &QButtonGroup::idClicked, this, [this](int view) {
+        show_view(static_cast<View>(view));
+        // A stream costs real servers something, so there the user starts it.
+        if (demo() && (view == Events || view == Activity) && events_->status_text().isEmpty()) {
+            events_->open_server(demo()->servers().front());
+            show_view(static_cast<View>(view));
+        }
+    });
     row->addStretch();
 
     verdict_ = new theme::Label;
-    verdict_->setContentsMargins(0, 0, theme::gap, 0);
     row->addWidget(verdict_);
     const auto add_button = [&](const QString& caption, auto* receiver, auto slot) {
         auto* button = theme::button(caption);
@@ -216,10 +229,10 @@ void MainWindow::connect_views() {
                 }
             });
     connect(&board_, &board::Board::transaction_requested, this,
-            [this](board::ServerKey key, const std::string& gtid) {
+            [this](board::ServerKey key, const std::string& place) {
                 if (const auto server = watch_.definition(key)) {
                     show_view(Events);
-                    events_->open_transaction(*server, gtid);
+                    events_->open_transaction(*server, place);
                 }
             });
     connect(events_, &events::EventsView::opened, this, [this] { show_view(Events); });
@@ -232,7 +245,12 @@ void MainWindow::connect_views() {
 void MainWindow::show_view(View view) {
     view_ = view;
     tabs_->button(view)->setChecked(true);
-    pages_->setCurrentWidget(view != Events && board_.servers().empty() ? welcome_ : pages_->widget(view));
+    QWidget* page =
+        (view == Overview || view == Gtids) && board_.servers().empty() ? welcome_ : pages_->widget(view);
+    if (page != pages_->currentWidget()) {
+        pages_->setCurrentWidget(page);
+        page->setFocus();
+    }
 }
 
 void MainWindow::follow_board() {

@@ -39,7 +39,7 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    enum View { Overview, Events, Gtids };
+    enum View { Overview, Events, Activity, Gtids };
 
     void add_menus();
     void add_view_menu();
@@ -74,7 +74,6 @@ private:
     theme::EmptyState* welcome_ = nullptr;
     overview::OverviewView* overview_;
     events::EventsView* events_;
-    QWidget* gtids_;
     StatusBar* status_bar_;
     DemoMenu* demo_menu_ = nullptr;
 };

@@ -16,8 +16,6 @@ StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorde
       polling_(new ElidedLabel({}, Tone::Muted)), history_(new ElidedLabel({}, Tone::Muted)),
       events_(new ElidedLabel({}, Tone::Muted)), demo_(new ElidedLabel({}, Tone::Accent)) {
     setSizeGripEnabled(false);
-    for (auto* label : {connected_, polling_, history_, events_, demo_})
-        label->setContentsMargins(theme::gap, 2, theme::gap, 2);
     for (auto* label : {connected_, polling_, history_, events_})
         addWidget(label);
     addPermanentWidget(demo_);

@@ -86,7 +86,7 @@ void Watch::act(ServerAction action, ServerKey key) {
             monitor_.replace(key, *defined);
         else if (action == ServerAction::EnterPassword)
             book_.ask_password(*defined);
-        else if (action == ServerAction::Test)
+        else if (action == ServerAction::Test || action == ServerAction::ReviewCertificate)
             book_.test(*defined);
         else if (action == ServerAction::Edit)
             book_.edit(*defined);

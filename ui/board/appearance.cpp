@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "models/replication/graph.h"
 #include "models/replication/wording.h"
+#include "ui/board/server_actions.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 
@@ -77,7 +78,7 @@ Phrase headline_of(const Board& board, const Server& server) {
     if (server.contact == Contact::Seen)
         return {Board::tr("Connect…"), Tone::Accent};
     if (server.contact == Contact::LoginRefused)
-        return {Board::tr("Password…"), Tone::Accent};
+        return {caption_of(actions_for(server).front()), Tone::Accent};
     if (!replication::is_answering(server))
         return {server.last_answer
                     ? Board::tr("silent for %1")

@@ -16,6 +16,7 @@ enum class ServerAction {
     Connect,
     CorrectAddress,
     EnterPassword,
+    ReviewCertificate,
     Retry,
     OpenEvents,
     ShowGtids,
@@ -58,7 +59,8 @@ Q_SIGNALS:
 
     void action_requested(relaylens::board::ServerAction action, relaylens::replication::ServerKey server);
     void connect_all_requested();
-    void transaction_requested(relaylens::replication::ServerKey server, const std::string& gtid);
+    /// `place` is a GTID or a time.
+    void transaction_requested(relaylens::replication::ServerKey server, const std::string& place);
     void mute_requested(relaylens::replication::ServerKey server, const std::string& code, bool muted);
 
 private:

@@ -1,8 +1,25 @@
 #include "ui/board/server_actions.h"
 
+#include "models/mysql/server_error.h"
+
 #include <QMenu>
 
 namespace relaylens::board {
+
+namespace {
+
+std::vector<ServerAction> actions_after_refusal(unsigned error_code) {
+    using enum ServerAction;
+    switch (error_code) {
+    case mysql::own_error::certificate_changed: return {ReviewCertificate, Retry, Edit, Remove};
+    case mysql::own_error::tls_refused:
+    case mysql::own_error::tls_too_old:
+    case mysql::own_error::ssh_refused: return {Edit, Retry, Remove};
+    default: return {EnterPassword, Retry, Edit, Remove};
+    }
+}
+
+} // namespace
 
 std::vector<ServerAction> actions_for(const Server& server) {
     using enum ServerAction;
@@ -10,7 +27,7 @@ std::vector<ServerAction> actions_for(const Server& server) {
     case replication::Contact::Connecting: return {Edit, Remove};
     case replication::Contact::Connected: return {OpenEvents, ShowGtids, Test, Edit, Remove};
     case replication::Contact::Unreachable: return {Retry, Edit, Remove};
-    case replication::Contact::LoginRefused: return {EnterPassword, Retry, Edit, Remove};
+    case replication::Contact::LoginRefused: return actions_after_refusal(server.error_code);
     case replication::Contact::Seen: return {Connect, CorrectAddress};
     case replication::Contact::Reader: break;
     }
@@ -19,10 +36,10 @@ std::vector<ServerAction> actions_for(const Server& server) {
 
 QString caption_of(ServerAction action) {
     return std::array{Board::tr("Connect"),         Board::tr("Correct address…"),
-                      Board::tr("Enter password…"), Board::tr("Try again"),
-                      Board::tr("Events"),          Board::tr("GTIDs"),
-                      Board::tr("Test grants…"),    Board::tr("Edit…"),
-                      Board::tr("Remove…")}[std::to_underlying(action)];
+                      Board::tr("Enter password…"), Board::tr("Review certificate…"),
+                      Board::tr("Try again"),       Board::tr("Events"),
+                      Board::tr("GTIDs"),           Board::tr("Test grants…"),
+                      Board::tr("Edit…"),           Board::tr("Remove…")}[std::to_underlying(action)];
 }
 
 void add_server_actions(QMenu& menu, Board& board, const Server& server) {

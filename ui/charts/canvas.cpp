@@ -179,6 +179,8 @@ Canvas::Reading Canvas::reading_at(double x) const {
             const auto* point = point_near(line.points, reading.time, plot_.step * 9 / 10);
             const QString value = point ? describe_point(*point) : CanvasText::tr("unknown");
             reading.entries.push_back({u"%1 · %2"_s.arg(line.name, value), &line, point});
+            if (point == peak && line.clickable && peak->max > Duration::zero())
+                reading.target = reading.entries.back();
         }
     }
     if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
@@ -188,7 +190,9 @@ Canvas::Reading Canvas::reading_at(double x) const {
 }
 
 void Canvas::paint_crosshair(QPainter& painter, double x) const {
-    const Reading reading = reading_at(x);
+    Reading reading = reading_at(x);
+    if (reading.target)
+        reading.entries.push_back({CanvasText::tr("Click for what it waited on")});
     x = x_of(reading.time);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme::colors().muted, 1, Qt::DashLine));
@@ -221,7 +225,10 @@ void Canvas::paint_crosshair(QPainter& painter, double x) const {
                 painter.drawEllipse(QPointF(x, y_of(entry.point->max)), 3.5, 3.5);
         }
         painter.setFont(first ? heading : theme::font(0.95));
-        painter.setPen(first || entry.line ? theme::colors().text : theme::colors().muted);
+        const bool hint = reading.target && &entry == &reading.entries.back();
+        painter.setPen(theme::color(hint                  ? theme::Tone::Accent
+                                    : first || entry.line ? theme::Tone::Normal
+                                                          : theme::Tone::Muted));
         painter.drawText(row.adjusted(entry.line ? swatch : 0, 0, 0, 0),
                          Qt::AlignVCenter | Qt::TextSingleLine, entry.text);
         row.translate(0, row_height);

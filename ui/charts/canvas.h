@@ -35,6 +35,8 @@ public:
         };
         WallTime time;
         std::vector<Entry> entries;
+        /// The highest there, if it is clickable and above zero.
+        std::optional<Entry> target;
     };
     Reading reading_at(double x) const;
 

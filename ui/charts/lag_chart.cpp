@@ -143,6 +143,17 @@ void LagChart::mouseMoveEvent(QMouseEvent* event) {
     move_crosshair(inside ? std::optional(std::min(x, canvas_->lag_area().right())) : std::nullopt);
 }
 
+void LagChart::mousePressEvent(QMouseEvent* event) {
+    mouseMoveEvent(event);
+    if (event->button() == Qt::LeftButton)
+        choose_at_crosshair();
+}
+
+void LagChart::choose_at_crosshair() {
+    if (const auto target = crosshair_x_ ? canvas_->reading_at(*crosshair_x_).target : std::nullopt)
+        Q_EMIT lag_chosen(target->line->id, target->point->time - target->point->max);
+}
+
 void LagChart::leaveEvent(QEvent* /*event*/) {
     move_crosshair({});
 }
@@ -155,6 +166,8 @@ void LagChart::keyPressEvent(QKeyEvent* event) {
             crosshair_x_ ? *crosshair_x_ + (event->key() == Qt::Key_Left ? -stride : stride) : area.right();
         move_crosshair(std::clamp(x, area.left(), area.right()));
         setAccessibleDescription(crosshair_text());
+    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+        choose_at_crosshair();
     } else if (event->key() == Qt::Key_Escape) {
         move_crosshair({});
     } else if (event->matches(QKeySequence::Copy) && crosshair_x_) {

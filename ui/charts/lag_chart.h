@@ -30,17 +30,23 @@ public:
     /// What the crosshair shows; empty while there is none. Ctrl+C copies it.
     QString crosshair_text() const;
 
+Q_SIGNALS:
+    /// By a click or Enter. `committed` is when the oldest transaction that the replica lacked was written.
+    void lag_chosen(std::uint32_t line_id, relaylens::WallTime committed);
+
 protected:
     void drawBackground(QPainter* painter, const QRectF& exposed) override;
     void drawForeground(QPainter* painter, const QRectF& exposed) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void redraw();
+    void choose_at_crosshair();
     QLineSeries& series_at(std::size_t index);
     void move_crosshair(std::optional<double> x);
 

@@ -4,14 +4,20 @@ namespace relaylens::charts {
 
 std::vector<Stroke> strokes_of(const std::vector<history::LagPoint>& points, Duration visible_spread) {
     std::vector<Stroke> strokes;
-    for (const auto& point : points) {
+    for (const auto& [index, point] : std::views::enumerate(points)) {
         if (strokes.empty() || point.after_gap)
             strokes.push_back({.lower_bound = point.lower_bound});
         else if (point.lower_bound != strokes.back().lower_bound)
             strokes.push_back({point.lower_bound, {strokes.back().vertices.back()}});
 
         auto& vertices = strokes.back().vertices;
-        if (point.max - point.min < visible_spread) {
+        // On a slope, the line to a neighbour already passes through the lowest value.
+        Duration covered = point.max;
+        if (!vertices.empty())
+            covered = std::min(covered, vertices.back().second);
+        if (index + 1 < std::ssize(points) && !points[index + 1].after_gap)
+            covered = std::min(covered, points[index + 1].max);
+        if (covered - point.min < visible_spread) {
             vertices.emplace_back(point.time, point.max);
             continue;
         }

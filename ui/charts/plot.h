@@ -13,6 +13,9 @@ struct Line {
     std::size_t color = 0; ///< For theme::series_color.
     bool emphasized = false;
     std::vector<history::LagPoint> points;
+    /// Whether a click on one of its points leads anywhere.
+    bool clickable = false;
+    std::uint32_t id = 0; ///< For whoever made the plot.
 };
 
 /// All that a lag chart shows.
@@ -30,7 +33,7 @@ struct Stroke {
     std::vector<std::pair<WallTime, Duration>> vertices;
 };
 
-/// Each point's highest value, and its lowest too where the two are at least `visible_spread` apart.
+/// Each point's highest value, and its lowest too where that dips `visible_spread` below the line.
 std::vector<Stroke> strokes_of(const std::vector<history::LagPoint>& points, Duration visible_spread);
 
 /// The point nearest to `time`, unless it is further away than `reach`.

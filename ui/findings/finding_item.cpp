@@ -20,6 +20,7 @@ using theme::qt;
 using theme::Tone;
 
 constexpr qsizetype longest_text = 1500;
+constexpr qsizetype longest_open_evidence = 140;
 
 QString shortened(const QString& text) {
     return text.size() > longest_text ? text.first(longest_text) + u'…' : text;
@@ -46,16 +47,18 @@ theme::Label* paragraph(Tone tone = Tone::Normal) {
 FindingItem::FindingItem(board::Board& board, QWidget* parent)
     : QWidget(parent), board_(board), sign_(new theme::Label), summary_(paragraph()), evidence_(paragraph()),
       origin_(paragraph(Tone::Muted)), sql_(paragraph()),
+      show_evidence_(theme::button(tr("Evidence"), ButtonKind::Link)),
       open_transaction_(theme::button(tr("Open transaction"), ButtonKind::Link)),
       show_repair_(theme::button(tr("Repair SQL"), ButtonKind::Link)),
       mute_(theme::button({}, ButtonKind::Link)), repair_box_(make_repair_box()) {
     summary_->setFont(theme::font(1, QFont::DemiBold));
     origin_->setFont(theme::font(0.9));
+    show_evidence_->setCheckable(true);
     show_repair_->setCheckable(true);
 
     auto* links = new QHBoxLayout;
     links->setSpacing(theme::padding);
-    for (auto* link : {open_transaction_, show_repair_, mute_})
+    for (auto* link : {open_transaction_, show_evidence_, show_repair_, mute_})
         links->addWidget(link);
     links->addStretch();
 
@@ -73,6 +76,7 @@ FindingItem::FindingItem(board::Board& board, QWidget* parent)
 
     connect(open_transaction_, &QPushButton::clicked, this,
             [this] { Q_EMIT board_.transaction_requested(link_->server, link_->gtid); });
+    connect(show_evidence_, &QPushButton::toggled, evidence_, &QWidget::setVisible);
     connect(show_repair_, &QPushButton::toggled, repair_box_, &QWidget::setVisible);
     connect(mute_, &QPushButton::clicked, this,
             [this] { Q_EMIT board_.mute_requested(finding_.server, finding_.code, !finding_.muted); });
@@ -104,8 +108,13 @@ void FindingItem::set_finding(const replication::Finding& finding) {
     sign_->set_tone(tone);
     summary_->setText(shortened(qt(finding.summary)));
     summary_->set_tone(tone);
-    evidence_->setText(theme::breakable(shortened(evidence_of(finding))));
-    evidence_->setVisible(!finding.muted && !finding.evidence.empty());
+    const QString evidence = evidence_of(finding);
+    // Long evidence is folded away, or one finding would push the others out of sight. It stays so while
+    // its figures change.
+    folded_ = folded_ || evidence.size() > longest_open_evidence;
+    evidence_->setText(theme::breakable(shortened(evidence)));
+    evidence_->setVisible(folded_ ? show_evidence_->isChecked() : !evidence.isEmpty());
+    show_evidence_->setVisible(folded_);
     origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(board_, finding.since)));
     sql_->setText(theme::breakable(shortened(qt(finding.repair_sql))));
 

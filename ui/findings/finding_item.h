@@ -28,11 +28,13 @@ private:
     board::Board& board_;
     replication::Finding finding_;
     std::optional<TransactionLink> link_;
+    bool folded_ = false;
     theme::Label* sign_;
     theme::Label* summary_;
     theme::Label* evidence_;
     theme::Label* origin_;
     theme::Label* sql_;
+    QPushButton* show_evidence_;
     QPushButton* open_transaction_;
     QPushButton* show_repair_;
     QPushButton* mute_;

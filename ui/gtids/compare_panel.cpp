@@ -32,6 +32,23 @@ QPlainTextEdit* text_box(const QString& name) {
     return box;
 }
 
+/// Its source, else its replica that is furthest behind.
+std::optional<board::ServerKey> counterpart_of(const board::Board& board, const board::Server& server) {
+    if (!server.channels.empty())
+        return server.channels.front().source;
+    std::optional<board::ServerKey> furthest;
+    double highest = -1;
+    for (const auto* other : board.servers()) {
+        const double lag = std::floor(board.trend(*other).peak());
+        if (other->status && lag > highest &&
+            std::ranges::contains(other->channels, server.key, &replication::Channel::source)) {
+            furthest = other->key;
+            highest = lag;
+        }
+    }
+    return furthest;
+}
+
 } // namespace
 
 ComparePanel::ComparePanel(const board::Board& board, QWidget* parent)
@@ -128,7 +145,7 @@ void ComparePanel::follow_board() {
                                              : 0);
         };
         choose(sides_[0], selected->key);
-        choose(sides_[1], selected->channels.empty() ? std::nullopt : selected->channels.front().source);
+        choose(sides_[1], counterpart_of(board_, *selected));
     }
     if (!job_.busy())
         compare();

@@ -25,6 +25,8 @@ void paint_part(QPainter& painter, const QRect& area, Part part) {
     const auto& colors = theme::colors();
     painter.fillRect(area, std::array{colors.bar, colors.border, colors.accent, colors.warning,
                                       colors.bad}[std::to_underlying(part)]);
+    if (part == Part::Missing)
+        painter.fillRect(area.adjusted(1, 1, -1, -1), theme::with_alpha(colors.surface, 0.7F));
     if (part == Part::Purged)
         painter.fillRect(area, QBrush(colors.muted, Qt::BDiagPattern));
 }

@@ -26,7 +26,8 @@ public:
                const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
         if (const auto row = model_.row_at(index.row()); row.holding)
-            paint_bar(*painter, option.rect.adjusted(4, 6, -theme::padding, -6), *row.holding, row.range);
+            paint_bar(*painter, option.rect.adjusted(theme::gap, 6, -theme::padding, -6), *row.holding,
+                      row.range);
     }
 
 private:

@@ -60,9 +60,12 @@ private:
 
     static QString with_bounds(const Lag& lag) {
         QString text = qt(describe(lag));
-        if (lag.value && lag.at_least && lag.at_most && *lag.at_most > *lag.at_least)
-            text += u" ± "_s + duration_text(std::max({*lag.at_most - *lag.value, *lag.value - *lag.at_least,
-                                                       Duration(std::chrono::milliseconds(1))}));
+        if (!lag.value || !lag.at_least || !lag.at_most)
+            return text;
+        // A doubt that is too small to change the figure goes unsaid.
+        const Duration doubt = std::max(*lag.at_most - *lag.value, *lag.value - *lag.at_least);
+        if (doubt >= std::chrono::milliseconds(*lag.value < std::chrono::seconds(1) ? 1 : 50))
+            text += u" ± "_s + duration_text(doubt);
         return text;
     }
 

@@ -23,7 +23,7 @@ WallTime start_of_data(const charts::Plot& plot) {
 
 } // namespace
 
-LagPanel::LagPanel(const board::Board& board, ReadChart read_chart, QWidget* parent)
+LagPanel::LagPanel(board::Board& board, ReadChart read_chart, QWidget* parent)
     : Card(tr("Lag"), parent), board_(board), read_chart_(std::move(read_chart)), plotter_(board),
       span_(spans.front()), legend_(new charts::Legend), notice_(new theme::Notice),
       chart_(new charts::LagChart) {
@@ -35,6 +35,10 @@ LagPanel::LagPanel(const board::Board& board, ReadChart read_chart, QWidget* par
                 span_ = spans[choice];
                 reload();
             });
+    connect(chart_, &charts::LagChart::lag_chosen, this, [&board](std::uint32_t origin, WallTime committed) {
+        // A time leads to the first transaction from then on, and stored lag is rounded.
+        Q_EMIT board.transaction_requested(board::ServerKey{origin}, format_iso(committed - 5ms));
+    });
     connect(&board, &board::Board::changed, this, &LagPanel::follow_board);
     connect(&job_, &theme::LatestJob::failed, this,
             [this](const QString& message) { notice_->set_message(message); });

@@ -22,7 +22,7 @@ class LagPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    LagPanel(const board::Board& board, ReadChart read_chart, QWidget* parent = nullptr);
+    LagPanel(board::Board& board, ReadChart read_chart, QWidget* parent = nullptr);
 
     Duration span() const { return span_; }
 

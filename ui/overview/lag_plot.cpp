@@ -17,6 +17,21 @@ bool is_of(const Line& line, const Server& server) {
 
 } // namespace
 
+const Server* LagPlotter::origin_of(const Server* server, std::string_view channel_name) const {
+    for (std::set<const Server*> passed;
+         server && !server->channels.empty() && passed.insert(server).second;) {
+        const auto named =
+            std::ranges::find(server->channels, std::exchange(channel_name, {}),
+                              [](const auto& channel) -> auto& { return channel.status.name; });
+        const Server* source =
+            board_.find((named == server->channels.end() ? server->channels.front() : *named).source);
+        if (!source || !source->status)
+            break;
+        server = source;
+    }
+    return server;
+}
+
 bool LagPlotter::pick() {
     std::vector<const Server*> replicas;
     std::ranges::copy_if(board_.servers(), std::back_inserter(replicas), [](const Server* server) {
@@ -50,23 +65,11 @@ bool LagPlotter::pick() {
     return before != std::pair(colors_, selected_);
 }
 
-const Server* LagPlotter::origin_of_selection() const {
-    const Server* origin = board_.selected();
-    for (std::set<const Server*> passed;
-         origin && !origin->channels.empty() && passed.insert(origin).second;) {
-        const Server* source = board_.find(origin->channels.front().source);
-        if (!source || !source->status)
-            break;
-        origin = source;
-    }
-    return origin;
-}
-
 std::vector<std::string> LagPlotter::identities() const {
     std::set<std::string> identities;
     for (const auto key : colors_ | std::views::keys)
         identities.insert(board_.find(key)->identity);
-    if (const Server* origin = origin_of_selection())
+    if (const Server* origin = origin_of(board_.selected()))
         identities.insert(origin->identity);
     // Only a query for all finds a server by name, and only a few servers make that cheap.
     if (identities.contains("") && left_out_ == 0)
@@ -90,12 +93,14 @@ charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRa
                 while (!used_colors.insert(own_color).second)
                     ++own_color;
             }
+            const Server* origin = origin_of(server, line.channel);
             plot.lines.push_back(
                 {theme::qt(line.channel.empty() ? server->name : server->name + " / " + line.channel),
-                 own_color, server == board_.selected(), line.points});
+                 own_color, server == board_.selected(), line.points,
+                 origin != server && replication::is_answering(*origin), std::to_underlying(origin->key)});
         }
     }
-    if (const Server* origin = origin_of_selection()) {
+    if (const Server* origin = origin_of(board_.selected())) {
         const auto writes =
             std::ranges::find_if(chart.writes, [&](const auto& line) { return is_of(line, *origin); });
         if (writes != chart.writes.end())

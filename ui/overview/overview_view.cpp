@@ -11,7 +11,9 @@ namespace relaylens::overview {
 
 OverviewView::OverviewView(board::Board& board, ReadChart read_chart, QWidget* parent)
     : QWidget(parent), lag_(new LagPanel(board, std::move(read_chart))) {
-    auto* left = theme::splitter(Qt::Vertical, {{new topology::TopologyPanel(board), 1}, {lag_, 1}});
+    auto* servers = new topology::TopologyPanel(board);
+    setFocusProxy(servers);
+    auto* left = theme::splitter(Qt::Vertical, {{servers, 1}, {lag_, 1}});
     auto* right = theme::splitter(Qt::Vertical,
                                   {{new findings::FindingsPanel(board), 1}, {new DetailsPanel(board), 1}});
     auto* layout = new QVBoxLayout(this);

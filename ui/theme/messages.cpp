@@ -37,6 +37,12 @@ void EmptyState::set_message(const QString& title, const QString& text, Tone ton
     text_->setVisible(!text.isEmpty());
 }
 
+void EmptyState::add_icon(const QIcon& icon) {
+    auto* picture = new QLabel;
+    picture->setPixmap(icon.pixmap(QSize(56, 56), devicePixelRatio()));
+    static_cast<QBoxLayout*>(title_->parentWidget()->layout())->insertWidget(1, picture, 0, Qt::AlignHCenter);
+}
+
 QPushButton* EmptyState::add_button(const QString& text, ButtonKind kind) {
     QPushButton* result = button(text, kind);
     buttons_->insertWidget(buttons_->count() - 1, result);

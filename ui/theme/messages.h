@@ -16,6 +16,8 @@ public:
     explicit EmptyState(const QString& title = {}, const QString& text = {}, QWidget* parent = nullptr);
 
     void set_message(const QString& title, const QString& text = {}, Tone tone = Tone::Normal);
+    /// Above the title.
+    void add_icon(const QIcon& icon);
     QPushButton* add_button(const QString& text, ButtonKind kind = ButtonKind::Plain);
 
 private:

@@ -52,6 +52,7 @@ constexpr auto style_rules = R"(
     QMenuBar, QStatusBar, #toolbar { background: @surface; }
     #toolbar { border: none; border-bottom: 1px solid @border; }
     QStatusBar { border-top: 1px solid @border; }
+    QStatusBar QLabel, #toolbar QLabel { margin: 2px 10px; qproperty-indent: 0; }
     QStatusBar::item { border: none; }
     QSplitter::handle { background: transparent; }
     QToolTip { background: @surface; color: @text; border: 1px solid @border; padding: 4px; }

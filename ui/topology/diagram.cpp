@@ -78,11 +78,15 @@ void draw_arrow(QPainter& painter, const QRectF& from, const QRectF& to, double 
     painter.drawPolygon(QPolygonF{tip, end + QPointF(0, 4), end - QPointF(0, 4)});
 }
 
+std::uint64_t hop_backlog(const replication::Channel& channel) {
+    return channel.not_received.value_or(0) + channel.not_applied.value_or(0);
+}
+
 QString arrow_label(const Server& server, const replication::Channel& channel) {
     if (!replication::is_answering(server))
         return {};
-    if (channel.health == Health::Lagging && channel.transactions_behind)
-        return Board::tr("%1 behind").arg(qt(format_count(*channel.transactions_behind)));
+    if (channel.health == Health::Lagging && hop_backlog(channel) > 0)
+        return Board::tr("%1 behind").arg(qt(format_count(hop_backlog(channel))));
     if (channel.health > Health::Lagging)
         return qt(name_of(std::min(channel.health, Health::Stopped)));
     return server.status->semisync_replica ? Board::tr("semi-sync") : qt(channel.status.name);
@@ -139,7 +143,7 @@ bool Diagram::is_on_link(QPointF point) const {
     if (compact_ || !server || headline_of(board_, *server).tone != Tone::Accent)
         return false;
     const QRectF card = card_of(*server);
-    return point.x() < card.center().x() && point.y() > card.top() + card.height() * 0.6;
+    return point.y() > card.top() + card.height() * 0.6;
 }
 
 void Diagram::paint(QPainter& painter, const QRectF& visible, double scale) const {
@@ -254,7 +258,7 @@ void Diagram::paint_full_text(QPainter& painter, const Server& server, const Phr
 
     row.setLeft(row.left() + std::max(figure_width + 10, row.width() * 0.58));
     if (row.width() > 20)
-        board_.trend(server).paint(painter, row.adjusted(0, 2, 0, -4), theme::color(state.tone));
+        board_.trend(server).paint(painter, row.adjusted(0, 4, 0, -3), theme::color(state.tone));
 }
 
 void Diagram::paint_short_text(QPainter& painter, const Server& server, const Phrase& state,

@@ -18,7 +18,7 @@ public:
 
     QRectF card_of(const board::Server& server) const { return layout_.cards[index_.at(server.key)]; }
     const board::Server* server_at(QPointF point) const;
-    /// Whether `point` is on the words "Connect…" or "Password…" of a card.
+    /// Whether `point` is on the link of a card, such as "Connect…".
     bool is_on_link(QPointF point) const;
 
     /// `scale` is the painter's. It decides how much a card can say legibly.

@@ -20,6 +20,7 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     pages->addWidget(graph);
     pages->addWidget(table);
     add_body(pages);
+    setFocusProxy(graph);
 
     auto* connect_all = theme::button(tr("Connect all"));
     add_tool(connect_all);
@@ -41,8 +42,9 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     connect(fit, &QPushButton::clicked, graph, &GraphView::fit);
 
     QButtonGroup* forms = add_choices({tr("Graph"), tr("Table")});
-    connect(forms, &QButtonGroup::idClicked, this, [=](int form) {
+    connect(forms, &QButtonGroup::idClicked, this, [=, this](int form) {
         pages->setCurrentIndex(form);
+        setFocusProxy(pages->currentWidget());
         fit->setVisible(pages->currentWidget() == graph);
         search->setVisible(pages->currentWidget() == table);
     });

@@ -21,16 +21,27 @@ private Q_SLOTS:
     void a_line_is_lifted_at_a_gap_and_dashed_where_it_is_a_bound() {
         const WallTime start;
         const auto strokes = charts::strokes_of({{start, 1s, 1s},
-                                                 {start + 1s, 1s, 9s},
+                                                 {start + 1s, 0s, 9s},
                                                  {start + 2s, 3s, 3s, true},
                                                  {start + 9s, 0s, 0s, false, true}},
                                                 100ms);
         using Vertices = decltype(charts::Stroke::vertices);
         QCOMPARE(strokes.size(), 3U);
-        QVERIFY(strokes[0].vertices == Vertices({{start, 1s}, {start + 1s, 1s}, {start + 1s, 9s}}));
+        QVERIFY(strokes[0].vertices == Vertices({{start, 1s}, {start + 1s, 0s}, {start + 1s, 9s}}));
         QVERIFY(strokes[1].lower_bound &&
                 strokes[1].vertices == Vertices({{start + 1s, 9s}, {start + 2s, 3s}}));
         QVERIFY(strokes[2].vertices == Vertices({{start + 9s, 0s}}));
+    }
+
+    void a_slope_has_no_steps() {
+        const WallTime start;
+        const auto strokes = charts::strokes_of({{start, 0s, 0s},
+                                                 {start + 2s, 1s, 2s},
+                                                 {start + 4s, 3s, 4s},
+                                                 {start + 5s, 1s, 3s},
+                                                 {start + 7s, 0s, 0s}},
+                                                100ms);
+        QCOMPARE(strokes.front().vertices.size(), 5U);
     }
 
     void scales_are_round() {

@@ -1,3 +1,4 @@
+#include "models/mysql/server_error.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
@@ -72,6 +73,20 @@ private Q_SLOTS:
         QVERIFY(!rows_of(table).contains(u"Lag"));
         QVERIFY(headline().startsWith(u"silent for"));
         QVERIFY(text_in(panel).contains(u"No answer within 5 s"));
+    }
+
+    void a_refusal_offers_its_own_remedy() {
+        Fleet fleet;
+        const DetailsPanel panel({420, 500}, fleet.board);
+        auto& server = fleet.add("db").server;
+        server.contact = Contact::LoginRefused;
+        for (const auto& [code, remedy] : {std::pair{mysql::own_error::password_needed, u"Enter password…"},
+                                           {mysql::own_error::certificate_changed, u"Review certificate…"},
+                                           {mysql::own_error::ssh_refused, u"Edit…"}}) {
+            server.error_code = code;
+            fleet.poll();
+            QVERIFY(text_in(panel).contains(QStringView(remedy)));
+        }
     }
 
     void gtids_are_shown_by_name_and_copied_whole() {

@@ -56,6 +56,13 @@ private Q_SLOTS:
                                  u"Replica_SQL_Running is No", u"since 2020-02-03 04:05:06 UTC"})
             EVENTUALLY(text_in(panel).contains(QStringView(text)));
 
+        finding.evidence.emplace_back(200, 'x');
+        fleet.poll();
+        QVERIFY(!text_in(panel).contains(u"Replica_SQL_Running"));
+        click_button(panel, "Evidence");
+        fleet.poll();
+        QVERIFY(text_in(panel).contains(u"Replica_SQL_Running"));
+
         click_button(panel, "Repair SQL");
         fleet.add_finding(server, "gtid-gap", Severity::Warning);
         std::ranges::reverse(fleet.findings);

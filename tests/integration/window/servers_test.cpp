@@ -1,0 +1,222 @@
+#include "app/demo/replication.h"
+#include "models/base/files.h"
+#include "models/base/loopback.h"
+#include "models/history/reader.h"
+#include "tests/integration/window/suites.h"
+#include "tests/support/home.h"
+#include "tests/window/operator/operator.h"
+#include "ui/charts/lag_chart.h"
+#include "ui/overview/details_panel.h"
+#include "ui/theme/text.h"
+
+#include <QDialog>
+#include <QLineEdit>
+#include <QTableView>
+
+#include <csignal>
+
+namespace relaylens::test {
+
+using namespace Qt::StringLiterals;
+using namespace std::chrono_literals;
+using theme::qt;
+
+/// The window on the user's own servers: a source, a replica that reports its address, and a replica without
+/// a binlog that does not.
+class ServersTest : public QObject {
+    Q_OBJECT
+
+    static void fill_in(Operator& user, std::initializer_list<std::pair<const char*, std::string>> fields) {
+        auto& dialog = find<QDialog>(user.window);
+        QLineEdit* field = nullptr;
+        for (const auto& [name, text] : fields)
+            type_into(*(field = &find<QLineEdit>(dialog, name)), qt(text));
+        QTest::keyClick(field, Qt::Key_Return);
+    }
+
+    static bool has_dialog(const Operator& user) { return look_for<QDialog>(user.window) != nullptr; }
+
+    static std::string seen_name(const Operator& user, std::uint32_t server_id) {
+        const auto& servers = user.window.board().servers();
+        const auto found = std::ranges::find(servers, server_id, &board::Server::server_id);
+        return found != servers.end() && (*found)->contact == replication::Contact::Seen ? (*found)->name
+                                                                                         : "";
+    }
+
+    static bool has_replicas(const std::filesystem::path& file) {
+        try {
+            return !history::Reader(file).replicas().empty();
+        } catch (const Error&) {
+            return false; // It is yet to be made.
+        }
+    }
+
+    Launch program(std::vector<std::string> arguments) const {
+        auto launch = home_->relaylens(std::move(arguments));
+        launch.program += "-gui";
+        return launch;
+    }
+
+    demo::Sandbox sandbox_;
+    demo::Server* source_ = nullptr;
+    demo::Server* replica_ = nullptr;
+    demo::Server* unlogged_ = nullptr;
+    std::optional<Home> home_;
+
+private Q_SLOTS:
+    void initTestCase() {
+        const auto servers = sandbox_.start_all({{.name = "source"},
+                                                 {.name = "replica", .options = {"--report-host=127.0.0.1"}},
+                                                 {.name = "unlogged", .log_bin = false}});
+        std::tie(source_, replica_, unlogged_) = std::tie(servers[0], servers[1], servers[2]);
+        replicate(*replica_, *source_);
+        replicate(*unlogged_, *source_);
+        source_->query("CREATE DATABASE d; CREATE TABLE d.t (id SERIAL PRIMARY KEY)");
+    }
+
+    void init() { home_.emplace().move_in(); }
+
+    void a_server_is_added_saved_and_removed() {
+        {
+            Operator user;
+            click_button(find<theme::EmptyState>(user.window), "Add server");
+            const auto login = source_->monitor_login();
+            fill_in(user, {{"address", source_->address()},
+                           {"user", login.user},
+                           {"password", "wrong"},
+                           {"name", "main"}});
+            EVENTUALLY(user.state_of("main") == u"login refused");
+            user.select("main");
+            QVERIFY2(user.details().contains(u"password"), qPrintable(user.details()));
+        }
+        Operator user;
+        click_button(user.window, "Enter password…");
+        fill_in(user, {{"password", source_->monitor_login().password}});
+        EVENTUALLY(user.state_of("main") == u"source");
+        user.select("main");
+        click_menu(user.window, "Servers", "Remove…");
+        click_button(find<QDialog>(user.window), "Remove");
+        EVENTUALLY(text_in(user.window).contains(u"Watch MySQL replication"));
+        EVENTUALLY(monitor::load_settings().servers.empty());
+    }
+
+    void one_address_leads_to_the_rest() {
+        Operator user({.servers = {replica_->definition()}});
+        EVENTUALLY(user.state_of(source_->address()) == u"not connected");
+        click_button(user.window, "Connect all");
+        EVENTUALLY(user.state_of(source_->address()) == u"source");
+
+        EVENTUALLY(!seen_name(user, 3).empty());
+        user.select(seen_name(user, 3));
+        click_button(user.window, "Correct address…");
+        fill_in(user, {{"Address", "127.0.0.1:port"}});
+        QVERIFY(text_in(find<QDialog>(user.window)).contains(u"✕"));
+        fill_in(user, {{"Address", ' ' + unlogged_->address() + ' '}});
+        EVENTUALLY(user.state_of(unlogged_->address()) == u"in sync");
+        EVENTUALLY(user.window.board().servers().size() == 3);
+    }
+
+    void an_allowed_pattern_connects_by_itself() {
+        Operator user({.servers = {source_->definition()}});
+        EVENTUALLY(user.state_of(replica_->address()) == u"not connected");
+        click_menu(user.window, "Servers", "Connect automatically…");
+        fill_in(user, {{"Addresses", replica_->address()}});
+        EVENTUALLY(user.state_of(replica_->address()) == u"in sync");
+    }
+
+    void each_fault_is_explained_while_the_rest_runs() {
+        const ReservedPort closed_port;
+        auto refused = source_->definition();
+        refused.name = "refused";
+        refused.connection.port = closed_port.number();
+        auto mistyped = source_->definition();
+        mistyped.name = "mistyped";
+        mistyped.connection.password = "wrong";
+        auto limited = replica_->definition();
+        limited.connection = replica_->login(replica_->create_account("limited"));
+        replace_file(*home_ / "notes.txt", "Nothing but text in here.");
+
+        Operator user(
+            {.servers = {source_->definition(), refused, mistyped, limited, unlogged_->definition()},
+             .binlogs = {*home_ / "notes.txt"}});
+        EVENTUALLY(text_in(user.window).contains(u"notes.txt is no"));
+        click_button(user.window, "Overview");
+        EVENTUALLY(user.state_of("unlogged") == u"in sync");
+        for (const auto& [name, words] :
+             {std::pair{"refused", u"refuse"}, {"mistyped", u"password"}, {"unlogged", u"log_bin | OFF"}}) {
+            user.select(name);
+            EVENTUALLY(user.details().contains(QStringView(words)));
+        }
+        auto& finding = user.finding("missing-grant");
+        click_button(finding, "Repair SQL");
+        QVERIFY(text_in(finding).contains(u"GRANT REPLICATION CLIENT"));
+
+        user.select("mistyped");
+        click_button(user.window, "Enter password…");
+        fill_in(user, {{"password", source_->monitor_login().password}});
+        EVENTUALLY(user.details().contains(u"Also added as | mistyped"));
+    }
+
+    void history_thresholds_and_mutes_outlast_a_restart() {
+        const window::Startup startup{.servers = {source_->definition(), replica_->definition()}};
+        {
+            Operator user(startup);
+            EVENTUALLY(user.state_of("replica") == u"in sync");
+            click_menu(user.window, "View", "UTC");
+            click_menu(user.window, "Servers", "Lag thresholds…");
+            fill_in(user, {{"Warning from", "2 min"}});
+            QVERIFY(has_dialog(user));
+            fill_in(user, {{"Warning from", "1.5 s"}});
+            QVERIFY(!has_dialog(user));
+
+            const auto lock = replica_->connect();
+            lock->query("LOCK TABLES d.t READ");
+            source_->query("INSERT INTO d.t VALUES ()");
+            click_button(user.finding("replica-lagging"), "Mute");
+            EVENTUALLY(user.findings().contains(u"1 muted"));
+            EVENTUALLY(user.highest_charted("replica") > 1500ms);
+            QCOMPARE_LT(user.highest_charted("replica"), replication::LagThresholds().warning);
+        }
+        const WallTime closed = wall_now();
+        wait_until_caught_up(*replica_, *source_);
+        QTest::qWait(4s); // The gap itself.
+
+        Operator user(startup);
+        QCOMPARE(user.window.board().zone(), Zone::Utc);
+        EVENTUALLY(!user.charted("replica").empty() && user.charted("replica").back().time > closed);
+        QCOMPARE_GT(user.highest_charted("replica"), 1500ms);
+        const auto points = user.charted("replica");
+        QVERIFY(
+            std::ranges::find_if(points, [&](const auto& point) { return point.time > closed; })->after_gap);
+        QVERIFY(!find<charts::LagChart>(user.window).plot().gaps.empty());
+        EVENTUALLY(user.window.board().snapshot().thresholds.warning == 1500ms);
+        QCOMPARE(monitor::load_settings().muted.size(), 1U);
+    }
+
+    void the_program_records_its_arguments_servers_and_ends_on_a_signal() {
+        const auto file = *home_ / "own.db";
+        const ChildProcess gui(program({"--defaults-file", source_->monitor_option_file(), source_->address(),
+                                        replica_->url(), "--history", file}));
+        EVENTUALLY(has_replicas(file));
+        gui.send_signal(SIGTERM);
+        QCOMPARE(gui.wait(), 0);
+        QVERIFY(!std::filesystem::exists(history::default_file()));
+    }
+
+    void the_program_refuses_wrong_usage() {
+        for (const auto& arguments : std::vector<std::vector<std::string>>{
+                 {"--demo", source_->address()}, {"--unknown"}, {"ann:secret@" + source_->address()}}) {
+            const auto result = run_process(program(arguments));
+            QCOMPARE(result.status, 2);
+            QVERIFY(result.errors.contains("relaylens-gui: ") && !result.errors.contains("secret"));
+        }
+    }
+};
+
+std::unique_ptr<QObject> servers_suite() {
+    return std::make_unique<ServersTest>();
+}
+
+} // namespace relaylens::test
+
+#include "servers_test.moc"

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+
+namespace relaylens::test {
+
+std::unique_ptr<QObject> demo_suite();
+std::unique_ptr<QObject> servers_suite();
+
+} // namespace relaylens::test

@@ -13,7 +13,7 @@ namespace {
 
 using history::RecorderState;
 
-struct Choices {
+struct RecordChoices {
     std::string history;
     std::string prometheus_file;
     std::string keep_samples;
@@ -57,7 +57,7 @@ void write_metrics(const std::string& file, const replication::Snapshot& snapsho
         Readers::Everyone);
 }
 
-int record(const MonitorArguments& servers, const PaceArguments& pace, const Choices& choices,
+int record(const MonitorArguments& servers, const PaceArguments& pace, const RecordChoices& choices,
            const std::stop_token& stop) {
     const auto interval = pace.interval();
     const auto duration = pace.duration();
@@ -108,7 +108,7 @@ Command add_record(CLI::App& program) {
     auto* parser = program.add_subcommand("record", "Record history without a window");
     const MonitorArguments servers(*parser);
     const PaceArguments pace(*parser);
-    const auto choices = std::make_shared<Choices>();
+    const auto choices = std::make_shared<RecordChoices>();
     parser->add_option("--history", choices->history, "By default, the one that the window shows")
         ->type_name("FILE");
     parser

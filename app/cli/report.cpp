@@ -1,13 +1,16 @@
 #include "app/cli/commands.h"
-#include "app/cli/standard_output.h"
+#include "app/cli/progress_line.h"
+#include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/history/recorder.h"
 #include "models/report/lag/report_file.h"
 
+#include <fmt/format.h>
+
 namespace relaylens::cli {
 namespace {
 
-struct Choices {
+struct ReportChoices {
     std::string history;
     std::string from;
     std::string to = "now";
@@ -18,7 +21,7 @@ struct Choices {
     bool utc = false;
 };
 
-int write_report(const Choices& choices, const std::stop_token& stop) {
+int write_report(const ReportChoices& choices, const std::stop_token& stop) {
     using history::Resolution;
     const auto format = report::format_of(choices.output);
     if (!format)
@@ -40,7 +43,12 @@ int write_report(const Choices& choices, const std::stop_token& stop) {
     report::refuse_to_replace_history(choices.output, file);
     const history::Reader history(file);
     request.series = report::series_named(history, choices.replicas);
-    print(printable(report::write_report(choices.output, *format, history, request, stop)) + '\n');
+    ProgressLine line;
+    const auto progress = [&](double share) {
+        line.update([&] { return fmt::format("Reading the history: {:.0f}%", 100 * share); });
+    };
+    line.print(printable(report::write_report(choices.output, *format, history, request, stop, progress)) +
+               '\n');
     return exit_done;
 }
 
@@ -48,7 +56,7 @@ int write_report(const Choices& choices, const std::stop_token& stop) {
 
 Command add_report(CLI::App& program) {
     auto* parser = program.add_subcommand("report", "Write a lag report from the history");
-    const auto choices = std::make_shared<Choices>();
+    const auto choices = std::make_shared<ReportChoices>();
     parser->add_option("--output,-o", choices->output, "A .csv, .json or .html file")
         ->type_name("FILE")
         ->required();

@@ -13,8 +13,9 @@ struct TimeRange {
     bool operator==(const TimeRange&) const = default;
 };
 
-/// What one stored row stands for, finest first.
-enum class Resolution { Sample, Minute, Hour };
+/// What one stored row stands for, finest first. Days only make long charts quick: they expire with the
+/// hours.
+enum class Resolution { Sample, Minute, Hour, Day };
 
 struct ChartQuery {
     TimeRange range;

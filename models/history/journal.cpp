@@ -70,7 +70,7 @@ void Journal::add_settings(Figure server, const SettingsPtr& settings, bool chan
 }
 
 void Journal::add_start(std::int64_t server, Millis started, Millis time) {
-    constexpr Millis wobble = 3000; // It is worked out from an uptime in whole seconds.
+    constexpr Millis wobble = 1500; // It is worked out from an uptime in whole seconds.
     if (std::abs(std::exchange(starts_[server], started) - started) <= wobble)
         return;
     Query(database_, "INSERT INTO starts (server_id, started_ms, time_ms) SELECT ?1, ?2, ?3 WHERE NOT EXISTS "

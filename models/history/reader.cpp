@@ -12,7 +12,7 @@
 namespace relaylens::history {
 namespace {
 
-constexpr std::int64_t chart_row_budget = 300'000;
+constexpr std::int64_t chart_row_budget = 360'000;
 
 /// Some of a history's series, and the means to read their rows in each tier.
 class Choice {
@@ -27,11 +27,18 @@ public:
         }
     }
 
-    std::array<RowScan, 3> scans(SQLite::Database& database, std::string_view of_sample,
-                                 std::string_view of_summary) const {
+    std::array<RowScan, tiers.size()> scans(SQLite::Database& database, std::string_view of_sample,
+                                            std::string_view of_summary) const {
         return {RowScan(database, Resolution::Sample, of_sample, ids_, all_),
                 RowScan(database, Resolution::Minute, of_summary, ids_, all_),
-                RowScan(database, Resolution::Hour, of_summary, ids_, all_)};
+                RowScan(database, Resolution::Hour, of_summary, ids_, all_),
+                RowScan(database, Resolution::Day, of_summary, ids_, all_)};
+    }
+
+    /// In rows that are read in order.
+    std::int64_t cost_of_a_moment() const {
+        return static_cast<std::int64_t>(
+            std::max<std::size_t>(std::min(ids_.size() * RowScan::rows_per_seek, all_), 1));
     }
 
     std::vector<const Series*> series;
@@ -137,8 +144,7 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
                          "max_bound_ms, max_writes_per_minute, mean_writes_per_minute");
         const auto resolution =
             std::max(visible_resolution(builder.bucket_width()),
-                     resolution_within(query.range,
-                                       chart_row_budget / std::max<std::int64_t>(std::ssize(targets), 1)));
+                     resolution_within(query.range, chart_row_budget / choice.cost_of_a_moment()));
         for (const Moment& moment : moments_in(*database_, query.range, resolution)) {
             throw_if_stopped(stop);
             Millis covered = 0;
@@ -213,18 +219,20 @@ Resolution Reader::resolution_within(TimeRange range, std::int64_t rows) const {
                 .with(from, to, rows + 1)
                 .figure();
         // Counting these would mean reading them.
-        const auto minutes_until = [&](const Figure& end) {
-            return Query(*database_, "SELECT ((SELECT max(time_ms) FROM minutes WHERE time_ms < ?2) - "
-                                     "(SELECT min(time_ms) FROM minutes WHERE time_ms >= ?1)) / 60000")
-                .with(from, end)
-                .figure()
-                .value_or(0);
+        const auto periods = [&](Resolution resolution, const Figure& until) {
+            const Tier& tier = tier_of(resolution);
+            Query span(*database_, fmt::format("SELECT (SELECT max(time_ms) FROM {0} WHERE time_ms < ?2) - "
+                                               "(SELECT min(time_ms) FROM {0} WHERE time_ms >= ?1)",
+                                               tier.table));
+            return std::max<Millis>(span.with(from, until).figure().value_or(0), 0) / tier.step;
         };
         const Figure first_poll =
             Query(*database_, "SELECT min((SELECT min(time_ms) FROM polls), ?)").with(to).figure();
-        if (*polls + minutes_until(first_poll) <= rows)
+        if (*polls + periods(Resolution::Minute, first_poll) <= rows)
             return Resolution::Sample;
-        return minutes_until(to) <= rows ? Resolution::Minute : Resolution::Hour;
+        if (periods(Resolution::Minute, to) <= rows && periods(Resolution::Hour, to) <= rows)
+            return Resolution::Minute;
+        return periods(Resolution::Hour, to) <= rows ? Resolution::Hour : Resolution::Day;
     });
 }
 

@@ -33,7 +33,7 @@ public:
 
     /// Never waits for the disk, so it suits a monitor::Monitor::Listener.
     void record(const replication::Snapshot& snapshot);
-    /// Likewise. It is saved with the next snapshot, so report a stream every ten seconds or so.
+    /// Likewise. It is saved with the next snapshot.
     void record(Activity activity);
     RecorderStatus status() const;
     /// The status after an attempt, made at once, to open the file and to save all that is waiting. It

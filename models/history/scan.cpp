@@ -19,7 +19,7 @@ public:
     std::vector<Moment> find() && {
         if (from_ >= to_)
             return {};
-        add_periods(Resolution::Hour, from_, to_);
+        add_periods(std::max(wanted_, Resolution::Hour), from_, to_);
         if (wanted_ != Resolution::Sample) {
             Query waiting = polls_where("rolled_up = 0");
             add_polls(waiting, from_, to_);
@@ -103,7 +103,7 @@ std::vector<Moment> moments_fitted_to(SQLite::Database& database, TimeRange rang
 
 RowScan::RowScan(SQLite::Database& database, Resolution resolution, std::string_view columns,
                  std::vector<std::int64_t> series, std::size_t all_series)
-    : series_(std::move(series)), seeks_(series_.size() * 4 < all_series),
+    : series_(std::move(series)), seeks_(series_.size() * rows_per_seek < all_series),
       query_(database, fmt::format("SELECT series_id, {} FROM {} WHERE time_ms = ? {} ORDER BY series_id",
                                    columns, tier_of(resolution).table, seeks_ ? "AND series_id = ?" : "")) {}
 

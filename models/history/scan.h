@@ -18,6 +18,9 @@ std::vector<Moment> moments_fitted_to(SQLite::Database& database, TimeRange rang
 /// The rows of some series in one tier.
 class RowScan {
 public:
+    /// How many rows can be read in order for the price of looking one up.
+    static constexpr std::size_t rows_per_seek = 4;
+
     /// `series` is sorted, and is a choice among `all_series`.
     RowScan(SQLite::Database& database, Resolution resolution, std::string_view columns,
             std::vector<std::int64_t> series, std::size_t all_series);

@@ -113,6 +113,28 @@ CREATE TABLE hours (
     histogram                 TEXT,
     PRIMARY KEY (time_ms, series_id)
 ) WITHOUT ROWID;
+CREATE TABLE days (
+    time_ms                   INTEGER NOT NULL,
+    series_id                 INTEGER NOT NULL REFERENCES series,
+    recorded_ms               INTEGER NOT NULL,
+    unknown_ms                INTEGER NOT NULL,
+    bounded_ms                INTEGER NOT NULL,
+    writes_unknown_ms         INTEGER NOT NULL,
+    min_lag_ms                INTEGER,
+    max_lag_ms                INTEGER,
+    min_bound_ms              INTEGER,
+    max_bound_ms              INTEGER,
+    max_writes_per_minute     INTEGER,
+    max_hop_lag_ms            INTEGER,
+    max_receive_lag_ms        INTEGER,
+    max_seconds_behind_source INTEGER,
+    max_transactions_behind   INTEGER,
+    max_bytes_behind          INTEGER,
+    mean_writes_per_minute    REAL,
+    mean_lag_ms               REAL,
+    histogram                 TEXT,
+    PRIMARY KEY (time_ms, series_id)
+) WITHOUT ROWID;
 CREATE TABLE settings (
     server_id INTEGER REFERENCES servers,
     channel   TEXT,

@@ -10,6 +10,7 @@ namespace relaylens::history {
 
 constexpr Millis minute_ms = 60'000;
 constexpr Millis hour_ms = 60 * minute_ms;
+constexpr Millis day_ms = 24 * hour_ms;
 
 /// Where the rows of one resolution are kept.
 struct Tier {
@@ -21,9 +22,10 @@ struct Tier {
     Millis removed_by;
 };
 
-constexpr std::array<Tier, 3> tiers{{{"samples", "polls", 1, minute_ms},
+constexpr std::array<Tier, 4> tiers{{{"samples", "polls", 1, minute_ms},
                                      {"minutes", "minutes", minute_ms, hour_ms},
-                                     {"hours", "hours", hour_ms, hour_ms}}};
+                                     {"hours", "hours", hour_ms, hour_ms},
+                                     {"days", "days", day_ms, day_ms}}};
 
 constexpr const Tier& tier_of(Resolution resolution) {
     return tiers[std::to_underlying(resolution)];

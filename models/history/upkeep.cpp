@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <span>
 
 namespace relaylens::history {
 namespace {
@@ -44,8 +45,8 @@ void roll_up(SQLite::Database& database) {
         waiting.read(time, duration, series, sample);
         minutes[{start_of(time, minute_ms), series}].merge(Summary::of(sample, duration));
     }
-    merge_into(database, Resolution::Minute, minutes);
-    merge_into(database, Resolution::Hour, minutes);
+    for (const auto resolution : {Resolution::Minute, Resolution::Hour, Resolution::Day})
+        merge_into(database, resolution, minutes);
     Query(database, "UPDATE polls SET rolled_up = 1 WHERE rolled_up = 0").run();
 }
 
@@ -85,7 +86,7 @@ void remove_unreachable(SQLite::Database& database) {
             "AND channel IS old.channel AND name = old.name AND time_ms > old.time_ms AND time_ms < ?1)",
             "DELETE FROM finding_details WHERE finding_id IN (SELECT id FROM findings WHERE last_ms < ?)",
             "DELETE FROM findings WHERE last_ms < ?", "DELETE FROM sightings WHERE last_ms < ?",
-            "DELETE FROM transactions WHERE time_ms < ?"});
+            "DELETE FROM transactions WHERE time_ms < ?", "DELETE FROM days WHERE time_ms <= ? - 86400000"});
 }
 
 } // namespace
@@ -100,13 +101,13 @@ void keep_up(SQLite::Database& database, Millis now) {
     roll_up(database);
     // After a leap of the clock by a month or more, somebody gets at least an hour to put it right.
     if (!Query(database, "SELECT 1 FROM hours WHERE time_ms BETWEEN ? AND ?")
-             .with(now - 30 * 24 * hour_ms, now - 2 * hour_ms)
+             .with(now - 30 * day_ms, now - 2 * hour_ms)
              .figure())
         return;
 
     Query retention(database, "SELECT keep_ms FROM retention WHERE tier = ?");
     Millis keep = 0;
-    for (const Tier& tier : tiers) {
+    for (const Tier& tier : std::span(tiers).first(std::to_underlying(Resolution::Day))) {
         // Readers rely on a coarser tier reaching at least as far back.
         keep = std::max(keep, retention.with(std::string(tier.table)).figure().value_or(now));
         if (starts_another(tier.removed_by))
@@ -119,7 +120,7 @@ void keep_up(SQLite::Database& database, Millis now) {
 void set_retention(SQLite::Database& database, const Retention& retention) {
     Query set(database, "REPLACE INTO retention (tier, keep_ms) VALUES (?, ?)");
     const std::array keeps{retention.samples, retention.minutes, retention.hours};
-    for (std::size_t i = 0; i < tiers.size(); ++i) {
+    for (std::size_t i = 0; i < keeps.size(); ++i) {
         if (keeps[i])
             set.with(std::string(tiers[i].table), to_millis(*keeps[i])).run();
     }

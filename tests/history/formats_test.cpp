@@ -1,6 +1,6 @@
+#include "models/base/csv_quoting.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
-#include "models/report/lag/csv_report.h"
 #include "models/report/lag/report_file.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"

@@ -49,7 +49,7 @@ INSTANTIATE_TEST_SUITE_P(From, Story, Values("new", "version1", "version1_migrat
                          [](const auto& one) { return one.param; });
 
 TEST_P(Story, FillsEveryTable) {
-    for (const auto* table : {"servers", "series", "states", "polls", "samples", "minutes", "hours",
+    for (const auto* table : {"servers", "series", "states", "polls", "samples", "minutes", "hours", "days",
                               "settings", "starts", "sightings", "findings", "finding_details", "positions",
                               "table_writes", "transactions", "retention"})
         EXPECT_NE(ask(file, fmt::format("SELECT count(*) FROM {}", table)), "0") << table;

@@ -59,6 +59,23 @@ TEST_F(Tiers, TheOldestHourStillKnowsWhatWasInForce) {
               "0\n0\n2");
 }
 
+TEST_F(Tiers, AReaderThatIsShortOfTimeGetsCoarserRows) {
+    Writer writer(file);
+    fleet.snapshot.interval = 10s;
+    fleet.record(writer, 6 * 360, [&](int poll) { fleet.set_lag(2, poll == 77 ? 42s : 5ms); });
+    const Reader reader(file);
+    const TimeRange range{new_year + 2h, new_year + 5h};
+    EXPECT_EQ(reader.resolution_within(range, 1080), Resolution::Sample);
+    EXPECT_EQ(reader.resolution_within(range, 1079), Resolution::Minute);
+    EXPECT_EQ(reader.resolution_within(range, 100), Resolution::Hour);
+    EXPECT_EQ(reader.resolution_within(range, 1), Resolution::Day);
+
+    fleet.record(writer, 6 * 3600);
+    EXPECT_EQ(
+        ask(file, "SELECT recorded_ms / 3600000, max_lag_ms FROM days WHERE max_lag_ms ORDER BY time_ms"),
+        "24|42000\n24|5\n17|5");
+}
+
 TEST_F(Tiers, TheFileRemembersItsRetention) {
     Writer(file, {.minutes = 240h});
     Writer(file, {.samples = 2h});

@@ -14,7 +14,7 @@ Resolution affordable_resolution(const history::Reader& history, const LagReport
         request.series.empty() ? std::ssize(history.replicas()) : std::ssize(request.series), 1);
     if (history.resolution_within(request.range, 1'000'000 / lines) == Resolution::Sample)
         return Resolution::Sample;
-    return history.resolution_within(request.range, 400'000 / lines);
+    return std::min(history.resolution_within(request.range, 400'000 / lines), Resolution::Hour);
 }
 
 /// Leaves the chosen replicas and their sources, near and far.

@@ -27,7 +27,7 @@ h1 {{ font-size: 26px; margin-bottom: 4px; }}
 h2 {{ font-size: 17px; margin-top: 28px; margin-bottom: 8px; }}
 p {{ margin-top: 6px; margin-bottom: 6px; }}
 table {{ border-collapse: collapse; font-size: 12px; }}
-th, td {{ padding: 5px 7px; border-bottom: 1px solid {2}; vertical-align: top; }}
+th, td {{ padding: 5px 8px; border-bottom: 1px solid {2}; vertical-align: top; }}
 th {{ color: {1}; background-color: {3}; }}
 .short {{ white-space: nowrap; }}
 .verdict {{ font-size: 17px; font-weight: bold; }}
@@ -53,6 +53,10 @@ struct TableCell {
 
 std::string_view tone_of(const history::FindingDetail& detail) {
     return detail.severity == "critical" ? "critical" : "warning";
+}
+
+std::pair<Millis, Millis> badness(const ReplicaStatistics& replica) {
+    return {replica.above_ms, replica.peak ? replica.peak->lag - replica.delay_ms : INT64_MIN};
 }
 
 /// The `count` that rank highest, in the order they had.
@@ -147,9 +151,6 @@ private:
     }
 
     void add_charts(const std::stop_token& stop) {
-        const auto badness = [](const ReplicaStatistics& r) {
-            return std::pair(r.above_ms, r.peak ? r.peak->lag - r.delay_ms : INT64_MIN);
-        };
         const auto worst = foremost(analysis_.replicas, badness, most_chart_lines);
 
         // Where most of the period has no record, the rest would be too small to read.
@@ -179,7 +180,8 @@ private:
         add("h2", "Lag");
         html_ += lag_figure(chart, query.range, analysis_.objective, zone_);
         std::string caption =
-            fmt::format("Each point is the highest lag within {}.", format_duration(chart.step));
+            fmt::format("Each point is the highest lag within {}; the dashed line is the objective.",
+                        format_duration(chart.step));
         if (worst.size() < analysis_.replicas.size())
             caption += fmt::format(" These are the worst {} of {} replicas.", worst.size(),
                                    analysis_.replicas.size());
@@ -200,7 +202,9 @@ private:
 
     void add_replicas() {
         std::vector<std::vector<TableCell>> rows;
-        for (const auto& r : analysis_.replicas) {
+        auto worst_first = analysis_.replicas;
+        std::ranges::stable_sort(worst_first, std::greater(), badness);
+        for (const auto& r : worst_first) {
             const std::string delay =
                 r.delay_ms > 0 ? ", delayed by " + format_duration(to_duration(r.delay_ms)) : "";
             rows.push_back({{replica_name(r.series) + delay},
@@ -208,18 +212,22 @@ private:
                             {describe(r.p95)},
                             {describe(r.p99)},
                             {describe(r.peak)},
+                            {r.measured_ms > 0 ? format_share(static_cast<double>(r.within_ms) /
+                                                              static_cast<double>(r.measured_ms))
+                                               : "–"},
                             {format_share(analysis_.share(r, r.within_ms))},
                             {r.above_ms > 0 ? format_duration(to_duration(r.above_ms)) : "–",
                              r.above_ms > 0 ? "warning" : ""},
                             {format_share(analysis_.share(r, r.measured_ms))}});
         }
-        add("h2", "Replicas");
+        add("h2", "Replicas, worst first");
         add_table({{"Replica"},
                    {"Median", Column::Number},
                    {"p95", Column::Number},
                    {"p99", Column::Number},
                    {"Maximum", Column::Number},
-                   {"Within objective", Column::Number},
+                   {"Within objective,<br>while measured", Column::Number},
+                   {"Within objective,<br>whole period", Column::Number},
                    {"Time above", Column::Number},
                    {"Coverage", Column::Number}},
                   rows, rows.size());
@@ -329,10 +337,9 @@ private:
         add("p",
             "Lag is the age of the oldest transaction that a replica has not applied. The objective is " +
                 format_duration(analysis_.objective) +
-                " on top of any configured delay, and an incident is a stretch above it. Coverage and the "
-                "share within the objective are of the "
-                "whole period; the median and percentiles are of the measured time. ≥ marks a lower bound, "
-                "or an incident whose end was not seen.",
+                " on top of any configured delay, and an incident is a stretch above it. Coverage is the "
+                "share of the period in which the lag was measured; the median and percentiles are of that "
+                "time. The sign ≥ marks a lower bound, or an incident whose end was not seen.",
             "note");
         if (analysis_.resolution != Resolution::Sample)
             add("p",

@@ -85,7 +85,7 @@ bool append_number(std::string& text, const Cell& cell) {
 }
 
 std::string_view name_of(history::Resolution resolution) {
-    return std::array{"sample", "minute", "hour"}[std::to_underlying(resolution)];
+    return std::array{"sample", "minute", "hour", "day"}[std::to_underlying(resolution)];
 }
 
 } // namespace relaylens::report

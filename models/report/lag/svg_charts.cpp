@@ -14,8 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<std::string_view, most_chart_lines> line_colors{
-    "#2563c9", "#d9730d", "#1a8f5a", "#9645c2", "#0e96a8", "#c9397d", "#7a6a1f", "#5f6775"};
+constexpr std::array<std::string_view, most_chart_lines> line_colors{"#2563c9", "#d9730d", "#1a8f5a",
+                                                                     "#9645c2", "#0e96a8", "#c9397d"};
 
 /// 1, 2 or 5 times a power of ten.
 double round_number_from(double least) {
@@ -93,9 +93,8 @@ public:
         }
     }
 
-    void add_level(double value, std::string_view label) {
+    void add_level(double value) {
         add_path(fmt::format("M{} {:.1f}H{}", left, y(value), right), ink::bad, R"(stroke-dasharray="6 4")");
-        svg_ += svg_text(right, y(value) - 5, label, ink::bad, R"(text-anchor="end")");
     }
 
     void add_line(std::string_view name, std::string_view solid, std::string_view dotted = {}) {
@@ -106,7 +105,7 @@ public:
         add_path(solid, color, R"(stroke-width="1.5" stroke-linejoin="round" stroke-linecap="round")");
         add_path(dotted, color, R"(stroke-width="1.5" stroke-dasharray="2 3")");
         add_path(fmt::format("M{} {}h16", legend_x, legend_y - 4), color, R"(stroke-width="3")");
-        svg_ += svg_text(legend_x + 22, legend_y, shortened(name, 24), ink::text);
+        svg_ += svg_text(legend_x + 22, legend_y, shortened(name, 32), ink::text);
         ++lines_;
     }
 
@@ -118,7 +117,7 @@ private:
     static constexpr int left = 62;
     static constexpr int right = figure_width - 36;
     static constexpr int top = 18;
-    static constexpr int legend_columns = 4;
+    static constexpr int legend_columns = 3;
     static constexpr int legend_row = 18;
 
     int legend_top() const { return bottom_ + 44; }
@@ -170,7 +169,7 @@ std::string lag_figure(const history::Chart& chart, history::TimeRange range, Du
         }
         plot.add_line(replica_name(line.server, line.channel), solid, dotted);
     }
-    plot.add_level(to_seconds(objective), "objective");
+    plot.add_level(to_seconds(objective));
     return plot.finish("Replication lag over time");
 }
 

@@ -4,9 +4,9 @@
 
 namespace relaylens::report {
 
-/// As many as the legend has room for, and as can be told apart by colour.
-constexpr std::size_t most_chart_lines = 8;
-constexpr std::size_t chart_buckets = 400;
+/// More lines, or more points on each, and they hide each other.
+constexpr std::size_t most_chart_lines = 6;
+constexpr std::size_t chart_buckets = 240;
 
 /// The highest lag in each bucket. `chart` has at most `most_chart_lines` of them.
 std::string lag_figure(const history::Chart& chart, history::TimeRange range, Duration objective, Zone zone);

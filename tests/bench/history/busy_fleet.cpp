@@ -91,6 +91,8 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
     repeat("samples", 48h, per_series(history::sample_columns), once);
     repeat("minutes", 35 * 24h, per_series(history::summary_columns));
     repeat("hours", 400 * 24h, per_series(history::summary_columns));
+    repeat("days", 400 * 24h, per_series(history::summary_columns), "{copy} % 4 = 0");
+    sql += "UPDATE days SET recorded_ms = 4 * recorded_ms;";
     repeat("states", 400 * 24h, fmt::format("series_id, time_ms - {{shift}}, {}", history::state_columns),
            once + " AND ({copy} = 1599 OR time_ms > (SELECT min(time_ms) FROM pattern.polls))");
     repeat("positions", 35 * 24h, timed(fmt::format("server_id, {}", history::position_columns)),

@@ -1,7 +1,9 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
+#include "models/capture/log_session.h"
 #include "models/history/reader.h"
+#include "models/history/stream/stream_recorder.h"
 #include "models/replication/wording.h"
 #include "tests/history/support/story.h"
 #include "tests/support/flavours.h"
@@ -84,13 +86,15 @@ TEST_P(Recording, KeepsAStallAnErrorAndARestartThroughAKill) {
     source.query("SET binlog_format = 'STATEMENT'; " + insert);
     source.query("SET GLOBAL binlog_format = 'MIXED'");
     const std::string gtids = source.query_value(
-        GetParam() == demo::Flavour::Mariadb ? "SELECT @@gtid_binlog_pos" : "SELECT @@gtid_executed");
+        GetParam() == demo::Flavour::Mariadb ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed");
+    const auto source_in = [](const auto& s) { return *s.find(channel_in(s).source.value())->status; };
+    ASSERT_TRUE(records([&](const auto& s) { return replication::executed_gtids(source_in(s)) == gtids; }));
     ASSERT_TRUE(records([&](const auto& s) {
-        const auto& status = *s.find(channel_in(s).source.value())->status;
-        return channel_in(s).status.applier_error.code == 1062 && status.settings->binlog_format == "MIXED" &&
-               replication::executed_gtids(status) == gtids &&
-               std::ranges::contains(s.findings, "applier-error", &replication::Finding::code);
+        return std::ranges::contains(s.findings, "applier-error", &replication::Finding::code);
     }));
+    EXPECT_EQ(channel_in(newest).status.applier_error.code,
+              std::stoul(replica_status(replica, "Last_SQL_Errno")));
+    ASSERT_TRUE(records([&](const auto& s) { return source_in(s).settings->binlog_format == "MIXED"; }));
     first.send_signal(SIGKILL);
     first.wait();
     EXPECT_THAT(read_file(home / "h.db") + read_file(home / "h.db-wal"), Not(HasSubstr(secret_value)));
@@ -118,6 +122,43 @@ TEST_P(Recording, KeepsAStallAnErrorAndARestartThroughAKill) {
     EXPECT_FALSE(report["incidents"].empty());
     EXPECT_EQ(report["restarts"][0]["server"], replica.address());
     EXPECT_EQ(report["settings_changed"][0]["after"], "MIXED");
+}
+
+TEST_P(Recording, KeepsWhatAStreamSawWithoutItsValues) {
+    const auto session =
+        capture::browse_server({.server = source.root_login(), .cache_parent = home / "cache"});
+    Fleet fleet(1);
+    history::Recorder recorder(home / "h.db");
+    recorder.record(fleet.snapshot);
+    const history::StreamRecorder stream(recorder, session->index(), fleet.server(1).identity);
+
+    source.query(
+        fmt::format("CREATE DATABASE shop; CREATE TABLE shop.small (id INT, email VARCHAR(50) DEFAULT '{}');"
+                    "CREATE TABLE shop.big (id INT); INSERT INTO shop.small (id) VALUES (0), (1), (2), (3), "
+                    "(4), (5), (6), (7), (8), (9)",
+                    secret_value));
+    const std::string large = source.query_value(
+        fmt::format("BEGIN; INSERT INTO shop.big SELECT 1 FROM shop.small a, shop.small b, shop.small c, "
+                    "shop.small d, shop.small e;"
+                    "UPDATE shop.small SET id = id + 10 WHERE id < 3; DELETE FROM shop.small WHERE id = 9; "
+                    "COMMIT; SELECT {}",
+                    GetParam() == demo::Flavour::Mariadb
+                        ? "@@last_gtid"
+                        : "CONCAT(@@server_uuid, ':', SUBSTRING_INDEX(@@global.gtid_executed, '-', -1))"));
+    ASSERT_TRUE(wait_until([&] {
+        recorder.flush();
+        return ask(home / "h.db", "SELECT count(*) FROM transactions WHERE kind = 'large'") == "1";
+    }));
+
+    EXPECT_EQ(ask(home / "h.db", "SELECT gtid, tables, row_count FROM transactions WHERE kind = 'large'"),
+              large + "|shop.big\nshop.small|100004");
+    EXPECT_EQ(
+        ask(home / "h.db", "SELECT statement FROM transactions WHERE kind = 'ddl' AND tables = 'shop.small'"),
+        "CREATE TABLE shop.small (id INT, email VARCHAR(?) DEFAULT ?)");
+    EXPECT_EQ(ask(home / "h.db", "SELECT table_name, sum(transactions), sum(inserted), sum(updated), "
+                                 "sum(deleted) FROM table_writes "
+                                 "WHERE schema_name = 'shop' AND table_name != '' GROUP BY 1"),
+              "big|2|100000|0|0\nsmall|3|10|3|1");
 }
 
 class WithoutServers : public Test {

@@ -1,0 +1,1 @@
+relaylens_library(stream_history USES relaylens_capture relaylens_history)

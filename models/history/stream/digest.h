@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/binlog/decoder.h"
+#include "models/capture/indexed_source.h"
+#include "models/history/activity.h"
+
+namespace relaylens::history {
+
+/// Boils the transactions of a growing index down to what history keeps of them.
+class Digest : private binlog::Visitor {
+public:
+    /// Of each kind, so that a storm of DDL cannot fill the disk.
+    static constexpr int most_notable_per_minute = 60;
+    /// Those with the most bytes.
+    static constexpr std::size_t most_tables_per_minute = 100;
+
+    explicit Digest(std::shared_ptr<const capture::TransactionIndex> index) : index_(std::move(index)) {}
+
+    /// Reads what has been indexed since the last call, and returns the new notable transactions and the
+    /// totals of each minute that has changed. It leaves the identity empty. Throws Cancelled.
+    Activity read_on(const std::stop_token& stop = {});
+
+private:
+    using Tables = std::map<capture::TableName, TableWrites>;
+    struct Minute {
+        Tables tables;
+        std::map<std::string, int> notable; ///< By kind.
+        bool changed = false;
+    };
+
+    void on_begin(const binlog::Transaction&) override;
+    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) override;
+    void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override;
+    void on_end(const binlog::Transaction&, binlog::Outcome outcome, std::uint64_t end_position) override;
+    void note_if_notable(const capture::IndexedTransaction& transaction, Minute& minute);
+
+    std::shared_ptr<const capture::TransactionIndex> index_;
+    capture::Serial read_to_ = 0;
+    const capture::IndexedSource* events_ = nullptr;
+    binlog::RowReader rows_;
+
+    Tables touched_;        ///< By the open transaction.
+    std::string statement_; ///< Its first.
+    std::map<WallTime, Minute> minutes_;
+    Activity activity_;
+};
+
+} // namespace relaylens::history

@@ -1,0 +1,24 @@
+#include "models/history/stream/stream_recorder.h"
+
+#include "models/history/stream/digest.h"
+
+namespace relaylens::history {
+
+StreamRecorder::StreamRecorder(Recorder& recorder, std::shared_ptr<const capture::TransactionIndex> index,
+                               std::string identity)
+    : index_(index.get()), thread_([&recorder, index = std::move(index),
+                                    identity = std::move(identity)](const std::stop_token& stop) {
+          Digest digest(index);
+          try {
+              while (sleep_for(std::chrono::seconds(2), stop)) {
+                  Activity activity = digest.read_on(stop);
+                  activity.identity = identity;
+                  if (!activity.tables.empty() || !activity.transactions.empty())
+                      recorder.record(std::move(activity));
+              }
+          } catch (const Cancelled&) {
+              return;
+          }
+      }) {}
+
+} // namespace relaylens::history

@@ -339,9 +339,10 @@ private:
         const Table table = parse_table_map(event_, format_);
         const auto listed = [&](auto text_of_column) {
             std::vector<std::string> texts;
-            for (const Column& column : table.columns)
-                texts.push_back(text_of_column(column));
-            std::erase(texts, "");
+            for (const Column& column : table.columns) {
+                if (std::string text = text_of_column(column); !text.empty())
+                    texts.push_back(std::move(text));
+            }
             return fmt::to_string(fmt::join(texts, ", "));
         };
         table_id();

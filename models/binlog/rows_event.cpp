@@ -200,9 +200,9 @@ void RowReader::read_image(Cursor& image, Bytes columns, std::size_t nulls_size,
     for (const Column& column : event_.table->columns) {
         const char* start = cursor.here();
         if (!bit_at(columns, index++)) {
-            *value = {&column, Value::State::Absent, {}, {start, 0}};
+            *value = {&column, Value::State::Absent, {}, cursor.since(start)};
         } else if (bit_at(nulls, present++)) {
-            *value = {&column, Value::State::Null, {}, {start, 0}};
+            *value = {&column, Value::State::Null, {}, cursor.since(start)};
         } else {
             const Bytes data = take_value(cursor, column);
             *value = {&column, Value::State::Present, data, cursor.since(start)};

@@ -3,6 +3,17 @@
 #include "models/binlog/rows_event.h"
 
 namespace relaylens::binlog {
+namespace {
+
+/// Nothing after this event can be read, unless a server has sent it: that decrypts, and flags the event.
+void require_unencrypted(const Event& event) {
+    constexpr EventType percona_start_encryption{159};
+    if ((event.type() == EventType::StartEncryption || event.type() == percona_start_encryption) &&
+        (event.flags() & event_flag::ignorable) == 0)
+        throw DecodeError(std::string(encrypted_log_advice));
+}
+
+} // namespace
 
 Boundaries::Step Boundaries::next(const Event& event, const Format& format) {
     const auto belongs = [&] {
@@ -45,12 +56,7 @@ Boundaries::Step Boundaries::next(const Event& event, const Format& format) {
     case RowsQuery:
     case AnnotateRows:
     case BeginLoadQuery: return belongs();
-    case StartEncryption:
-        // Nothing after it can be read, unless a server has sent it: that decrypts, and flags this event.
-        if ((event.flags() & event_flag::ignorable) == 0)
-            throw DecodeError(std::string(encrypted_log_advice));
-        return {};
-    default: return {};
+    default: require_unencrypted(event); return {};
     }
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <set>
 
 namespace relaylens::capture {
 namespace {
@@ -32,7 +33,7 @@ void append_indexed_logs(Paths& logs, const std::filesystem::path& index) {
     }
 }
 
-/// bin.000042. Such a file is never passed over, so that a damaged or encrypted one gets its error.
+/// bin.000042
 bool is_named_like_a_log(const std::filesystem::path& file) {
     const std::string extension = file.extension();
     return extension.size() > 6 && parse_number<std::uint64_t>(std::string_view(extension).substr(1));
@@ -57,7 +58,8 @@ LogKind kind_of_log(const std::filesystem::path& file) {
 }
 
 void append_folder_logs(Paths& logs, const std::filesystem::path& folder) {
-    Paths found;
+    Paths found, unreadable_logs;
+    std::set<std::string> series;
     bool has_binlogs = false, has_relay_logs = false;
     std::error_code failure, unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
@@ -66,9 +68,17 @@ void append_folder_logs(Paths& logs, const std::filesystem::path& folder) {
         const LogKind kind = kind_of_log(entry);
         has_binlogs |= kind == LogKind::Binlog;
         has_relay_logs |= kind == LogKind::Relay;
-        if (kind != LogKind::None || is_named_like_a_log(entry) || is_packed_log(entry))
+        if (kind != LogKind::None) {
             found.push_back(entry);
+            series.insert(entry.path().stem());
+        } else if (is_named_like_a_log(entry) || is_packed_log(entry)) {
+            unreadable_logs.push_back(entry);
+        }
     }
+    // A damaged, packed or encrypted log must get its error, but MariaDB's aria_log.00000001 is none.
+    std::ranges::copy_if(unreadable_logs, std::back_inserter(found), [&](const std::filesystem::path& file) {
+        return series.empty() || series.contains((is_packed_log(file) ? file.stem() : file).stem());
+    });
     if (failure)
         throw SystemError("Cannot list " + folder.native(), failure.value());
     if (found.empty())

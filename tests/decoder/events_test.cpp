@@ -168,7 +168,7 @@ TEST(Definitions, ApplyOnlyIfAllThatTheLogSaysFits) {
     LogBuilder log;
     log.table_map(from_hex("03 0f f6"), from_hex("50 00 0a 02"));
     const Table mapped = parse_table_map(events_in(log.bytes()).back(), parse_format(log.bytes().substr(4)));
-    const auto applied = [&](auto change) {
+    const auto applied = [&](const auto& change) {
         TableDefinition definition{
             "db1",
             {{.name = "id", .data_type = "int", .is_unsigned = true, .nullable = true},

@@ -13,6 +13,7 @@
 #include <zstd.h>
 
 #include <fstream>
+#include <ranges>
 
 namespace relaylens::test {
 namespace {
@@ -52,6 +53,7 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
     save("logs/bin.1000000", LogBuilder().transaction(2).bytes());
     save("logs/bin.999999", LogBuilder().transaction(1).bytes());
     save("logs/notes.txt", "not a log");
+    save("logs/aria_log.00000001", "nor is this");
     EXPECT_THAT(numbers_in(decode({home_ / "logs"}).output), ElementsAre(1, 2));
     for (const char* index : {"./bin.999999\n./bin.1000000\n", "/gone/bin.999999\n/gone/bin.1000000",
                               "\xef\xbb\xbf.\\bin.999999 \r\n\r\nC:\\data\\bin.1000000\r\n"})
@@ -60,6 +62,8 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
     const auto lacking = decode({save("logs/bin.index", "bin.999999\nbin.000005\n")});
     EXPECT_THAT(numbers_in(lacking.output), ElementsAre(1));
     EXPECT_THAT(lacking.fault, HasSubstr("bin.000005: No such file"));
+    save("logs/bin.999998.gz", from_hex("1f 8b"));
+    EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("bin.999998.gz is compressed with gzip"));
     save("logs/relay.000001", LogBuilder("8.4.2", flag::relay_log).bytes());
     EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("both binlogs and relay logs"));
 }

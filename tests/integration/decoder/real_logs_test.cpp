@@ -15,6 +15,8 @@
 #include <csignal>
 #include <fstream>
 #include <random>
+#include <ranges>
+#include <set>
 
 namespace relaylens::test {
 namespace {
@@ -151,7 +153,7 @@ TEST_P(RealLogs, RelayLogsGiveTheSourcesChangesEvenWhereTransactionsSpanFiles) {
     auto& replica = sandbox().start(
         {.flavour = GetParam(),
          .options = {"--max-relay-log-size=4096", "--relay-log-purge=OFF", "--binlog-checksum=NONE"}});
-    const auto log = varied_log();
+    const auto& log = varied_log();
     server().query(fmt::format("PURGE BINARY LOGS TO '{}'", log.filename().native()));
     replica.query("SET sql_log_bin = OFF; CREATE DATABASE shop");
     replicate(replica, server(), {.by_position = true, .delay = std::chrono::hours(1)});
@@ -216,7 +218,8 @@ TEST_P(RealLogs, AFlippedBitIsFoundInItsEvent) {
         const std::size_t step = event.position == 4 ? 1 : 23;
         for (std::size_t offset = random() % step; offset < event.bytes.size(); offset += step) {
             std::string damaged = log;
-            damaged[event.position + offset] ^= static_cast<char>(2 << random() % 7);
+            char& byte = damaged[event.position + offset];
+            byte = static_cast<char>(byte ^ 2 << random() % 7); // The lowest may be the in-use flag.
             const auto decoded = decode_copy(home_ / "flipped", damaged);
             ASSERT_THAT(decoded.fault, HasSubstr(fmt::format("flipped, offset {}: ", event.position)))
                 << offset;

@@ -203,6 +203,17 @@ std::string_view JsonNode::as_string() const {
     return json_layout::take_counted(cursor);
 }
 
+Bytes JsonNode::own_bytes() const {
+    Cursor cursor(bytes());
+    switch (kind()) {
+    case Kind::Object:
+    case Kind::Array: return json_layout::Container(*this).bytes();
+    case Kind::Opaque: cursor.take(1); [[fallthrough]];
+    case Kind::String: json_layout::take_counted(cursor); return cursor.since(bytes().data());
+    default: return cursor.take(json_layout::fixed_size(type_code()));
+    }
+}
+
 JsonNode::Opaque JsonNode::as_opaque() const {
     Cursor cursor(bytes_);
     return {cursor.u8(), json_layout::take_counted(cursor)};

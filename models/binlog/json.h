@@ -50,6 +50,8 @@ public:
     std::uint8_t type_code() const { return type_code_; }
     /// From the start of the value to its end or beyond.
     Bytes bytes() const { return bytes_; }
+    /// Without what follows it. Offsets count from their container's start, so these bytes can be moved.
+    Bytes own_bytes() const;
 
 private:
     std::uint8_t type_code_;

@@ -81,25 +81,13 @@ std::vector<Leg> parse_path(std::string_view text) {
     return legs;
 }
 
-/// Without what follows it. Offsets count from their container's start, so these bytes can be moved.
-Bytes own_bytes(const JsonNode& node) {
-    Cursor cursor(node.bytes());
-    switch (node.kind()) {
-    case JsonNode::Kind::Object:
-    case JsonNode::Kind::Array: return json_layout::Container(node).bytes();
-    case JsonNode::Kind::Opaque: cursor.take(1); [[fallthrough]];
-    case JsonNode::Kind::String: json_layout::take_counted(cursor); return cursor.since(node.bytes().data());
-    default: return cursor.take(json_layout::fixed_size(node.type_code()));
-    }
-}
-
 struct Member {
     std::string_view key;
     std::uint8_t type;
     Bytes bytes;
 
     Member(std::string_view name, const JsonNode& node)
-        : key(name), type(node.type_code()), bytes(own_bytes(node)) {}
+        : key(name), type(node.type_code()), bytes(node.own_bytes()) {}
 };
 
 std::vector<Member> members_of(const json_layout::Container& container) {

@@ -96,19 +96,24 @@ std::string JsonExpressions::take_carrier_definitions() {
     return std::exchange(definitions_, {}) | std::views::join | std::ranges::to<std::string>();
 }
 
-std::string_view JsonExpressions::text_of(const JsonNode& node) {
+void JsonExpressions::write_as_text(TextBuffer& out, const JsonNode& node) {
+    const auto produce = [&](TextBuffer& text) {
+        binlog::write_json(text, node, binlog::JsonSpacing::AsServer);
+    };
+    if (node.own_bytes().size() > long_value_size)
+        return write_long_text_literal(out, produce);
     text_.clear();
-    binlog::write_json(text_, node, binlog::JsonSpacing::AsServer);
-    return text_.view();
+    produce(text_);
+    write_text_literal(out, text_.view());
 }
 
 void JsonExpressions::write(TextBuffer& out, binlog::Bytes document) {
     const auto root = JsonNode::root(document);
-    // This comes first because it also checks the depth and the offsets.
-    const auto text = text_of(root);
+    // This checks the depth and the offsets, which all that follows relies on.
+    binlog::write_json(discarded_, root, binlog::JsonSpacing::Compact);
     out.append("CAST(");
     if (survives_as_text(root)) {
-        write_text_literal(out, text);
+        write_as_text(out, root);
     } else if (root.kind() == Kind::String) {
         out.append("JSON_EXTRACT(JSON_ARRAY(");
         write_constructor(out, root);
@@ -140,7 +145,7 @@ void JsonExpressions::write_node(TextBuffer& out, const JsonNode& node) {
     if (kind >= Kind::Signed || !survives_as_text(node))
         return write_constructor(out, node);
     out.append("CAST(");
-    write_text_literal(out, text_of(node));
+    write_as_text(out, node);
     out.append(" AS JSON)");
 }
 

@@ -29,13 +29,14 @@ private:
     void write_constructor(TextBuffer& out, const binlog::JsonNode& node);
     void write_opaque(TextBuffer& out, const binlog::JsonNode::Opaque& opaque);
     void write_carried(TextBuffer& out, const binlog::JsonNode::Opaque& opaque);
-    std::string_view text_of(const binlog::JsonNode& node);
+    void write_as_text(TextBuffer& out, const binlog::JsonNode& node);
 
     std::string_view schema_;
     unsigned carriers_used_ = 0;
     std::string fills_;
     std::set<std::string> definitions_;
     TextBuffer text_;
+    TextBuffer discarded_{1 << 16, [](std::string_view) {}};
 };
 
 } // namespace relaylens::report

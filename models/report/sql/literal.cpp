@@ -25,12 +25,15 @@ bool has_upper_control(std::string_view utf8) {
     return false;
 }
 
+/// One that has no escape.
+bool has_bare_control(std::string_view text) {
+    return any_byte(text, [](ByteBlock block) {
+        return is_control(block) & (block != '\n') & (block != '\r') & (block != '\t');
+    });
+}
+
 bool can_be_quoted(std::string_view text) {
-    return !any_byte(text,
-                     [](ByteBlock block) {
-                         return is_control(block) & (block != '\n') & (block != '\r') & (block != '\t');
-                     }) &&
-           is_utf8(text) && !has_upper_control(text);
+    return !has_bare_control(text) && is_utf8(text) && !has_upper_control(text);
 }
 
 void write_escaped(TextBuffer& out, std::string_view text) {
@@ -63,6 +66,24 @@ void write_text_literal(TextBuffer& out, std::string_view utf8) {
     }
     out.append('\'');
     plain ? out.append(utf8) : write_escaped(out, utf8);
+    out.append('\'');
+}
+
+void write_long_text_literal(TextBuffer& out, const std::function<void(TextBuffer&)>& produce) {
+    const auto for_each_piece = [&](TextBuffer::Drain use) {
+        TextBuffer pieces(long_value_size, std::move(use));
+        produce(pieces);
+        pieces.flush();
+    };
+    bool quoted = true;
+    // A piece may end inside a character, so each that starts like an upper control counts as one.
+    for_each_piece([&](std::string_view piece) {
+        quoted = quoted && !has_bare_control(piece) && !piece.contains('\xC2');
+    });
+    out.append(quoted ? "'" : "_utf8mb4 X'");
+    for_each_piece([&](std::string_view piece) {
+        quoted ? write_escaped(out, piece) : write_hex(out, piece, HexCase::Upper);
+    });
     out.append('\'');
 }
 

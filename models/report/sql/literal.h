@@ -13,12 +13,17 @@ public:
     using Error::Error;
 };
 
+/// A value past this size is written twice rather than kept in memory.
+constexpr std::size_t long_value_size = 1 << 18;
+
 bool is_utf8(std::string_view text);
 
 /// X'00FF'
 void write_bytes_literal(TextBuffer& out, std::string_view bytes);
 /// In quotes if it is UTF-8 that can be read there; else _utf8mb4 X'1B'.
 void write_text_literal(TextBuffer& out, std::string_view utf8);
+/// The same for valid UTF-8 that is too long to hold. `produce` is called twice.
+void write_long_text_literal(TextBuffer& out, const std::function<void(TextBuffer&)>& produce);
 /// With an exponent, so that the server does not take it for a DECIMAL.
 void write_double_literal(TextBuffer& out, double number);
 

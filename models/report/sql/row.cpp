@@ -35,6 +35,10 @@ bool is_text(const binlog::Column& column) {
     return column.kind == ValueKind::String && column.charset && !column.charset->is_binary();
 }
 
+bool has_long_value(std::span<const Value> image) {
+    return std::ranges::any_of(image, [](const Value& value) { return value.data.size() > long_value_size; });
+}
+
 /// Left out of an UPDATE, it might be set by ON UPDATE CURRENT_TIMESTAMP.
 bool may_update_itself(const binlog::Column& column) {
     return column.kind == ValueKind::Timestamp || column.kind == ValueKind::DateTime;
@@ -89,6 +93,14 @@ void RowStatements::write(TextBuffer& out, const SqlTable& table, const RowChang
     if (!table.has_json)
         return write_statement(out, table, change);
     json_.start_statement(table.schema);
+    // The carriers, which must be filled first, are known only once the statement has been written.
+    if (has_long_value(change.before) || has_long_value(change.after)) {
+        TextBuffer rehearsal(long_value_size, [](std::string_view) {});
+        write_statement(rehearsal, table, change);
+        out.append(json_.carrier_fills());
+        json_.start_statement(table.schema);
+        return write_statement(out, table, change);
+    }
     draft_.clear();
     write_statement(draft_, table, change);
     write_all_of(out, std::string_view(json_.carrier_fills()), draft_.view());

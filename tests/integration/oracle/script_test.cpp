@@ -273,6 +273,14 @@ TEST_P(Scripts, UndoMoreThanIsKeptInMemory) {
                                "SET id = id + 2; DELETE FROM t WHERE id = 5");
 }
 
+TEST_P(Scripts, SpellLongJson) {
+    if (bench.is_mariadb())
+        GTEST_SKIP() << "MariaDB's JSON is text";
+    given("CREATE TABLE b (b BIT(3)); INSERT INTO b VALUES (5); CREATE TABLE t (j JSON);"
+          "INSERT INTO t VALUES (JSON_ARRAY(REPEAT('é''\\\\', 100000))), (JSON_ARRAY(REPEAT('£', 200000)));");
+    expect_undone_and_replayed("UPDATE t SET j = JSON_ARRAY(j, (SELECT CAST(b AS JSON) FROM b))");
+}
+
 TEST_P(Scripts, FollowAServerATransactionAtATime) {
     given(plain_table);
     const auto start =

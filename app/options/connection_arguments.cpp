@@ -108,6 +108,7 @@ ConnectionArguments::ConnectionArguments(CLI::App& command, Discover discover)
 std::vector<ServerChoices> ConnectionArguments::choose(const std::vector<std::string>& names) const {
     std::vector<ServerChoices> servers;
     const auto saved = names.empty() ? std::vector<ServerChoices>() : saved_servers_for(names);
+    servers.reserve(names.size());
     for (const auto& name : names)
         servers.push_back(values_->applied_to(choices_for(name, saved)));
 
@@ -124,8 +125,9 @@ std::vector<ServerChoices> ConnectionArguments::choose(const std::vector<std::st
         if (!used)
             throw UsageError("--socket is for the SERVER localhost, or for use with no SERVER.");
     } else if (names.empty() && !(values_->given.login_path + values_->given.defaults_file).empty()) {
-        if (auto server = values_->applied_to({});
-            !(server.address = monitor::address_in_option_files(server)).empty())
+        auto server = values_->applied_to({});
+        server.address = monitor::address_in_option_files(server);
+        if (!server.address.empty())
             servers.push_back(server);
     }
     return servers;

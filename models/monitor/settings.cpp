@@ -32,6 +32,7 @@ constexpr std::array<std::pair<std::string_view, std::string ServerChoices::*>, 
 }};
 constexpr std::array<std::string_view, 3> password_source_names{"option-files", "keyring", "ask"};
 
+const SettingsJson& expect(SettingsJson&&, SettingsJson::value_t, std::string_view) = delete;
 const SettingsJson& expect(const SettingsJson& value, SettingsJson::value_t type, std::string_view what) {
     if (value.type() != type)
         throw Error(fmt::format("{} must be of type {}, not {}.", what, SettingsJson(type).type_name(),

@@ -3,6 +3,8 @@
 #include "models/monitor/settings.h"
 #include "tests/support/at_home.h"
 
+#include <fmt/format.h>
+
 namespace relaylens::options {
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include <QClipboard>
 #include <QGridLayout>
+#include <QGuiApplication>
 
 namespace relaylens::connect {
 

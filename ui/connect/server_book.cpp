@@ -9,6 +9,7 @@
 
 #include <QCheckBox>
 #include <QPointer>
+#include <fmt/format.h>
 
 namespace relaylens::connect {
 namespace {

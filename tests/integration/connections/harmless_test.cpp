@@ -5,6 +5,8 @@
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/wait_until.h"
 
+#include <fmt/format.h>
+
 namespace relaylens::test {
 namespace {
 
@@ -103,6 +105,8 @@ TEST_P(Harmless, SendsOnlyReadsAndItsStreamsPassUnnoticed) {
     EXPECT_THAT(home.run({"status", source.address(), replica.address()}).output, HasSubstr("stopped"));
     EXPECT_THAT(home.run({"check", source.address(), replica.address()}).output, HasSubstr("stopped"));
     EXPECT_EQ(home.run({"events", source.url()}).status, 0);
+    EXPECT_THAT(home.run({"events", source.url(), "--format=sql"}).output, HasSubstr("INSERT INTO"));
+    EXPECT_EQ(home.run({"record", source.address(), replica.address(), "--duration=1s"}).status, 0);
     EXPECT_EQ(home.run({"summary", source.url()}).status, 0);
     EXPECT_EQ(mysql::check_access(source.monitor_login(), {}).missing_grants(), "");
 

@@ -4,6 +4,7 @@
 #include "tests/integration/connections/shared_servers.h"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 #include <netdb.h>
 #include <sys/socket.h>
 

@@ -2,6 +2,7 @@
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/wait_until.h"
 
+#include <fmt/format.h>
 #include <mysql.h>
 #include <sys/socket.h>
 

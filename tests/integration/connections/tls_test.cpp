@@ -1,6 +1,8 @@
 #include "models/mysql/known_servers.h"
 #include "tests/integration/connections/shared_servers.h"
 
+#include <fmt/format.h>
+
 namespace relaylens::test {
 namespace {
 

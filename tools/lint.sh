@@ -16,7 +16,7 @@ tidy() {
   [[ ! -e $passed/$key ]] || return 0
   echo "clang-tidy $(sed 's|^build/lint/||; s|/CMakeFiles/.*||' <<<"$unity")"
   # The compiler checks shadowing, file by file.
-  clang-tidy --quiet --extra-arg=-Wno-shadow -p build/lint "$unity" 2> >(grep -v ' generated\.$' >&2) && touch "$passed/$key"
+  clang-tidy --quiet --extra-arg=-Wno-shadow --extra-arg="-I$PWD/build/lint/moc" -p build/lint "$unity" 2> >(grep -v ' generated\.$' >&2) && touch "$passed/$key"
 }
 
 if [[ ${1:-} == --one ]]; then
@@ -38,8 +38,9 @@ for folder; do files "$folder/*.cpp" "$folder/*.h"; done | xargs -0 -r clang-for
 
 mkdir -p "$passed"
 cmake build/lint --log-level=WARNING >/dev/null
-# Qt's generated files are included by the unity files. Making them must not build the libraries.
-ninja -C build/lint -t targets all | sed -n 's/^\([a-z_-]*_autogen\): phony$/\1/p' | xargs -r ninja -C build/lint --quiet
+# What moc generates is not ours to lint, so empty files stand in for it.
+mkdir -p build/lint/moc
+git grep --untracked -hoP '#include "\K\w+\.moc' | sed 's|^|build/lint/moc/|' | xargs -r touch
 (cd build/lint && find "$@" -path '*/Unity/*.cxx' -not -path './CMakeFiles/*') | sed 's|^\./||; s|^|build/lint/|' |
   xargs -r -n1 -P"$CMAKE_BUILD_PARALLEL_LEVEL" "$0" --one
 echo "Lint passed."

@@ -9,7 +9,7 @@
 namespace relaylens::cli {
 namespace {
 
-struct Choices {
+struct StatusChoices {
     bool watch = false;
     std::string format = "table";
 };
@@ -49,7 +49,7 @@ bool show_once(const MonitorArguments& servers, const std::string& format, const
 Command add_status(CLI::App& program) {
     auto* parser = program.add_subcommand("status", "Show the topology, its lag and its problems");
     const MonitorArguments servers(*parser);
-    const auto choices = std::make_shared<Choices>();
+    const auto choices = std::make_shared<StatusChoices>();
     parser->add_flag("--watch", choices->watch, "Keep polling; --duration implies it");
     const PaceArguments pace(*parser);
     parser->add_option("--format", choices->format)

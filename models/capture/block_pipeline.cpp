@@ -4,23 +4,12 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 namespace relaylens::capture {
 namespace {
-
-/// Lanes mostly wait for each other for less time than it takes to fall asleep and be woken.
-bool spin_until(auto done) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(40);
-    while (!done()) {
-        if (std::chrono::steady_clock::now() > deadline)
-            return false;
-    }
-    return true;
-}
 
 /// A lane reads a block and skims it for the next lane, alone; decodes it, beside the others; and delivers
 /// it, in turn. So a block stays in one core's cache all the way.
@@ -73,9 +62,7 @@ private:
     bool take(Job& job) {
         // While an event this large is in memory, no other block is read.
         constexpr std::uint64_t large_event = 4 << 20;
-        std::unique_lock reading(read_mutex_, std::defer_lock);
-        if (!spin_until([&] { return reading.try_lock(); }))
-            reading.lock();
+        std::unique_lock reading(read_mutex_);
         if (abort_.stop_requested())
             throw Cancelled();
         if (ended_)
@@ -127,8 +114,6 @@ private:
     }
 
     void wait_for_turn(std::uint64_t number) {
-        if (spin_until([&] { return turn_ == number; }))
-            return;
         std::unique_lock lock(turn_mutex_);
         turn_changed_.wait(lock, [&] { return turn_ == number || abort_.stop_requested(); });
         if (turn_ != number)
@@ -164,7 +149,7 @@ private:
 
     std::mutex turn_mutex_;
     std::condition_variable turn_changed_;
-    std::atomic<std::uint64_t> turn_ = 0;
+    std::uint64_t turn_ = 0;
     std::exception_ptr failure_;
 };
 

@@ -91,6 +91,19 @@ std::uint64_t total_size(const LogRequest& request) {
     return total;
 }
 
+void report_sequence(const capture::SequenceProblems& problems, Values values, ProgressLine& progress) {
+    if (values == Values::Replayed) {
+        if (problems.disorder)
+            throw Error("No exact script can be made. " + *problems.disorder +
+                        " Name each log once, oldest first.");
+        return;
+    }
+    if (problems.disorder)
+        progress.note(*problems.disorder);
+    for (const auto& gap : problems.gaps)
+        progress.note(gap);
+}
+
 /// Speaks of an outage when it begins, changes and ends, not at each attempt.
 auto outage_reporter(ProgressLine& progress) {
     return [&progress, problem = std::string()](const capture::StreamState& state) mutable {
@@ -126,7 +139,9 @@ std::unique_ptr<capture::ServerSchema> open_schema(const LogRequest& request, Pr
 } // namespace
 
 LogInput::LogInput(const LogRequest& request, std::stop_token stop)
-    : stop_(std::move(stop)), selection_(request.selection) {
+    : stop_(std::move(stop)), selection_(request.selection),
+      sequence_(capture::check_sequence(capture::list_logs(request.files))) {
+    report_sequence(sequence_, request.values, progress_);
     source_ = request.server ? capture::open_server(*request.server, request.range, request.follow,
                                                     outage_reporter(progress_))
                              : capture::open_files(request.files, request.range, request.follow);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/progress_line.h"
+#include "models/capture/log_sequence.h"
 #include "models/capture/place.h"
 #include "models/capture/selection.h"
 #include "models/capture/server_schema.h"
@@ -29,6 +30,9 @@ public:
 
     /// Null if there is no server to ask.
     capture::ServerSchema* schema() const { return schema_.get(); }
+    /// Between the files. For Values::Replayed they are left to the script to tell; else they have been
+    /// noted.
+    const std::vector<std::string>& gaps() const { return sequence_.gaps; }
     /// The range, unfiltered.
     capture::EventSource& source() const { return *source_; }
     /// What to decode it with. May be null.
@@ -47,6 +51,7 @@ public:
 private:
     std::stop_token stop_;
     capture::Selection selection_;
+    capture::SequenceProblems sequence_;
     ProgressLine progress_;
     std::unique_ptr<capture::ServerSchema> schema_;
     std::unique_ptr<binlog::DefinitionSource> definitions_;

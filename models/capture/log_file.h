@@ -39,7 +39,7 @@ private:
     UniqueFd fd_;
 };
 
-/// The logs that files, `.index` files and folders stand for, in order. Throws Error.
+/// The logs that files, `.index` files and folders stand for, in order and once each. Throws Error.
 std::vector<std::filesystem::path> list_logs(const std::vector<std::filesystem::path>& paths);
 
 /// Where the server puts the log after `path`: bin.000043 for bin.000042. Nothing for a name without a

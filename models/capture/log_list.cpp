@@ -19,6 +19,9 @@ void append_indexed_logs(Paths& logs, const std::filesystem::path& index) {
     std::string text = read_file(index, largest_index);
     if (text.starts_with(byte_order_mark))
         text.erase(0, byte_order_mark.size());
+    if (text.contains('\0'))
+        throw Error(
+            fmt::format("{} is not a list of logs. If it is UTF-16, save it as UTF-8.", index.native()));
     std::ranges::replace(text, '\r', '\n');
     std::ranges::replace(text, '\\', '/'); // From a server on Windows.
     const auto lines = split(text, '\n');
@@ -110,6 +113,9 @@ Paths list_logs(const Paths& paths) {
         else
             logs.push_back(path);
     }
+    // `bin.*` names each log twice: by itself, and through bin.index.
+    std::set<std::filesystem::path> seen;
+    std::erase_if(logs, [&](const auto& log) { return !seen.insert(log.lexically_normal()).second; });
     return logs;
 }
 

@@ -240,4 +240,24 @@ std::vector<TableName> tables_changed_by(std::string_view sql, std::string_view 
     return tables;
 }
 
+std::optional<TriggerChange> trigger_change_in(std::string_view sql, std::string_view default_schema) {
+    Reader reader(sql, default_schema);
+    if (!reader.take({"CREATE", "DROP"}))
+        return std::nullopt;
+    reader.take_all({"OR", "REPLACE"});
+    if (reader.take({"DEFINER"}))
+        reader.skip_to({"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT", "VIEW", "PACKAGE"});
+    if (!reader.take({"TRIGGER"}))
+        return std::nullopt;
+    reader.take_all({"IF", "NOT", "EXISTS"});
+    auto named = reader.take_table(Effect::Keeps);
+    TriggerChange change{.schema = std::move(named.schema), .name = std::move(named.table)};
+    if (reader.take({"BEFORE", "AFTER"})) {
+        change.action = lowercase(reader.take_name());
+        reader.skip_past({"ON"});
+        change.table = reader.take_table(Effect::Keeps).table;
+    }
+    return change;
+}
+
 } // namespace relaylens::capture

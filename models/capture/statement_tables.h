@@ -2,6 +2,7 @@
 
 #include "models/capture/table_name.h"
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -30,5 +31,15 @@ std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_vi
 /// The tables that DDL is about, or that an INSERT, REPLACE, UPDATE, DELETE or LOAD writes to; for one with
 /// a join, all that it joins. A statement on a whole schema gives that with an empty name.
 std::vector<TableName> tables_changed_by(std::string_view sql, std::string_view default_schema);
+
+/// A CREATE TRIGGER, or with no `table` and `action` a DROP TRIGGER.
+struct TriggerChange {
+    std::string schema;
+    std::string name;
+    std::string table;
+    std::string action; ///< As binlog::action_name spells it.
+};
+
+std::optional<TriggerChange> trigger_change_in(std::string_view sql, std::string_view default_schema);
 
 } // namespace relaylens::capture

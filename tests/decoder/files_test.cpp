@@ -68,6 +68,24 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
     EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("both binlogs and relay logs"));
 }
 
+TEST_F(Files, ALogCountsOnceAndWhatIsAmissInTheirSequenceIsTold) {
+    const auto first = save("bin.999999", LogBuilder().transaction(1).bytes());
+    const auto second = save("bin.1000000", LogBuilder().transaction(2).bytes());
+    const auto fourth = save("bin.1000002", LogBuilder().transaction(4).bytes());
+    const auto index = save("bin.index", "./bin.999999\n./bin.1000000\n");
+    EXPECT_THAT(numbers_in(decode({first, second, index}).output), ElementsAre(1, 2));
+
+    const auto notes = [&](const std::string& one, const std::string& other) {
+        return home_.run({"summary", one, other}).errors;
+    };
+    EXPECT_EQ(notes(first, second), "");
+    EXPECT_THAT(notes(second, first), AllOf(HasSubstr("but is older"), Not(HasSubstr("Left out"))));
+    EXPECT_THAT(notes(second, fourth), HasSubstr("between bin.1000000 and bin.1000002"));
+    EXPECT_THAT(notes(first, save("bin (1).999999", LogBuilder().transaction(1).bytes())),
+                HasSubstr("is a copy of"));
+    EXPECT_THAT(decode({save("wide.index", from_hex("ff fe 62 00"))}).fault, HasSubstr("UTF-16"));
+}
+
 TEST_F(Files, WhatIsNoPlainLogIsToldWhatToDo) {
     const std::string mariadb_encrypted = LogBuilder("5.6.1-MariaDB")
                                               .event(EventType::StartEncryption, std::string(17, '\1'))

@@ -62,17 +62,59 @@ const mysql::SideEffects& SideEffectChecks::look_up(const SqlTable& table) {
 void SideEffectChecks::check(const SqlTable& table, const mysql::SideEffects& effects,
                              const RowChange& change, std::uint16_t rows_flags) {
     if (effects.triggers) {
-        for (const auto& trigger : *effects.triggers) {
-            if (trigger.action == binlog::action_name(change.action()))
-                report(fmt::format("the trigger {} would fire for each {} on {}", trigger.name,
-                                   trigger.action, table.table->full_name()));
-        }
+        for (const auto& trigger : *effects.triggers)
+            check_trigger(table, trigger.name, trigger.action, change);
+    }
+    for (const auto& trigger : own_triggers_) {
+        if (equals_ignoring_case(trigger.table, table.table->name) &&
+            equals_ignoring_case(trigger.schema, table.table->schema))
+            check_trigger(table, trigger.name, trigger.action, change);
     }
     if (undo_ && effects.cascades && (rows_flags & binlog::rows_flag::no_foreign_key_checks) == 0) {
         for (const auto& cascade : *effects.cascades)
             check_undone_cascade(table, cascade, change,
                                  (rows_flags & binlog::rows_flag::cascades_logged) != 0);
     }
+}
+
+void SideEffectChecks::follow_ddl(std::string_view sql, std::string_view default_schema) {
+    if (const auto change = capture::trigger_change_in(sql, default_schema))
+        return follow_trigger(*change);
+    using Effect = capture::SchemaChange::Effect;
+    const auto changes = capture::schema_changes_in(sql, default_schema);
+    for (std::size_t index = 0; index < changes.size(); ++index) {
+        const auto is_its = [&](const capture::TriggerChange& trigger) {
+            return changes[index].concerns(trigger.schema, trigger.table);
+        };
+        if (changes[index].effect == Effect::Drops) {
+            std::erase_if(own_triggers_, is_its);
+        } else if (changes[index].effect == Effect::Alters && index + 1 < changes.size()) {
+            // A rename comes as the old name and then the new, and takes the triggers along.
+            for (auto& trigger : own_triggers_) {
+                if (is_its(trigger))
+                    trigger.table = changes[index + 1].table;
+            }
+            ++index;
+        }
+    }
+}
+
+void SideEffectChecks::follow_trigger(const capture::TriggerChange& change) {
+    const auto replaced = std::erase_if(own_triggers_, [&](const capture::TriggerChange& trigger) {
+        return trigger.name == change.name && trigger.schema == change.schema;
+    });
+    if (!change.table.empty())
+        own_triggers_.push_back(change);
+    else if (replaced == 0 && !effects_.empty())
+        cautions_.add(fmt::format("Unchecked: the trigger {}.{} may fire until the script drops it.",
+                                  change.schema, change.name));
+}
+
+void SideEffectChecks::check_trigger(const SqlTable& table, std::string_view name, std::string_view action,
+                                     const RowChange& change) {
+    if (action == binlog::action_name(change.action()))
+        report(fmt::format("the trigger {} would fire for each {} on {}", name, action,
+                           table.table->full_name()));
 }
 
 void SideEffectChecks::check_undone_cascade(const SqlTable& table, const mysql::Cascade& cascade,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/capture/statement_tables.h"
 #include "models/mysql/table_catalog.h"
 #include "models/report/sql/table.h"
 
@@ -36,7 +37,13 @@ public:
     void check(const SqlTable& table, const mysql::SideEffects& effects, const RowChange& change,
                std::uint16_t rows_flags);
 
+    /// Takes note of the triggers that the script's own DDL makes and drops, which no schema need show.
+    void follow_ddl(std::string_view sql, std::string_view default_schema);
+
 private:
+    void follow_trigger(const capture::TriggerChange& change);
+    void check_trigger(const SqlTable& table, std::string_view name, std::string_view action,
+                       const RowChange& change);
     void check_undone_cascade(const SqlTable& table, const mysql::Cascade& cascade, const RowChange& change,
                               bool logged);
     void report(const std::string& hazard);
@@ -46,6 +53,7 @@ private:
     bool overridden_;
     Cautions& cautions_;
     std::map<std::string, mysql::SideEffects> effects_;
+    std::vector<capture::TriggerChange> own_triggers_;
 };
 
 } // namespace relaylens::report

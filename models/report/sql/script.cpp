@@ -63,7 +63,10 @@ class Script final : public SqlScript {
 public:
     explicit Script(ScriptOptions options)
         : options_(std::move(options)),
-          checks_(options_.side_effects, options_.undo, options_.ignore_side_effects, cautions_) {}
+          checks_(options_.side_effects, options_.undo, options_.ignore_side_effects, cautions_) {
+        for (const auto& caution : options_.known_cautions)
+            cautions_.add(caution);
+    }
 
     void begin(TextBuffer&, const Transaction& transaction) override {
         script_.truncate(whole_size_);
@@ -235,6 +238,8 @@ private:
         if (!is_ddl && !binlog::unsafe_reasons(query.sql).empty())
             cautions_.add(fmt::format("Unsafe: a statement at {} may give another result when run again.",
                                       place_of(transaction)));
+        if (is_ddl)
+            checks_.follow_ddl(binlog::sql_text(query), query.schema);
         introduce(transaction, !is_ddl);
         write_logged_statement(script_.text(), statement,
                                std::holds_alternative<gtid::MariadbGtid>(transaction.gtid.id));

@@ -13,6 +13,8 @@ struct ScriptOptions {
     bool ignore_side_effects = false;
     /// For a log without end, and not for undo: prints each transaction as soon as it is whole.
     bool follow = false;
+    /// What the caller knows to be amiss with the log.
+    std::vector<std::string> known_cautions;
 
     WriteBytes print;
     /// Gets what the script's comments warn of.

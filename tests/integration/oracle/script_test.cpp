@@ -186,6 +186,42 @@ TEST_P(Scripts, RefuseATriggerThatWouldFire) {
     expect_refusal(bench.events(log("DELETE FROM t"), "undo-sql"), "trigger noted");
 }
 
+TEST_P(Scripts, RefuseATriggerThatTheyCreateThemselves) {
+    const std::string tables = plain_table + "CREATE TABLE audit (id INT);";
+    const std::string create =
+        "CREATE TRIGGER s.`no ted` AFTER INSERT ON s.t FOR EACH ROW INSERT INTO audit VALUES (NEW.id);";
+    const std::string drop = "DROP TRIGGER `no ted`;";
+    given(tables);
+    const auto logs = log(create + "INSERT INTO t VALUES (3, 3);" + drop);
+    const auto changed = dump();
+    expect_refusal(bench.events(logs, "sql"), "trigger no ted");
+    const auto script = bench.output(logs, "sql", {"--filter", "not (type:ddl sql:trigger)"});
+    given(tables);
+    bench.run(script);
+    EXPECT_TRUE(same_dump(dump(), changed));
+
+    expect_refusal(
+        bench.events(log(create + "RENAME TABLE t TO u; INSERT INTO u VALUES (4, 4);" + drop), "sql"),
+        "each insert on s.u");
+    given(tables);
+    expect_replayed(create + "UPDATE t SET n = 0;" + drop + "INSERT INTO t VALUES (3, 3);");
+    bench.run(in_schema + create);
+    EXPECT_THAT(bench.output(log("INSERT INTO t VALUES (5, 5);" + drop), "sql"),
+                HasSubstr("-- Unchecked: the trigger s.no ted may fire"));
+}
+
+TEST_P(Scripts, RefuseLogsOutOfOrderAndTellOfAGap) {
+    given(plain_table);
+    const auto first = log("UPDATE t SET n = 3").at(0);
+    log("UPDATE t SET n = 4");
+    const auto last = log("UPDATE t SET n = 5").at(0);
+    EXPECT_THAT(bench.events({last, first}, "undo-sql"),
+                testing::FieldsAre(1, "", HasSubstr("but is older")));
+    EXPECT_THAT(
+        bench.events({first, last}, "undo-sql"),
+        testing::FieldsAre(0, HasSubstr("-- Left out: what was logged between"), HasSubstr("Left out")));
+}
+
 TEST_P(Scripts, UndoACascadeOnlyIfItWasLogged) {
     given(plain_table + "CREATE TABLE child (id INT PRIMARY KEY, t INT, CONSTRAINT owner FOREIGN KEY (t) "
                         "REFERENCES t (id) ON DELETE CASCADE ON UPDATE CASCADE);"

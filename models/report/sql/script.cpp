@@ -124,6 +124,7 @@ private:
         bool introduced = false;
         bool started = false; ///< START TRANSACTION has been written.
         RowMode mode;
+        const binlog::Table* replaced_in = nullptr; ///< If the last row was a delete whose statement goes on.
     };
 
     /// A prepared XA transaction, as a range of `aside_`.
@@ -177,6 +178,20 @@ private:
         open_.mode = mode;
     }
 
+    /// Call it once for each row.
+    bool checks_foreign_keys(const binlog::RowsEvent& event) {
+        using enum binlog::RowAction;
+        const auto has = [&](std::uint16_t flag) { return (event.flags & flag) != 0; };
+        const bool may_be_replaced = event.action == Delete && !has(binlog::rows_flag::statement_end);
+        const bool replaces =
+            std::exchange(open_.replaced_in, may_be_replaced ? event.table : nullptr) == event.table;
+        // Where cascades are logged, a child may come before its parent, and the server must add none of its
+        // own: a REPLACE had none, although it is logged as a delete and an insert.
+        if (has(binlog::rows_flag::cascades_logged) && (event.action != Insert || replaces))
+            return false;
+        return !has(binlog::rows_flag::no_foreign_key_checks);
+    }
+
     void write_row(const Transaction& transaction, const binlog::RowsEvent& event, const binlog::Row& row) {
         const auto& [table, effects] = known(event);
         if (options_.undo && !(is_whole(table, row.before) && is_whole(table, row.after)))
@@ -198,14 +213,9 @@ private:
             std::swap(change.before, change.after);
         checks_.check(table, *effects, change, event.flags);
 
-        // Where cascades are logged, a child may come before its parent. Only deleting does not mind that.
-        const bool may_cascade = event.action != binlog::RowAction::Insert &&
-                                 change.action() != binlog::RowAction::Delete &&
-                                 (event.flags & binlog::rows_flag::cascades_logged) != 0;
         introduce(transaction, true);
         switch_to({.lenient = rows_.needs_lenient_mode(table, change),
-                   .foreign_key_checks =
-                       !may_cascade && (event.flags & binlog::rows_flag::no_foreign_key_checks) == 0});
+                   .foreign_key_checks = checks_foreign_keys(event)});
         if (versioned && !options_.undo) {
             const auto microseconds = versioned->time.time_since_epoch().count();
             append(fmt::format("SET STATEMENT timestamp = {}.{:06} FOR ", microseconds / 1'000'000,

@@ -237,6 +237,15 @@ TEST_P(Scripts, UndoACascadeOnlyIfItWasLogged) {
         expect_refusal(bench.events(log("DELETE FROM t"), "undo-sql"), "foreign key owner");
 }
 
+TEST_P(Scripts, CascadeAReplaceOnlyAsFarAsTheServerDid) {
+    given(plain_table + "CREATE TABLE child (id INT PRIMARY KEY, t INT, FOREIGN KEY (t) REFERENCES t (id) ON "
+                        "DELETE CASCADE); INSERT INTO child VALUES (1, 1), (2, 2);");
+    const std::string replace = "REPLACE INTO t VALUES (3, 3), (1, 10), (4, 4), (2, 20)";
+    if (GetParam() == Flavour::Mysql96)
+        expect_undone(replace);
+    expect_replayed(replace);
+}
+
 TEST_P(Scripts, SayWhatIsUncheckedWithoutASchema) {
     if (GetParam() == Flavour::Mysql57)
         GTEST_SKIP() << "5.7 cannot log names";

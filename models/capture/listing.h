@@ -42,6 +42,7 @@ public:
     Listing(std::shared_ptr<const TransactionIndex> index, ListQuery query);
 
     const std::shared_ptr<const TransactionIndex>& index() const { return index_; }
+    const ListQuery& query() const { return query_; }
     bool in_log_order() const { return query_.key == SortKey::LogOrder; }
     bool lists_all() const { return !query_.range && !query_.sieve && in_log_order(); }
     Progress progress() const;

@@ -129,15 +129,17 @@ QVariant TransactionListModel::headerData(int section, Qt::Orientation orientati
                   "may be a second off.");
     if (role != Qt::DisplayRole)
         return {};
-    return std::array{zone_ == Zone::Utc ? tr("Committed (UTC)") : tr("Committed (local)"),
-                      tr("GTID"),
-                      tr("Tables"),
-                      tr("Inserted"),
-                      tr("Updated"),
-                      tr("Deleted"),
-                      tr("Size"),
-                      tr("Took"),
-                      tr("Notes")}[section];
+    const bool sorted = listing_ && !listing_->in_log_order() && listing_->query().key == sort_key(section);
+    const QString arrow = !sorted ? QString() : listing_->query().descending ? u"▾ "_s : u"▴ "_s;
+    return arrow + std::array{zone_ == Zone::Utc ? tr("Committed (UTC)") : tr("Committed (local)"),
+                              tr("GTID"),
+                              tr("Tables"),
+                              tr("Inserted"),
+                              tr("Updated"),
+                              tr("Deleted"),
+                              tr("Size"),
+                              tr("Took"),
+                              tr("Notes")}[section];
 }
 
 Cell TransactionListModel::cell(const capture::IndexedTransaction& transaction, Column column) const {

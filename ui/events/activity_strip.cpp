@@ -114,8 +114,8 @@ void ActivityStrip::paintEvent(QPaintEvent*) {
     painter.drawText(labels, Qt::AlignLeft, qt(format_time(first.from, zone_, "%F %T")));
     painter.drawText(
         labels, Qt::AlignHCenter,
-        tr("up to %1 in %2")
-            .arg(qt(format_count(peak, "transaction")), qt(format_duration(first.to - first.from))));
+        tr("bars of %1, the highest with %2")
+            .arg(qt(format_duration(first.to - first.from)), qt(format_count(peak, "transaction"))));
     painter.drawText(labels, Qt::AlignRight,
                      qt(format_time(bars_.range_of(bins.size() - 1).to, zone_, "%F %T")));
 }

@@ -23,6 +23,8 @@ DetailCard::DetailCard(QWidget* parent)
     table_->setModel(&model_);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     show_cell_table(*table_);
+    table_->setStyleSheet(
+        QStringLiteral("QTableCornerButton::section { background: transparent; border: none; }"));
     names_note_->setObjectName("namesNote");
     names_note_->setContentsMargins(theme::padding, 4, theme::padding, 0);
     add_body(message_);
@@ -123,7 +125,8 @@ void DetailCard::size_columns() {
     int used = 0;
     for (int column = 0; column < fitted; ++column) {
         table_->resizeColumnToContents(column);
-        table_->setColumnWidth(column, std::min(table_->columnWidth(column) + theme::gap, width() / 3));
+        table_->setColumnWidth(column, std::min(table_->columnWidth(column) + theme::gap,
+                                                width() / (grid || column == 0 ? 3 : 5)));
         used += table_->columnWidth(column);
     }
     if (!grid && model_.columnCount() > before_column + 1)

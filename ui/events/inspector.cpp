@@ -32,7 +32,7 @@ Inspector::Inspector(QWidget* parent)
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(theme::splitter(Qt::Horizontal, {{tree_card, 27}, {detail_, 48}, {bytes_card_, 25}}));
+    layout->addWidget(theme::splitter(Qt::Horizontal, {{tree_card, 25}, {detail_, 52}, {bytes_card_, 23}}));
 
     for (QAbstractScrollArea* pane : findChildren<QAbstractScrollArea*>()) {
         pane->installEventFilter(this);

@@ -44,7 +44,7 @@ void TransactionList::size_columns() {
     };
     fit(Model::Committed, code.horizontalAdvance(u"2027-01-01 14:01:48.911"_s));
     fit(Model::Gtid, code.horizontalAdvance(u"3e11fa47…:10895899"_s));
-    fit(Model::Tables, text.averageCharWidth() * 28);
+    fit(Model::Tables, text.averageCharWidth() * 38);
     for (const int column : {Model::Inserted, Model::Updated, Model::Deleted})
         fit(column, text.horizontalAdvance(u"1,204,118"_s));
     fit(Model::Size, text.horizontalAdvance(u"1,023 KB"_s));
@@ -65,7 +65,7 @@ void TransactionList::list(std::shared_ptr<const capture::TransactionIndex> inde
 
 void TransactionList::sort_by(int column, Qt::SortOrder order) {
     const capture::SortKey key = Model::sort_key(column);
-    horizontalHeader()->setSortIndicator(column, order);
+
     if (key == capture::SortKey::LogOrder && query_.key == key)
         return;
     query_.key = key;
@@ -79,7 +79,7 @@ void TransactionList::sort_by(int column, Qt::SortOrder order) {
 }
 
 void TransactionList::run_query() {
-    horizontalHeader()->setSortIndicatorShown(query_.key != capture::SortKey::LogOrder);
+
     wanted_ = following_ ? std::nullopt : selected_;
     model_->set_query(index_, query_);
     Q_EMIT query_changed();

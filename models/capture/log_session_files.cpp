@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 namespace relaylens::capture {
 namespace {
@@ -74,9 +75,16 @@ private:
     }
 
     void index_what_is_there(LogSession& session, const LogFile& file, const std::stop_token& stop) {
-        while (file.read(position_, block_)) {
+        // Copying a block out of the kernel takes about as long as indexing one, so the two go side by side.
+        constexpr std::size_t size = 1 << 20;
+        for (std::future<bool> reading;
+             reading.valid() ? reading.get() : file.read(position_, next_block_, size);) {
             if (stop.stop_requested())
                 throw Cancelled();
+            std::swap(block_, next_block_);
+            reading = std::async(std::launch::async, [&, after = position_ + block_.bytes.size()] {
+                return file.read(after, next_block_, size);
+            });
             indexer_->add(block_.run(), file.path(), position_);
             position_ += block_.bytes.size();
             session.update([&](SessionStatus& status) {
@@ -124,7 +132,7 @@ private:
     std::chrono::steady_clock::time_point last_listed_;
     std::size_t next_file_ = 0;
     std::uint64_t position_ = LogFile::first_position;
-    Block block_;
+    Block block_, next_block_;
     std::optional<Indexer> indexer_;
 };
 

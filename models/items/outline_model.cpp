@@ -33,7 +33,13 @@ struct OutlineModel::Item {
     }
 };
 
-OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(std::make_unique<Item>()) {}
+OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(std::make_unique<Item>()) {
+    patience_.setInterval(std::chrono::milliseconds(250));
+    connect(&patience_, &QTimer::timeout, this, [this] {
+        replace({}, {});
+        Q_EMIT delayed();
+    });
+}
 
 OutlineModel::~OutlineModel() = default;
 
@@ -41,6 +47,7 @@ void OutlineModel::show(const capture::TransactionSource& source, const QString&
                         const capture::Filter& filter) {
     constexpr std::uint64_t read_at_once = 32 << 20;
     jobs_.cancel();
+    patience_.start();
     read(source, name, filter, read_at_once);
 }
 
@@ -85,6 +92,7 @@ void OutlineModel::read(const capture::TransactionSource& source, const QString&
 void OutlineModel::replace(std::optional<capture::TransactionSource> source,
                            std::vector<capture::OutlineNode> roots) {
     beginResetModel();
+    patience_.stop();
     child_jobs_.cancel();
     source_ = std::move(source);
     top_ = std::make_unique<Item>();

@@ -5,6 +5,7 @@
 #include "models/items/background.h"
 
 #include <QAbstractItemModel>
+#include <QTimer>
 
 namespace relaylens::items {
 
@@ -16,7 +17,8 @@ public:
     explicit OutlineModel(QObject* parent = nullptr);
     ~OutlineModel() override;
 
-    /// The previous transaction stays until this one has been read. `name` stands beside the root.
+    /// The previous transaction stays for a moment, so that the tree does not flicker. `name` stands beside
+    /// the root.
     void show(const capture::TransactionSource& source, const QString& name,
               const capture::Filter& filter = {});
     void clear();
@@ -42,6 +44,8 @@ Q_SIGNALS:
     /// twice: its start, then all.
     void shown(const QModelIndex& first_change);
     void failed(const QString& problem);
+    /// The tree has been emptied, as reading takes a while.
+    void delayed();
 
 private:
     struct Item;
@@ -55,6 +59,7 @@ private:
     std::unique_ptr<Item> top_;
     Jobs jobs_;
     Jobs child_jobs_;
+    QTimer patience_;
 };
 
 } // namespace relaylens::items

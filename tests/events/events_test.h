@@ -25,6 +25,8 @@ private Q_SLOTS:
     void pausing_and_stopping_lose_nothing();
     void the_capture_is_a_private_binlog_and_can_be_erased();
     void a_small_quota_drops_the_oldest();
+    void a_capture_stops_past_its_goal_and_at_a_full_disk_and_goes_on();
+    void asks_the_server_for_a_table_once();
     void goes_to_transactions_that_are_not_cached();
     void names_what_keeps_a_stream_from_starting();
 
@@ -35,6 +37,7 @@ private Q_SLOTS:
     void opens_compressed_transactions();
     void lists_files_as_the_server_does();
     void handles_files_that_grow_shrink_and_vanish();
+    void follows_the_relay_logs_of_a_server_without_gtids();
 
     // search_test.cpp
     void filters_sorts_and_narrows_in_time();

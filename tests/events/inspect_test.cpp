@@ -1,3 +1,4 @@
+#include "app/demo/replication.h"
 #include "models/base/files.h"
 #include "tests/events/events_test.h"
 
@@ -164,6 +165,25 @@ void EventsTest::handles_files_that_grow_shrink_and_vanish() {
     QTRY_COMPARE(ui_->listed(), 2);
     std::filesystem::remove(copy);
     TRY_CONTAINS(ui_->text_in("logProblems"), u"is gone");
+}
+
+void EventsTest::follows_the_relay_logs_of_a_server_without_gtids() {
+    demo::Sandbox sandbox;
+    const demo::ServerSpec plain{.flavour = server_.flavour(), .gtids = false};
+    const std::vector<demo::Server*> servers = sandbox.start_all({plain, plain});
+    demo::replicate(*servers[1], *servers[0], {.by_position = true});
+    servers[1]->query("SET GLOBAL relay_log_purge = OFF");
+    servers[0]->query("CREATE DATABASE d; CREATE TABLE d.t (a INT); INSERT INTO d.t VALUES (1)");
+    ui_->view.open_files({servers[1]->data_folder() / "relay.index"});
+    QTRY_COMPARE(ui_->listed(), 3);
+
+    servers[0]->query("FLUSH BINARY LOGS; INSERT INTO d.t VALUES (2)");
+    ui_->click("followButton");
+    TRY_CONTAINS(ui_->current_path(), u"@1 = 2");
+    QCOMPARE(ui_->listed(), 4);
+    ui_->type_filter(u"row.@1 = 1"_s);
+    TRY_CONTAINS(ui_->current_path(), u"@1 = 1");
+    QTRY_COMPARE(ui_->text_in("logProblems"), QString());
 }
 
 } // namespace relaylens::test

@@ -7,6 +7,9 @@
 #include <QPushButton>
 
 #include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <csignal>
 
 namespace relaylens::test {
 
@@ -78,10 +81,12 @@ void EventsTest::a_small_quota_drops_the_oldest() {
     model.set_query(session->index(), {});
     for (std::uint64_t id = 1; id <= written; ++id) {
         run(fmt::format("INSERT INTO orders VALUES ({}, 'open', REPEAT('x', 1000))", id));
-        model.refresh();
+        // The tester cannot bear rows that go while it looks at them.
+        if (id % 25 == 0) {
+            QTRY_COMPARE(session->index()->bounds().end, id);
+            model.refresh();
+        }
     }
-    QTRY_COMPARE(session->index()->bounds().end, written);
-    model.refresh();
     QVERIFY(model.rowCount() > 30 && model.rowCount() < 60);
 
     std::uint64_t on_disk = 0;
@@ -98,6 +103,56 @@ void EventsTest::a_small_quota_drops_the_oldest() {
     QCOMPARE(session->index()->seek(oldest.place()), oldest.serial);
     const capture::TransactionSource source{session->index(), oldest};
     QCOMPARE(capture::read_outline(source, {}).root.row_count, 1U);
+}
+
+void EventsTest::a_capture_stops_past_its_goal_and_at_a_full_disk_and_goes_on() {
+    using Phase = capture::SessionStatus::Phase;
+    const std::string file = server_.binlog_files().back().filename();
+    const auto insert = [&](int id) {
+        run(fmt::format("INSERT INTO orders VALUES ({}, 'open', REPEAT('x', 20000))", id));
+    };
+    insert(1);
+    const auto session =
+        capture::browse_server({server_.monitor_login(), ui_->cache.path(), 256 << 10,
+                                capture::LogPosition{file, 4}, capture::FilePosition{file, 4}});
+    insert(2);
+    QTRY_COMPARE(session->status().phase, Phase::Stopped);
+    QVERIFY(session->index()->bounds().end >= 1);
+    session->resume();
+    QTRY_COMPARE(session->index()->bounds().end, 2U);
+
+    // A limit on the size of files cuts a write short, as a full disk does.
+    rlimit unlimited{};
+    ::getrlimit(RLIMIT_FSIZE, &unlimited);
+    const rlimit small{10'000, unlimited.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::setrlimit(RLIMIT_FSIZE, &small);
+    insert(3);
+    const bool failed = QTest::qWaitFor([&] { return session->status().phase == Phase::Failed; }, 20'000);
+    ::setrlimit(RLIMIT_FSIZE, &unlimited);
+    QVERIFY(failed);
+    TRY_CONTAINS(theme::qt(session->status().problem), u"capture.00000");
+    session->resume();
+    QTRY_COMPARE(session->index()->bounds().end, 3U);
+    QCOMPARE(capture::read_outline({session->index(), *session->index()->find(2)}, {}).root.row_count, 1U);
+}
+
+void EventsTest::asks_the_server_for_a_table_once() {
+    run("INSERT INTO orders (id) VALUES (1)");
+    stream(1);
+    TRY_CONTAINS(ui_->current_path(), u"id = 1");
+    const auto selects = [&] {
+        return connection_->query("SHOW GLOBAL STATUS LIKE 'Com_select'").rows.at(0).at(1);
+    };
+    const auto before = selects();
+    run("INSERT INTO orders (id) VALUES (2)");
+    TRY_CONTAINS(ui_->current_path(), u"id = 2");
+    QCOMPARE(selects(), before);
+
+    run("ALTER TABLE orders CHANGE id number INT; INSERT INTO orders (number) VALUES (3)");
+    TRY_CONTAINS(ui_->current_path(), u"number = 3");
+    click(ui_->list(), 0);
+    TRY_CONTAINS(ui_->current_path(), u"id = 1");
 }
 
 void EventsTest::goes_to_transactions_that_are_not_cached() {
@@ -123,6 +178,8 @@ void EventsTest::goes_to_transactions_that_are_not_cached() {
 
     ui_->go_to(theme::qt(server_.binlog_files().back().filename().native()) + u":4");
     TRY_CONTAINS(ui_->current_path(), u"id = 4");
+    ui_->go_to(theme::qt(kept) + u":99999999");
+    TRY_CONTAINS(ui_->text_in("answerNotice"), u":99999999");
     ui_->go_to(u"1h"_s);
     TRY_CONTAINS(ui_->current_path(), u"id = 2");
 }

@@ -144,7 +144,7 @@ private:
         if (!log)
             return;
         counter_ = std::make_shared<capture::ActivityCounter>(log->session().index(), list_.list().query(),
-                                                              log->schema());
+                                                              log->definitions());
         problem_->set_message({});
         show({}, log->session().index()->bounds().end);
         read_on();

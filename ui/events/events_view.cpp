@@ -276,6 +276,12 @@ ListCard& EventsView::list_card() const {
     return *parts_->list_card;
 }
 
+std::optional<EventsView::Stream> EventsView::stream() const {
+    const OpenLog* log = parts_->log.get();
+    return log && log->server() ? std::optional(Stream{*log->server(), log->session().index()})
+                                : std::nullopt;
+}
+
 QString EventsView::status_text() const {
     return parts_->status_text;
 }

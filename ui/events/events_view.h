@@ -11,6 +11,10 @@
 #include <memory>
 #include <vector>
 
+namespace relaylens::capture {
+class TransactionIndex;
+}
+
 namespace relaylens::events {
 
 class ListCard;
@@ -39,6 +43,13 @@ public:
     void open_files(const std::vector<std::filesystem::path>& paths);
     /// Asks the user which files to open.
     void choose_files();
+
+    struct Stream {
+        monitor::ServerDefinition server;
+        std::shared_ptr<const capture::TransactionIndex> index;
+    };
+    /// Empty for files, and while nothing is open.
+    std::optional<Stream> stream() const;
 
     /// For the status bar: "Streaming from orders-1, 412 trx/s · Capture 1.2 GB of 4 GB". Empty while
     /// nothing is open.

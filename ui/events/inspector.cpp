@@ -39,6 +39,10 @@ Inspector::Inspector(QWidget* parent)
         pane->viewport()->installEventFilter(this);
     }
     connect(&outline_, &items::OutlineModel::shown, this, &Inspector::open_outline);
+    connect(&outline_, &items::OutlineModel::delayed, this, [this] {
+        show_message(tr("Reading the transaction…"),
+                     tr("Its column names may have to come from the server."));
+    });
     connect(&outline_, &items::OutlineModel::failed, this, &Inspector::show_problem);
     connect(tree_->selectionModel(), &QItemSelectionModel::currentChanged, this, &Inspector::read_detail);
     connect(detail_, &DetailCard::bytes_selected, bytes_, &BytesView::highlight);
@@ -144,10 +148,7 @@ void Inspector::show_transaction(const capture::TransactionSource& source, const
 void Inspector::clear() {
     outline_.clear();
     history_jobs_.cancel();
-    detail_jobs_.cancel();
-    detail_->show_message(tr("No transaction is selected"),
-                          tr("Pick one in the list to see what it changed."));
-    show_bytes({});
+    show_message(tr("No transaction is selected"), tr("Pick one in the list to see what it changed."));
 }
 
 bool Inspector::eventFilter(QObject*, QEvent* event) {
@@ -181,8 +182,12 @@ void Inspector::read_detail(const QModelIndex& index) {
 }
 
 void Inspector::show_problem(const QString& problem) {
+    show_message(tr("This cannot be read"), problem, theme::Tone::Bad);
+}
+
+void Inspector::show_message(const QString& title, const QString& text, theme::Tone tone) {
     detail_jobs_.cancel();
-    detail_->show_message(tr("This cannot be read"), problem, theme::Tone::Bad);
+    detail_->show_message(title, text, tone);
     show_bytes({});
 }
 

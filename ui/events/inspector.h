@@ -50,6 +50,7 @@ private:
     void open_outline(const QModelIndex& first_change);
     void read_detail(const QModelIndex& index);
     void show_problem(const QString& problem);
+    void show_message(const QString& title, const QString& text, theme::Tone tone = theme::Tone::Muted);
     void add_buttons();
     void update_buttons();
     void show_history();

@@ -100,6 +100,8 @@ void ListCard::add_controls(QMenu* sources) {
     connect(follow_, &QPushButton::clicked, list_, &TransactionList::set_following);
     connect(list_, &TransactionList::following_changed, this, [this](bool following) {
         follow_->setChecked(following);
+        if (following && log_)
+            log_->stop_seeking();
         if (following && range_)
             set_range({});
     });
@@ -184,7 +186,7 @@ void ListCard::run_query() {
     if (!log_)
         return list_->list(nullptr, {}, {});
     const auto& index = log_->session().index();
-    list_->list(index, range_, capture::sieve_for(filter_->filter(), index, log_->schema()));
+    list_->list(index, range_, capture::sieve_for(filter_->filter(), index, log_->definitions()));
 }
 
 QStringList ListCard::vocabulary() const {

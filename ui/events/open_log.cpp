@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/capture/locate.h"
+#include "models/capture/remembered_definitions.h"
 #include "models/items/cell.h"
 #include "ui/theme/text.h"
 
@@ -30,18 +31,21 @@ OpenLog::~OpenLog() {
     session_->stop();
     schema_stop_.request_stop();
     items::dispose(std::move(session_));
-    items::dispose(std::move(schema_));
+    schema_.reset();
+    items::dispose(std::move(definitions_));
 }
 
 void OpenLog::take_schema_from(const mysql::ConnectionOptions& server) {
     std::exchange(schema_stop_, {}).request_stop();
-    items::dispose(std::move(schema_));
+    schema_.reset();
+    items::dispose(std::move(definitions_));
     schema_ = std::make_shared<capture::ServerSchema>(capture::SchemaRequest{server, paths_},
                                                       schema_stop_.get_token());
+    definitions_ = std::make_shared<capture::RememberedDefinitions>(schema_);
 }
 
 capture::TransactionSource OpenLog::source_of(const capture::IndexedTransaction& transaction) const {
-    return {session_->index(), transaction, schema_};
+    return {session_->index(), transaction, definitions_};
 }
 
 void OpenLog::refresh() {
@@ -123,6 +127,20 @@ void OpenLog::ask_server(const capture::Place& place) {
                          });
 }
 
+void OpenLog::stop_seeking() {
+    server_search_.cancel();
+    awaited_.reset();
+}
+
+/// Whether a stream has gone on to a later file than that of `place`.
+bool OpenLog::has_passed(const capture::Place& place) const {
+    const auto* position = std::get_if<capture::FilePosition>(&place);
+    const capture::TransactionIndex& index = *session_->index();
+    const auto newest = index.find(index.bounds().end - 1);
+    return server_ && position && newest &&
+           capture::compare_log_names(newest->place().file, position->file) > 0 && !index.seek(place);
+}
+
 void OpenLog::look_for_awaited() {
     if (!awaited_ || server_search_.busy())
         return;
@@ -130,7 +148,7 @@ void OpenLog::look_for_awaited() {
     if (const std::optional<capture::Serial> serial = session_->index()->seek(place)) {
         awaited_.reset();
         Q_EMIT found(*serial);
-    } else if (!running() || status_.phase == Phase::Watching) {
+    } else if (!running() || status_.phase == Phase::Watching || has_passed(place)) {
         awaited_.reset();
         const QString wanted = items::line_text(capture::place_text(place));
         Q_EMIT not_found(

@@ -26,6 +26,8 @@ public:
     capture::LogSession& session() const { return *session_; }
     /// Null for files, until a server is chosen.
     const std::shared_ptr<capture::ServerSchema>& schema() const { return schema_; }
+    /// The same for decoders, which ask often.
+    const std::shared_ptr<binlog::DefinitionSource>& definitions() const { return definitions_; }
     /// For the column names that the log lacks.
     void take_schema_from(const mysql::ConnectionOptions& server);
     capture::TransactionSource source_of(const capture::IndexedTransaction& transaction) const;
@@ -41,6 +43,7 @@ public:
     void seek(const capture::Place& place);
     /// For a capture that was started in order to reach `place`.
     void await(const capture::Place& place) { awaited_ = place; }
+    void stop_seeking();
     const std::optional<capture::Place>& awaited() const { return awaited_; }
 
 Q_SIGNALS:
@@ -52,6 +55,7 @@ Q_SIGNALS:
 private:
     std::optional<capture::Serial> find_in_index(const capture::Place& place) const;
     void ask_server(const capture::Place& place);
+    bool has_passed(const capture::Place& place) const;
     void look_for_awaited();
     void measure_rate();
 
@@ -61,6 +65,7 @@ private:
     capture::SessionStatus status_;
     std::vector<std::filesystem::path> paths_;
     std::shared_ptr<capture::ServerSchema> schema_;
+    std::shared_ptr<binlog::DefinitionSource> definitions_;
     std::stop_source schema_stop_;
 
     std::optional<capture::Place> awaited_;

@@ -18,11 +18,14 @@ using binlog::QueryKind;
 using binlog::Transaction;
 
 constexpr std::size_t max_cached_tables = 1024;
+/// In the flags of a rows event of MariaDB's.
+constexpr std::uint16_t no_constraint_checks = 0x80;
 
 /// The settings that differ from row to row. Each transaction starts and ends with the default ones.
 struct RowMode {
     bool lenient = false;
     bool foreign_key_checks = true;
+    bool constraint_checks = true; ///< Only MariaDB can switch them off, so `assignments` leaves it out.
 
     bool operator==(const RowMode&) const = default;
     std::string assignments() const {
@@ -173,8 +176,11 @@ private:
     }
 
     void switch_to(RowMode mode) {
+        const auto wanted = options_.undo ? open_.mode : mode;
         if (mode != open_.mode)
-            append(fmt::format("SET {};\n", (options_.undo ? open_.mode : mode).assignments()));
+            append(fmt::format("SET {};\n", wanted.assignments()));
+        if (mode.constraint_checks != open_.mode.constraint_checks)
+            append(fmt::format("SET check_constraint_checks = {:d};\n", wanted.constraint_checks));
         open_.mode = mode;
     }
 
@@ -194,6 +200,8 @@ private:
 
     void write_row(const Transaction& transaction, const binlog::RowsEvent& event, const binlog::Row& row) {
         const auto& [table, effects] = known(event);
+        if (options_.undo && table.is_sequence)
+            return cautions_.add(fmt::format("The sequence {} is not set back.", table.table->full_name()));
         if (options_.undo && !(is_whole(table, row.before) && is_whole(table, row.after)))
             throw Inexact(
                 fmt::format("a row of {} is logged as a partial image, as binlog_row_image was not FULL",
@@ -215,7 +223,8 @@ private:
 
         introduce(transaction, true);
         switch_to({.lenient = rows_.needs_lenient_mode(table, change),
-                   .foreign_key_checks = checks_foreign_keys(event)});
+                   .foreign_key_checks = checks_foreign_keys(event),
+                   .constraint_checks = !table.table->mariadb || (event.flags & no_constraint_checks) == 0});
         if (versioned && !options_.undo) {
             const auto microseconds = versioned->time.time_since_epoch().count();
             append(fmt::format("SET STATEMENT timestamp = {}.{:06} FOR ", microseconds / 1'000'000,

@@ -67,6 +67,7 @@ SqlTable::SqlTable(std::shared_ptr<const binlog::Table> logged)
                            .by_label = has_distinct_labels(column)});
         has_json |= column.kind == ValueKind::Json;
     }
+    is_sequence = table->mariadb && columns.size() == 8 && table->columns[0].name == "next_not_cached_value";
     if (period) {
         columns[period->start].writable = columns[period->end].writable = false;
         std::erase(key, period->end);

@@ -29,6 +29,7 @@ struct SqlTable {
     std::vector<std::size_t> key;
     std::optional<Period> period;
     bool has_json = false;
+    bool is_sequence = false; ///< MariaDB logs each new state of one as an insert.
 };
 
 /// A change as a statement makes it, which for undo and for versioned tables is not as it was logged.

@@ -301,6 +301,24 @@ TEST_P(Scripts, UndoThePresentRowsOfAVersionedTable) {
     EXPECT_EQ(present(), before);
 }
 
+TEST_P(Scripts, UndoRowsThatASequenceNumbered) {
+    if (!bench.is_mariadb())
+        GTEST_SKIP() << "only MariaDB has sequences";
+    given("CREATE SEQUENCE ids NOCACHE; CREATE TABLE t (id INT PRIMARY KEY DEFAULT NEXTVAL(ids));");
+    const auto script = bench.output(log("INSERT INTO t VALUES (), ()"), "undo-sql");
+    EXPECT_THAT(script, HasSubstr("The sequence s.ids is not set back"));
+    bench.run(script);
+    EXPECT_EQ(bench.connection().query_value("SELECT COUNT(*) FROM s.t"), "0");
+}
+
+TEST_P(Scripts, SkipTheConstraintsThatTheSessionSkipped) {
+    if (!bench.is_mariadb())
+        GTEST_SKIP() << "only MariaDB can switch them off";
+    const std::string unchecked = "SET check_constraint_checks = 0;";
+    given("CREATE TABLE t (n INT CHECK (n > 0));" + unchecked + "INSERT INTO t VALUES (-1);");
+    expect_undone_and_replayed("INSERT INTO t VALUES (1);" + unchecked + "UPDATE t SET n = n - 5");
+}
+
 TEST_P(Scripts, UndoIsAllOrNothing) {
     given(plain_table);
     const auto script =

@@ -31,10 +31,11 @@ th, td {{ padding: 5px 8px; border-bottom: 1px solid {2}; vertical-align: top; }
 th {{ color: {1}; background-color: {3}; }}
 .short {{ white-space: nowrap; }}
 .verdict {{ font-size: 17px; font-weight: bold; }}
+.text, .note {{ line-height: 135%; }}
 .note {{ color: {1}; font-size: 12px; }}
 .warning {{ color: {4}; }}
 .critical {{ color: {5}; font-weight: bold; }}
-main {{ max-width: {6}px; margin: 32px auto; padding: 0 16px; line-height: 1.45; overflow-wrap: break-word; }}
+main {{ max-width: {6}px; margin: 32px auto; padding: 0 16px; overflow-wrap: break-word; }}
 svg {{ max-width: 100%; height: auto; }}
 h2 {{ break-after: avoid; }}
 tr {{ break-inside: avoid; }}
@@ -147,7 +148,7 @@ private:
         const auto sentences = summary_in_words(analysis_, zone_);
         add("h2", "Summary");
         add("p", sentences.front(), "verdict");
-        add("p", fmt::to_string(fmt::join(sentences | std::views::drop(1), " ")));
+        add("p", fmt::to_string(fmt::join(sentences | std::views::drop(1), " ")), "text");
     }
 
     void add_charts(const std::stop_token& stop) {

@@ -3,6 +3,8 @@
 #include "models/capture/log_file.h"
 #include "models/capture/transaction_index.h"
 
+#include <functional>
+
 namespace relaylens::capture {
 
 /// From `from` up to, and without, `to`.

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <ranges>
 
 namespace relaylens::report {
 namespace {

@@ -1,5 +1,6 @@
 #include "models/history/masking.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>

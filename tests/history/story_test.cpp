@@ -4,6 +4,7 @@
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace relaylens::history {
@@ -25,7 +26,7 @@ protected:
         std::filesystem::copy_file(
             std::filesystem::path(FIXTURES) / (GetParam().substr(0, GetParam().find('_')) + ".db"), file);
         if (GetParam().ends_with("migrated"))
-            Writer{file};
+            const Writer migrating(file);
     }
 
     Snapshot at(Duration time) const { return Reader(file).snapshot_at(new_year + time).value().snapshot; }
@@ -59,8 +60,8 @@ TEST_P(Story, FillsEveryTable) {
 
 TEST_P(Story, EndsUpWithTheTablesOfANewFile) {
     const std::string describe = "PRAGMA user_version; SELECT sql FROM sqlite_schema ORDER BY name";
-    Writer{file};
-    Writer{home / "new.db"};
+    const Writer migrating(file);
+    const Writer creating(home / "new.db");
     EXPECT_EQ(ask(file, describe), ask(home / "new.db", describe));
 }
 

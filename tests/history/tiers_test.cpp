@@ -2,6 +2,7 @@
 #include "tests/history/support/fleet.h"
 #include "tests/support/home.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace relaylens::history {
@@ -77,8 +78,8 @@ TEST_F(Tiers, AReaderThatIsShortOfTimeGetsCoarserRows) {
 }
 
 TEST_F(Tiers, TheFileRemembersItsRetention) {
-    Writer(file, {.minutes = 240h});
-    Writer(file, {.samples = 2h});
+    for (const Retention& retention : {Retention{.minutes = 240h}, Retention{.samples = 2h}})
+        const Writer writer(file, retention);
     EXPECT_EQ(ask(file, "SELECT tier, keep_ms / 3600000 FROM retention ORDER BY 2"),
               "samples|2\nminutes|240\nhours|9600");
 }

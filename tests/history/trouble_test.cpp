@@ -5,6 +5,7 @@
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <fcntl.h>
@@ -96,7 +97,7 @@ TEST_F(Trouble, Damaged) {
     const std::string whole = read_file(file);
     replace_file(file, whole.substr(0, whole.size() / 2));
     expect_refusal("is damaged");
-    replace_file(file, std::string(whole).replace(4096 * 8, 4096 * 4, 4096 * 4, '\xee'));
+    replace_file(file, std::string(whole).replace(32'768, 16'384, 16'384, '\xee'));
     expect_refusal("is damaged");
 }
 

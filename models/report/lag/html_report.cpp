@@ -271,7 +271,7 @@ private:
             const auto& series = analysis_.replica(incident->series).series;
             std::string length = format_duration(to_duration(incident->length_ms));
             if (!incident->recovered)
-                length = "≥ " + length;
+                length.insert(0, "≥ ");
             rows.push_back({{when(to_time(incident->start), incident->resolution)},
                             {replica_name(series)},
                             {incident->length_ms > 0 ? length : "unknown"},

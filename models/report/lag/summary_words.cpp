@@ -115,7 +115,7 @@ std::string describe(const std::optional<LagInterval>& lag) {
     const std::string low = words(lag->low);
     if (!lag->high)
         return "≥ " + low;
-    const std::string high = words(*lag->high);
+    std::string high = words(*lag->high);
     if (low == high)
         return high;
     return lag->low == 0 ? "≤ " + high : fmt::format("{} to {}", low, high);

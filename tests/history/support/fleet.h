@@ -3,6 +3,8 @@
 #include "models/history/poll_maker.h"
 #include "models/history/writer.h"
 
+#include <functional>
+
 namespace relaylens::test {
 
 constexpr WallTime new_year = std::chrono::sys_days(std::chrono::year(2027) / 1 / 1);

@@ -10,6 +10,7 @@
 #include "tests/support/home.h"
 #include "tests/support/wait_until.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 

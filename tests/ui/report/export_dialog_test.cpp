@@ -109,3 +109,5 @@ private Q_SLOTS:
 
 QTEST_MAIN(relaylens::report::ExportDialogTest)
 #include "export_dialog_test.moc"
+
+#include <QLabel>

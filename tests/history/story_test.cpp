@@ -143,6 +143,7 @@ TEST_P(Story, ListsWhatChanged) {
                     FieldsAre(_, "db2", "", "applier-error", new_year + 60s, new_year + 69s, false, _)));
     EXPECT_THAT(changes.restarts, ElementsAre(FieldsAre(new_year + 90s, new_year + 88s, _, "db3")));
     std::vector<std::string> settings;
+    settings.reserve(changes.settings.size());
     for (const auto& c : changes.settings)
         settings.push_back(fmt::format("{} {} {} {}>{}", (c.time - new_year) / 1s, c.server, c.key.name,
                                        c.before.value_or(""), c.after.value_or("")));

@@ -14,7 +14,7 @@
 namespace relaylens::report {
 namespace {
 
-constexpr int page_width = 700;
+constexpr int sheet_width = 700;
 constexpr int most_pages = 6;
 
 QString first_rows(const history::Reader& history, const LagReportRequest& request, ReportFormat format,
@@ -51,7 +51,7 @@ Preview::Preview(std::filesystem::path history_file, QWidget* parent)
     rows_->setFont(theme::monospace_font());
     for (QWidget* page : std::initializer_list<QWidget*>{message_, pages_, rows_})
         addWidget(page);
-    setMinimumWidth(page_width + 2 * theme::gap + pages_->verticalScrollBar()->sizeHint().width() + 4);
+    setMinimumWidth(sheet_width + 2 * theme::gap + pages_->verticalScrollBar()->sizeHint().width() + 4);
     connect(&job_, &theme::LatestJob::failed, this, &Preview::show_problem);
 }
 
@@ -71,7 +71,7 @@ void Preview::show_report(const LagReportRequest& request, ReportFormat format) 
             theme::qt(html_report(history, analyse(history, request, stop), request.zone, stop)));
         QList<QImage> pages;
         for (int page = 0; page < std::min(report.page_count(), most_pages); ++page)
-            pages.emplace_back(report.page_image(page, qRound(page_width * ratio)))
+            pages.emplace_back(report.page_image(page, qRound(sheet_width * ratio)))
                 .setDevicePixelRatio(ratio);
         return [this, pages, count = report.page_count()] { show_pages(pages, count); };
     });

@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPlainTextEdit>
@@ -109,5 +110,3 @@ private Q_SLOTS:
 
 QTEST_MAIN(relaylens::report::ExportDialogTest)
 #include "export_dialog_test.moc"
-
-#include <QLabel>

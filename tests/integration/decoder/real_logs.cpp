@@ -64,7 +64,7 @@ const std::filesystem::path& RealLogs::varied_log() {
 
 std::vector<nlohmann::json> RealLogs::json_events(const std::filesystem::path& log) const {
     const auto result = home_.run({"events", log, "--format", "json"});
-    EXPECT_THAT(result, testing::FieldsAre(0, testing::_, ""));
+    EXPECT_THAT(result, testing::FieldsAre(0, testing::_, "")) << result.errors;
     std::vector<nlohmann::json> lines;
     for (const auto line : split(result.output, '\n'))
         lines.push_back(nlohmann::json::parse(line));

@@ -125,18 +125,18 @@ TEST_P(RealLogs, TextShowsOnlyWhatChanged) {
 TEST_P(RealLogs, MariadbsOldTimesWithFractionsNeedTheSchema) {
     if (!mariadb())
         GTEST_SKIP() << "only MariaDB has them";
-    const auto log = log_of(R"(
-        SET GLOBAL mysql56_temporal_format = OFF;
-        CREATE TABLE old_times (at TIME(6), word VARCHAR(9));
-        SET GLOBAL mysql56_temporal_format = ON;
-        INSERT INTO old_times VALUES ('-12:34:56.789012', 'one'))");
+    // Not the shared server, all of whose logs another test reads.
+    auto& own = sandbox().start({.flavour = GetParam(), .options = {"--mysql56-temporal-format=OFF"}});
+    own.query("CREATE DATABASE old; CREATE TABLE old.times (at TIME(6), word VARCHAR(9));"
+              "INSERT INTO old.times VALUES ('-12:34:56.789012', 'one')");
+    const auto log = own.rotate_binlog();
     EXPECT_THAT(home_.run({"events", log}),
                 testing::FieldsAre(1, testing::Not(HasSubstr("@1=")), HasSubstr("--schema-from")));
-    EXPECT_THAT(home_
-                    .run({"events", log, "--schema-from", server().address(), "--defaults-file",
-                          server().root_option_file()})
-                    .output,
-                HasSubstr("at='-12:34:56.789012', word='one'"));
+    EXPECT_THAT(
+        home_.run({"events", log, "--schema-from", own.address(), "--defaults-file", own.root_option_file()})
+            .output,
+        HasSubstr("at='-12:34:56.789012', word='one'"));
+    own.kill();
 }
 
 TEST_P(RealLogs, ARowOfDefaultsCountsInAMinimalImage) {

@@ -94,13 +94,16 @@ private:
         }
         if (judged.verdict != Verdict::Unknown)
             return judged.verdict;
-        const TransactionFacts facts{.id = judged.shape->id_with(record.gtid_number),
-                                     .time = record.time,
-                                     .server_id = judged.shape->server_id,
-                                     .rows = record.rows(),
-                                     .size = record.size};
-        const Verdict overall = filter_.judge(facts);
-        return overall != Verdict::Unknown ? overall : judge_changes(*judged.shape, facts);
+        facts_.time = record.time;
+        facts_.server_id = judged.shape->server_id;
+        facts_.rows = record.rows();
+        facts_.size = record.size;
+        // Putting the GTID together takes longer than most tests do.
+        if (const Verdict verdict = filter_.judge(facts_); verdict != Verdict::Unknown)
+            return verdict;
+        TransactionFacts facts = facts_;
+        facts.id = judged.shape->id_with(record.gtid_number);
+        return judge_changes(*judged.shape, facts);
     }
 
     void examine_side_by_side(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
@@ -145,6 +148,7 @@ private:
     std::shared_ptr<const TransactionIndex> index_;
     std::shared_ptr<binlog::DefinitionSource> definitions_;
     std::vector<Judged> judged_;
+    TransactionFacts facts_;
 };
 
 class MatchFinder : public binlog::Visitor {

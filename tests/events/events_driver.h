@@ -5,6 +5,7 @@
 #include "ui/events/events_view.h"
 
 #include <QTableView>
+#include <QTimer>
 #include <QTreeView>
 
 namespace relaylens::test {

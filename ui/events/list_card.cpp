@@ -202,7 +202,8 @@ void ListCard::refresh(bool may_select) {
     list_->refresh(may_select);
     // The strip catches up quickly after a change, and is then calmer than the list.
     constexpr int refreshes_per_strip = 10;
-    if (++refreshes_ < refreshes_per_strip || refreshes_ % refreshes_per_strip == 0)
+    ++refreshes_;
+    if (refreshes_ < refreshes_per_strip || refreshes_ % refreshes_per_strip == 0)
         strip_->set_timeline(list_->transactions().listing()->timeline());
     update_controls();
     update_count();

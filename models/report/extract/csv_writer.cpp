@@ -12,7 +12,7 @@ std::string value_cell(std::span<const binlog::Value> image, std::size_t column)
     if (image.empty() || image[column].absent())
         return {};
     const binlog::Value& value = image[column];
-    const std::string text = binlog::display_text(value);
+    std::string text = binlog::display_text(value);
     if (value.null() || binlog::is_scalar(value.column->kind))
         return text;
     return text.empty() || text == "NULL" ? '"' + text + '"' : csv_field(text);

@@ -2,6 +2,8 @@
 
 #include "app/window/demo_menu.h"
 #include "app/window/status_bar.h"
+#include "app/window/time_bar.h"
+#include "models/history/reader.h"
 #include "ui/board/server_actions.h"
 #include "ui/events/activity_view.h"
 #include "ui/events/events_view.h"
@@ -16,11 +18,13 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
+#include <QStyle>
 #include <QtEvents>
 
 namespace relaylens::window {
@@ -30,13 +34,28 @@ using theme::ButtonKind;
 using theme::qt;
 using theme::Tone;
 
+namespace {
+
+overview::ReadRecord record_reader(const history::Recorder& recorder, const std::filesystem::path& file) {
+    return [&recorder, file](const history::ChartQuery& query, const std::stop_token& stop) {
+        // The chart goes on without a file, and the recorder says what is wrong with it.
+        const auto state = recorder.status().state;
+        const bool readable =
+            state == history::RecorderState::Recording || state == history::RecorderState::Following;
+        return overview::Record{recorder.chart(query, stop),
+                                readable ? history::Reader(file).changes(query.range) : history::Changes()};
+    };
+}
+
+} // namespace
+
 MainWindow::MainWindow(const Startup& startup)
     : storage_(startup), preferences_(Preferences::load(storage_.preferences)),
       watch_(startup, storage_, board_, this), notice_(new theme::Notice), pages_(new QStackedWidget),
-      overview_(
-          new overview::OverviewView(board_, std::bind_front(&history::Recorder::chart, &watch_.recorder()))),
+      overview_(new overview::OverviewView(board_, record_reader(watch_.recorder(), storage_.history))),
       events_(new events::EventsView(storage_.cache)),
-      status_bar_(new StatusBar(board_, watch_.recorder(), this)) {
+      status_bar_(new StatusBar(board_, watch_.recorder(), this)),
+      time_bar_(new TimeBar(board_, storage_.history)) {
     saver_.setMaxThreadCount(1);
     if (startup.demo)
         run_demo(*startup.demo);
@@ -69,6 +88,9 @@ MainWindow::MainWindow(const Startup& startup)
     show_problem({});
     connect_views();
     apply_preferences();
+    follow_polls();
+    if (!startup.history_file.empty())
+        connect(&watch_, &Watch::found_no_servers, time_bar_, &TimeBar::go_to_last_recorded);
     if (!startup.binlogs.empty())
         events_->open_files(startup.binlogs);
 }
@@ -115,7 +137,7 @@ theme::EmptyState* MainWindow::make_welcome() {
 }
 
 QWidget* MainWindow::make_toolbar() {
-    auto* toolbar = new QFrame;
+    QFrame* toolbar = toolbar_ = new QFrame;
     toolbar->setObjectName("toolbar");
     auto* row = new QHBoxLayout(toolbar);
     row->setContentsMargins(theme::gap, 6, theme::gap, 7);
@@ -135,6 +157,7 @@ QWidget* MainWindow::make_toolbar() {
             show_view(static_cast<View>(view));
         }
     });
+    row->addWidget(time_bar_, 1);
     row->addStretch();
 
     verdict_ = new theme::Label;
@@ -154,6 +177,16 @@ void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
     file->addAction(tr("&Add server…"), QKeySequence::New, &watch_, &Watch::ask_for_server);
     file->addAction(tr("&Open binlog…"), QKeySequence::Open, events_, &events::EventsView::choose_files);
+    file->addAction(tr("Open &history…"), this, &MainWindow::ask_for_history);
+    file->addSeparator();
+    const auto add_picture = [&](const QString& caption, const QString& name, auto widgets) {
+        file->addAction(caption, this, [=, this] { pictures_.save(widgets(), name); });
+    };
+    add_picture(tr("Save &topology as a picture…"), u"topology"_s,
+                [this] { return QWidgetList{overview_->topology()}; });
+    add_picture(tr("Save &lag chart as a picture…"), u"lag"_s, [this] { return overview_->lag().picture(); });
+    add_picture(tr("Save this &view as a picture…"), u"relaylens"_s,
+                [this] { return QWidgetList{pages_->currentWidget()}; });
     file->addAction(tr("&Export report…"), Qt::CTRL | Qt::Key_E, this, &MainWindow::export_report);
     file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, qApp, &QApplication::closeAllWindows);
@@ -174,6 +207,9 @@ void MainWindow::add_view_menu() {
     for (QAbstractButton* tab : tabs_->buttons())
         menu->addAction(tab->text(), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tabs_->id(tab)), tab,
                         &QAbstractButton::click);
+
+    menu->addSeparator();
+    menu->addAction(tr("&Go to a time…"), Qt::CTRL | Qt::Key_T, time_bar_, &TimeBar::ask_for_time);
 
     const auto add_choices = [&]<typename Value>(Value& preference, const QStringList& captions) {
         menu->addSeparator();
@@ -209,8 +245,8 @@ void MainWindow::add_server_menu() {
             menu->addSeparator();
         }
         menu->addAction(tr("Connect &all that are seen"), &board_, &board::Board::connect_all_requested)
-            ->setEnabled(
-                std::ranges::contains(board_.servers(), replication::Contact::Seen, &board::Server::contact));
+            ->setEnabled(!board_.past() && std::ranges::contains(board_.servers(), replication::Contact::Seen,
+                                                                 &board::Server::contact));
         menu->addAction(tr("Connect a&utomatically…"), &watch_, &Watch::ask_for_patterns);
         menu->addAction(tr("&Lag thresholds…"), &watch_, &Watch::ask_for_thresholds);
     });
@@ -237,6 +273,10 @@ void MainWindow::connect_views() {
             });
     connect(events_, &events::EventsView::opened, this, [this] { show_view(Events); });
     connect(events_, &events::EventsView::status_changed, status_bar_, &StatusBar::set_events_status);
+    connect(&board_, &board::Board::polled, this, &MainWindow::follow_polls);
+    connect(time_bar_, &TimeBar::problem, this, &MainWindow::show_problem);
+    connect(&pictures_, &PictureSaver::problem, this, &MainWindow::show_problem);
+    connect(&pictures_, &PictureSaver::saved, this, &MainWindow::announce);
     connect(&watch_, &Watch::problem, this, &MainWindow::show_problem);
     connect(status_bar_, &StatusBar::history_failed, this, &MainWindow::show_problem);
     connect(&notifier_, &findings::Notifier::raised, this, [this] { QApplication::alert(this); });
@@ -255,13 +295,23 @@ void MainWindow::show_view(View view) {
 
 void MainWindow::follow_board() {
     show_view(view_);
-    events_->set_servers(watch_.definitions());
     events_->set_server_names(board_.names());
+    if (const bool past = board_.past().has_value(); toolbar_->property("past").toBool() != past) {
+        toolbar_->setProperty("past", past);
+        toolbar_->setStyleSheet(u"* {}"_s); // Has it and its buttons styled anew.
+        follow_polls();
+    }
+}
 
-    const auto tally = findings::tally_of(board_.snapshot());
-    const bool live =
-        std::ranges::contains(board_.servers(), replication::Contact::Connected, &board::Server::contact);
-    verdict_->setText(!tally.text.isEmpty() ? tally.with_sign() : live ? tr("● Live") : QString());
+void MainWindow::follow_polls() {
+    events_->set_servers(watch_.definitions());
+    const auto tally = findings::tally_of(board_.live());
+    const bool live = std::ranges::contains(board_.live().servers, replication::Contact::Connected,
+                                            &board::Server::contact);
+    if (tally.text.isEmpty())
+        verdict_->setText(live && !board_.past() ? tr("● Live") : QString());
+    else
+        verdict_->setText(board_.past() ? tr("%1 now").arg(tally.with_sign()) : tally.with_sign());
     verdict_->set_tone(tally.text.isEmpty() ? Tone::Good : tally.tone);
     const QString title = demo_menu_ ? tr("Relaylens demo") : u"Relaylens"_s;
     setWindowTitle(tally.text.isEmpty() ? title : tally.text + u" – "_s + title);
@@ -272,14 +322,16 @@ void MainWindow::show_problem(const QString& message) {
     notice_->parentWidget()->setVisible(!message.isEmpty());
 }
 
+void MainWindow::announce(const QString& summary) {
+    constexpr int milliseconds_shown = 10'000;
+    status_bar_->showMessage(summary, milliseconds_shown);
+}
+
 void MainWindow::export_report() {
     auto* dialog =
-        new report::ExportDialog(storage_.history, overview_->chart_span(), preferences_.zone, this);
+        new report::ExportDialog(storage_.history, overview_->lag().reach(), preferences_.zone, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &report::ExportDialog::exported, this, [this](const QString& summary) {
-        constexpr int milliseconds_shown = 10'000;
-        status_bar_->showMessage(summary, milliseconds_shown);
-    });
+    connect(dialog, &report::ExportDialog::exported, this, &MainWindow::announce);
     dialog->open();
 }
 
@@ -306,11 +358,28 @@ void MainWindow::write_preferences() {
 }
 
 void MainWindow::open_demo_window() {
-    auto* window = new MainWindow({.demo = demo::DemoOptions()});
+    open_window({.demo = demo::DemoOptions()});
+}
+
+void MainWindow::ask_for_history() {
+    auto* dialog = new QFileDialog(this, tr("Open history"), {}, tr("Histories (*.db);;All files (*)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(
+        dialog, &QFileDialog::fileSelected, this,
+        [this](const QString& file) {
+            open_window({.history_file = file.toStdString(), .saved_servers = false});
+        },
+        Qt::QueuedConnection);
+    dialog->open();
+}
+
+void MainWindow::open_window(const Startup& startup) {
+    auto* window = new MainWindow(startup);
     window->setAttribute(Qt::WA_DeleteOnClose);
     window->restoreGeometry(saveGeometry());
     window->show();
-    if (board_.servers().empty() && events_->status_text().isEmpty())
+    if (!demo_menu_ && board_.servers().empty() && events_->status_text().isEmpty())
         close();
 }
 

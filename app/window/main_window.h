@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/picture_saver.h"
 #include "app/window/preferences.h"
 #include "app/window/watch.h"
 #include "ui/findings/notifier.h"
@@ -21,6 +22,7 @@ namespace relaylens::window {
 
 class DemoMenu;
 class StatusBar;
+class TimeBar;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -51,12 +53,17 @@ private:
 
     void show_view(View view);
     void follow_board();
+    void follow_polls();
+    void announce(const QString& summary);
     void show_problem(const QString& message);
     void export_report();
     void apply_preferences();
     void save_preferences();
     void write_preferences();
     void open_demo_window();
+    void ask_for_history();
+    /// In place of this one, if that is empty.
+    void open_window(const Startup& startup);
     void show_about();
 
     Storage storage_;
@@ -65,8 +72,10 @@ private:
     findings::Notifier notifier_{board_};
     Watch watch_;
     QThreadPool saver_;
+    PictureSaver pictures_{this};
 
     View view_ = Overview;
+    QFrame* toolbar_ = nullptr;
     QButtonGroup* tabs_ = nullptr;
     theme::Label* verdict_ = nullptr;
     theme::Notice* notice_;
@@ -75,6 +84,7 @@ private:
     overview::OverviewView* overview_;
     events::EventsView* events_;
     StatusBar* status_bar_;
+    TimeBar* time_bar_;
     DemoMenu* demo_menu_ = nullptr;
 };
 

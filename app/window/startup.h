@@ -13,6 +13,7 @@ struct Startup {
     std::vector<std::filesystem::path> binlogs;
     std::filesystem::path history_file; ///< Empty for the usual one.
     std::optional<demo::DemoOptions> demo;
+    bool saved_servers = true; ///< False to look at a history alone.
 };
 
 /// Where a window keeps things. The demo's are temporary, so that it leaves the user's alone.

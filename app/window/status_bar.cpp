@@ -20,7 +20,7 @@ StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorde
         addWidget(label);
     addPermanentWidget(demo_);
 
-    connect(&board, &board::Board::changed, this, [this, &board, &recorder] {
+    connect(&board, &board::Board::polled, this, [this, &board, &recorder] {
         show_servers(board);
         show_history(recorder.status());
     });
@@ -28,15 +28,15 @@ StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorde
 }
 
 void StatusBar::show_servers(const board::Board& board) {
-    const auto servers =
-        board.servers() | std::views::transform([](const auto* server) -> auto& { return *server; });
+    auto servers =
+        board.live().servers | std::views::filter([](const auto& server) { return !server.alias_of; });
     const auto monitored = std::ranges::count_if(servers, replication::is_monitored);
     const auto connected = std::ranges::count_if(servers, replication::is_answering);
     connected_->setText(monitored == 0 ? tr("No servers")
                                        : tr("%1 of %2 connected").arg(connected).arg(monitored));
     connected_->set_tone(connected < monitored ? Tone::Warning : Tone::Muted);
     polling_->setText(monitored == 0 ? QString()
-                                     : tr("Polling every %1 s").arg(to_seconds(board.snapshot().interval)));
+                                     : tr("Polling every %1 s").arg(to_seconds(board.live().interval)));
 }
 
 void StatusBar::show_history(const history::RecorderStatus& status) {

@@ -38,7 +38,14 @@ Watch::Watch(const Startup& startup, const Storage& storage, board::Board& board
     connect(&board, &board::Board::mute_requested, this, &Watch::mute);
 
     apply_settings({});
-    book_.load(startup.servers.empty());
+    if (startup.servers.empty() && !startup.demo) {
+        const auto look = [this, saved = startup.saved_servers](const monitor::Settings& settings) {
+            if (!saved || settings.servers.empty())
+                Q_EMIT found_no_servers();
+        };
+        connect(&book_, &connect::ServerBook::settings_changed, this, look, Qt::SingleShotConnection);
+    }
+    book_.load(startup.servers.empty() && startup.saved_servers);
     for (const auto& server : startup.servers)
         add(server);
 }
@@ -57,8 +64,8 @@ void Watch::add(const ServerDefinition& server) {
 
 std::vector<ServerDefinition> Watch::definitions() const {
     std::vector<ServerDefinition> servers;
-    for (const auto* server : board_.servers()) {
-        if (auto defined = definition(server->key))
+    for (const auto& server : board_.live().servers) {
+        if (auto defined = definition(server.key); defined && !server.alias_of)
             servers.push_back(std::move(*defined));
     }
     return servers;
@@ -73,7 +80,7 @@ void Watch::apply_settings(const monitor::Settings& settings) {
 }
 
 void Watch::replace(const ServerDefinition& before, const ServerDefinition& after) {
-    for (const auto& server : board_.snapshot().servers) {
+    for (const auto& server : board_.live().servers) {
         if (definition(server.key) == before)
             monitor_.replace(server.key, after);
     }

@@ -25,11 +25,13 @@ public:
     std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const {
         return monitor_.definition(key);
     }
-    /// Of the monitored servers, in the board's order.
+    /// Of the monitored servers.
     std::vector<monitor::ServerDefinition> definitions() const;
     const history::Recorder& recorder() const { return recorder_; }
 
 Q_SIGNALS:
+    /// The settings are loaded, and neither they nor the arguments name a server.
+    void found_no_servers();
     /// Plain text, to be shown in place.
     void problem(const QString& message);
 

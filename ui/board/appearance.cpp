@@ -53,7 +53,8 @@ const replication::Channel* worst_channel(const Server& server) {
 Phrase state_of(const Board& board, const Server& server) {
     const Tone findings = tone_of(board.severity(server).value_or(replication::Severity::Advice));
     switch (server.contact) {
-    case Contact::Connecting: return {Board::tr("connecting…"), Tone::Muted};
+    case Contact::Connecting:
+        return {board.past() ? Board::tr("no data") : Board::tr("connecting…"), Tone::Muted};
     case Contact::Unreachable: return {Board::tr("unreachable"), std::max(findings, Tone::Warning)};
     case Contact::LoginRefused: return {Board::tr("login refused"), Tone::Bad};
     case Contact::Seen: return {Board::tr("not connected"), Tone::Muted};
@@ -75,10 +76,10 @@ Phrase state_of(const Board& board, const Server& server) {
 }
 
 Phrase headline_of(const Board& board, const Server& server) {
-    if (server.contact == Contact::Seen)
+    if (server.contact == Contact::Seen && !board.past())
         return {Board::tr("Connect…"), Tone::Accent};
-    if (server.contact == Contact::LoginRefused)
-        return {caption_of(actions_for(server).front()), Tone::Accent};
+    if (server.contact == Contact::LoginRefused && !board.past())
+        return {caption_of(actions_for(board, server).front()), Tone::Accent};
     if (!replication::is_answering(server))
         return {server.last_answer
                     ? Board::tr("silent for %1")
@@ -159,8 +160,7 @@ QString named_gtids(const Board& board, const gtid::GtidSet& set) {
 }
 
 QString clock_time(const Board& board, WallTime time) {
-    const bool today =
-        format_time(time, board.zone(), "%F") == format_time(board.snapshot().time, board.zone(), "%F");
+    const bool today = format_time(time, board.zone(), "%F") == format_time(wall_now(), board.zone(), "%F");
     return qt(format_time(time, board.zone(), today ? "%T %Z" : "%F %T %Z"));
 }
 

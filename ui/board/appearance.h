@@ -41,7 +41,7 @@ QString origin_name(const Board& board, const gtid::Origin& origin);
 /// "1-5:8", cut short likewise.
 QString interval_text(std::span<const gtid::Interval> intervals);
 
-/// The time of day, after the date unless that is the snapshot's.
+/// The time of day, after the date unless that is today's.
 QString clock_time(const Board& board, WallTime time);
 
 } // namespace relaylens::board

@@ -4,14 +4,93 @@
 
 namespace relaylens::board {
 
-void Board::show(std::shared_ptr<const replication::Snapshot> snapshot) {
+namespace {
+
+using replication::Snapshot;
+
+/// The monitor counts its keys from 1 and from 2^31; those of servers that only the past has lie between.
+constexpr std::uint32_t only_past = 1U << 29;
+
+void adopt_live_keys(Snapshot& past, const Snapshot& live) {
+    std::map<std::string_view, ServerKey> by_identity;
+    std::map<std::string_view, ServerKey> by_address;
+    for (const auto& server : live.servers) {
+        if (!server.alias_of)
+            server.identity.empty() ? by_address.emplace(server.address, server.key)
+                                    : by_identity.emplace(server.identity, server.key);
+    }
+    std::unordered_map<ServerKey, ServerKey> keys;
+    for (const auto& server : past.servers) {
+        auto match = by_identity.extract(server.identity);
+        if (!match)
+            match = by_address.extract(server.address);
+        keys[server.key] = match ? match.mapped() : ServerKey{std::to_underlying(server.key) | only_past};
+    }
+    const auto adopted = [&](ServerKey key) { return keys.at(key); };
+    for (auto& server : past.servers) {
+        server.key = adopted(server.key);
+        server.seen_by = server.seen_by.transform(adopted);
+        for (auto& channel : server.channels)
+            channel.source = channel.source.transform(adopted);
+    }
+    for (auto& finding : past.findings)
+        finding.server = adopted(finding.server);
+}
+
+/// Only who is there and what feeds it.
+Snapshot outline_of(const Snapshot& snapshot, WallTime time) {
+    Snapshot outline{.time = time, .thresholds = snapshot.thresholds};
+    for (const auto& server : snapshot.servers) {
+        auto& bare = outline.servers.emplace_back(Server{.key = server.key,
+                                                         .identity = server.identity,
+                                                         .name = server.name,
+                                                         .address = server.address,
+                                                         .alias_of = server.alias_of,
+                                                         .uuid = server.uuid,
+                                                         .group = server.group});
+        for (const auto& channel : server.channels)
+            bare.channels.push_back({.source = channel.source, .group_applier = channel.group_applier});
+    }
+    return outline;
+}
+
+} // namespace
+
+void Board::show(std::shared_ptr<const Snapshot> snapshot) {
+    live_ = std::move(snapshot);
+    auto previous = std::exchange(trends_, {});
+    for (const auto& server : live_->servers)
+        (trends_[server.key] = std::move(previous[server.key])).add(live_->time, server);
+    if (!past_)
+        display(live_);
+    Q_EMIT polled();
+}
+
+void Board::show_past(std::optional<Snapshot> snapshot, const Past& past) {
+    past_ = past;
+    if (snapshot)
+        adopt_live_keys(*snapshot, *live_);
+    display(std::make_shared<const Snapshot>(snapshot ? std::move(*snapshot)
+                                                      : outline_of(*snapshot_, past.time)));
+}
+
+void Board::return_to_live() {
+    past_.reset();
+    display(live_);
+}
+
+const Trend& Board::trend(const Server& server) const {
+    static const Trend none;
+    return past_ ? none : trends_.at(server.key);
+}
+
+void Board::display(std::shared_ptr<const Snapshot> snapshot) {
     snapshot_ = std::move(snapshot);
-    auto previous = std::exchange(entries_, {});
+    entries_.clear();
     servers_.clear();
     names_.clear();
     for (const auto& server : snapshot_->servers) {
-        auto& entry = entries_[server.key] = {&server, std::move(previous[server.key].trend)};
-        entry.trend.add(snapshot_->time, server);
+        entries_[server.key] = {&server};
         if (server.alias_of)
             continue;
         servers_.push_back(&server);

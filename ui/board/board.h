@@ -25,13 +25,32 @@ enum class ServerAction {
     Remove
 };
 
+/// What is known about a moment that is shown in place of the present.
+struct Past {
+    WallTime time;
+    bool recorded = true;
+    bool peaks = false; ///< Its figures are the highest of a minute or an hour.
+    /// When its GTID sets were stored, which is not at every poll. Empty if none are left.
+    std::optional<WallTime> gtids_time;
+};
+
 /// What all views share: the snapshot they draw, the selected server and the time zone. Views change no
 /// server themselves: they emit the requests below, and the window answers them.
 class Board : public QObject {
     Q_OBJECT
 
 public:
+    /// A new live snapshot. Views get it unless they show the past.
     void show(std::shared_ptr<const replication::Snapshot> snapshot);
+    const replication::Snapshot& live() const { return *live_; }
+
+    /// Servers that are also live get their live keys. Without a snapshot, those shown stay, with nothing
+    /// known of them.
+    void show_past(std::optional<replication::Snapshot> snapshot, const Past& past);
+    void return_to_live();
+    const std::optional<Past>& past() const { return past_; }
+
+    /// What the views show.
     const replication::Snapshot& snapshot() const { return *snapshot_; }
     const std::shared_ptr<const replication::Snapshot>& shared_snapshot() const { return snapshot_; }
 
@@ -39,7 +58,8 @@ public:
     const Server* find(std::optional<ServerKey> key) const;
     /// Without aliases, and ordered by name with db2 before db10.
     const std::vector<const Server*>& servers() const { return servers_; }
-    const Trend& trend(const Server& server) const { return entries_.at(server.key).trend; }
+    /// Empty in the past.
+    const Trend& trend(const Server& server) const;
     /// The worst severity among its findings that are not muted.
     std::optional<replication::Severity> severity(const Server& server) const {
         return entries_.at(server.key).severity;
@@ -56,6 +76,10 @@ public:
 Q_SIGNALS:
     /// The snapshot, the selection or the zone.
     void changed();
+    /// A live snapshot has arrived, whether it is shown or not.
+    void polled();
+
+    void travel_requested(relaylens::WallTime time);
 
     void action_requested(relaylens::board::ServerAction action, relaylens::replication::ServerKey server);
     void connect_all_requested();
@@ -66,13 +90,16 @@ Q_SIGNALS:
 private:
     struct Entry {
         const Server* server = nullptr;
-        Trend trend;
         std::optional<replication::Severity> severity;
     };
 
+    void display(std::shared_ptr<const replication::Snapshot> snapshot);
     void choose_selection();
 
     std::shared_ptr<const replication::Snapshot> snapshot_ = std::make_shared<replication::Snapshot>();
+    std::shared_ptr<const replication::Snapshot> live_ = snapshot_;
+    std::optional<Past> past_;
+    std::unordered_map<ServerKey, Trend> trends_;
     std::unordered_map<ServerKey, Entry> entries_;
     std::vector<const Server*> servers_;
     std::map<gtid::Uuid, std::string> names_;

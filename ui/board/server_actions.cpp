@@ -21,8 +21,11 @@ std::vector<ServerAction> actions_after_refusal(unsigned error_code) {
 
 } // namespace
 
-std::vector<ServerAction> actions_for(const Server& server) {
+std::vector<ServerAction> actions_for(const Board& board, const Server& server) {
     using enum ServerAction;
+    if (board.past())
+        return board.live().find(server.key) && server.status ? std::vector{OpenEvents, ShowGtids}
+                                                              : std::vector<ServerAction>();
     switch (server.contact) {
     case replication::Contact::Connecting: return {Edit, Remove};
     case replication::Contact::Connected: return {OpenEvents, ShowGtids, Test, Edit, Remove};
@@ -43,13 +46,13 @@ QString caption_of(ServerAction action) {
 }
 
 void add_server_actions(QMenu& menu, Board& board, const Server& server) {
-    for (const auto action : actions_for(server))
+    for (const auto action : actions_for(board, server))
         menu.addAction(caption_of(action), &board,
                        [&board, action, key = server.key] { Q_EMIT board.action_requested(action, key); });
 }
 
 void pop_up_server_menu(Board& board, QWidget* parent, QPoint place) {
-    if (!board.selected() || actions_for(*board.selected()).empty())
+    if (!board.selected() || actions_for(board, *board.selected()).empty())
         return;
     auto* menu = new QMenu(parent);
     menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -58,7 +61,7 @@ void pop_up_server_menu(Board& board, QWidget* parent, QPoint place) {
 }
 
 void request_first_action(Board& board, const Server& server) {
-    if (const auto actions = actions_for(server); !actions.empty())
+    if (const auto actions = actions_for(board, server); !actions.empty())
         Q_EMIT board.action_requested(actions.front(), server.key);
 }
 

@@ -7,7 +7,7 @@ class QMenu;
 namespace relaylens::board {
 
 /// What can be done with a server in its present state, the most likely first.
-std::vector<ServerAction> actions_for(const Server& server);
+std::vector<ServerAction> actions_for(const Board& board, const Server& server);
 QString caption_of(ServerAction action);
 
 void add_server_actions(QMenu& menu, Board& board, const Server& server);

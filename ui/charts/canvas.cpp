@@ -1,6 +1,7 @@
 #include "ui/charts/canvas.h"
 
 #include "models/base/text.h"
+#include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -49,13 +50,18 @@ QString describe_point(const history::LagPoint& point) {
 
 Canvas::Canvas(const Plot& plot, Zone zone, QSize size) : plot_(plot), zone_(zone) {
     const QFontMetricsF metrics(scale_font());
-    const double left = theme::padding + metrics.horizontalAdvance(u"120 min"_s) + label_gap;
+    const double left = theme::padding +
+                        metrics.horizontalAdvance(u"120 min"_s) * (plot.style == Style::HeatMap ? 2.5 : 1) +
+                        label_gap;
     const double width = std::max(size.width() - left - 2 * theme::padding, 1.0);
     const double writes_height = std::clamp(size.height() * 0.11, 14.0, 40.0);
     writes_area_ = {left, size.height() - metrics.height() - 8 - writes_height, width, writes_height};
     lag_area_ = {left, metrics.height() + 2, width,
                  std::max(writes_area_.top() - metrics.height() - 14, 1.0)};
-    lag_ticks_ = lag_ticks(highest_lag(plot), std::clamp(static_cast<int>(lag_area_.height() / 32), 2, 6));
+    lag_ticks_ =
+        plot.style == Style::Logarithmic
+            ? logarithmic_ticks(highest_lag(plot))
+            : lag_ticks(highest_lag(plot), std::clamp(static_cast<int>(lag_area_.height() / 32), 2, 6));
 }
 
 double Canvas::x_of(WallTime time) const {
@@ -64,7 +70,12 @@ double Canvas::x_of(WallTime time) const {
 }
 
 double Canvas::y_of(Duration lag) const {
-    return lag_area_.bottom() - lag_area_.height() * to_seconds(lag) / to_seconds(top_lag());
+    const auto scaled = [this](Duration value) {
+        constexpr double linear_below = 0.02; // Which gives zero a place.
+        return plot_.style == Style::Logarithmic ? std::log1p(to_seconds(value) / linear_below)
+                                                 : to_seconds(value);
+    };
+    return lag_area_.bottom() - lag_area_.height() * scaled(lag) / scaled(top_lag());
 }
 
 WallTime Canvas::time_at(double x) const {
@@ -78,6 +89,12 @@ void Canvas::paint_backdrop(QPainter& painter) const {
     paint_scales(painter);
     paint_gaps(painter);
     paint_writes(painter);
+    paint_marks(painter);
+    if (plot_.style == Style::HeatMap) {
+        paint_heat(painter);
+        return;
+    }
+    paint_thresholds(painter);
     for (const auto& line : plot_.lines) {
         if (line.emphasized)
             paint_shade(painter, line);
@@ -91,7 +108,8 @@ void Canvas::paint_scales(QPainter& painter) const {
                          Qt::AlignRight | Qt::AlignVCenter, text);
     };
     painter.setPen(theme::colors().muted);
-    for (const auto& [lag, label] : lag_ticks_) {
+    for (const auto& [lag, label] :
+         std::span(lag_ticks_).first(plot_.style == Style::HeatMap ? 0 : lag_ticks_.size())) {
         painter.fillRect(QRectF(lag_area_.left(), std::round(y_of(lag)), lag_area_.width(), 1),
                          theme::colors().border);
         label_at_left(y_of(lag), qt(label));
@@ -109,6 +127,96 @@ void Canvas::paint_scales(QPainter& painter) const {
             x_of(time) + half < lag_area_.right() + 2 * theme::padding)
             painter.drawText(QPointF(x_of(time) - half, baseline), qt(label));
     }
+}
+
+void Canvas::paint_thresholds(QPainter& painter) const {
+    for (const auto& [lag, tone] : {std::pair{plot_.thresholds.warning, theme::Tone::Warning},
+                                    {plot_.thresholds.critical, theme::Tone::Bad}}) {
+        painter.setPen(QPen(theme::with_alpha(theme::color(tone), 0.55F), 1, Qt::DashLine));
+        if (const double y = std::round(y_of(lag)) + 0.5; lag <= top_lag())
+            painter.drawLine(QPointF(lag_area_.left(), y), QPointF(lag_area_.right(), y));
+    }
+}
+
+void Canvas::paint_marks(QPainter& painter) const {
+    // Of those that would overlap, the worst.
+    const double pitch = painter.fontMetrics().height() * 0.6;
+    std::map<long, const Mark*> shown;
+    for (const auto& mark : plot_.marks) {
+        auto& kept = shown[std::lround(x_of(mark.time) / pitch)];
+        if (!kept || mark.tone > kept->tone)
+            kept = &mark;
+    }
+    for (const auto* mark : shown | std::views::values) {
+        painter.setPen(theme::color(mark->tone));
+        painter.drawText(QRectF(x_of(mark->time) - pitch, 0, 2 * pitch, lag_area_.top()), Qt::AlignCenter,
+                         theme::sign(mark->tone));
+    }
+}
+
+QRectF Canvas::row_of(std::size_t index) const {
+    const double height = lag_area_.height() / static_cast<double>(plot_.lines.size());
+    return {lag_area_.left(), lag_area_.top() + height * static_cast<double>(index), lag_area_.width(),
+            height};
+}
+
+std::span<const Line> Canvas::lines_at(double y) const {
+    if (plot_.style != Style::HeatMap || plot_.lines.empty())
+        return plot_.lines;
+    const auto row = static_cast<std::size_t>(std::max(y - lag_area_.top(), 0.0) / row_of(0).height());
+    return std::span(plot_.lines).subspan(std::min(row, plot_.lines.size() - 1), 1);
+}
+
+void Canvas::paint_heat(QPainter& painter) const {
+    const auto heat_of = [this](Duration lag) {
+        const auto& [warning, critical] = plot_.thresholds;
+        if (lag >= warning)
+            return lag >= critical ? theme::colors().bad : theme::colors().warning;
+        const double share = to_seconds(lag) / to_seconds(warning);
+        return share < 0.1
+                   ? theme::colors().added
+                   : theme::with_alpha(theme::colors().warning, static_cast<float>(0.1 + share * 0.55));
+    };
+    const double step = x_of(plot_.range.from + plot_.step) - lag_area_.left();
+    const double text_height = painter.fontMetrics().height();
+    // Where rows share a pixel, the lagging ones must be the ones seen.
+    for (const bool lagging : {false, true}) {
+        for (const auto& [index, line] : std::views::enumerate(plot_.lines)) {
+            const QRectF row = row_of(index);
+            const double height =
+                std::max(std::round(row.bottom()) - std::round(row.top()) - (row.height() > 5 ? 1 : 0), 1.0);
+            for (auto point = line.points.begin(); point != line.points.end(); ++point) {
+                if ((point->max >= plot_.thresholds.warning) != lagging)
+                    continue;
+                const auto next = std::next(point);
+                const double left = std::round(x_of(point->time));
+                const double right = next == line.points.end() || next->after_gap
+                                         ? std::min(left + step, row.right())
+                                         : std::round(x_of(next->time));
+                painter.fillRect(QRectF(left, std::round(row.top()), std::max(right - left, 1.0), height),
+                                 heat_of(point->max));
+            }
+            if (lagging && (line.emphasized || row.height() >= text_height * 0.8)) {
+                const QRectF label(0, row.center().y() - text_height / 2, row.left() - label_gap,
+                                   text_height);
+                painter.setPen(line.emphasized ? theme::colors().text : theme::colors().muted);
+                painter.drawText(label, Qt::AlignRight | Qt::AlignVCenter | Qt::TextSingleLine,
+                                 painter.fontMetrics().elidedText(line.name, Qt::ElideMiddle,
+                                                                  static_cast<int>(label.width()) - 4));
+            }
+        }
+    }
+}
+
+void Canvas::paint_cursor(QPainter& painter, WallTime time) const {
+    if (time < plot_.range.from || time > plot_.range.to)
+        return;
+    const double x = x_of(time);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme::colors().accent, 2));
+    painter.setBrush(theme::colors().accent);
+    painter.drawLine(QPointF(x, lag_area_.top()), QPointF(x, writes_area_.bottom()));
+    painter.drawEllipse(QPointF(x, lag_area_.top()), 3.5, 3.5);
 }
 
 void Canvas::paint_gaps(QPainter& painter) const {
@@ -157,11 +265,13 @@ void Canvas::paint_shade(QPainter& painter, const Line& line) const {
     painter.setClipping(false);
 }
 
-Canvas::Reading Canvas::reading_at(double x) const {
+Canvas::Reading Canvas::reading_at(QPointF place) const {
+    const double x = place.x();
+    const auto lines = lines_at(place.y());
     const WallTime pointed = time_at(x);
     const Duration snap = time_at(x + snap_pixels) - pointed;
     const history::LagPoint* peak = nullptr;
-    for (const auto& line : plot_.lines) {
+    for (const auto& line : lines) {
         for (const auto& point : line.points) {
             if (std::chrono::abs(point.time - pointed) <= std::max(snap, plot_.step / 2) &&
                 (!peak || point.max > peak->max))
@@ -175,7 +285,7 @@ Canvas::Reading Canvas::reading_at(double x) const {
     if (!peak) {
         reading.entries.push_back({CanvasText::tr("no lag recorded")});
     } else {
-        for (const auto& line : plot_.lines) {
+        for (const auto& line : lines) {
             const auto* point = point_near(line.points, reading.time, plot_.step * 9 / 10);
             const QString value = point ? describe_point(*point) : CanvasText::tr("unknown");
             reading.entries.push_back({u"%1 · %2"_s.arg(line.name, value), &line, point});
@@ -186,14 +296,20 @@ Canvas::Reading Canvas::reading_at(double x) const {
     if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
         reading.entries.push_back(
             {CanvasText::tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
+    constexpr std::size_t most_marks = 4;
+    const auto is_near = [&](const Mark& mark) { return std::abs(x_of(mark.time) - x) <= 2 * snap_pixels; };
+    for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(most_marks))
+        reading.entries.push_back({theme::sign(mark.tone) + u' ' + mark.text});
     return reading;
 }
 
-void Canvas::paint_crosshair(QPainter& painter, double x) const {
-    Reading reading = reading_at(x);
+void Canvas::paint_crosshair(QPainter& painter, QPointF place) const {
+    Reading reading = reading_at(place);
+    reading.entries.push_back({CanvasText::tr("Click to see this moment")});
+    const std::size_t first_hint = reading.entries.size() - 1;
     if (reading.target)
-        reading.entries.push_back({CanvasText::tr("Click for what it waited on")});
-    x = x_of(reading.time);
+        reading.entries.push_back({CanvasText::tr("Double-click for what it waited on")});
+    const double x = x_of(reading.time);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme::colors().muted, 1, Qt::DashLine));
     painter.drawLine(QPointF(x, lag_area_.top()), QPointF(x, writes_area_.bottom()));
@@ -217,7 +333,8 @@ void Canvas::paint_crosshair(QPainter& painter, double x) const {
     QRectF row(box.left() + inset, box.top() + inset, text_width, row_height);
     for (const auto& entry : reading.entries) {
         const bool first = &entry == &reading.entries.front();
-        if (entry.line) {
+        const bool has_swatch = entry.line && plot_.style != Style::HeatMap;
+        if (has_swatch) {
             painter.setPen(Qt::NoPen);
             painter.setBrush(theme::series_color(entry.line->color));
             painter.drawRect(QRectF(row.left(), row.center().y() - 1, swatch - 5, 3));
@@ -225,11 +342,11 @@ void Canvas::paint_crosshair(QPainter& painter, double x) const {
                 painter.drawEllipse(QPointF(x, y_of(entry.point->max)), 3.5, 3.5);
         }
         painter.setFont(first ? heading : theme::font(0.95));
-        const bool hint = reading.target && &entry == &reading.entries.back();
+        const bool hint = &entry >= &reading.entries[first_hint];
         painter.setPen(theme::color(hint                  ? theme::Tone::Accent
                                     : first || entry.line ? theme::Tone::Normal
                                                           : theme::Tone::Muted));
-        painter.drawText(row.adjusted(entry.line ? swatch : 0, 0, 0, 0),
+        painter.drawText(row.adjusted(has_swatch ? swatch : 0, 0, 0, 0),
                          Qt::AlignVCenter | Qt::TextSingleLine, entry.text);
         row.translate(0, row_height);
     }

@@ -22,9 +22,11 @@ public:
     double y_of(Duration lag) const;
     WallTime time_at(double x) const;
 
-    /// Scales, gaps, write bars and the shade below the emphasized line.
+    /// All but the lines, the cursor and the crosshair.
     void paint_backdrop(QPainter& painter) const;
-    void paint_crosshair(QPainter& painter, double x) const;
+    void paint_crosshair(QPainter& painter, QPointF place) const;
+    /// Marks the moment that the window shows.
+    void paint_cursor(QPainter& painter, WallTime time) const;
 
     /// What the crosshair shows at one place, as lines of text.
     struct Reading {
@@ -38,10 +40,17 @@ public:
         /// The highest there, if it is clickable and above zero.
         std::optional<Entry> target;
     };
-    Reading reading_at(double x) const;
+    Reading reading_at(QPointF place) const;
 
 private:
     void paint_scales(QPainter& painter) const;
+    void paint_thresholds(QPainter& painter) const;
+    void paint_marks(QPainter& painter) const;
+    void paint_heat(QPainter& painter) const;
+    /// Of a line in a heat map.
+    QRectF row_of(std::size_t index) const;
+    /// All, but in a heat map only the one at `y`.
+    std::span<const Line> lines_at(double y) const;
     void paint_gaps(QPainter& painter) const;
     void paint_writes(QPainter& painter) const;
     void paint_shade(QPainter& painter, const Line& line) const;

@@ -6,15 +6,17 @@
 #include <QApplication>
 #include <QChart>
 #include <QClipboard>
-#include <QKeyEvent>
 #include <QLineSeries>
 #include <QValueAxis>
+#include <QtEvents>
 
 namespace relaylens::charts {
 namespace {
 
 /// Lines are clipped to the chart's area, so it is this much taller than the scale: zero stays visible.
 constexpr double overhang = 3;
+constexpr double zoom_step = 1.5;
+constexpr double long_stride = 50;
 
 } // namespace
 
@@ -49,8 +51,13 @@ void LagChart::set_plot(Plot plot) {
 }
 
 void LagChart::set_zone(Zone zone) {
-    zone_ = zone;
-    redraw();
+    if (std::exchange(zone_, zone) != zone)
+        redraw();
+}
+
+void LagChart::set_time_cursor(std::optional<WallTime> time) {
+    if (std::exchange(time_cursor_, time) != time)
+        viewport()->update();
 }
 
 QLineSeries& LagChart::series_at(std::size_t index) {
@@ -79,7 +86,7 @@ void LagChart::redraw() {
     std::size_t used = 0;
     for (const bool on_top : {false, true}) {
         for (const auto& line : plot_.lines) {
-            if (line.emphasized != on_top)
+            if (line.emphasized != on_top || plot_.style == Style::HeatMap)
                 continue;
             for (const auto& stroke : strokes_of(line.points, one_pixel)) {
                 QList<QPointF> points;
@@ -101,16 +108,35 @@ void LagChart::redraw() {
 
 QString LagChart::crosshair_text() const {
     QStringList lines;
-    if (canvas_ && crosshair_x_) {
-        for (const auto& entry : canvas_->reading_at(*crosshair_x_).entries)
+    if (crosshair_) {
+        for (const auto& entry : canvas_->reading_at(*crosshair_).entries)
             lines.append(entry.text);
     }
     return lines.join(u'\n');
 }
 
-void LagChart::move_crosshair(std::optional<double> x) {
-    crosshair_x_ = x;
+void LagChart::move_crosshair(std::optional<QPointF> place) {
+    if (place)
+        place->setX(std::clamp(place->x(), canvas_->lag_area().left(), canvas_->lag_area().right()));
+    crosshair_ = place;
     viewport()->update();
+}
+
+void LagChart::zoom(double factor, double around_x) {
+    constexpr Duration shortest = std::chrono::seconds(10);
+    constexpr Duration longest = std::chrono::years(2);
+    const auto [from, to] = plot_.range;
+    const WallTime fixed = std::clamp(canvas_->time_at(around_x), from, to);
+    const Duration span = std::clamp(std::chrono::round<Duration>((to - from) / factor), shortest, longest);
+    const WallTime start =
+        fixed - std::chrono::round<Duration>(span * (to_seconds(fixed - from) / to_seconds(to - from)));
+    Q_EMIT range_chosen({start, start + span});
+}
+
+void LagChart::pan(const history::TimeRange& range, double pixels) {
+    const auto shift =
+        std::chrono::round<Duration>((range.to - range.from) * (pixels / canvas_->lag_area().width()));
+    Q_EMIT range_chosen({range.from - shift, range.to - shift});
 }
 
 void LagChart::drawBackground(QPainter* painter, const QRectF& exposed) {
@@ -122,8 +148,10 @@ void LagChart::drawBackground(QPainter* painter, const QRectF& exposed) {
 }
 
 void LagChart::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
-    if (canvas_ && crosshair_x_)
-        canvas_->paint_crosshair(*painter, *crosshair_x_);
+    if (canvas_ && time_cursor_)
+        canvas_->paint_cursor(*painter, *time_cursor_);
+    if (crosshair_)
+        canvas_->paint_crosshair(*painter, *crosshair_);
 }
 
 void LagChart::resizeEvent(QResizeEvent* event) {
@@ -138,19 +166,48 @@ void LagChart::changeEvent(QEvent* event) {
 }
 
 void LagChart::mouseMoveEvent(QMouseEvent* event) {
-    const double x = event->position().x();
-    const bool inside = canvas_ && x >= canvas_->lag_area().left();
-    move_crosshair(inside ? std::optional(std::min(x, canvas_->lag_area().right())) : std::nullopt);
+    if (!canvas_)
+        return;
+    const QPointF place = event->position();
+    const bool dragging = event->buttons() & Qt::LeftButton;
+    const bool on_scale =
+        dragging ? grip_.has_value() : place.y() > canvas_->lag_area().bottom() + 2 * overhang;
+    viewport()->setCursor(on_scale ? Qt::OpenHandCursor : Qt::ArrowCursor);
+    move_crosshair(on_scale ? std::nullopt : std::optional(place));
+    if (dragging && grip_)
+        pan(grip_->second, place.x() - grip_->first);
+    else if (dragging)
+        Q_EMIT time_chosen(canvas_->reading_at(*crosshair_).time);
 }
 
 void LagChart::mousePressEvent(QMouseEvent* event) {
-    mouseMoveEvent(event);
-    if (event->button() == Qt::LeftButton)
+    grip_.reset();
+    if (canvas_ && (event->position().y() > canvas_->lag_area().bottom() + 2 * overhang ||
+                    (event->modifiers() & Qt::ShiftModifier)))
+        grip_ = {event->position().x(), plot_.range};
+    else
+        mouseMoveEvent(event);
+}
+
+void LagChart::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (canvas_ && !grip_) {
+        move_crosshair(event->position());
         choose_at_crosshair();
+    }
+}
+
+void LagChart::wheelEvent(QWheelEvent* event) {
+    if (!canvas_)
+        return;
+    const QPointF notches = QPointF(event->angleDelta()) / QWheelEvent::DefaultDeltasPerStep;
+    if (std::abs(notches.x()) > std::abs(notches.y()))
+        pan(plot_.range, notches.x() * long_stride);
+    else
+        zoom(std::pow(zoom_step, notches.y()), event->position().x());
 }
 
 void LagChart::choose_at_crosshair() {
-    if (const auto target = crosshair_x_ ? canvas_->reading_at(*crosshair_x_).target : std::nullopt)
+    if (const auto target = crosshair_ ? canvas_->reading_at(*crosshair_).target : std::nullopt)
         Q_EMIT lag_chosen(target->line->id, target->point->time - target->point->max);
 }
 
@@ -159,22 +216,33 @@ void LagChart::leaveEvent(QEvent* /*event*/) {
 }
 
 void LagChart::keyPressEvent(QKeyEvent* event) {
-    if (canvas_ && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)) {
-        const QRectF area = canvas_->lag_area();
-        const double stride = (event->modifiers() & Qt::ShiftModifier) ? 50 : 5;
-        const double x =
-            crosshair_x_ ? *crosshair_x_ + (event->key() == Qt::Key_Left ? -stride : stride) : area.right();
-        move_crosshair(std::clamp(x, area.left(), area.right()));
-        setAccessibleDescription(crosshair_text());
-    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        choose_at_crosshair();
-    } else if (event->key() == Qt::Key_Escape) {
-        move_crosshair({});
-    } else if (event->matches(QKeySequence::Copy) && crosshair_x_) {
-        QApplication::clipboard()->setText(crosshair_text());
-    } else {
+    if (!canvas_) {
         event->ignore();
+        return;
     }
+    const QPointF place = crosshair_.value_or(canvas_->lag_area().topRight());
+    const double stride = (event->modifiers() & Qt::ShiftModifier) ? long_stride : 5;
+    switch (event->key()) {
+    case Qt::Key_Left: move_crosshair(place - QPointF(stride, 0)); break;
+    case Qt::Key_Right: move_crosshair(place + QPointF(stride, 0)); break;
+    case Qt::Key_Up: move_crosshair(place - QPointF(0, stride)); break;
+    case Qt::Key_Down: move_crosshair(place + QPointF(0, stride)); break;
+    case Qt::Key_Space: Q_EMIT time_chosen(canvas_->reading_at(place).time); break;
+    case Qt::Key_Return:
+    case Qt::Key_Enter: choose_at_crosshair(); break;
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: zoom(zoom_step, place.x()); break;
+    case Qt::Key_Minus: zoom(1 / zoom_step, place.x()); break;
+    case Qt::Key_PageUp: pan(plot_.range, canvas_->lag_area().width() / 2); break;
+    case Qt::Key_PageDown: pan(plot_.range, -canvas_->lag_area().width() / 2); break;
+    case Qt::Key_Escape: move_crosshair({}); break;
+    default:
+        if (event->matches(QKeySequence::Copy) && crosshair_)
+            QApplication::clipboard()->setText(crosshair_text());
+        else
+            event->ignore();
+    }
+    setAccessibleDescription(crosshair_text());
 }
 
 } // namespace relaylens::charts

@@ -26,12 +26,19 @@ public:
     void set_plot(Plot plot);
     const Plot& plot() const { return plot_; }
     void set_zone(Zone zone);
+    /// The moment that the window shows, if that is not the present.
+    void set_time_cursor(std::optional<WallTime> time);
 
     /// What the crosshair shows; empty while there is none. Ctrl+C copies it.
     QString crosshair_text() const;
 
 Q_SIGNALS:
-    /// By a click or Enter. `committed` is when the oldest transaction that the replica lacked was written.
+    /// By a click, a drag or Space.
+    void time_chosen(relaylens::WallTime time);
+    /// By the wheel, a drag on the time scale, or keys.
+    void range_chosen(const relaylens::history::TimeRange& range);
+    /// By a double click or Enter. `committed` is when the oldest transaction that the replica lacked was
+    /// written.
     void lag_chosen(std::uint32_t line_id, relaylens::WallTime committed);
 
 protected:
@@ -41,6 +48,8 @@ protected:
     void changeEvent(QEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
@@ -48,12 +57,17 @@ private:
     void redraw();
     void choose_at_crosshair();
     QLineSeries& series_at(std::size_t index);
-    void move_crosshair(std::optional<double> x);
+    void move_crosshair(std::optional<QPointF> place);
+    void zoom(double factor, double around_x);
+    void pan(const history::TimeRange& range, double pixels);
 
     Plot plot_;
     Zone zone_ = Zone::Local;
     std::unique_ptr<Canvas> canvas_; ///< Null until there is a plot.
-    std::optional<double> crosshair_x_;
+    std::optional<QPointF> crosshair_;
+    std::optional<WallTime> time_cursor_;
+    /// Where the last press was, and the range then, if it began a pan.
+    std::optional<std::pair<double, history::TimeRange>> grip_;
 
     QChart* chart_;
     QValueAxis* time_axis_;

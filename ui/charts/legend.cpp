@@ -1,16 +1,22 @@
 #include "ui/charts/legend.h"
 
-#include "ui/theme/theme.h"
+#include "ui/theme/text.h"
 
 #include <QPainter>
 
 namespace relaylens::charts {
 
-void Legend::set_lines(const std::vector<Line>& lines, std::size_t left_out) {
+void Legend::set_plot(const Plot& plot, std::size_t left_out) {
     lines_.clear();
-    for (const auto& line : lines)
-        lines_.push_back({line.name, line.color, line.emphasized});
-    left_out_ = left_out;
+    heat_.reset();
+    left_out_ = 0;
+    if (plot.style == Style::HeatMap) {
+        heat_ = plot.thresholds;
+    } else {
+        for (const auto& line : plot.lines)
+            lines_.push_back({line.name, line.color, line.emphasized});
+        left_out_ = left_out;
+    }
     update();
 }
 
@@ -21,20 +27,28 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
 
     QPainter painter(this);
     QRect area = rect().adjusted(6, 0, 0, 0);
-    std::size_t unnamed = lines_.size();
-    for (const auto& line : lines_) {
-        const int end = area.left() + swatch + fontMetrics().horizontalAdvance(line.name) + theme::padding;
+    const auto add = [&](const QString& name, const QColor& color, bool emphasized = false) {
+        const int end = area.left() + swatch + fontMetrics().horizontalAdvance(name) + theme::padding;
         if (end > room)
-            break;
-        painter.fillRect(area.left(), area.center().y(), swatch - 4, 3, theme::series_color(line.color));
-        painter.setPen(line.emphasized ? theme::colors().text : theme::colors().muted);
-        painter.drawText(area.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine, line.name);
+            return false;
+        const int thickness = heat_ ? 9 : 3;
+        painter.fillRect(area.left(), area.center().y() - thickness / 2 + 1, swatch - 4, thickness, color);
+        painter.setPen(emphasized ? theme::colors().text : theme::colors().muted);
+        painter.drawText(area.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine, name);
         area.setLeft(end);
-        --unnamed;
+        return true;
+    };
+    if (heat_) {
+        add(tr("in sync"), theme::colors().added);
+        add(tr("from %1").arg(theme::qt(format_duration(heat_->warning))), theme::colors().warning);
+        add(tr("from %1").arg(theme::qt(format_duration(heat_->critical))), theme::colors().bad);
     }
+    std::size_t unnamed = left_out_;
+    for (const auto& line : lines_)
+        unnamed += add(line.name, theme::series_color(line.color), line.emphasized) ? 0 : 1;
     painter.setPen(theme::colors().muted);
-    if (unnamed + left_out_ > 0)
-        painter.drawText(area, Qt::AlignVCenter, rest_text(unnamed + left_out_));
+    if (unnamed > 0)
+        painter.drawText(area, Qt::AlignVCenter, rest_text(unnamed));
 }
 
 } // namespace relaylens::charts

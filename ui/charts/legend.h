@@ -14,7 +14,7 @@ public:
     using QWidget::QWidget;
 
     /// `left_out` counts those that the plot does not show.
-    void set_lines(const std::vector<Line>& lines, std::size_t left_out);
+    void set_plot(const Plot& plot, std::size_t left_out);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -22,6 +22,7 @@ protected:
 private:
     std::vector<Line> lines_; ///< Without their points.
     std::size_t left_out_ = 0;
+    std::optional<replication::LagThresholds> heat_; ///< Set for a heat map.
 };
 
 } // namespace relaylens::charts

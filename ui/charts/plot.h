@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/history/chart.h"
+#include "models/replication/snapshot.h"
+#include "ui/theme/theme.h"
 
 #include <QString>
 
@@ -18,6 +20,15 @@ struct Line {
     std::uint32_t id = 0; ///< For whoever made the plot.
 };
 
+/// Something that happened, as a flag above the lines.
+struct Mark {
+    WallTime time;
+    QString text;
+    theme::Tone tone = theme::Tone::Muted;
+};
+
+enum class Style { Linear, Logarithmic, HeatMap };
+
 /// All that a lag chart shows.
 struct Plot {
     history::TimeRange range;
@@ -25,6 +36,9 @@ struct Plot {
     std::vector<Line> lines;
     std::vector<history::TimeRange> gaps;
     std::vector<history::WritePoint> writes; ///< Oldest first.
+    std::vector<Mark> marks;
+    replication::LagThresholds thresholds;
+    Style style = Style::Linear;
 };
 
 /// A stretch of a line that is drawn without lifting or changing the pen.

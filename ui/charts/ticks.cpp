@@ -45,6 +45,17 @@ std::vector<Tick<Duration>> lag_ticks(Duration highest, int most_steps) {
     return ticks;
 }
 
+std::vector<Tick<Duration>> logarithmic_ticks(Duration highest) {
+    std::vector<Tick<Duration>> ticks;
+    for (const auto value : std::to_array<Duration>(
+             {0s, 100ms, 1s, 10s, 1min, 10min, 1h, 6h, one_day, 7 * one_day, 365 * one_day})) {
+        ticks.push_back({value, lag_label(value, value)});
+        if (value >= std::max<Duration>(highest, 1s))
+            break;
+    }
+    return ticks;
+}
+
 std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int most_steps) {
     const Duration step = std::max<Duration>(round_step(range.to - range.from, most_steps), 1s);
     const Duration first_offset = offset_from_utc(range.from, zone);

@@ -102,7 +102,7 @@ QWidget* FindingItem::make_repair_box() {
 
 void FindingItem::set_finding(const replication::Finding& finding) {
     finding_ = finding;
-    link_ = link_of(finding, board_.snapshot());
+    link_ = link_of(finding, board_.live());
     const Tone tone = finding.muted ? Tone::Muted : board::tone_of(finding.severity);
     sign_->setText(theme::sign(tone));
     sign_->set_tone(tone);
@@ -122,6 +122,7 @@ void FindingItem::set_finding(const replication::Finding& finding) {
     show_repair_->setVisible(!finding.repair_sql.empty());
     if (finding.repair_sql.empty())
         show_repair_->setChecked(false);
+    mute_->setVisible(!board_.past());
     mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
     setAccessibleName(summary_->text());
     update();

@@ -110,7 +110,9 @@ void FindingsPanel::show_all_clear() {
     const auto silent = std::ranges::count_if(board_.servers(), [](const board::Server* server) {
         return replication::is_monitored(*server) && !replication::is_answering(*server);
     });
-    if (silent > 0)
+    if (board_.past() && !board_.past()->recorded)
+        all_clear_->set_message(tr("Nothing was recorded then"), {}, Tone::Muted);
+    else if (silent > 0)
         all_clear_->set_message(tr("Nothing found so far"),
                                 tr("No answer from %1.").arg(theme::qt(format_count(silent, "server"))),
                                 Tone::Muted);

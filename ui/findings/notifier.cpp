@@ -30,13 +30,13 @@ void notify_desktop(const QString& title, const QString& body) {
 
 Notifier::Notifier(const board::Board& board) : board_(board) {
     sender_.setMaxThreadCount(1);
-    connect(&board, &board::Board::changed, this, &Notifier::look_for_news);
+    connect(&board, &board::Board::polled, this, &Notifier::look_for_news);
 }
 
 void Notifier::look_for_news() {
     const auto known = std::exchange(critical_, {});
     QStringList news;
-    for (const auto& finding : board_.snapshot().findings) {
+    for (const auto& finding : board_.live().findings) {
         if (finding.severity != replication::Severity::Critical)
             continue;
         critical_.insert(id_of(finding));

@@ -47,7 +47,7 @@ std::optional<TransactionLink> link_of(const replication::Finding& finding,
     };
 
     const auto parts = split(finding.gtids, ',');
-    if (parts.empty())
+    if (parts.empty() || !snapshot.find(finding.server))
         return std::nullopt;
     if (const auto mariadb = gtid::MariadbGtid::parse(parts.front()))
         return locate(*mariadb);

@@ -116,7 +116,7 @@ const board::Server* ComparePanel::server_of(const Side& side) const {
 void ComparePanel::offer_servers() {
     decltype(offered_) servers;
     for (const auto* server : board_.servers()) {
-        if (server->status)
+        if (server->status && (!board_.past() || board_.past()->gtids_time))
             servers.emplace_back(server->key, server->name);
     }
     if (std::exchange(offered_, servers) == servers)
@@ -147,7 +147,7 @@ void ComparePanel::follow_board() {
         choose(sides_[0], selected->key);
         choose(sides_[1], counterpart_of(board_, *selected));
     }
-    if (!job_.busy())
+    if (!job_.busy() || board_.past())
         compare();
 }
 

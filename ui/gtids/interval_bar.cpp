@@ -18,7 +18,7 @@ constexpr int thinnest_mark = 4;
 
 QString name_of(Part part) {
     return std::array{PartText::tr("executed"), PartText::tr("purged"), PartText::tr("not applied"),
-                      PartText::tr("not received"), PartText::tr("errant")}[std::to_underlying(part)];
+                      PartText::tr("missing"), PartText::tr("errant")}[std::to_underlying(part)];
 }
 
 void paint_part(QPainter& painter, const QRect& area, Part part) {

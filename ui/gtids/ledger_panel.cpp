@@ -100,7 +100,8 @@ void LedgerPanel::showEvent(QShowEvent* event) {
 }
 
 void LedgerPanel::refresh() {
-    if (!isVisible() || job_.busy() || !board_.selected())
+    // The past comes once, so it must not be skipped as a poll may be.
+    if (!isVisible() || (job_.busy() && !board_.past()) || !board_.selected())
         return;
     job_.start(
         [this, snapshot = board_.shared_snapshot(), member = board_.selected()->key](const std::stop_token&) {
@@ -117,7 +118,9 @@ void LedgerPanel::show_ledger(const std::shared_ptr<const Ledger>& ledger) {
                              .arg(qt(format_count(ledger->holdings.size(), "server")), qt(first->name),
                                   qt(format_count(ledger->origins.size(), "origin")))
                        : QString());
-    if (first)
+    if (board_.past() && !board_.past()->gtids_time)
+        empty_->set_message(tr("No GTIDs"), tr("The history holds none for this time."));
+    else if (first)
         empty_->set_message(tr("No GTIDs"),
                             tr("These servers have logged none. MySQL does so with gtid_mode = ON."));
     else

@@ -23,7 +23,7 @@ DetailsPanel::DetailsPanel(board::Board& board, QWidget* parent)
         add_tool(buttons_[place] = theme::button({}));
         connect(buttons_[place], &QPushButton::clicked, this, [this, place] {
             const auto& server = *board_.selected();
-            Q_EMIT board_.action_requested(board::actions_for(server)[place], server.key);
+            Q_EMIT board_.action_requested(board::actions_for(board_, server)[place], server.key);
         });
     }
 
@@ -59,7 +59,7 @@ void DetailsPanel::refresh() {
     set_title(server ? qt(server->name) : tr("Details"));
     set_subtitle(server && server->address != server->name ? qt(server->address) : QString());
 
-    const auto actions = server ? board::actions_for(*server) : std::vector<board::ServerAction>();
+    const auto actions = server ? board::actions_for(board_, *server) : std::vector<board::ServerAction>();
     for (std::size_t place = 0; place < buttons_.size(); ++place) {
         buttons_[place]->setVisible(place < actions.size());
         if (place < actions.size())
@@ -78,7 +78,7 @@ QString DetailsPanel::advice_on(const board::Server& server) const {
     if (server.contact == Contact::Reader)
         return tr("It reads the binlog without being a replica, as CDC tools and mysqlbinlog do.");
     const auto* witness = board_.find(server.seen_by);
-    if (server.contact != Contact::Seen || !witness)
+    if (server.contact != Contact::Seen || !witness || board_.past())
         return {};
     return tr("Connecting sends the login of %1 to this address, which is only a claim. Correct it if it is "
               "wrong or behind NAT.")

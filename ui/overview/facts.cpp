@@ -35,7 +35,7 @@ public:
         }
         add_binlog(*server.status);
         add_server(*server.status);
-        if (!is_answering(server)) {
+        if (!is_answering(server) && server.last_answer) {
             for (auto& fact : facts)
                 fact.value.tone = Tone::Muted;
             facts.insert(facts.begin(),
@@ -154,6 +154,11 @@ private:
                 ? qt(settings.binlog_format)
                 : tr("%1, %2 images")
                       .arg(qt(settings.binlog_format), qt(settings.binlog_row_image).toLower()));
+        if (board_.past()) {
+            if (!board_.past()->gtids_time)
+                return;
+            add(tr("Positions as of"), clock_time(board_, *board_.past()->gtids_time), Tone::Muted);
+        }
         if (settings.mariadb) {
             add(u"gtid_binlog_pos"_s, qt(status.mariadb_logged.text()));
             add(u"gtid_slave_pos"_s, qt(status.mariadb_replicated.text()));
@@ -202,8 +207,9 @@ private:
         }
         add(tr("Account"), qt(status.settings->account));
         add(tr("Connection"), qt(status.transport));
-        add(tr("Round trip"),
-            duration_text(std::chrono::duration_cast<Duration>(status.received - status.sent)));
+        if (!board_.past())
+            add(tr("Round trip"),
+                duration_text(std::chrono::duration_cast<Duration>(status.received - status.sent)));
         for (const auto& grant : status.missing_grants | std::views::values | std::ranges::to<std::set>())
             add(tr("To see more"), qt(grant), Tone::Muted);
     }

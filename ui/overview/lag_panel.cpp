@@ -1,18 +1,24 @@
 #include "ui/overview/lag_panel.h"
 
+#include "models/replication/wording.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/charts/legend.h"
+#include "ui/theme/text.h"
 
 #include <QButtonGroup>
+#include <QMenu>
 
 namespace relaylens::overview {
 namespace {
 
 using namespace std::chrono_literals;
+using charts::Style;
+using theme::qt;
 
 constexpr auto spans = std::to_array<Duration>({15min, 1h, 24h, std::chrono::days(30)});
 /// The first span grows from this, so that a new history does not start as a speck at the right edge.
 constexpr Duration shortest_span = 1min;
+constexpr std::size_t most_heat_cells = 40'000;
 
 WallTime start_of_data(const charts::Plot& plot) {
     WallTime start = plot.writes.empty() ? plot.range.to : plot.writes.front().time;
@@ -21,27 +27,106 @@ WallTime start_of_data(const charts::Plot& plot) {
     return start;
 }
 
+std::vector<charts::Mark> marks_of(const history::Changes& changes, const history::TimeRange& range) {
+    std::vector<charts::Mark> marks;
+    for (const auto& finding : changes.findings) {
+        const bool critical = finding.detail.severity == name_of(replication::Severity::Critical);
+        if (finding.first >= range.from && !finding.detail.muted)
+            marks.push_back({finding.first, qt(finding.server + ": " + finding.code),
+                             critical ? theme::Tone::Bad : theme::Tone::Warning});
+    }
+    for (const auto& restart : changes.restarts)
+        marks.push_back({restart.time, LagPanel::tr("%1 restarted").arg(qt(restart.server))});
+    for (const auto& change : changes.settings) {
+        if (!change.server.empty())
+            marks.push_back(
+                {change.time, LagPanel::tr("%1: %2 changed").arg(qt(change.server), qt(change.key.name))});
+    }
+    return marks;
+}
+
 } // namespace
 
-LagPanel::LagPanel(board::Board& board, ReadChart read_chart, QWidget* parent)
-    : Card(tr("Lag"), parent), board_(board), read_chart_(std::move(read_chart)), plotter_(board),
-      span_(spans.front()), legend_(new charts::Legend), notice_(new theme::Notice),
-      chart_(new charts::LagChart) {
+LagPanel::LagPanel(board::Board& board, ReadRecord read, QWidget* parent)
+    : Card(tr("Lag"), parent), board_(board), read_(std::move(read)), plotter_(board), span_(spans.front()),
+      legend_(new charts::Legend), notice_(new theme::Notice), chart_(new charts::LagChart) {
+    auto* options = theme::button(tr("Show"));
+    options->setMenu(new QMenu(options));
     add_tool(legend_, 1);
+    add_tool(options);
+    presets_ = add_choices({tr("15 min"), tr("1 h"), tr("24 h"), tr("30 d")});
     add_body(notice_, 0);
     add_body(chart_);
-    connect(add_choices({tr("15 min"), tr("1 h"), tr("24 h"), tr("30 d")}), &QButtonGroup::idClicked, this,
-            [this](int choice) {
-                span_ = spans[choice];
-                reload();
-            });
+    rest_.setSingleShot(true);
+
+    connect(options->menu(), &QMenu::aboutToShow, this, [this, options] { fill_options(*options->menu()); });
+    connect(presets_, &QButtonGroup::idClicked, this, &LagPanel::choose_preset);
+    connect(chart_, &charts::LagChart::range_chosen, this, &LagPanel::choose_range);
+    connect(chart_, &charts::LagChart::time_chosen, &board, &board::Board::travel_requested);
     connect(chart_, &charts::LagChart::lag_chosen, this, [&board](std::uint32_t origin, WallTime committed) {
         // A time leads to the first transaction from then on, and stored lag is rounded.
         Q_EMIT board.transaction_requested(board::ServerKey{origin}, format_iso(committed - 5ms));
     });
     connect(&board, &board::Board::changed, this, &LagPanel::follow_board);
+    connect(&rest_, &QTimer::timeout, this, &LagPanel::read);
     connect(&job_, &theme::LatestJob::failed, this,
             [this](const QString& message) { notice_->set_message(message); });
+}
+
+Duration LagPanel::reach() const {
+    return end_ ? wall_now() - *end_ + span_ : span_;
+}
+
+QWidgetList LagPanel::picture() const {
+    return {legend_, chart_};
+}
+
+void LagPanel::fill_options(QMenu& menu) {
+    menu.clear();
+    const auto add = [&](QMenu& parent, const QString& caption, bool checked, auto change) {
+        QAction* action = parent.addAction(caption, this, [this, change] {
+            change();
+            plotter_.pick();
+            reload();
+        });
+        action->setCheckable(true);
+        action->setChecked(checked);
+        return action;
+    };
+    for (const auto& [style, caption] : {std::pair{Style::Linear, tr("Lines")},
+                                         {Style::Logarithmic, tr("Lines on a log scale")},
+                                         {Style::HeatMap, tr("Heat map of all replicas")}})
+        add(menu, caption, plotter_.style() == style, [this, style] { plotter_.set_style(style); });
+    if (plotter_.style() == Style::HeatMap)
+        return;
+    menu.addSeparator();
+    add(menu, tr("The replicas furthest behind"), plotter_.is_automatic(),
+        [this] { plotter_.choose_automatically(); });
+    for (const auto* replica : plotter_.replicas())
+        add(menu, theme::plain_caption(qt(replica->name)), plotter_.shows(replica->key),
+            [this, key = replica->key] { plotter_.toggle(key); })
+            ->setEnabled(plotter_.shows(replica->key) || plotter_.has_room());
+}
+
+void LagPanel::choose_preset(int preset) {
+    preset_ = preset;
+    span_ = spans[preset];
+    presets_->button(preset)->setChecked(true);
+    end_ = board_.past().transform(
+        [&](const board::Past& past) { return std::min(past.time + span_ / 2, wall_now()); });
+    reload();
+}
+
+void LagPanel::choose_range(const history::TimeRange& range) {
+    // Zooming at the right edge goes on following the present.
+    const WallTime now = wall_now();
+    span_ = range.to - range.from;
+    const bool follows = !board_.past() && range.to >= (end_ ? now : chart_->plot().range.to) - span_ / 50;
+    end_ = follows ? std::nullopt : std::optional(std::min(range.to, now));
+    presets_->setExclusive(false);
+    presets_->button(preset_)->setChecked(false);
+    presets_->setExclusive(true);
+    reload();
 }
 
 void LagPanel::showEvent(QShowEvent* event) {
@@ -52,37 +137,71 @@ void LagPanel::showEvent(QShowEvent* event) {
 void LagPanel::follow_board() {
     chart_->set_zone(board_.zone());
     const bool other_lines = plotter_.pick();
-    // Among many servers the pick can change at every poll, which must not cancel every reading.
+    follow_time_cursor();
     if (other_lines)
-        rest_ = {};
-    if (isVisible() && !window()->isMinimized() && !job_.busy() && rest_.hasExpired())
         reload();
+    else if (!end_)
+        reload_when_rested();
+}
+
+void LagPanel::follow_time_cursor() {
+    const auto time = board_.past().transform([](const board::Past& past) { return past.time; });
+    chart_->set_time_cursor(time);
+    const auto shown = chart_->plot().range;
+    const bool crossed = last_time_.has_value() != time.has_value();
+    if (!time ? crossed : (*time < shown.from || *time > shown.to) && time != last_time_) {
+        choose_preset(preset_);
+    } else if (crossed) {
+        // The chart holds still under the cursor.
+        span_ = shown.to - shown.from;
+        end_ = shown.to;
+    }
+    last_time_ = time;
 }
 
 void LagPanel::reload() {
-    const WallTime end = wall_now();
-    const history::ChartQuery query{
-        {end - span_, end}, static_cast<std::size_t>(std::max(chart_->width(), 100)), plotter_.identities()};
+    urgent_ = true;
+    rest_.stop();
+    reload_when_rested();
+}
+
+void LagPanel::reload_when_rested() {
+    outdated_ = true;
+    if (!rest_.isActive())
+        read();
+}
+
+void LagPanel::read() {
+    // A reading is never cancelled for the next, or a stream of wishes would leave the chart as it is.
+    if (!outdated_ || job_.busy() || !isVisible() || window()->isMinimized())
+        return;
+    outdated_ = urgent_ = false;
+    const WallTime end = end_.value_or(wall_now());
+    std::size_t buckets = chart_->width();
+    if (plotter_.style() == Style::HeatMap)
+        buckets = std::min(buckets, most_heat_cells / (board_.servers().size() + 1));
+    const history::ChartQuery query{{end - span_, end}, std::max(buckets, 100UZ), plotter_.identities()};
     job_.start([this, query](const std::stop_token& stop) {
         const auto started = std::chrono::steady_clock::now();
-        auto chart = read_chart_(query, stop);
+        auto record = read_(query, stop);
         const auto took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - started);
-        return [this, chart = std::move(chart), range = query.range, took] {
-            // A long span changes little from poll to poll, and a slow disk is left mostly alone.
-            rest_.setRemainingTime(span_ == spans.front()
-                                       ? took * 5
-                                       : std::max(took * 20, std::min<Duration>(chart.step / 4, 30s)));
-            show_chart(chart, range);
+        return [this, record = std::move(record), range = query.range, took] {
+            show_record(record, range);
+            // Reading gets a tenth of the time at most, and a long span changes little from poll to poll.
+            const Duration rest =
+                std::max(took * 10, std::min<Duration>((range.to - range.from) / 4000, 30s));
+            rest_.start(urgent_ ? 0ms : std::chrono::ceil<std::chrono::milliseconds>(rest));
         };
     });
 }
 
-void LagPanel::show_chart(const history::Chart& chart, history::TimeRange range) {
-    auto plot = plotter_.plot(chart, range);
-    if (span_ == spans.front())
+void LagPanel::show_record(const Record& record, history::TimeRange range) {
+    auto plot = plotter_.plot(record.chart, range);
+    if (!end_ && presets_->checkedId() == 0 && range.to - range.from > shortest_span)
         plot.range.from = std::clamp(start_of_data(plot), range.from, range.to - shortest_span);
+    plot.marks = marks_of(record.changes, plot.range);
     notice_->set_message({});
-    legend_->set_lines(plot.lines, plotter_.left_out());
+    legend_->set_plot(plot, plotter_.left_out());
     chart_->set_plot(std::move(plot));
 }
 

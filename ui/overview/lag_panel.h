@@ -1,11 +1,14 @@
 #pragma once
 
+#include "models/history/changes.h"
 #include "ui/overview/lag_plot.h"
 #include "ui/theme/card.h"
 #include "ui/theme/latest_job.h"
 #include "ui/theme/messages.h"
 
-#include <QDeadlineTimer>
+#include <QTimer>
+
+class QMenu;
 
 namespace relaylens::charts {
 class LagChart;
@@ -14,31 +17,53 @@ class Legend;
 
 namespace relaylens::overview {
 
-/// Called on another thread.
-using ReadChart = std::function<history::Chart(const history::ChartQuery&, const std::stop_token&)>;
+/// What the history holds for a chart.
+struct Record {
+    history::Chart chart;
+    history::Changes changes;
+};
 
-/// The lag chart, kept up to date from the history.
+/// Called on another thread.
+using ReadRecord = std::function<Record(const history::ChartQuery&, const std::stop_token&)>;
+
+/// The lag chart, kept up to date from the history. It also holds the time cursor.
 class LagPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    LagPanel(board::Board& board, ReadChart read_chart, QWidget* parent = nullptr);
+    LagPanel(board::Board& board, ReadRecord read, QWidget* parent = nullptr);
 
-    Duration span() const { return span_; }
+    /// From the chart's left edge to the present.
+    Duration reach() const;
+    /// The legend and the chart.
+    QWidgetList picture() const;
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    void fill_options(QMenu& menu);
+    void choose_preset(int preset);
+    void choose_range(const history::TimeRange& range);
     void follow_board();
+    void follow_time_cursor();
+    /// These read again: as soon as the last reading is done, or after the rest that follows it.
     void reload();
-    void show_chart(const history::Chart& chart, history::TimeRange range);
+    void reload_when_rested();
+    void read();
+    void show_record(const Record& record, history::TimeRange range);
 
     const board::Board& board_;
-    ReadChart read_chart_;
+    ReadRecord read_;
     LagPlotter plotter_;
+    QButtonGroup* presets_ = nullptr;
+    int preset_ = 0;
     Duration span_;
-    QDeadlineTimer rest_; ///< Until when the history is not read again.
+    std::optional<WallTime> end_;       ///< Empty while the chart follows the present.
+    std::optional<WallTime> last_time_; ///< Of the time cursor.
+    bool outdated_ = false;
+    bool urgent_ = false;
+    QTimer rest_;
     charts::Legend* legend_;
     theme::Notice* notice_;
     charts::LagChart* chart_;

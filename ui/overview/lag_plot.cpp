@@ -1,6 +1,7 @@
 #include "ui/overview/lag_plot.h"
 
 #include "models/replication/graph.h"
+#include "ui/board/appearance.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -32,17 +33,35 @@ const Server* LagPlotter::origin_of(const Server* server, std::string_view chann
     return server;
 }
 
-bool LagPlotter::pick() {
+std::vector<const Server*> LagPlotter::replicas() const {
     std::vector<const Server*> replicas;
     std::ranges::copy_if(board_.servers(), std::back_inserter(replicas), [](const Server* server) {
         return replication::is_monitored(*server) && (!server->channels.empty() || !server->status);
     });
+    return replicas;
+}
+
+void LagPlotter::toggle(board::ServerKey key) {
+    chosen_.emplace(std::from_range, colors_ | std::views::keys);
+    if (chosen_->erase(key) == 0)
+        chosen_->insert(key);
+}
+
+bool LagPlotter::pick() {
+    auto candidates = replicas();
+    const std::size_t count = candidates.size();
+    std::erase_if(candidates,
+                  [&](const Server* server) { return chosen_ && !chosen_->contains(server->key); });
+    const auto worst_lag = [&](const Server& server) {
+        const auto* channel = board::worst_channel(server);
+        const auto now = channel ? board::best_reading(channel->lag) : std::nullopt;
+        return std::max(board_.trend(server).peak(), to_seconds(now.value_or(Duration())));
+    };
     // Whole seconds, and a head start for those shown, keep noise from swapping the lines.
     std::vector<std::tuple<bool, double, bool, const Server*>> ranked;
-    for (const auto* server : replicas)
+    for (const auto* server : candidates)
         ranked.emplace_back(server == board_.selected(),
-                            std::floor(board_.trend(*server).peak()) +
-                                (colors_.contains(server->key) ? 1 : 0),
+                            std::floor(worst_lag(*server)) + (colors_.contains(server->key) ? 1 : 0),
                             server->status != nullptr, server);
     std::ranges::stable_sort(ranked, [](const auto& left, const auto& right) {
         return std::tie(get<0>(left), get<1>(left), get<2>(left)) >
@@ -52,7 +71,7 @@ bool LagPlotter::pick() {
     for (const Server* server :
          ranked | std::views::take(theme::series_color_count) | std::views::elements<3>)
         picked.insert(server->key);
-    left_out_ = replicas.size() - picked.size();
+    left_out_ = count - picked.size();
 
     const auto before = std::pair(colors_, selected_);
     std::erase_if(colors_, [&](const auto& entry) { return !picked.contains(entry.first); });
@@ -66,6 +85,8 @@ bool LagPlotter::pick() {
 }
 
 std::vector<std::string> LagPlotter::identities() const {
+    if (style_ == charts::Style::HeatMap)
+        return {};
     std::set<std::string> identities;
     for (const auto key : colors_ | std::views::keys)
         identities.insert(board_.find(key)->identity);
@@ -78,17 +99,22 @@ std::vector<std::string> LagPlotter::identities() const {
 }
 
 charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRange& range) const {
-    charts::Plot plot{.range = range, .step = chart.step, .gaps = chart.gaps};
+    charts::Plot plot{.range = range,
+                      .step = chart.step,
+                      .gaps = chart.gaps,
+                      .thresholds = board_.snapshot().thresholds,
+                      .style = style_};
     std::set used_colors(std::from_range, colors_ | std::views::values);
     for (const auto* server : board_.servers()) {
         const auto color = colors_.find(server->key);
-        if (color == colors_.end())
+        const bool in_color = color != colors_.end();
+        if (!in_color && style_ != charts::Style::HeatMap)
             continue;
         bool first = true;
         for (const auto& line : chart.lags) {
             if (!is_of(line, *server))
                 continue;
-            std::size_t own_color = color->second;
+            std::size_t own_color = in_color ? color->second : 0;
             if (!std::exchange(first, false)) {
                 while (!used_colors.insert(own_color).second)
                     ++own_color;
@@ -97,7 +123,7 @@ charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRa
             plot.lines.push_back(
                 {theme::qt(line.channel.empty() ? server->name : server->name + " / " + line.channel),
                  own_color, server == board_.selected(), line.points,
-                 origin != server && replication::is_answering(*origin), std::to_underlying(origin->key)});
+                 origin != server && board_.live().find(origin->key), std::to_underlying(origin->key)});
         }
     }
     if (const Server* origin = origin_of(board_.selected())) {

@@ -3,6 +3,8 @@
 #include "ui/board/board.h"
 #include "ui/charts/plot.h"
 
+#include <set>
+
 namespace relaylens::overview {
 
 /// Which of the board's servers the chart shows, and in what colours.
@@ -13,6 +15,18 @@ public:
     /// Picks the selected replica and those furthest behind, as many as there are colours. A replica keeps
     /// its colour for as long as it is shown. Returns whether the pick or the selection has changed.
     bool pick();
+    charts::Style style() const { return style_; }
+    void set_style(charts::Style style) { style_ = style; }
+
+    /// Those that can be picked.
+    std::vector<const board::Server*> replicas() const;
+    bool shows(board::ServerKey key) const { return colors_.contains(key); }
+    bool has_room() const { return colors_.size() < theme::series_color_count; }
+    /// Makes the pick the user's own, from the next `pick` on.
+    void toggle(board::ServerKey key);
+    void choose_automatically() { chosen_.reset(); }
+    bool is_automatic() const { return !chosen_; }
+
     /// For the history: the identities of the picked servers and of the one whose writes are shown.
     std::vector<std::string> identities() const;
     /// How many replicas are left out.
@@ -28,6 +42,8 @@ private:
     const board::Board& board_;
     std::map<board::ServerKey, std::size_t> colors_;
     std::optional<board::ServerKey> selected_;
+    std::optional<std::set<board::ServerKey>> chosen_;
+    charts::Style style_ = charts::Style::Linear;
     std::size_t left_out_ = 0;
 };
 

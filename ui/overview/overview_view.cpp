@@ -9,11 +9,11 @@
 
 namespace relaylens::overview {
 
-OverviewView::OverviewView(board::Board& board, ReadChart read_chart, QWidget* parent)
-    : QWidget(parent), lag_(new LagPanel(board, std::move(read_chart))) {
-    auto* servers = new topology::TopologyPanel(board);
-    setFocusProxy(servers);
-    auto* left = theme::splitter(Qt::Vertical, {{servers, 1}, {lag_, 1}});
+OverviewView::OverviewView(board::Board& board, ReadRecord read, QWidget* parent)
+    : QWidget(parent), topology_(new topology::TopologyPanel(board)),
+      lag_(new LagPanel(board, std::move(read))) {
+    setFocusProxy(topology_);
+    auto* left = theme::splitter(Qt::Vertical, {{topology_, 1}, {lag_, 1}});
     auto* right = theme::splitter(Qt::Vertical,
                                   {{new findings::FindingsPanel(board), 1}, {new DetailsPanel(board), 1}});
     auto* layout = new QVBoxLayout(this);

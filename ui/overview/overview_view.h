@@ -9,11 +9,14 @@ class OverviewView : public QWidget {
     Q_OBJECT
 
 public:
-    OverviewView(board::Board& board, ReadChart read_chart, QWidget* parent = nullptr);
+    OverviewView(board::Board& board, ReadRecord read, QWidget* parent = nullptr);
 
-    Duration chart_span() const { return lag_->span(); }
+    const LagPanel& lag() const { return *lag_; }
+    /// The graph or the table, whichever is shown.
+    QWidget* topology() const { return topology_->focusProxy(); }
 
 private:
+    QWidget* topology_;
     LagPanel* lag_;
 };
 

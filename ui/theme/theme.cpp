@@ -51,6 +51,9 @@ bool dark_in_use = false;
 constexpr auto style_rules = R"(
     QMenuBar, QStatusBar, #toolbar { background: @surface; }
     #toolbar { border: none; border-bottom: 1px solid @border; }
+    #toolbar[past="true"] { background: @selection; border-bottom: 1px solid @accent; }
+    #toolbar[past="true"] QPushButton:checked { background: @surface; }
+    QMenu { menu-scrollable: 1; }
     QStatusBar { border-top: 1px solid @border; }
     QStatusBar QLabel, #toolbar QLabel { margin: 2px 10px; qproperty-indent: 0; }
     QStatusBar::item { border: none; }

@@ -66,7 +66,7 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
         if (readers > 0)
             subtitle += theme::qt(" · " + format_count(readers, "binlog reader"));
         set_subtitle(subtitle);
-        connect_all->setVisible(seen > 0);
+        connect_all->setVisible(seen > 0 && !board.past());
     });
 }
 

@@ -3,6 +3,7 @@
 #include "tests/integration/window/suites.h"
 #include "tests/support/home.h"
 #include "tests/window/operator/operator.h"
+#include "ui/charts/canvas.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/report/export_dialog.h"
 
@@ -116,7 +117,7 @@ private Q_SLOTS:
             gtid::GtidSet::parse(topology().linked_replica().query_value("SELECT @@gtid_executed"));
         const auto awaited = applied.entries().front().intervals.back().last + 1;
         QWidget* chart = find<charts::LagChart>(user_->window).viewport();
-        QTest::mouseClick(chart, Qt::LeftButton, {}, {chart->width() - 45, 50});
+        QTest::mouseDClick(chart, Qt::LeftButton, {}, {chart->width() - 45, 50});
 
         const auto& tree = find<QTreeView>(user_->window, "eventTree");
         const auto shown_number = [&] {
@@ -132,6 +133,55 @@ private Q_SLOTS:
         click_menu(user_->window, "Demo", "Stalled link");
         EVENTUALLY(user_->state_of("orders-2") == u"in sync");
         EVENTUALLY(user_->findings().contains(u"No problems found"));
+    }
+
+    void the_time_cursor_shows_the_stall_again_and_escape_returns() {
+        auto& window = user_->window;
+        auto& chart = find<charts::LagChart>(window);
+        EVENTUALLY(user_->charted("orders-2").back().max < 1s);
+        const auto peak = std::ranges::max(user_->charted("orders-2"), {}, &history::LagPoint::max);
+        const charts::Canvas canvas(chart.plot(), Zone::Local, chart.viewport()->size());
+        QTest::mouseClick(chart.viewport(), Qt::LeftButton, {},
+                          {static_cast<int>(canvas.x_of(peak.time)), 50});
+
+        EVENTUALLY(user_->state_of("orders-2") == u"stalled");
+        QVERIFY(text_in(window).contains(u"The past: "_s +
+                                         QString::fromStdString(format_time(peak.time, Zone::Local))));
+        QVERIFY(user_->details().contains(u"Lag | "_s + QString::fromStdString(format_duration(peak.max))));
+        QVERIFY(!text_in(user_->finding("receiver-stalled")).contains(u"Mute"));
+        const WallTime polled = window.board().live().time;
+        EVENTUALLY(window.board().live().time > polled);
+        QCOMPARE(user_->state_of("orders-2"), u"stalled");
+        QCOMPARE(window.windowTitle(), u"Relaylens demo");
+
+        click_menu(window, "View", "Go to a time…");
+        auto& field = find<QLineEdit>(find<QDialog>(window));
+        type_into(field, u"3h"_s);
+        QTest::keyClick(&field, Qt::Key_Return);
+        EVENTUALLY(user_->state_of("orders-2") == u"no data");
+        QVERIFY(user_->findings().contains(u"Nothing was recorded"));
+
+        window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+        QTest::keyClick(&window, Qt::Key_Escape);
+        QVERIFY(!window.board().past());
+        QVERIFY(user_->findings().contains(u"No problems found"));
+        EVENTUALLY(chart.plot().range.to > polled);
+    }
+
+    void pictures_are_saved_as_png_and_svg() {
+        const auto save = [&](const char* entry, const char* name) {
+            click_menu(user_->window, "File", entry);
+            auto& field = find<QLineEdit>(user_->window, "fileNameEdit");
+            type_into(field, QString::fromStdString(downloads_ / name));
+            QTest::keyClick(&field, Qt::Key_Return);
+            return eventually([&] { return std::filesystem::exists(downloads_ / name); });
+        };
+        QVERIFY(save("Save topology as a picture…", "topology.svg"));
+        QVERIFY(read_file(downloads_ / "topology.svg").contains(">orders-3</text>"));
+        QVERIFY(save("Save lag chart as a picture…", "lag.png"));
+        QCOMPARE(QImage(QString::fromStdString(downloads_ / "lag.png")).width(),
+                 2 * find<charts::LagChart>(user_->window).width());
     }
 
     void a_finding_leads_to_its_transaction() {

@@ -201,6 +201,12 @@ private Q_SLOTS:
         gui.send_signal(SIGTERM);
         QCOMPARE(gui.wait(), 0);
         QVERIFY(!std::filesystem::exists(history::default_file()));
+
+        const Operator reader({.history_file = file});
+        EVENTUALLY(reader.state_of(replica_->address()) == u"in sync");
+        QVERIFY(text_in(reader.window).contains(u"The past: "));
+        QVERIFY(reader.window.board().live().servers.empty());
+        EVENTUALLY(!reader.charted(replica_->address()).empty());
     }
 
     void the_program_refuses_wrong_usage() {

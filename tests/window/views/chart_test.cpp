@@ -2,9 +2,13 @@
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
+#include "ui/board/appearance.h"
 #include "ui/charts/canvas.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/overview/lag_panel.h"
+
+#include <QMenu>
+#include <QWheelEvent>
 
 namespace relaylens::test {
 
@@ -13,6 +17,42 @@ using namespace std::chrono_literals;
 using namespace replication;
 
 using history::LagPoint;
+
+/// Twenty replicas, of which the seventh is far behind at all times.
+struct LagScene {
+    LagScene() {
+        const auto& source = fleet.add("source");
+        for (int number = 1; number <= 20; ++number)
+            fleet.add("db" + std::to_string(number), {&source});
+        fleet.poll();
+    }
+
+    static overview::Record read(const history::ChartQuery& query, const std::stop_token&) {
+        overview::Record record{.chart = {.step = (query.range.to - query.range.from) / 100}};
+        for (int number = 1; number <= 20; ++number) {
+            auto& line = record.chart.lags.emplace_back("db" + std::to_string(number));
+            for (auto time = query.range.from; time < query.range.to; time += record.chart.step)
+                line.points.push_back({time, 0s, number == 7 ? 90s : 0s});
+        }
+        record.changes.restarts.push_back(
+            {.time = query.range.from + 50 * record.chart.step, .server = "db3"});
+        return record;
+    }
+
+    void choose(const QString& entry) {
+        QMenu* menu = panel.findChild<QMenu*>();
+        menu->popup({});
+        const auto actions = menu->actions();
+        QTest::mouseClick(menu, Qt::LeftButton, {},
+                          menu->actionGeometry(*std::ranges::find(actions, entry, &QAction::text)).center());
+    }
+    Duration span() const { return chart.plot().range.to - chart.plot().range.from; }
+    charts::Canvas canvas() const { return {chart.plot(), Zone::Local, chart.viewport()->size()}; }
+
+    Fleet fleet;
+    Shown<overview::LagPanel> panel{{900, 400}, fleet.board, &LagScene::read};
+    charts::LagChart& chart = find<charts::LagChart>(panel);
+};
 
 class ChartTest : public QObject {
     Q_OBJECT
@@ -109,11 +149,82 @@ private Q_SLOTS:
         QCOMPARE(plotter.plot(history, {}).lines.back().color, color);
     }
 
+    void the_wheel_zooms_around_the_pointer_and_the_scale_pans() {
+        LagScene scene;
+        QWidget* surface = scene.chart.viewport();
+        EVENTUALLY(scene.span() == 15min);
+        const WallTime pointed = scene.canvas().time_at(300);
+        QWheelEvent wheel({300, 100}, {}, {}, {0, 120}, {}, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(surface, &wheel);
+        EVENTUALLY(scene.span() == 10min);
+        QCOMPARE_LT(std::abs(scene.canvas().x_of(pointed) - 300), 2);
+
+        const int scale = surface->height() - 8;
+        QTest::mousePress(surface, Qt::LeftButton, {}, {300, scale});
+        QTest::mouseMove(surface, {500, scale});
+        QTest::mouseRelease(surface, Qt::LeftButton, {}, {500, scale});
+        EVENTUALLY(std::abs(scene.canvas().x_of(pointed) - 500) < 2);
+
+        click_button(scene.panel, "1 h");
+        EVENTUALLY(scene.span() == 1h);
+        QCOMPARE_GT(scene.chart.plot().range.to, pointed + 9min);
+    }
+
+    void replicas_are_chosen_or_all_shown_as_heat() {
+        LagScene scene;
+        EVENTUALLY(scene.chart.plot().lines.size() == 8);
+        scene.choose(u"db1"_s);
+        scene.choose(u"db12"_s);
+        EVENTUALLY(scene.chart.plot().lines.back().name == u"db12");
+        QCOMPARE(scene.chart.plot().lines.front().name, u"db2");
+
+        scene.choose(u"Lines on a log scale"_s);
+        EVENTUALLY(scene.chart.plot().style == charts::Style::Logarithmic);
+        const auto logarithmic = scene.canvas();
+        QCOMPARE_LT(std::abs(logarithmic.y_of(1s) - 2 * logarithmic.y_of(10s) + logarithmic.y_of(100s)), 1);
+
+        scene.choose(u"Heat map of all replicas"_s);
+        EVENTUALLY(scene.chart.plot().lines.size() == 20);
+        const QRectF area = scene.canvas().lag_area();
+        const auto in_row = [&](int row) {
+            return QPointF(area.center().x(), area.top() + area.height() * (row - 0.5) / 20).toPoint();
+        };
+        const QImage image = scene.chart.grab().toImage();
+        QCOMPARE(image.pixelColor(in_row(7)), theme::colors().bad);
+        QCOMPARE(image.pixelColor(in_row(8)), theme::colors().added);
+        QTest::mouseMove(scene.chart.viewport(), in_row(7));
+        EVENTUALLY(scene.chart.crosshair_text().endsWith(u"\ndb7 · 0 s to 1 min 30 s\n● db3 restarted"));
+    }
+
+    void the_past_keeps_the_selection_and_holds_through_polls() {
+        Fleet now;
+        const auto& source = now.add("source");
+        const auto& replica = now.add("replica", {&source});
+        now.poll();
+        now.board.select(source.server.key);
+
+        Fleet then;
+        const auto& retired = then.add("retired");
+        auto& lagging = then.add("replica", {&retired});
+        then.add("source");
+        lagging.lag_by(30s);
+        now.board.show_past(*then.snapshot(), {.time = wall_now() - 1h});
+        now.poll();
+        QCOMPARE(now.board.selected()->name, "source");
+        const auto& shown = *now.board.find(replica.server.key);
+        QCOMPARE(headline_of(now.board, shown).text, u"30.0 s");
+        QCOMPARE(source_name(now.board, shown.channels.front()), u"retired");
+        QVERIFY(!now.board.live().find(*shown.channels.front().source));
+
+        now.board.return_to_live();
+        QCOMPARE(headline_of(now.board, *now.board.find(replica.server.key)).text, u"0 s");
+    }
+
     void a_history_that_cannot_be_read_says_so_in_place() {
         Fleet fleet;
         const Shown<overview::LagPanel> panel(
             {900, 300}, fleet.board,
-            [](const auto&, const auto&) -> history::Chart { throw Error("history.db is damaged"); });
+            [](const auto&, const auto&) -> overview::Record { throw Error("history.db is damaged"); });
         EVENTUALLY(text_in(panel).contains(u"history.db is damaged"));
     }
 };

@@ -45,7 +45,7 @@ private Q_SLOTS:
         QCOMPARE(rows_of(table).toStdString(),
                  fmt::format("From replica | {1}\nsource | none\nreplica | 1 | 1 errant\n"
                              "From source | {0}\nsource | 1-100 | 10 purged\n"
-                             "replica | 1-80 | 5 not received · 15 not applied\n"
+                             "replica | 1-80 | 5 missing · 15 not applied\n"
                              "From source:batch | {0}:batch\nsource | 1-3\nreplica | 1-3",
                              source.uuid(), replica.uuid()));
         EVENTUALLY(text_in(view).contains(u"each has transactions that the other lacks"));
@@ -125,8 +125,7 @@ private Q_SLOTS:
         EVENTUALLY(table.model()->rowCount() == 3003);
         EVENTUALLY(text_in(view).contains(u"alone has 100,000 transactions"));
         type_into(find<QLineEdit>(view), u"SOURCE"_s);
-        QVERIFY(
-            rows_of(table).endsWith(u"source | 1-200000\nreplica | 1:3:5:7:9:11:… | 100,000 not received"));
+        QVERIFY(rows_of(table).endsWith(u"source | 1-200000\nreplica | 1:3:5:7:9:11:… | 100,000 missing"));
     }
 };
 

@@ -1,0 +1,101 @@
+#include "app/window/time_bar.h"
+
+#include "models/history/reader.h"
+#include "ui/board/appearance.h"
+#include "ui/theme/form_dialog.h"
+#include "ui/theme/text.h"
+
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QShortcut>
+
+namespace relaylens::window {
+
+using namespace Qt::StringLiterals;
+using theme::qt;
+
+TimeBar::TimeBar(board::Board& board, std::filesystem::path history_file, QWidget* parent)
+    : QFrame(parent), board_(board), history_file_(std::move(history_file)),
+      moment_(new theme::Label({}, theme::Tone::Accent)), remark_(new theme::ElidedLabel) {
+    setObjectName("timeBar");
+    moment_->setFont(theme::font(1, QFont::DemiBold));
+    auto* back = theme::button(tr("Back to live (Esc)"), theme::ButtonKind::Primary);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addWidget(moment_);
+    row->addWidget(remark_, 1);
+    row->addWidget(back);
+    hide();
+
+    new QShortcut(QKeySequence::Cancel, this, this, &TimeBar::return_to_live);
+    connect(back, &QPushButton::clicked, this, &TimeBar::return_to_live);
+    connect(&board, &board::Board::travel_requested, this, &TimeBar::go_to);
+    connect(&board, &board::Board::changed, this, &TimeBar::refresh);
+    connect(&job_, &theme::LatestJob::failed, this, &TimeBar::problem);
+}
+
+void TimeBar::go_to(WallTime time) {
+    // A dragged cursor asks faster than the history answers.
+    wanted_next_ = time;
+    if (!job_.busy())
+        read(std::exchange(wanted_next_, {}));
+}
+
+void TimeBar::go_to_last_recorded() {
+    read({});
+}
+
+void TimeBar::read(std::optional<WallTime> time) {
+    job_.start([this, time](const std::stop_token&) -> theme::LatestJob::Delivery {
+        if (!time && !std::filesystem::exists(history_file_))
+            return [] {};
+        const history::Reader history(history_file_);
+        const auto moment =
+            time ? time : history.extent().transform([](const auto& all) { return all.to - Duration(1); });
+        if (!moment)
+            return [] {};
+        return [this, moment, found = history.snapshot_at(*moment)] {
+            if (found)
+                board_.show_past(found->snapshot, {.time = found->snapshot.time,
+                                                   .peaks = found->resolution != history::Resolution::Sample,
+                                                   .gtids_time = found->positions_time});
+            else
+                board_.show_past({}, {.time = *moment, .recorded = false});
+            if (wanted_next_)
+                read(std::exchange(wanted_next_, {}));
+        };
+    });
+}
+
+void TimeBar::return_to_live() {
+    job_.cancel();
+    wanted_next_.reset();
+    board_.return_to_live();
+}
+
+void TimeBar::ask_for_time() {
+    auto* dialog = new theme::FormDialog(
+        tr("Go to a time"), tr("A time such as 2027-01-01 14:00, or an age such as 2h."), tr("Go"), window());
+    const bool utc = board_.zone() == Zone::Utc;
+    auto* field = dialog->add_field(utc ? tr("Time (UTC)") : tr("Time (local)"), {});
+    dialog->ask([=, this] {
+        const WallTime time = parse_time(field->text().toStdString(), wall_now(), board_.zone());
+        time < wall_now() - board_.live().interval ? go_to(time) : return_to_live();
+    });
+}
+
+void TimeBar::refresh() {
+    const auto& past = board_.past();
+    setVisible(past.has_value());
+    if (!past)
+        return;
+    moment_->setText(tr("The past: %1").arg(qt(format_time(past->time, board_.zone()))));
+    remark_->setText(!past->recorded ? tr("Nothing was recorded then")
+                     : past->peaks   ? tr("Figures are the peaks of that minute or hour")
+                     : past->gtids_time && past->gtids_time != past->time
+                         ? tr("GTIDs as of %1").arg(clock_time(board_, *past->gtids_time))
+                         : QString());
+}
+
+} // namespace relaylens::window

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/board/board.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/latest_job.h"
+
+#include <QFrame>
+
+#include <filesystem>
+
+namespace relaylens::window {
+
+/// Puts the past on the board when that is asked for, and says so for as long as it is there.
+class TimeBar : public QFrame {
+    Q_OBJECT
+
+public:
+    TimeBar(board::Board& board, std::filesystem::path history_file, QWidget* parent = nullptr);
+
+    void go_to(WallTime time);
+    /// To the newest thing recorded. Does nothing if there is none.
+    void go_to_last_recorded();
+    void ask_for_time();
+    void return_to_live();
+
+Q_SIGNALS:
+    /// Plain text.
+    void problem(const QString& message);
+
+private:
+    /// Without a time, the last.
+    void read(std::optional<WallTime> time);
+    void refresh();
+
+    board::Board& board_;
+    std::filesystem::path history_file_;
+    theme::Label* moment_;
+    theme::Label* remark_;
+    std::optional<WallTime> wanted_next_;
+    theme::LatestJob job_;
+};
+
+} // namespace relaylens::window

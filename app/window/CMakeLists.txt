@@ -7,4 +7,5 @@ relaylens_library(window QT USES
   relaylens_monitor
   relaylens_overview
   relaylens_report_ui
+  relaylens_stream_history
 )

@@ -36,14 +36,20 @@ using theme::Tone;
 
 namespace {
 
+constexpr Duration longest_span_with_transactions = std::chrono::days(1);
+
 overview::ReadRecord record_reader(const history::Recorder& recorder, const std::filesystem::path& file) {
     return [&recorder, file](const history::ChartQuery& query, const std::stop_token& stop) {
+        overview::Record record{recorder.chart(query, stop)};
         // The chart goes on without a file, and the recorder says what is wrong with it.
         const auto state = recorder.status().state;
-        const bool readable =
-            state == history::RecorderState::Recording || state == history::RecorderState::Following;
-        return overview::Record{recorder.chart(query, stop),
-                                readable ? history::Reader(file).changes(query.range) : history::Changes()};
+        if (state == history::RecorderState::Recording || state == history::RecorderState::Following) {
+            const history::Reader reader(file);
+            record.changes = reader.changes(query.range);
+            if (query.range.to - query.range.from <= longest_span_with_transactions)
+                record.activity = reader.activity(query.range);
+        }
+        return record;
     };
 }
 
@@ -305,6 +311,7 @@ void MainWindow::follow_board() {
 
 void MainWindow::follow_polls() {
     events_->set_servers(watch_.definitions());
+    watch_.record_stream(events_->stream());
     const auto tally = findings::tally_of(board_.live());
     const bool live = std::ranges::contains(board_.live().servers, replication::Contact::Connected,
                                             &board::Server::contact);

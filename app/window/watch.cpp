@@ -71,6 +71,16 @@ std::vector<ServerDefinition> Watch::definitions() const {
     return servers;
 }
 
+void Watch::record_stream(const std::optional<events::EventsView::Stream>& stream) {
+    if (stream && stream_recorder_ && stream_recorder_->follows(stream->index.get()))
+        return;
+    stream_recorder_.reset();
+    for (const auto& server : board_.live().servers) {
+        if (stream && !server.identity.empty() && definition(server.key) == stream->server)
+            stream_recorder_.emplace(recorder_, stream->index, server.identity);
+    }
+}
+
 void Watch::apply_settings(const monitor::Settings& settings) {
     auto rules = settings.discovery;
     rules.allowed.append_range(argument_patterns_);

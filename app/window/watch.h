@@ -2,9 +2,11 @@
 
 #include "app/window/startup.h"
 #include "models/history/recorder.h"
+#include "models/history/stream/stream_recorder.h"
 #include "models/monitor/monitor.h"
 #include "ui/board/board.h"
 #include "ui/connect/server_book.h"
+#include "ui/events/events_view.h"
 
 namespace relaylens::window {
 
@@ -27,6 +29,8 @@ public:
     }
     /// Of the monitored servers.
     std::vector<monitor::ServerDefinition> definitions() const;
+    /// Keeps what the open stream sees in the history. Cheap if it is the same as before.
+    void record_stream(const std::optional<events::EventsView::Stream>& stream);
     const history::Recorder& recorder() const { return recorder_; }
 
 Q_SIGNALS:
@@ -52,8 +56,9 @@ private:
     std::vector<board::ServerKey> connected_; ///< Seen servers, so that a second click adds no second copy.
     connect::ServerBook book_;
     history::Recorder recorder_;
+    std::optional<history::StreamRecorder> stream_recorder_;
     std::atomic<monitor::SnapshotPtr> unshown_;
-    monitor::Monitor monitor_; ///< Last, because its thread uses the two before it.
+    monitor::Monitor monitor_; ///< Last, because its thread uses those before it.
 };
 
 } // namespace relaylens::window

@@ -65,7 +65,8 @@ private:
         // A doubt that is too small to change the figure goes unsaid.
         const Duration doubt = std::max(*lag.at_most - *lag.value, *lag.value - *lag.at_least);
         if (doubt >= std::chrono::milliseconds(*lag.value < std::chrono::seconds(1) ? 1 : 50))
-            text += u" ± "_s + duration_text(doubt);
+            text += *lag.value == Duration::zero() ? tr(", at most %1").arg(duration_text(doubt))
+                                                   : u" ± "_s + duration_text(doubt);
         return text;
     }
 

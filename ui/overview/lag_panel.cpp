@@ -27,11 +27,12 @@ WallTime start_of_data(const charts::Plot& plot) {
     return start;
 }
 
-std::vector<charts::Mark> marks_of(const history::Changes& changes, const history::TimeRange& range) {
+std::vector<charts::Mark> marks_of(const Record& record, const history::TimeRange& range) {
+    const auto& changes = record.changes;
     std::vector<charts::Mark> marks;
     for (const auto& finding : changes.findings) {
         const bool critical = finding.detail.severity == name_of(replication::Severity::Critical);
-        if (finding.first >= range.from && !finding.detail.muted)
+        if (!finding.detail.muted)
             marks.push_back({finding.first, qt(finding.server + ": " + finding.code),
                              critical ? theme::Tone::Bad : theme::Tone::Warning});
     }
@@ -42,6 +43,20 @@ std::vector<charts::Mark> marks_of(const history::Changes& changes, const histor
             marks.push_back(
                 {change.time, LagPanel::tr("%1: %2 changed").arg(qt(change.server), qt(change.key.name))});
     }
+    for (const auto& activity : record.activity) {
+        for (const auto& transaction : activity.transactions) {
+            const QString what = transaction.kind == "ddl"
+                                     ? LagPanel::tr("DDL")
+                                     : LagPanel::tr("%1 transaction").arg(qt(transaction.kind));
+            marks.push_back({transaction.time,
+                             transaction.tables.empty()
+                                 ? what
+                                 : LagPanel::tr("%1 on %2").arg(what, qt(transaction.tables.front())),
+                             theme::Tone::Accent});
+        }
+    }
+    std::erase_if(marks,
+                  [&](const charts::Mark& mark) { return mark.time < range.from || mark.time > range.to; });
     return marks;
 }
 
@@ -199,7 +214,7 @@ void LagPanel::show_record(const Record& record, history::TimeRange range) {
     auto plot = plotter_.plot(record.chart, range);
     if (!end_ && presets_->checkedId() == 0 && range.to - range.from > shortest_span)
         plot.range.from = std::clamp(start_of_data(plot), range.from, range.to - shortest_span);
-    plot.marks = marks_of(record.changes, plot.range);
+    plot.marks = marks_of(record, plot.range);
     notice_->set_message({});
     legend_->set_plot(plot, plotter_.left_out());
     chart_->set_plot(std::move(plot));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/history/activity.h"
 #include "models/history/changes.h"
 #include "ui/overview/lag_plot.h"
 #include "ui/theme/card.h"
@@ -21,6 +22,7 @@ namespace relaylens::overview {
 struct Record {
     history::Chart chart;
     history::Changes changes;
+    std::vector<history::Activity> activity;
 };
 
 /// Called on another thread.

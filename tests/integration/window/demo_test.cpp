@@ -8,6 +8,8 @@
 #include "ui/report/export_dialog.h"
 
 #include <QApplication>
+#include <QElapsedTimer>
+#include <QFileDialog>
 #include <QLineEdit>
 #include <QPointer>
 #include <QStatusBar>
@@ -58,6 +60,8 @@ private Q_SLOTS:
         auto& transactions = find<QTableView>(window, "transactionTable");
         EVENTUALLY(transactions.model()->rowCount() > 0);
 
+        QElapsedTimer since_start;
+        since_start.start();
         const auto client = run_process(topology().source().client(
             "mysql", {"shop", "-e", "INSERT INTO coupons VALUES ('SPRING', 15, 'the mysql client')"}));
         QCOMPARE(client.status, 0);
@@ -66,10 +70,12 @@ private Q_SLOTS:
 
         auto& tree = find<QTreeView>(window, "eventTree");
         EVENTUALLY(row_with(tree, "SPRING").isValid());
+        qInfo("In the tree %lld ms after the client was started", since_start.elapsed());
         for (const auto* event : {"Gtid", "Query", "Table_map", "Write_rows", "Xid"})
             QVERIFY2(row_with(tree, event).isValid(), event);
         click_row(tree, row_with(tree, "SPRING"));
         EVENTUALLY(row_with(find<QTableView>(window, "rowTable"), "the mysql client").isValid());
+        topology().source().query("CREATE TABLE shop.notes (id INT PRIMARY KEY)");
         click_button(window, "Overview");
     }
 
@@ -87,6 +93,12 @@ private Q_SLOTS:
         QVERIFY2(user_->details().contains(u"Seconds_Behind_Source | 0\n"), qPrintable(user_->details()));
         const auto points = user_->charted("orders-2");
         QCOMPARE_GT(points.back().max, points[points.size() - 3].max);
+    }
+
+    void the_chart_marks_findings_and_streamed_ddl() {
+        const auto& chart = find<charts::LagChart>(user_->window);
+        for (const auto& text : {u"orders-2: receiver-stalled"_s, u"DDL on shop.notes"_s})
+            EVENTUALLY(std::ranges::contains(chart.plot().marks, text, &charts::Mark::text));
     }
 
     void the_exported_csv_shows_the_climb() {
@@ -172,9 +184,10 @@ private Q_SLOTS:
     void pictures_are_saved_as_png_and_svg() {
         const auto save = [&](const char* entry, const char* name) {
             click_menu(user_->window, "File", entry);
-            auto& field = find<QLineEdit>(user_->window, "fileNameEdit");
-            type_into(field, QString::fromStdString(downloads_ / name));
-            QTest::keyClick(&field, Qt::Key_Return);
+            auto& dialog = find<QFileDialog>(user_->window);
+            dialog.setDirectory(QString::fromStdString(downloads_.path()));
+            find<QLineEdit>(dialog, "fileNameEdit").setText(QString::fromUtf8(name));
+            click_button(dialog, "Save");
             return eventually([&] { return std::filesystem::exists(downloads_ / name); });
         };
         QVERIFY(save("Save topology as a picture…", "topology.svg"));

@@ -1,5 +1,8 @@
 #include "models/mysql/poller.h"
 
+#include <errmsg.h>
+
+#include <algorithm>
 #include <utility>
 
 namespace relaylens::mysql {
@@ -16,8 +19,9 @@ constexpr Duration grant_check_period = 10s;
 } // namespace
 
 Poller::Poller(const ConnectionOptions& options, std::stop_token stop)
-    : connection_(options, std::move(stop)) {
-    const auto& version = connection_.version();
+    : options_(options), stop_(std::move(stop)) {
+    connection_.emplace(options_, stop_);
+    const auto& version = connection_->version();
     answers_.settings = std::make_shared<const ServerSettings>(
         ServerSettings{.version_number = version.number, .mariadb = version.mariadb});
     ask(opening_statements());
@@ -32,7 +36,7 @@ std::shared_ptr<const ServerStatus> Poller::poll() {
 
     auto& status = answers_.status;
     status.settings = answers_.settings;
-    status.transport = connection_.transport();
+    status.transport = connection_->transport();
     status.semisync_replica = answers_.semisync_replica;
     for (const auto privilege : denied_)
         status.missing_grants[privilege] = grant_for(privilege, *status.settings);
@@ -63,7 +67,7 @@ void Poller::ask(std::vector<PollStatement> statements) {
             batch += statement.sql + ';';
         try {
             answers_.status = {.sent = instant_now()};
-            const auto results = connection_.query_all(batch);
+            const auto results = connection_->query_all(batch);
             answers_.status.received = instant_now();
             for (std::size_t index = 0; index < statements.size(); ++index) {
                 if (statements[index].read)
@@ -71,6 +75,13 @@ void Poller::ask(std::vector<PollStatement> statements) {
             }
             return;
         } catch (const ServerError& error) {
+            const bool garbled =
+                error.code() == CR_MALFORMED_PACKET || error.code() == CR_COMMANDS_OUT_OF_SYNC;
+            if (garbled && leave_out_replica_list(statements)) {
+                connection_.emplace(options_, stop_);
+                ask(opening_statements());
+                continue;
+            }
             // The first error cancels the rest of a batch, and does not say which statement raised it.
             const auto known = refused_.size();
             if (!error.connection_lost())
@@ -79,6 +90,12 @@ void Poller::ask(std::vector<PollStatement> statements) {
                 throw;
         }
     }
+}
+
+/// MySQL 5.7 sends a row that is a column short for a reader without a UUID, such as MariaDB or a CDC tool.
+bool Poller::leave_out_replica_list(const std::vector<PollStatement>& statements) {
+    const auto list = std::ranges::find(statements, Privilege::ReplicaList, &PollStatement::privilege);
+    return list != statements.end() && refused_.insert(list->sql).second;
 }
 
 void Poller::leave_out_refused(std::vector<PollStatement>& statements) const {
@@ -95,7 +112,7 @@ void Poller::find_refused(const std::vector<PollStatement>& statements) {
         if (!statement.privilege)
             continue;
         try {
-            connection_.query(statement.sql);
+            connection_->query(statement.sql);
         } catch (const ServerError& error) {
             // Without its status a replica would pass for a source, so only a denial is put up with.
             const bool essential = *statement.privilege == Privilege::ReplicaStatus;

@@ -19,11 +19,14 @@ public:
     bool is_worth_replacing() const;
 
 private:
+    bool leave_out_replica_list(const std::vector<PollStatement>& statements);
     void ask(std::vector<PollStatement> statements);
     void leave_out_refused(std::vector<PollStatement>& statements) const;
     void find_refused(const std::vector<PollStatement>& statements);
 
-    Connection connection_;
+    ConnectionOptions options_;
+    std::stop_token stop_;
+    std::optional<Connection> connection_;
     Answers answers_;
     std::set<std::string> refused_;
     std::set<replication::Privilege> denied_;

@@ -40,8 +40,8 @@ Analysis Analyst::analyse(std::vector<Server> servers, const LagThresholds& thre
         {.time = time, .interval = interval_, .thresholds = thresholds, .servers = std::move(servers)}};
     auto& snapshot = analysis.snapshot;
     const Graph graph(snapshot.servers);
-    analysis.datings = lag_meter_.measure(snapshot.servers, graph, now);
     errant_watch_.update(snapshot.servers, graph, now);
+    analysis.datings = lag_meter_.measure(snapshot.servers, graph, now);
     trends_.update(snapshot.servers, graph, now);
     for (auto& server : snapshot.servers) {
         assess_health(server, thresholds);

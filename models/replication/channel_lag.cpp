@@ -81,10 +81,18 @@ public:
     /// Returns when the oldest transaction that the replica lacks was committed at its origin.
     CommitWindow run(std::vector<DatingRequest>& requests) {
         const auto& channel = channel_.status;
+        // By file position, MariaDB's sources need no domains of their own, so their numbers may clash.
+        const bool may_clash =
+            status_.settings->mariadb && !channel.auto_position && status_.channels.size() > 1;
         const bool by_gtid = source_.status && has_gtids(status_) && has_gtids(*source_.status) &&
-                             status_.settings->mariadb == source_.status->settings->mariadb;
+                             !may_clash && status_.settings->mariadb == source_.status->settings->mariadb;
         const bool by_position = source_.status && !source_.status->binlog_end.file.empty() &&
                                  !channel.applied.file.empty() && !(by_gtid && channel.auto_position);
+        if (source_went_back()) {
+            channel_.lag = channel_.hop_lag = channel_.receive_lag = {
+                .why_unknown = fmt::format("{} has lost a part of its binlog", source_.name)};
+            return {};
+        }
         if (!by_gtid && !by_position)
             return from_replica_alone();
 
@@ -128,6 +136,34 @@ private:
     };
 
     LagMemory::OfServer& memory_of(const Server& server) { return meter_.servers[server.key]; }
+
+    /// After a reset or a restore, the source gives old numbers to new transactions, which so seem applied.
+    bool source_went_back() {
+        if (is_answering(source_) && source_.status->sent >= memory_.read_by) {
+            const auto& end = source_.status->binlog_end;
+            const auto& received = channel_.status.received;
+            memory_.past_the_end = !end.file.empty() && memory_.read_up_to > end && received > end;
+            memory_.read_up_to = received;
+            memory_.read_by = status_.received;
+        }
+        return memory_.past_the_end ||
+               (source_.uuid && !replica_.lost_by_source.of_server(*source_.uuid).empty());
+    }
+
+    /// Those of `missing` that share their origin with the first in the source's log, if that is known.
+    gtid::GtidSet of_first_origin(const gtid::GtidSet& missing) const {
+        gtid::GtidSet first;
+        if (memory_.dating && missing.contains(memory_.dating->commit.gtid))
+            first.add(memory_.dating->commit.gtid);
+        else if (const auto* busy = oldest_busy_worker(channel_.status))
+            first = gtid::GtidSet::parse(busy->gtid) & missing;
+        if (first.empty())
+            return missing;
+        const auto origin = first.entries().front().origin;
+        for (const auto& interval : missing.intervals_of(origin))
+            first.add(origin, interval);
+        return first;
+    }
 
     /// The server whose clock stamped the transaction's original commit.
     const Server* origin_of(const gtid::Gtid& gtid) const {
@@ -198,9 +234,14 @@ private:
         if (!mark)
             return reading;
         const auto by_source = anchors(false);
-        reading.hop = locate(reading.missing, *mark, mark->here, by_source);
+        // One stamp dates a backlog from several origins or tags, which would each be unknown by themselves.
+        auto leading = is_sharp(mark->here) ? reading.missing : of_first_origin(reading.missing);
+        if ((leading & mark->added).empty())
+            leading = reading.missing;
+        reading.hop = locate(leading, *mark, mark->here, by_source);
         reading.receive = on_server(source_, reading.not_received, by_source);
-        reading.at_origin = locate(reading.missing, *mark, mark->at_origin, anchors(true));
+        reading.at_origin =
+            locate(only_origin() ? leading : reading.missing, *mark, mark->at_origin, anchors(true));
         // Old servers stamp no commits. While they work off a backlog older than our polls, this is all there
         // is.
         const auto coarse = by_seconds_behind(channel_.status, status_);
@@ -311,7 +352,8 @@ private:
         const auto& channel = channel_.status;
         const auto retrieved = retrieved_transactions(channel);
         const bool by_gtid = has_gtids(status_) && !retrieved.empty();
-        const auto received = by_gtid ? retrieved : as_set(channel.received);
+        // Before its first connection, it has read up to position 4 of no file.
+        const auto received = by_gtid || channel.received.file.empty() ? retrieved : as_set(channel.received);
         const auto waiting = received - (by_gtid ? applied_transactions(status_) : as_set(channel.applied));
         memory_.arrivals.record(received, status_.sent, status_.received, {});
         CommitWindow window;

@@ -20,6 +20,10 @@ struct LagMemory {
         std::optional<Dating> dating;
         WatermarkLog arrivals; ///< In place of the watermarks of a source that is not monitored.
         gtid::GtidSet missing;
+        /// How far it had read, held until a later poll of the source can be compared with it.
+        LogPosition read_up_to;
+        Instant read_by;
+        bool past_the_end = false;
     };
 
     Duration interval{};

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace relaylens::replication {
 namespace {
@@ -16,9 +17,10 @@ using namespace std::chrono_literals;
 
 class ChannelRules {
 public:
-    ChannelRules(const Server& replica, const Channel& channel, const Server& source, Suspicions& found)
+    ChannelRules(const Server& replica, const Channel& channel, const Graph& graph, Suspicions& found)
         : replica_(replica), settings_(*replica.status->settings), channel_(channel), status_(channel.status),
-          source_(source), name_(channel_name(replica, channel)), found_(found) {}
+          graph_(graph), source_(*graph.source_of(channel)), name_(channel_name(replica, channel)),
+          found_(found) {}
 
     void apply() {
         if (!needs_purged_logs())
@@ -50,13 +52,16 @@ private:
             const auto& files = source_.status->settings->binlogs;
             file_gone = !files.empty() && status_.received < LogPosition{files.front().name, 0};
         }
-        // A running receiver holds its file against a purge, so then the polls have only crossed.
-        if (!refused && (status_.receiver == ThreadState::Running || (gone.empty() && !file_gone)))
+        // A running receiver holds its file against a purge. But GTIDs that were added to gtid_purged, as by
+        // loading a dump, were never in a file.
+        const bool running = status_.receiver == ThreadState::Running;
+        if (!refused && gone.empty() && (running || !file_gone))
             return false;
         auto& finding = report(
             "binlogs-purged",
             fmt::format("{} needs {} that {} has purged.", name_,
-                        gone.empty() ? "binlogs" : format_count(gone.count(), "transaction"), source_.name));
+                        gone.empty() ? "binlogs" : format_count(gone.count(), "transaction"), source_.name),
+            running ? stall_time : 0s);
         finding.gtids = gone.text();
         if (refused)
             finding.evidence.push_back(quoted(status_.receiver_error));
@@ -111,20 +116,22 @@ private:
         }
     }
 
-    bool already_suspected(std::string_view code, std::optional<ServerKey> server = {}) const {
+    bool already_suspected(std::string_view code, const Server* server) const {
         return std::ranges::any_of(found_, [&](const Suspicion& other) {
-            return other.finding.code == code && (!server || other.finding.server == server);
+            return other.finding.code == code && other.finding.server == server->key;
         });
     }
 
     void watch_failing_receiver() {
         const auto& error = status_.receiver_error;
         const auto fault = error.code == 0 ? ReceiverFault::CannotConnect : classify(error);
-        if (fault == ReceiverFault::Purged || already_suspected("source-down", source_.key))
+        if (fault == ReceiverFault::Purged || already_suspected("source-down", &source_))
             return;
         const auto [code, summary] = word_fault(fault);
         // The rule for clusters names both servers, and so says it better.
-        if (code.starts_with("duplicate") && already_suspected(code))
+        const auto is_named = std::bind_front(&ChannelRules::already_suspected, this, code);
+        if (code.starts_with("duplicate") &&
+            (is_named(&source_) || std::ranges::any_of(graph_.replicas_of(source_), is_named)))
             return;
         if (fault == ReceiverFault::AheadOfSource && !replica_.lost_by_source.empty())
             return;
@@ -194,6 +201,7 @@ private:
     const ServerSettings& settings_;
     const Channel& channel_;
     const ChannelStatus& status_;
+    const Graph& graph_;
     const Server& source_;
     std::string name_;
     Suspicions& found_;
@@ -205,7 +213,7 @@ void suspect_channels(const Scene& scene, Suspicions& found) {
     for (const auto& server : scene.servers) {
         for (const auto& channel : server.channels) {
             if (is_examined(server) && !channel.group_applier)
-                ChannelRules(server, channel, *scene.graph.source_of(channel), found).apply();
+                ChannelRules(server, channel, scene.graph, found).apply();
         }
     }
 }

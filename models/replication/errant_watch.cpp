@@ -9,6 +9,12 @@ namespace {
 
 constexpr Duration still_growing = std::chrono::seconds(30);
 
+/// By default MariaDB does not log what it replicates, so a promoted replica has that only as a position.
+bool has_got(const ServerStatus& source, const gtid::MariadbGtid& gtid) {
+    return has_logged(source, gtid) || (!source.settings->log_replica_updates &&
+                                        source.mariadb_replicated.sequence_in(gtid.domain) >= gtid.sequence);
+}
+
 } // namespace
 
 void ErrantWatch::update(std::span<Server> servers, const Graph& graph, Instant now) {
@@ -65,13 +71,12 @@ void ErrantWatch::judge(Memory& memory, const Server& replica, const Graph& grap
         errant = errant.of_server(*held.uuid);
 
     std::vector<gtid::MariadbGtid> mariadb_errant;
-    std::ranges::copy_if(held.mariadb_state.gtids(), std::back_inserter(mariadb_errant),
-                         [&](const auto& last) {
-                             return last.server_id == held.server_id &&
-                                    std::ranges::none_of(witnesses, [&](const ServerStatus* source) {
-                                        return has_logged(*source, last);
-                                    });
-                         });
+    std::ranges::copy_if(
+        held.mariadb_state.gtids(), std::back_inserter(mariadb_errant), [&](const auto& last) {
+            return last.server_id == held.server_id &&
+                   std::ranges::none_of(witnesses,
+                                        [&](const ServerStatus* source) { return has_got(*source, last); });
+        });
 
     const bool had_some = !memory.errant.empty() || !memory.mariadb_errant.empty();
     const bool has_more = !memory.errant.contains(errant) ||

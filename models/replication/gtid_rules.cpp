@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/replication/progress.h"
 #include "models/replication/repair_sql.h"
 #include "models/replication/rules.h"
 #include "models/replication/wording.h"
@@ -34,17 +35,33 @@ Finding errant(const Server& replica) {
 }
 
 Finding lost_by_source(const Server& replica, const Channel& channel, const Server& source,
-                       const gtid::GtidSet& lost) {
+                       std::string_view amount, std::string gtids) {
     return {
         .code = "source-lost-transactions",
         .severity = Severity::Critical,
         .server = replica.key,
         .channel = channel.status.name,
-        .summary = fmt::format("{} has {} of {} that {} itself lacks.", replica.name,
-                               format_count(lost.count(), "transaction"), source.name, source.name),
+        .summary = fmt::format("{} has {} of {} that {} itself lacks.", replica.name, amount, source.name,
+                               source.name),
         .evidence = {"The source will give these GTIDs to new transactions, which the replica will skip.",
                      "This follows a crash without sync_binlog = 1, a restore, or a reset of the binlog."},
-        .gtids = lost.text()};
+        .gtids = std::move(gtids)};
+}
+
+/// A MariaDB receiver may stay connected through a reset, and then waits for ever.
+std::optional<Suspicion> lost_by_mariadb(const Server& replica, const Channel& channel,
+                                         const Server& source) {
+    using namespace std::chrono_literals;
+    if (!is_answering(source) || !source.status->settings->mariadb || !source.status->settings->log_bin ||
+        !channel.status.auto_position || source.status->sent < replica.status->sent - 500ms)
+        return std::nullopt;
+    for (const auto& last : replica.status->mariadb_replicated.gtids()) {
+        // Under writes the replica is ahead of the source's poll, but never twice by the same GTID.
+        if (last.server_id == source.server_id && !has_logged(*source.status, last))
+            return Suspicion{lost_by_source(replica, channel, source, "transactions", last.text()), 1s,
+                             last.text()};
+    }
+    return std::nullopt;
 }
 
 /// The holes that will not close by themselves, as those between parallel workers do.
@@ -65,17 +82,28 @@ gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const
 } // namespace
 
 void suspect_gtids(const Scene& scene, Suspicions& found) {
+    std::map<ServerKey, std::size_t> losses; // one finding for each source, by its place in `found`
+    const auto report_loss = [&](const Server& source, Suspicion loss) {
+        if (const auto [first, is_new] = losses.try_emplace(source.key, found.size()); is_new)
+            found.push_back(std::move(loss));
+        else
+            found[first->second].finding.evidence.push_back(std::move(loss.finding.summary));
+    };
     for (const auto& replica : scene.servers) {
         if (!is_examined(replica))
             continue;
-        if (!replica.errant.empty() || !replica.mariadb_errant.empty())
+        // A source that lost its own transactions lost those of former sources with them.
+        if ((!replica.errant.empty() && replica.lost_by_source.empty()) || !replica.mariadb_errant.empty())
             found.push_back({errant(replica)});
         for (const auto& channel : replica.channels) {
             const auto& source = *scene.graph.source_of(channel);
+            if (auto lost = lost_by_mariadb(replica, channel, source))
+                report_loss(source, std::move(*lost));
             if (!source.status || !source.uuid || channel.group_applier)
                 continue;
             if (const auto lost = replica.lost_by_source.of_server(*source.uuid); !lost.empty())
-                found.push_back({lost_by_source(replica, channel, source, lost)});
+                report_loss(source, {lost_by_source(replica, channel, source,
+                                                    format_count(lost.count(), "transaction"), lost.text())});
             const auto holes = lasting_holes(replica, channel, source);
             // A receiver that is off cannot fetch them, and has a finding of its own.
             if (holes.empty() || channel.status.receiver != ThreadState::Running)

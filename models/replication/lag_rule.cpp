@@ -34,7 +34,8 @@ std::optional<Severity> severity_of(Duration lag, const Scene& scene, const Serv
 bool is_broken(const Server& replica, const Channel& channel, const Suspicions& found) {
     return channel.health >= Health::Stalled || std::ranges::any_of(found, [&](const Suspicion& other) {
                return other.finding.server == replica.key &&
-                      (other.finding.code == "gtid-gap" || other.finding.code == "duplicate-server-id");
+                      (other.finding.code == "gtid-gap" || other.finding.code == "binlogs-purged" ||
+                       other.finding.code == "duplicate-server-id");
            });
 }
 

@@ -38,8 +38,11 @@ bool could_feed(const Server& source, const Server& replica, const ChannelStatus
     const auto stem = [](std::string_view file) { return file.substr(0, file.rfind('.')); };
     if (!end.empty() && !channel.received.file.empty() && stem(end) != stem(channel.received.file))
         return false;
+    // MySQL's list has only the replicas with a UUID.
+    const bool would_list = !source.status->missing_grants.contains(Privilege::ReplicaList) &&
+                            (source.status->settings->mariadb || replica.uuid);
     return channel.receiver != ThreadState::Running || lists(source, replica) ||
-           source.status->missing_grants.contains(Privilege::ReplicaList);
+           (!would_list && source.status->settings->port == channel.source_port);
 }
 
 } // namespace
@@ -62,8 +65,11 @@ public:
         for (auto& server : servers_) {
             if (!server.status)
                 continue;
-            for (const auto& channel : server.status->channels)
-                server.channels.push_back({.status = channel, .source = source_of(server, channel).key});
+            for (const auto& channel : server.status->channels) {
+                const auto source = source_of(server, channel).key;
+                server.channels.push_back({.status = channel, .source = source});
+                replication_users_.emplace(source, channel.source_user);
+            }
             link_group(server);
         }
         for (const auto& server : servers_) {
@@ -74,9 +80,21 @@ public:
     }
 
 private:
+    Server* other_at(const Claim& claim, const Server& replica) {
+        const auto found = std::ranges::find_if(servers_, [&](const Server& server) {
+            return !server.alias_of && server.key != replica.key && is_at(server, claim);
+        });
+        return found == servers_.end() ? nullptr : &*found;
+    }
+
     Server& source_of(const Server& replica, const ChannelStatus& channel) {
         const Claim claim{channel.source_host, channel.source_port, channel.source_uuid,
                           channel.source_server_id};
+        // A receiver that is not connected knows its source's address, but an old identity or none.
+        Server* addressed = channel.receiver == ThreadState::Running ? nullptr : other_at(claim, replica);
+        // MariaDB even keeps the old server_id when it is repointed.
+        if (addressed && !claim.uuid)
+            return *addressed;
         Server* best = nullptr;
         int best_score = -1;
         const auto consider = [&](Server* candidate) {
@@ -97,13 +115,7 @@ private:
             for (auto [next, end] = by_server_id_.equal_range(claim.server_id); next != end; ++next)
                 consider(next->second);
         }
-        // A receiver that is not connected knows its source's address, but an old identity or none.
-        if (!best && channel.receiver != ThreadState::Running) {
-            const auto found = std::ranges::find_if(servers_, [&](const Server& server) {
-                return !server.alias_of && server.key != replica.key && is_at(server, claim);
-            });
-            best = found == servers_.end() ? nullptr : &*found;
-        }
+        best = best ? best : addressed;
         return best ? *best : unidentified(claim, replica);
     }
 
@@ -153,15 +165,12 @@ private:
     }
 
     void link_readers(const Server& source) {
-        std::set<std::string_view> replication_users;
         const auto known = [&](const ListedReader& reader) {
             bool found = reader.uuid && by_uuid_.contains(*reader.uuid);
             for (auto [next, end] = by_server_id_.equal_range(reader.server_id); next != end; ++next) {
                 const auto& replica = *next->second;
                 found |= !reader.uuid &&
                          (reads_from(replica, source) || is_at(replica, {reader.host, reader.port}));
-                for (const auto& channel : replica.channels)
-                    replication_users.insert(channel.status.source_user);
             }
             return found;
         };
@@ -172,7 +181,7 @@ private:
         }
         for (const auto& reader : source.status->readers) {
             // Without performance_schema, a replica's own dump thread looks like any other.
-            if (reader.server_id != 0 || replication_users.contains(reader.user))
+            if (reader.server_id != 0 || replication_users_.contains({source.key, reader.user}))
                 continue;
             const auto name = reader.user + '@' + reader.host;
             auto& server = seen(name, source);
@@ -238,6 +247,7 @@ private:
     std::multimap<gtid::Uuid, Server*> by_uuid_;
     std::multimap<std::uint32_t, Server*> by_server_id_;
     std::vector<Server*> silent_;
+    std::set<std::pair<ServerKey, std::string_view>> replication_users_; ///< With the source that they use.
     std::map<ServerKey, Server> seen_;
 };
 

@@ -64,6 +64,10 @@ void Trends::follow_writes(ServerMemory& memory, Server& server, Instant now) {
             memory.rate = static_cast<double>(after - before) / to_seconds(status.sent - memory.last->sent);
         if (own_progress(status) > own_progress(*memory.last))
             memory.wrote_before = std::exchange(memory.wrote, now);
+        // What it wrote before a switchover does not make it a second writer.
+        if ((status.read_only && !memory.last->read_only) ||
+            status.channels.size() > memory.last->channels.size())
+            memory.wrote = memory.wrote_before = std::nullopt;
     }
     memory.last = server.status;
     server.transactions_per_second = memory.rate;

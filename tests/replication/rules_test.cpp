@@ -118,6 +118,12 @@ const Case chain_cases[] = {
          fail_receiver(w[2], ThreadState::Error, 13114, "the source purged required binary logs");
      },
      2, "binlogs-purged! on db2"},
+    {"a dump loaded into the source",
+     [](World& w) {
+         w[1].status.purged = World::gtids(9, "1-5");
+         w[1].status.executed = w[1].status.executed | w[1].status.purged;
+     },
+     15, "binlogs-purged! on db2"},
     {"expiring",
      [](World& w) {
          w.commit(1, World::gtids(1, "101"));
@@ -195,6 +201,37 @@ TEST(Rules, CountWritersOnlyWhereOneIsMeant) {
     World merged({0, 0, 1});
     merged.add_channel(3, 2, "second");
     EXPECT_EQ(write_on(merged, {1, 2}, 3), "");
+}
+
+TEST(Rules, TakeASwitchoverForNoFault) {
+    World world({0, 1});
+    for (const auto* written : {"1-101", "1-102", "1-103"}) {
+        for (const unsigned server : {1, 2})
+            world.commit(server, World::gtids(1, written));
+        world.run(1);
+    }
+    world[2].status.channels.clear();
+    world.add_channel(1, 2, "");
+    EXPECT_EQ(findings_of(world.run(3)), "");
+}
+
+TEST(Rules, BlameAResetOnce) {
+    World world({0, 1, 1});
+    for (const unsigned server : {1, 2, 3})
+        world.commit(server, World::gtids(9, "1-5"));
+    world.run(2);
+    world[1].status.executed = World::gtids(1, "1");
+    const auto snapshot = world.run(3);
+    EXPECT_EQ(findings_of(snapshot), "source-lost-transactions! on db2");
+    EXPECT_FALSE(snapshot.servers[2].channels.at(0).lag.value);
+}
+
+TEST(Rules, KeepClustersApart) {
+    World world({0, 1, 0, 3});
+    for (const unsigned server : {2, 4})
+        fail_receiver(world[server], ThreadState::Error, 13114,
+                      "A replica with the same server_uuid/server_id");
+    EXPECT_EQ(findings_of(world.run(2)), "duplicate-server-uuid! on db2, duplicate-server-uuid! on db4");
 }
 
 TEST(Findings, NeedTwoPollsToComeAndTwoToGo) {

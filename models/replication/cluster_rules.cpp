@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/replication/progress.h"
 #include "models/replication/repair_sql.h"
 #include "models/replication/rules.h"
 
@@ -53,6 +54,10 @@ void suspect_writers(const Servers& cluster, const Graph& graph, Suspicions& fou
     for (const auto* server : cluster) {
         // What merges several sources is meant to have several writers above it.
         if (!server->takes_writes || server->channels.size() != 1 || server->group)
+            continue;
+        // It may give GTIDs of its own to the anonymous transactions that it replicates.
+        if (const auto& source = graph.source_of(server->channels.front())->status;
+            source && server->uuid && !has_gtids(*source))
             continue;
         std::vector<std::string_view> others;
         bool reported_elsewhere = false;

@@ -198,6 +198,9 @@ TEST(Rules, CountWritersOnlyWhereOneIsMeant) {
     EXPECT_EQ(write_on(ring, {1}, 2), "");
     World busy_ring({2, 1});
     EXPECT_EQ(write_on(busy_ring, {1, 2}, 2), "multiple-writers on db2");
+    World assigning({0, 1});
+    assigning[1].settings.gtid_mode = "OFF";
+    EXPECT_EQ(write_on(assigning, {2}, 2), "");
     World merged({0, 0, 1});
     merged.add_channel(3, 2, "second");
     EXPECT_EQ(write_on(merged, {1, 2}, 3), "");

@@ -50,6 +50,7 @@ private:
             found_.push_back({.change = std::move(change),
                               .position = {file, gtid_event_.empty() ? event.position : gtid_position_},
                               .gtid = gtid.id,
+                              .begun = WallTime(seconds(event.timestamp())),
                               .done_here = done,
                               .done_at_origin = or_else(gtid.original_commit_time, done),
                               .fingerprint = fingerprint});

@@ -15,6 +15,7 @@ struct LoggedChange {
     SchemaChange change;
     LogPosition position; ///< Of its transaction.
     binlog::TransactionId gtid;
+    WallTime begun;          ///< Rounded down.
     WallTime done_here;      ///< On the server that wrote this log.
     WallTime done_at_origin; ///< On the server that ran it first, if known; else the same.
     /// Equal for the same statement in the logs of different servers.

@@ -306,7 +306,7 @@ private:
     bool built_unseen(const Table& table, const Transaction& transaction, const Described& described) const {
         const auto& built_at = described.table->built_at;
         const auto built_it = [&](const LoggedChange& logged) {
-            return logged.change.concerns(table.schema, table.name) &&
+            return logged.change.concerns(table.schema, table.name) && logged.begun <= *built_at + rounding &&
                    logged.done_here + rounding >= *built_at;
         };
         return built_at && *built_at > transaction.time + rounding / 2 &&

@@ -214,7 +214,13 @@ std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_vi
         return read_create_or_drop(reader, drops);
     if (reader.take({"ALTER"})) {
         reader.take_all({"ONLINE", "OFFLINE", "IGNORE"});
-        return reader.take({"TABLE"}) ? read_alter_table(reader) : std::vector<SchemaChange>();
+        if (!reader.take({"TABLE"}))
+            return {};
+        auto changes = read_alter_table(reader);
+        // Whether such a quote ends a string depends on the SQL mode, so clauses may have been missed.
+        if (sql.contains("\\'") || sql.contains("\\\""))
+            changes.front().effect = Effect::Alters;
+        return changes;
     }
     if (reader.take({"TRUNCATE"})) {
         reader.take({"TABLE"});

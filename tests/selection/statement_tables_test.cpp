@@ -17,6 +17,8 @@ TEST(StatementTables, TellsWhatOutdatesADefinition) {
         {"ALTER TABLE t ADD INDEX i (a, b), ADD CONSTRAINT u UNIQUE (c), LOCK=NONE", "keeps d.t;"},
         {"ALTER TABLE t COMMENT 'x, DROP y', DROP KEY k, RENAME INDEX a TO b", "keeps d.t;"},
         {"/*!40000 ALTER TABLE `t` DISABLE KEYS */", "keeps d.t;"},
+        {R"(ALTER TABLE t COMMENT 'c:\', CHANGE a b INT)", "alters d.t;"},
+        {R"(ALTER TABLE t ADD INDEX "i\" (a), CHANGE a b INT)", "alters d.t;"},
         {"ALTER TABLE t ALTER c SET DEFAULT 1", "keeps d.t;"},
         {"ALTER TABLE t ALTER COLUMN c SET INVISIBLE", "alters d.t;"},
         {"ALTER TABLE t ADD INDEX i (a), CHANGE a b INT", "alters d.t;"},

@@ -99,7 +99,8 @@ TEST_P(SlowSchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
         "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DO SLEEP(3.1);"
         "ALTER TABLE t ADD INDEX (a, b), ENGINE = InnoDB; OPTIMIZE TABLE t; TRUNCATE t;"
         "CREATE TABLE IF NOT EXISTS t (z INT);"
-        "SET sql_log_bin = 0; ALTER TABLE u MODIFY b INT FIRST, ALGORITHM = COPY");
+        "SET sql_log_bin = 0; ALTER TABLE u MODIFY b INT FIRST, ALGORITHM = COPY;"
+        "SET sql_log_bin = 1; DO SLEEP(3.1); ANALYZE TABLE u");
     expect_rows(inserts_from_server(), {named, unnamed}, "no log at hand shows how");
     expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), {named, unnamed},
                 "no log at hand shows how");

@@ -25,6 +25,11 @@ capture::Filter parse_filter(std::string text, WallTime now) {
     }
 }
 
+/// An unset shell variable must not widen the selection to the whole log.
+std::string refuse_empty(const std::string& value) {
+    return value.empty() ? "the value is empty" : "";
+}
+
 /// "db1:3306" and "ann@db1" are servers without their scheme, unless there is such a file.
 void check_is_no_address(const std::string& source) {
     if (source.find_first_of(":@") != std::string::npos && options::is_server_argument(source) &&
@@ -59,14 +64,17 @@ struct LogArguments::Typed {
         command.add_flag("--whole-transactions", whole_transactions,
                          "All changes of each transaction that has a matching one");
         command.add_option("--from", from, "Start at a time, an age such as 2h, a GTID or FILE:POS")
+            ->check(refuse_empty)
             ->type_name("PLACE");
         command.add_option("--to", to, "Stop after that time or GTID, or before FILE:POS")
+            ->check(refuse_empty)
             ->type_name("PLACE");
         if (may_follow == Follow::OnRequest)
             command.add_flag("-f,--follow", follow,
                              "Wait for more. A server is then read from its present end, or from --from");
         command
             .add_option("--schema-from", schema_from, "Ask this server for column names that the log lacks")
+            ->check(refuse_empty)
             ->type_name("SERVER");
         command.add_flag("--trust-schema", trust_schema,
                          "Use a table's present definition if it fits, even if it may have changed since");

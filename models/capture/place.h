@@ -34,6 +34,8 @@ struct Range {
 /// The part of `source` within `range`. The source may have skipped ahead, but not past `range.from`.
 /// Reading fails at the end if a GTID or file that `range` names never came, and at once for a
 /// start that is inside a transaction.
-std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range);
+/// With `starts_at_from`, a FILE:POS has been found already, so the source need hold nothing of that file.
+std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range,
+                                         bool starts_at_from = false);
 
 } // namespace relaylens::capture

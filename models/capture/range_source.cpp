@@ -30,9 +30,14 @@ bool names(const std::optional<Place>& place, const binlog::TransactionId& id) {
 
 class RangeSource : public EventSource {
 public:
-    RangeSource(std::unique_ptr<EventSource> source, Range range)
+    RangeSource(std::unique_ptr<EventSource> source, Range range, bool starts_at_from)
         : source_(std::move(source)), range_(std::move(range)),
-          phase_(range_.from ? Phase::Before : Phase::Within) {}
+          phase_(range_.from ? Phase::Before : Phase::Within) {
+        if (const auto* from = as<FilePosition>(range_.from); from && starts_at_from) {
+            file_ = from->file;
+            reached_ = from->position;
+        }
+    }
 
     bool read(Block& block, const std::stop_token& stop) override {
         if (!held_.bytes.empty()) {
@@ -201,10 +206,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range) {
+std::unique_ptr<EventSource> restrict_to(std::unique_ptr<EventSource> source, Range range,
+                                         bool starts_at_from) {
     if (!range.from && !range.to)
         return source;
-    return std::make_unique<RangeSource>(std::move(source), std::move(range));
+    return std::make_unique<RangeSource>(std::move(source), std::move(range), starts_at_from);
 }
 
 } // namespace relaylens::capture

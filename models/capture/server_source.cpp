@@ -45,7 +45,7 @@ std::unique_ptr<EventSource> open_server(mysql::ConnectionOptions server, const 
         request.from = PresentEnd();
     if (!follow)
         request.patience = std::chrono::minutes(1);
-    return restrict_to(std::make_unique<ServerSource>(std::move(server), std::move(request)), range);
+    return restrict_to(std::make_unique<ServerSource>(std::move(server), std::move(request)), range, true);
 }
 
 } // namespace relaylens::capture

@@ -87,6 +87,19 @@ TEST_P(SlowEventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
     }
 }
 
+TEST_P(EventsCommandTest, StartsAtTheVeryEndOfAFile) {
+    run("CREATE TABLE t (id INT)");
+    const auto closed = server().rotate_binlog();
+    run("INSERT INTO t VALUES (1)");
+    const auto closed_end = fmt::format("{}:{}", closed.filename().string(), file_size(closed));
+    const auto present_end = run("DO 1").text();
+    for (const auto& source : sources()) {
+        EXPECT_EQ(changes(with(source, {"--from", closed_end})), ids({1}));
+        EXPECT_THAT(changes(with(source, {"--from", present_end})), IsEmpty());
+        EXPECT_THAT(changes(with(source, {"--from", present_end, "--to", present_end})), IsEmpty());
+    }
+}
+
 TEST_P(EventsCommandTest, FollowsFromThePresentEndAcrossAnOutageAndAnAlter) {
     run("CREATE TABLE t (id INT); INSERT INTO t VALUES (0)");
     demo::Link link(server().port());
@@ -200,6 +213,8 @@ TEST(EventsUsage, MistakesAreExplainedWithStatus2) {
         {{"events", "a.log", "--from", "soon"}, "A place is"},
         {{"events", "a.log", "--from", "1h", "--to", "2h"}, "comes before --from"},
         {{"events", "a.log", "--from", "bin.000010:4", "--to", "bin.000009:900"}, "comes before --from"},
+        {{"events", "a.log", "--from", ""}, "--from: the value is empty"},
+        {{"summary", "a.log", "--to", ""}, "--to: the value is empty"},
         {{"events", "a.log", "--format", "xml"}, "json"},
         {{"summary", "a.log", "--filter", "rows > many"}, "| rows > many\nrelaylens: |        ^^^^\n"},
     };

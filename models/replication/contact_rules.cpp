@@ -9,7 +9,7 @@ namespace {
 Finding out_of_reach(const Server& server, const Graph& graph) {
     Finding finding{.code = "server-unreachable", .server = server.key, .evidence = {server.problem}};
     if (server.contact == Contact::LoginRefused) {
-        finding.summary = fmt::format("Relaylens cannot log in to {}.", server.name);
+        finding.summary = fmt::format("We cannot log in to {}.", server.name);
         return finding;
     }
     std::uint64_t receiving = 0;

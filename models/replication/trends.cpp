@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration writes_count_for = 30s;
 constexpr Duration slope_span = 10s;
+/// The first two polls are a moment apart, in which even a busy server may commit nothing.
+constexpr Duration shortest_rate_span = 500ms;
 
 /// A number that rises whenever the server commits a transaction of its own.
 std::uint64_t own_progress(const ServerStatus& status) {
@@ -23,6 +25,14 @@ std::uint64_t own_progress(const ServerStatus& status) {
 std::uint64_t transaction_count(const ServerStatus& status) {
     return status.settings->mariadb ? (logged_transactions(status) | applied_transactions(status)).count()
                                     : status.executed.count();
+}
+
+std::optional<double> commit_rate(const ServerStatus& earlier, const ServerStatus& later) {
+    const auto before = transaction_count(earlier);
+    const auto after = transaction_count(later);
+    if (earlier.uuid != later.uuid || !has_gtids(later) || after < before)
+        return std::nullopt;
+    return static_cast<double>(after - before) / to_seconds(later.sent - earlier.sent);
 }
 
 /// A binlog is kept for the retention time from its last write, which no transaction in it is later than.
@@ -57,11 +67,6 @@ void Trends::update(std::span<Server> servers, const Graph& graph, Instant now) 
 void Trends::follow_writes(ServerMemory& memory, Server& server, Instant now) {
     const auto& status = *server.status;
     if (memory.last && memory.last != server.status && memory.last->uuid == status.uuid) {
-        const auto before = transaction_count(*memory.last);
-        const auto after = transaction_count(status);
-        memory.rate.reset();
-        if (has_gtids(status) && after >= before)
-            memory.rate = static_cast<double>(after - before) / to_seconds(status.sent - memory.last->sent);
         if (own_progress(status) > own_progress(*memory.last))
             memory.wrote_before = std::exchange(memory.wrote, now);
         // What it wrote before a switchover does not make it a second writer.
@@ -70,6 +75,10 @@ void Trends::follow_writes(ServerMemory& memory, Server& server, Instant now) {
             memory.wrote = memory.wrote_before = std::nullopt;
     }
     memory.last = server.status;
+    if (!memory.counted || status.sent - memory.counted->sent >= shortest_rate_span) {
+        const auto before = std::exchange(memory.counted, server.status);
+        memory.rate = before ? commit_rate(*before, status) : std::nullopt;
+    }
     server.transactions_per_second = memory.rate;
     server.takes_writes = memory.wrote_before > now - writes_count_for;
 }

@@ -15,6 +15,7 @@ public:
 private:
     struct ServerMemory {
         std::shared_ptr<const ServerStatus> last;
+        std::shared_ptr<const ServerStatus> counted; ///< Where the next rate is measured from.
         std::optional<double> rate;
         std::optional<Instant> wrote;        ///< The last poll that showed transactions of its own.
         std::optional<Instant> wrote_before; ///< The one before that.

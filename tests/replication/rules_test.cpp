@@ -237,6 +237,15 @@ TEST(Rules, KeepClustersApart) {
     EXPECT_EQ(findings_of(world.run(2)), "duplicate-server-uuid! on db2, duplicate-server-uuid! on db4");
 }
 
+TEST(Trends, GiveNoRateForAMoment) {
+    World world({0});
+    world.run(1);
+    world.poll(1);
+    EXPECT_FALSE(world.analyse().servers[0].transactions_per_second);
+    world.commit(1, World::gtids(1, "101-117"));
+    EXPECT_NEAR(world.run(1).servers[0].transactions_per_second.value(), 17, 0.1);
+}
+
 TEST(Findings, NeedTwoPollsToComeAndTwoToGo) {
     World world({0, 1});
     const auto after = [&](ThreadState applier) {

@@ -1,5 +1,6 @@
 #include "models/replication/channel_lag.h"
 
+#include "models/replication/commit_stamps.h"
 #include "models/replication/progress.h"
 
 #include <fmt/format.h>
@@ -13,50 +14,8 @@ using namespace std::chrono_literals;
 
 /// With bounds this close, a dump could tell nothing more.
 constexpr Duration precise_enough = 100ms;
-
-/// Where a stamp by a server's clock lies on ours. The poll read that clock somewhere within its round trip.
-Anchor anchor_at(const gtid::Gtid& gtid, WallTime stamp, const ServerStatus& clock,
-                 Duration resolution = {}) {
-    const auto age = clock.server_time - stamp;
-    return {gtid, clock.sent - age, clock.received - age + resolution};
-}
-
-CommitWindow stamped_at(WallTime stamp, const ServerStatus& clock) {
-    const auto anchor = anchor_at({}, stamp, clock);
-    return CommitWindow::between(anchor.earliest, anchor.latest);
-}
-
-bool stamps_commits(const ServerStatus& status) {
-    return !status.settings->mariadb && status.settings->version_number >= 80000;
-}
-
-const Worker* oldest_busy_worker(const ChannelStatus& channel) {
-    const Worker* found = nullptr;
-    for (const auto& worker : channel.workers) {
-        if (worker.immediate_commit && (!found || worker.immediate_commit < found->immediate_commit))
-            found = &worker;
-    }
-    return found;
-}
-
-/// A lower bound from the replica's stamps alone. It takes differences only within one server's clock.
-std::optional<Duration> age_in_relay_log(const ChannelStatus& channel, const ServerStatus& replica,
-                                         bool has_waiting) {
-    if (!channel.last_queued_commit || !channel.last_queued_arrival)
-        return std::nullopt;
-    const auto since_arrival = replica.server_time - *channel.last_queued_arrival;
-    if (const auto* busy = oldest_busy_worker(channel))
-        return since_arrival + (*channel.last_queued_commit - *busy->immediate_commit);
-    return has_waiting ? std::optional(since_arrival) : std::nullopt;
-}
-
-/// Seconds_Behind_Source rounds the event's time, the present, and the difference between the clocks.
-std::optional<CommitWindow> by_seconds_behind(const ChannelStatus& channel, const ServerStatus& replica) {
-    if (channel.seconds_behind_source.value_or(0) <= 0 || channel.applied >= channel.received)
-        return std::nullopt;
-    const auto age = std::chrono::seconds(*channel.seconds_behind_source);
-    return CommitWindow::between(replica.sent - age - 1s, replica.received - age + 2s);
-}
+/// Checkpoints are 0.3 s apart, but a delayed applier makes none while it sleeps for up to a second more.
+constexpr Duration checkpoint_trail = 2s;
 
 /// A MariaDB server that was once the source has its own transactions only in its binlog's state.
 gtid::GtidSet shared_history(const ServerStatus& replica, const ServerStatus& source) {
@@ -278,8 +237,8 @@ private:
         auto reading = up_to(channel.applied);
         if (!reading.hop.has_commit())
             return reading;
-        reading.hop.latest += 1s;
-        reading.at_origin.latest += 1s;
+        reading.hop.latest += checkpoint_trail;
+        reading.at_origin.latest += checkpoint_trail;
         if (busy) {
             reading.hop = stamped_at(*busy->immediate_commit, *source_.status);
             if (const auto* origin = only_origin(); origin && busy->original_commit)

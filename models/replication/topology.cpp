@@ -29,7 +29,10 @@ bool is_at(const Server& server, const Claim& claim) {
 }
 
 bool lists(const Server& source, const Server& replica) {
-    return std::ranges::contains(source.status->readers, replica.server_id, &ListedReader::server_id);
+    return std::ranges::any_of(source.status->readers, [&](const ListedReader& reader) {
+        return reader.server_id == replica.server_id &&
+               (reader.port == replica.status->settings->port || reader.port == replica.port);
+    });
 }
 
 /// Many MariaDB servers share an id, so one in another cluster must not pass for the source.
@@ -87,6 +90,18 @@ private:
         return found == servers_.end() ? nullptr : &*found;
     }
 
+    /// Whether the replica that `source` lists under this one's id is another, which dials its very address.
+    bool feeds_namesake(const Server& source, const Server& replica) const {
+        const auto dials_it = [&](const ChannelStatus& channel) {
+            return is_at(source, {channel.source_host, channel.source_port});
+        };
+        const auto [first, end] = by_server_id_.equal_range(replica.server_id);
+        return std::any_of(first, end, [&](const auto& entry) {
+            return entry.second->identity != replica.identity &&
+                   std::ranges::any_of(entry.second->status->channels, dials_it);
+        });
+    }
+
     Server& source_of(const Server& replica, const ChannelStatus& channel) {
         const Claim claim{channel.source_host, channel.source_port, channel.source_uuid,
                           channel.source_server_id};
@@ -101,7 +116,8 @@ private:
             if (candidate->identity == replica.identity)
                 return;
             const bool at_address = is_at(*candidate, claim);
-            if (!claim.uuid && !at_address && !could_feed(*candidate, replica, channel))
+            if (!claim.uuid && !at_address &&
+                (!could_feed(*candidate, replica, channel) || feeds_namesake(*candidate, replica)))
                 return;
             const int score = 4 * at_address + 2 * lists(*candidate, replica) +
                               (candidate->status->settings->port == claim.port);

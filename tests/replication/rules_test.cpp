@@ -237,6 +237,27 @@ TEST(Rules, KeepClustersApart) {
     EXPECT_EQ(findings_of(world.run(2)), "duplicate-server-uuid! on db2, duplicate-server-uuid! on db4");
 }
 
+TEST(Topology, DoesNotTakeAnotherClustersServerForAMariadbSource) {
+    // db3 follows a server that is not monitored, and both have the ids of db1 and db2.
+    const auto source_of_db3 = [](std::uint16_t its_port, bool db2_is_monitored) {
+        World world({0, 1, 1});
+        for (unsigned number = 1; number <= 3; ++number) {
+            world[number].settings.mariadb = true;
+            world[number].status.uuid.reset();
+        }
+        world[1].status.readers = {{.host = "db2", .port = 3306, .server_id = 2}};
+        world[2].channel().source_uuid = world[3].channel().source_uuid = std::nullopt;
+        world[2].contact = db2_is_monitored ? Contact::Connected : Contact::Connecting;
+        world[3].status.server_id = 2;
+        world[3].settings.port = world[3].dialled_port = its_port;
+        world[3].channel().source_host = "elsewhere";
+        const auto snapshot = world.run(1);
+        return snapshot.find(snapshot.servers[2].channels.at(0).source.value())->name;
+    };
+    EXPECT_EQ(source_of_db3(3306, true), "elsewhere:3306");
+    EXPECT_EQ(source_of_db3(3307, false), "elsewhere:3306");
+}
+
 TEST(Trends, GiveNoRateForAMoment) {
     World world({0});
     world.run(1);

@@ -16,6 +16,7 @@ public:
         ServerSettings settings;
         ServerStatus status;
         Contact contact = Contact::Connected;
+        std::uint16_t dialled_port = 3306;
         Duration clock_skew{};
         std::shared_ptr<const ServerStatus> polled;
 
@@ -91,7 +92,7 @@ public:
                                .name = name,
                                .address = name,
                                .host = name,
-                               .port = 3306,
+                               .port = node.dialled_port,
                                .contact = node.contact,
                                .status = node.polled});
         }

@@ -35,15 +35,16 @@ public:
                            deliver = std::move(deliver)] {
             if (stop.stop_requested())
                 return;
-            QMetaObject::invokeMethod(application,
-                                      [this, stop, deliver, result = attempt(work, stop)]() mutable {
-                                          // Only the GUI thread cancels, so `this` is still there if the job
-                                          // is wanted.
-                                          if (stop.stop_requested())
-                                              return;
-                                          --pending_;
-                                          deliver(std::move(result));
-                                      });
+            auto delivery = std::make_shared<std::function<void()>>(
+                [deliver, result = attempt(work, stop)]() mutable { deliver(std::move(result)); });
+            QMetaObject::invokeMethod(application, [this, stop, delivery = std::move(delivery)]() mutable {
+                // A stale job may be the last to hold a closed log's index.
+                if (stop.stop_requested())
+                    return dispose(std::move(delivery));
+                // Only the GUI thread cancels, so `this` is still there.
+                --pending_;
+                (*delivery)();
+            });
         });
     }
 

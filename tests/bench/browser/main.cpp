@@ -58,8 +58,10 @@ public:
             "  mysqlbinlog -v takes {:.0f} and {:.0f} of CPU: {:.1f} and {:.1f} times as long (target 30)",
             theirs.wall, theirs.cpu, theirs.wall / ours.wall, theirs.cpu / ours.cpu);
 
+        meter_.report(
+            "row history", "1000", [&] { view_.findChild<QPushButton*>(u"historyButton"_s)->click(); },
+            [&] { return searched_all() && QThreadPool::globalInstance()->activeThreadCount() == 0; });
         filter("row.@1 = 5000", "1000");
-        filter("row.@1 = 5000 table:sbtest1", "1000");
         filter("nowhere", "1000");
         std::filesystem::remove(log);
     }
@@ -171,6 +173,8 @@ private:
         card_.filter_edit().apply({});
         Q_EMIT card_.erase_clicked();
         QThreadPool::globalInstance()->waitForDone();
+        QApplication::processEvents();
+        QThreadPool::globalInstance()->waitForDone();
         return resident_megabytes();
     }
 
@@ -182,14 +186,15 @@ private:
         return cost_so_far() - start;
     }
 
+    bool searched_all() const {
+        const items::TransactionListModel& model = list_.transactions();
+        return model.progress().searched_to == model.listing()->index()->bounds().end;
+    }
+
     void filter(const char* text, std::string_view target) {
-        const auto searched_all = [&] {
-            const capture::Listing& listing = *list_.transactions().listing();
-            return list_.transactions().progress().searched_to == listing.index()->bounds().end;
-        };
         meter_.report(
             *text ? fmt::format("filter {}", text) : "no filter", target,
-            [&] { card_.filter_edit().apply(theme::qt(text)); }, searched_all);
+            [&] { card_.filter_edit().apply(theme::qt(text)); }, [&] { return searched_all(); });
     }
 
     void go_to(std::string_view name, const std::string& place, int row) {

@@ -142,9 +142,14 @@ LogInput::LogInput(const LogRequest& request, std::stop_token stop)
     : stop_(std::move(stop)), selection_(request.selection),
       sequence_(capture::check_sequence(capture::list_logs(request.files))) {
     report_sequence(sequence_, request.values, progress_);
-    source_ = request.server ? capture::open_server(*request.server, request.range, request.follow,
-                                                    outage_reporter(progress_))
-                             : capture::open_files(request.files, request.range, request.follow);
+    auto range = request.range;
+    range.on_late_log = [this](WallTime begun) {
+        note(fmt::format("The oldest log begins at {}, after --from. Earlier changes are missing.",
+                         format_iso(begun)));
+    };
+    source_ = request.server
+                  ? capture::open_server(*request.server, range, request.follow, outage_reporter(progress_))
+                  : capture::open_files(request.files, range, request.follow);
     if (!request.follow)
         source_ = std::make_unique<SourceWithProgress>(std::move(source_), total_size(request), progress_);
     if (request.schema_server)

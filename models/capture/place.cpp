@@ -70,7 +70,14 @@ bool surely_precedes(const Place& left, const Place& right) {
         return std::filesystem::path(first->file).stem() == std::filesystem::path(second.file).stem() &&
                compare_log_names(first->file, second.file) < 0;
     }
-    return false;
+    if (const auto* first = std::get_if<gtid::Gtid>(&left)) {
+        const auto& second = std::get<gtid::Gtid>(right);
+        return first->origin == second.origin && first->number < second.number;
+    }
+    const auto& first = std::get<gtid::MariadbGtid>(left);
+    const auto& second = std::get<gtid::MariadbGtid>(right);
+    return first.domain == second.domain && first.server_id == second.server_id &&
+           first.sequence < second.sequence;
 }
 
 std::strong_ordering compare_log_names(std::string_view left, std::string_view right) {

@@ -2,6 +2,8 @@
 
 #include "models/capture/event_source.h"
 
+#include <functional>
+
 namespace relaylens::capture {
 
 struct FilePosition {
@@ -29,6 +31,8 @@ bool surely_precedes(const Place& left, const Place& right);
 struct Range {
     std::optional<Place> from;
     std::optional<Place> to;
+    /// Told when the oldest log was begun, if that is after the time `from`. May be empty.
+    std::function<void(WallTime)> on_late_log;
 };
 
 /// The part of `source` within `range`. The source may have skipped ahead, but not past `range.from`.

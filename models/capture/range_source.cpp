@@ -117,6 +117,8 @@ private:
         if (event.type() == binlog::EventType::FormatDescription) {
             format_ = binlog::parse_format(event.bytes);
             if (phase_ == Phase::Before) {
+                if (format_event_.empty())
+                    check_log_is_old_enough(WallTime(std::chrono::seconds(event.timestamp())));
                 format_event_ = event.bytes;
                 format_position_ = event.position;
             }
@@ -162,6 +164,11 @@ private:
                                     place_text(*range_.to), place_text(*range_.from)));
         if (beyond)
             phase_ = Phase::After;
+    }
+
+    void check_log_is_old_enough(WallTime begun) const {
+        if (const auto* from = as<WallTime>(range_.from); from && *from < begun && range_.on_late_log)
+            range_.on_late_log(begun);
     }
 
     void check_ends_came() const {

@@ -77,6 +77,10 @@ TEST_P(SlowEventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
         EXPECT_EQ(between(format_iso(pause), "now"), ids({2, 3}));
         EXPECT_THAT(between("2100-01-01", "2100-01-02"), IsEmpty());
 
+        EXPECT_THAT(events(with(source, {"--from", "2001-01-01", "--to", "2001-01-02"})).errors,
+                    HasSubstr("Earlier changes are missing"));
+        EXPECT_EQ(events(with(source, {"--from", "now"})).errors, "");
+
         const auto inside = fmt::format("{}:{}", positions[1].file, positions[1].offset + 100);
         EXPECT_THAT(failure({"--from", inside}),
                     AllOf(HasSubstr("inside a transaction"), HasSubstr(positions[1].text())));
@@ -209,6 +213,10 @@ TEST(EventsUsage, MistakesAreExplainedWithStatus2) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{"events"}, "SOURCE"},
         {{"events", "a.log", "mysql://127.0.0.1:1"}, "the only SOURCE"},
+        {{"events", "a.log", "--from", "0-1-337", "--to", "0-1-336"}, "comes before --from"},
+        {{"events", "a.log", "--from", "3e11fa47-71ca-11e1-9e33-c80aa9429562:7", "--to",
+          "3e11fa47-71ca-11e1-9e33-c80aa9429562:6"},
+         "comes before --from"},
         {{"events", "db1:3306"}, "write mysql://db1:3306"},
         {{"events", "a.log", "--from", "soon"}, "A place is"},
         {{"events", "a.log", "--from", "1h", "--to", "2h"}, "comes before --from"},

@@ -59,6 +59,7 @@ bool LagPlotter::pick() {
     };
     // Whole seconds, and a head start for those shown, keep noise from swapping the lines.
     std::vector<std::tuple<bool, double, bool, const Server*>> ranked;
+    ranked.reserve(candidates.size());
     for (const auto* server : candidates)
         ranked.emplace_back(server == board_.selected(),
                             std::floor(worst_lag(*server)) + (colors_.contains(server->key) ? 1 : 0),

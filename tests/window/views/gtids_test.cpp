@@ -74,11 +74,16 @@ private Q_SLOTS:
         const std::string a = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
         const std::string b = "4e11fa47-71ca-11e1-9e33-c80aa9429562";
         const std::string clean = a + ":1-5:my_tag:7," + b + ":2";
-        for (const auto& text :
-             {clean, "  '" + clean + "';\r\n", "| " + clean + " |", "   Executed_Gtid_Set: " + clean,
-              "| gtid_executed | " + clean + " |", "SET @@GLOBAL.GTID_PURGED='" + clean + "';",
-              "SET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '" + clean + "';", a + ":1-5:my_tag:7,\r\n" + b + ":2",
-              a + ":1-5:my_tag:7,\\n" + b + ":2"})
+        const std::vector spellings{clean,
+                                    "  '" + clean + "';\r\n",
+                                    "| " + clean + " |",
+                                    "   Executed_Gtid_Set: " + clean,
+                                    "| gtid_executed | " + clean + " |",
+                                    "SET @@GLOBAL.GTID_PURGED='" + clean + "';",
+                                    "SET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '" + clean + "';",
+                                    a + ":1-5:my_tag:7,\r\n" + b + ":2",
+                                    a + ":1-5:my_tag:7,\\n" + b + ":2"};
+        for (const auto& text : spellings)
             QCOMPARE(gtids::parse_pasted(text).text(), clean);
         QCOMPARE(gtids::text_of(gtids::parse_pasted("Gtid_IO_Pos: 0-1-9,2-1-4") -
                                 gtids::parse_pasted("0-1-6,2-1-4")),

@@ -125,6 +125,18 @@ void Watch::connect_seen(const Server& server, const monitor::DiscoveryRules& ru
     if (!std::ranges::contains(
             connected_ | std::views::transform([this](auto key) { return definition(key); }), defined))
         connected_.push_back(monitor_.add(defined));
+
+    // What a saved server leads to is found again at the next start, once its address is allowed.
+    const auto& allowed = book_.settings().discovery.allowed;
+    const bool witness_lasts =
+        book_.is_saved(*witness) ||
+        std::ranges::contains(allowed, witness->address, &monitor::AddressPattern::text);
+    if (witness_lasts && has_address(server))
+        book_.change_settings([address =
+                                   host_and_port(server.host, server.port)](monitor::Settings& settings) {
+            if (!std::ranges::contains(settings.discovery.allowed, address, &monitor::AddressPattern::text))
+                settings.discovery.allowed.emplace_back(address);
+        });
 }
 
 void Watch::connect_all_seen() {
@@ -218,6 +230,13 @@ void Watch::ask_to_remove(ServerKey key, const ServerDefinition& server) {
         ->ask([this, key, server] {
             monitor_.remove(key);
             book_.forget(server);
+            const auto is_its_own = [address = server.address](const monitor::AddressPattern& pattern) {
+                return pattern.text() == address;
+            };
+            if (std::ranges::any_of(book_.settings().discovery.allowed, is_its_own))
+                book_.change_settings([is_its_own](monitor::Settings& settings) {
+                    std::erase_if(settings.discovery.allowed, is_its_own);
+                });
         });
 }
 

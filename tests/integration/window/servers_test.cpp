@@ -116,6 +116,26 @@ private Q_SLOTS:
         EVENTUALLY(user.window.board().servers().size() == 3);
     }
 
+    void what_a_saved_server_led_to_returns_at_the_next_start() {
+        monitor::change_settings([&](monitor::Settings& settings) {
+            settings.servers.push_back(
+                {.address = source_->address(), .defaults_file = source_->monitor_option_file()});
+        });
+        {
+            Operator user;
+            EVENTUALLY(user.state_of(replica_->address()) == u"not connected");
+            user.select(replica_->address());
+            click_button(user.window, "Connect");
+            EVENTUALLY(monitor::load_settings().discovery.allowed.size() == 1);
+        }
+        Operator user;
+        EVENTUALLY(user.state_of(replica_->address()) == u"in sync");
+        user.select(replica_->address());
+        click_menu(user.window, "Servers", "Remove…");
+        click_button(find<QDialog>(user.window), "Remove");
+        EVENTUALLY(monitor::load_settings().discovery.allowed.empty());
+    }
+
     void an_allowed_pattern_connects_by_itself() {
         Operator user({.servers = {source_->definition()}});
         EVENTUALLY(user.state_of(replica_->address()) == u"not connected");

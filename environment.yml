@@ -20,10 +20,11 @@ dependencies:
   - sqlitecpp=3.3
   - zstd=1.5
   - libdeflate=1.25
-  - fmt=12.2
+  - fmt=12.2 # models/base/digits.cpp calls its internal dragonbox: check that on upgrading
   - cli11=2.7
   - nlohmann_json=3.12
   - simdutf=8.2
+  - libiconv=1.18
   - libsecret=0.21
   - glib=2.90 # libsecret's headers need its glibconfig.h
   - openssl=3.6

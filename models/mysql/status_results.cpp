@@ -8,6 +8,9 @@ namespace {
 
 using namespace replication;
 
+/// The error of a worker that waited to commit after one that failed. The status may report it for the cause.
+constexpr unsigned worker_gave_up = 3030;
+
 std::string_view view_of(const Cell& cell) {
     return cell ? std::string_view(*cell) : std::string_view();
 }
@@ -258,6 +261,9 @@ void read_workers(const Result& result, Answers& answers) {
             channel->workers.push_back(
                 {std::string(gtid.contains(':') ? gtid : ""),
                  {number_of<unsigned>(view_of(row[1])), std::string(view_of(row[2]))}});
+            if (const auto& error = channel->workers.back().error;
+                channel->applier_error.code == worker_gave_up && error.code != 0)
+                channel->applier_error = error;
             if (row.size() > 5) {
                 channel->workers.back().original_commit = time_of(row[4]);
                 channel->workers.back().immediate_commit = time_of(row[5]);

@@ -93,12 +93,20 @@ std::optional<Duration> binlog_retention(const NamedValues& variables) {
     return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
 }
 
-/// `gtid_owned` reads "uuid:7#41:8#42", each number followed by the thread that owns it.
+/// `gtid_owned` reads "uuid:7#41:8#42", each number followed by the thread that owns it. The next UUID can
+/// follow that thread's id with nothing between them.
 gtid::GtidSet parse_owned(std::string_view text) {
+    constexpr std::size_t uuid_length = 36;
     std::string set;
     bool in_thread_id = false;
-    for (const char character : text) {
-        in_thread_id = character == '#' || (in_thread_id && character >= '0' && character <= '9');
+    for (; !text.empty(); text.remove_prefix(1)) {
+        const char character = text.front();
+        const bool begins_uuid = text.size() > uuid_length && text[uuid_length] == ':' &&
+                                 gtid::Uuid::parse(text.substr(0, uuid_length));
+        if (begins_uuid)
+            set += ',';
+        in_thread_id =
+            character == '#' || (in_thread_id && !begins_uuid && character >= '0' && character <= '9');
         if (!in_thread_id)
             set += character;
     }

@@ -4,9 +4,10 @@
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/monitoring/watch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace relaylens::test {
 namespace {
@@ -30,6 +31,8 @@ void count_false_alarms(Duration duration) {
     const auto servers = sandbox.start_all(
         {4, {.options = {"--replica-parallel-workers=4", "--replica-preserve-commit-order=OFF"}}});
     const auto &east = *servers[0], &west = *servers[1], &merger = *servers[2], &below = *servers[3];
+    enable_semisync_source(east, 10s);
+    enable_semisync_source(west, 10s);
     enable_semisync_replica(merger);
     replicate(merger, east, {.name = "east"});
     replicate(merger, west, {.name = "west"});
@@ -37,7 +40,6 @@ void count_false_alarms(Duration duration) {
     std::atomic<std::uint64_t> commits = 0;
     std::vector<std::jthread> writers;
     for (const auto* source : {&east, &west}) {
-        enable_semisync_source(*source, 10s);
         source->query(fmt::format("CREATE DATABASE {0}; CREATE TABLE {0}.t (id INT PRIMARY KEY, n INT)",
                                   source->name()));
         for (int writer = 0; writer < writers_per_source; ++writer)
@@ -46,14 +48,13 @@ void count_false_alarms(Duration duration) {
     }
 
     Watch watch(servers, 100ms);
-    std::set<std::string> alarms;
+    std::map<std::pair<WallTime, std::string>, std::string> alarms;
     std::uint64_t polls = 0;
     std::uint64_t unknown = 0;
     for (const auto end = instant_now() + duration; instant_now() < end; ++polls) {
         const auto snapshot = watch.next();
         for (const auto& finding : snapshot->findings)
-            alarms.insert(finding.code + " since " + format_iso(finding.since) + ": " +
-                          finding.summary.substr(0, finding.summary.find(' ')));
+            alarms[{finding.since, finding.code}] = fmt::format("{} {}", finding.summary, finding.evidence);
         for (const auto& server : snapshot->servers)
             unknown += std::ranges::count_if(server.channels,
                                              [](const auto& channel) { return !channel.lag.value; });
@@ -61,8 +62,8 @@ void count_false_alarms(Duration duration) {
     fmt::println("{} of writes on a parallel, semi-sync, multi-source topology: {} commits, {} polls, {} "
                  "readings of unknown lag, {} findings",
                  format_duration(duration), commits.load(), polls, unknown, alarms.size());
-    for (const auto& alarm : alarms)
-        fmt::println("  {}", alarm);
+    for (const auto& [start, text] : alarms | std::views::take(10))
+        fmt::println("  {} {}: {}", format_iso(start.first), start.second, text);
 }
 
 } // namespace relaylens::test

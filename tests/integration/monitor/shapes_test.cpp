@@ -178,6 +178,21 @@ TEST(Shape, FindsGapsAndWhatASourceLost) {
     EXPECT_EQ(watch.until_only("source-lost-transactions", replica).gtids, uuid + ":5");
 }
 
+TEST(Shape, ReadsGtidsOfSeveralOriginsThatAreBeingCommitted) {
+    demo::Sandbox sandbox;
+    auto& server = sandbox.start();
+    std::vector<std::unique_ptr<mysql::Connection>> owners;
+    gtid::GtidSet owned;
+    for (const auto* gtid :
+         {"12345678-0000-4000-8000-000000000001:7", "12345678-0000-4000-8000-000000000001:9",
+          "12345678-0000-4000-8000-000000000001:tag:1", "abcdef00-0000-4000-8000-000000000002:15",
+          "98765432-0000-4000-8000-000000000003:2"}) {
+        owners.emplace_back(server.connect())->query(fmt::format("SET gtid_next = '{}'", gtid));
+        owned = owned | gtid::GtidSet::parse(gtid);
+    }
+    EXPECT_EQ(server_in(*Watch({&server}).until_findings({}), server).status->owned.text(), owned.text());
+}
+
 TEST(Shape, MeasuresAcrossVersions) {
     std::vector<demo::ServerSpec> specs;
     for (const auto flavour : flavours_under_test()) {

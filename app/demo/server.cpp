@@ -14,8 +14,10 @@ namespace {
 
 constexpr std::chrono::seconds start_timeout{120};
 
-std::string last_lines(std::string_view text, std::size_t count) {
-    const auto lines = split(text, '\n');
+/// MySQL 5.7 follows its reason for giving up with dozens of notes.
+std::string last_complaints(std::string_view text, std::size_t count) {
+    auto lines = split(text, '\n');
+    std::erase_if(lines, [](std::string_view line) { return line.contains("[Note]"); });
     return fmt::to_string(fmt::join(std::span(lines).last(std::min(count, lines.size())), "\n"));
 }
 
@@ -171,7 +173,7 @@ void Server::wait_until_ready() const {
     const auto log =
         process().errors() + (std::filesystem::exists(error_log()) ? read_file(error_log()) : "");
     throw Error(fmt::format("The server {} did not start: {}. Its log ends:\n{}", name(), failure,
-                            last_lines(log, 8)));
+                            last_complaints(log, 8)));
 }
 
 } // namespace relaylens::demo

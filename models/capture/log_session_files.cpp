@@ -122,7 +122,12 @@ private:
         if (now - last_listed_ < 1s)
             return;
         last_listed_ = now;
-        const auto listed = list_logs({paths_.back()});
+        std::vector<std::filesystem::path> listed;
+        try {
+            listed = list_logs({paths_.back()});
+        } catch (const Error&) {
+            return; // a server removes its index for a moment whenever it adds to it
+        }
         if (const auto last = std::ranges::find(listed, files_.back()); last != listed.end())
             files_.insert(files_.end(), std::next(last), listed.end());
     }

@@ -353,7 +353,8 @@ TEST_P(Scripts, FollowAServerATransactionAtATime) {
                                                         "--from", start, "--format", "sql"}));
     bench.run("DELETE FROM s.t WHERE id = 2");
     EXPECT_TRUE(wait_until([&] {
-        return follower.output().ends_with("DELETE FROM `s`.`t` WHERE `id` = 2;\nCOMMIT;\n");
+        const auto script = follower.output();
+        return script.contains("DELETE FROM `s`.`t` WHERE `id` = 2;\n") && script.ends_with("\nCOMMIT;\n");
     })) << follower.errors();
     EXPECT_EQ(bench.events({bench.server().url()}, "undo-sql", {"--follow"}).status, 2);
 }

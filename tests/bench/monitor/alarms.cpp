@@ -29,11 +29,12 @@ void write(const demo::Server& source, int writer, std::atomic<std::uint64_t>& c
 void count_false_alarms(Duration duration) {
     demo::Sandbox sandbox;
     const auto servers = sandbox.start_all(
-        {4, {.options = {"--replica-parallel-workers=4", "--replica-preserve-commit-order=OFF"}}});
+        {5, {.options = {"--replica-parallel-workers=4", "--replica-preserve-commit-order=OFF"}}});
     const auto &east = *servers[0], &west = *servers[1], &merger = *servers[2], &below = *servers[3];
+    // MySQL does not support semi-sync on a replica with several channels, so another one acknowledges.
     enable_semisync_source(east, 10s);
-    enable_semisync_source(west, 10s);
-    enable_semisync_replica(merger);
+    enable_semisync_replica(*servers[4]);
+    replicate(*servers[4], east);
     replicate(merger, east, {.name = "east"});
     replicate(merger, west, {.name = "west"});
     replicate(below, merger);

@@ -82,7 +82,7 @@ QString OpenLog::status_text() const {
     case Phase::Opening: text = tr("Connecting to %1").arg(name_); break;
     case Phase::Reconnecting: text = tr("Reconnecting to %1").arg(name_); break;
     case Phase::Streaming:
-        text = rate_ ? tr("Streaming from %1, %2 trx/s").arg(name_, qt(format_count(*rate_)))
+        text = rate_ ? tr("Streaming from %1, reading %2 trx/s").arg(name_, qt(format_count(*rate_)))
                      : tr("Streaming from %1").arg(name_);
         break;
     default: text = tr("Not streaming from %1").arg(name_);

@@ -31,7 +31,7 @@ void count_false_alarms(Duration duration) {
     const auto servers = sandbox.start_all(
         {5, {.options = {"--replica-parallel-workers=4", "--replica-preserve-commit-order=OFF"}}});
     const auto &east = *servers[0], &west = *servers[1], &merger = *servers[2], &below = *servers[3];
-    // MySQL does not support semi-sync on a replica with several channels, so another one acknowledges.
+    // Semi-sync breaks on a replica with several channels (MySQL bug 102994), so another one acknowledges.
     enable_semisync_source(east, 10s);
     enable_semisync_replica(*servers[4]);
     replicate(*servers[4], east);

@@ -10,7 +10,7 @@ namespace relaylens::demo {
 namespace {
 
 constexpr const char* shop_schema = R"(
-CREATE DATABASE shop;
+CREATE DATABASE shop CHARACTER SET utf8mb4;
 USE shop;
 CREATE TABLE customers (
   id INT UNSIGNED AUTO_INCREMENT PRIMARY KEY,

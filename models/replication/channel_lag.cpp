@@ -2,6 +2,7 @@
 
 #include "models/replication/commit_stamps.h"
 #include "models/replication/progress.h"
+#include "models/replication/relay_progress.h"
 
 #include <fmt/format.h>
 
@@ -70,7 +71,7 @@ public:
         const auto from_origin = add_upstream(reading);
         channel_.hop_lag = to_lag(reading.hop);
         channel_.receive_lag = to_lag(reading.receive);
-        channel_.lag = to_lag(from_origin);
+        channel_.lag = to_lag(from_origin, keeps_value_);
         count_backlog(reading);
         if (needs_dating(reading))
             requests.push_back({{replica_.key, channel.name},
@@ -252,10 +253,18 @@ private:
     CommitWindow add_upstream(const Reading& reading) {
         const bool in_ring = graph_.feeds(replica_, source_);
         if (!in_ring && is_answering(source_)) {
-            auto inherited = memory_of(source_).lacking;
+            const auto& as_polled = memory_of(source_).lacking;
+            auto inherited =
+                reading.by_gtid && only_origin()
+                    ? as_polled
+                    : lacking_since_poll(meter_, graph_, source_, channel_.status.received, status_.received);
             // The source may have caught up between its poll and the replica's.
             inherited.latest += std::max(Duration(), status_.received - source_.status->received);
             why_unknown_ = memory_of(source_).why_unknown;
+            if (why_unknown_.empty() && !source_.channels.empty() && is_sharp(reading.hop))
+                why_unknown_ = source_.name + " has just passed on a long backlog at once";
+            // A gain since its poll widens the bounds, but is no reason to give no number.
+            keeps_value_ = inherited.has_commit() && is_sharp(oldest(reading.at_origin, as_polled));
             return narrowed_by_origin(oldest(reading.at_origin, inherited), reading);
         }
         // Here the source's own lag says nothing: it is stale, or counts the replica's transactions too.
@@ -387,10 +396,10 @@ private:
                            server.name);
     }
 
-    Lag to_lag(const CommitWindow& window) const {
+    Lag to_lag(const CommitWindow& window, bool however_wide = false) const {
         const auto age = [](Instant at, Instant committed) { return std::max(Duration(), at - committed); };
         Lag lag{.at_least = age(status_.sent, window.latest)};
-        if (is_sharp(window) && (is_answering(source_) || window.has_commit())) {
+        if ((however_wide || is_sharp(window)) && (is_answering(source_) || window.has_commit())) {
             lag.at_most = age(std::max(now_, status_.received), window.earliest);
             const auto moment = stands_still_ ? now_ : status_.sent + (status_.received - status_.sent) / 2;
             lag.value =
@@ -414,6 +423,7 @@ private:
     LagMemory::OfChannel& memory_;
     Instant now_;
     bool stands_still_ = false; ///< It has applied nothing of what it lacked at the last poll.
+    bool keeps_value_ = false;
     std::string why_unknown_;
 };
 

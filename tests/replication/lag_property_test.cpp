@@ -17,12 +17,25 @@ public:
             world[server].clock_skew = std::chrono::seconds(random_() % 600);
     }
 
+    /// Replication by file position, with a relay that applies up to `burst` transactions at once.
+    void drop_gtids(unsigned burst) {
+        relay_burst_ = burst;
+        for (unsigned server = 1; server <= 3; ++server) {
+            world[server].settings.gtid_mode = "OFF";
+            world[server].status.executed = {};
+            if (server > 1)
+                world[server].channel().auto_position = false;
+        }
+    }
+
     void pass(Duration time) {
         for (const auto end = world.now + time; world.now < end; world.now += 5ms) {
             for (unsigned server = 1; server <= 3; ++server) {
                 auto& active = active_.at(server - 1);
                 active ^= random_() % 600 == 0;
-                if (active && random_() % (server == 1 ? 8 : 3) == 0)
+                if (!active || random_() % (server == 1 ? 8 : 3) != 0)
+                    continue;
+                for (unsigned step = 0; step < (server == 1 ? 1 : relay_burst_); ++step)
                     advance(server);
             }
         }
@@ -31,6 +44,18 @@ public:
     Duration true_lag(unsigned server) const {
         const auto applied = commits_.at(server - 1).size();
         return applied == commits_[0].size() ? 0s : world.now - commits_[0][applied];
+    }
+
+    /// Polls from the top down, as the monitor does, and returns each server's true lag at its poll.
+    std::array<Duration, 3> poll_in_turn() {
+        pass(900ms);
+        std::array<Duration, 3> truth{};
+        for (unsigned server = 1; server <= 3; ++server) {
+            pass(25ms);
+            truth.at(server - 1) = true_lag(server);
+            world.poll(server);
+        }
+        return truth;
     }
 
     World world{{0, 1, 2}};
@@ -42,7 +67,13 @@ private:
             return;
         own.push_back(world.now);
         const gtid::Gtid gtid{{World::uuid(1)}, static_cast<std::int64_t>(100 + own.size())};
-        world.commit(server, gtid::GtidSet(gtid));
+        world.commit(server,
+                     world[server].settings.gtid_mode == "ON" ? gtid::GtidSet(gtid) : gtid::GtidSet());
+        if (server > 1) {
+            auto& channel = world[server].channel();
+            channel.applied.offset += 100;
+            channel.received = channel.applied;
+        }
         if (server > 1 && stamps_)
             world[server].channel().commits = {
                 {gtid, world.clock_of(1, commits_[0][own.size() - 1]),
@@ -51,6 +82,7 @@ private:
 
     std::mt19937 random_;
     bool stamps_;
+    unsigned relay_burst_ = 1;
     std::array<bool, 3> active_{true, true, true};
     std::array<std::vector<Instant>, 3> commits_;
 };
@@ -61,13 +93,7 @@ TEST(Lag, StaysWithinItsBoundsAndRaisesNoErrantAlarm) {
         chain.world.run(1);
         for (int round = 0; round < 120; ++round) {
             SCOPED_TRACE(fmt::format("seed {}, round {}", seed, round));
-            chain.pass(900ms);
-            std::array<Duration, 3> truth{};
-            for (unsigned server = 1; server <= 3; ++server) {
-                chain.pass(25ms);
-                truth.at(server - 1) = chain.true_lag(server);
-                chain.world.poll(server);
-            }
+            const auto truth = chain.poll_in_turn();
             const auto snapshot = chain.world.analyse();
             for (unsigned index = 1; index < 3; ++index) {
                 const auto& lag = snapshot.servers[index].channels.at(0).lag;
@@ -77,6 +103,26 @@ TEST(Lag, StaysWithinItsBoundsAndRaisesNoErrantAlarm) {
                 ASSERT_LE(*lag.at_most - *lag.at_least, 1200ms);
                 ASSERT_TRUE(snapshot.servers[index].errant.empty() &&
                             snapshot.servers[index].lost_by_source.empty());
+            }
+        }
+    }
+}
+
+TEST(Lag, StaysWithinItsBoundsByFilePositionsBelowARelayThatCatchesUp) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        RandomChain chain(seed, false);
+        chain.drop_gtids(1 + seed % 8);
+        chain.world.run(1);
+        for (int round = 0; round < 120; ++round) {
+            SCOPED_TRACE(fmt::format("seed {}, round {}", seed, round));
+            const auto truth = chain.poll_in_turn().back();
+            const auto channel = chain.world.analyse().servers[2].channels.at(0);
+            ASSERT_LE(channel.lag.at_least.value(), truth);
+            if (channel.lag.value) {
+                ASSERT_GE(channel.lag.at_most, truth);
+            } else {
+                ASSERT_GT(channel.bytes_behind, 0U);
+                ASSERT_EQ(channel.lag.why_unknown, "db2 has just passed on a long backlog at once");
             }
         }
     }

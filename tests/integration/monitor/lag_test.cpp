@@ -19,11 +19,7 @@ void expect_true_bounds(const Snapshot& snapshot, const Chain& chain) {
     const auto& lag = channel_in(snapshot, chain.last).lag;
     const auto& poll = *server_in(snapshot, chain.last).status;
     ASSERT_TRUE(lag.at_least);
-    auto most = chain.heartbeat->lag_at(poll.sent).most;
-    // Without GTIDs, what the source lacks is known only as of the source's own poll.
-    if (!channel_in(snapshot, chain.last).status.auto_position)
-        most = std::max(most, chain.heartbeat->lag_at(server_in(snapshot, chain.middle).status->sent).most);
-    EXPECT_LE(*lag.at_least, most + slack);
+    EXPECT_LE(*lag.at_least, chain.heartbeat->lag_at(poll.sent).most + slack);
     if (lag.value) {
         EXPECT_GE(*lag.at_most, chain.heartbeat->lag_at(poll.received).least - slack);
         EXPECT_LE(lag.at_least, lag.value);

@@ -83,7 +83,10 @@ public:
         start(block.file, state);
     }
     void start(std::string_view log_name, const binlog::Decoder::State& state) {
-        log_name_ = log_name;
+        if (log_name != log_name_) {
+            table_numbers_.clear(); // Each log maps its tables anew, and these would keep the old ones alive.
+            log_name_ = log_name;
+        }
         state_ = &state;
         continues_ = state.boundaries.inside();
         open_.clear();
@@ -198,7 +201,7 @@ private:
     }
 
     IndexTarget& target_;
-    std::string_view log_name_;
+    std::string log_name_;
     const binlog::Decoder::State* state_ = nullptr;
 
     Draft open_;

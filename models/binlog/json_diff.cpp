@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <forward_list>
 #include <span>
 
 namespace relaylens::binlog {
@@ -81,55 +83,56 @@ std::vector<Leg> parse_path(std::string_view text) {
     return legs;
 }
 
+/// A value as it is stored, until a path leads into it.
 struct Member {
     std::string_view key;
-    std::uint8_t type;
-    Bytes bytes;
+    JsonNode stored;
+    std::optional<std::vector<Member*>> members;
 
     Member(std::string_view name, const JsonNode& node)
-        : key(name), type(node.type_code()), bytes(node.own_bytes()) {}
+        : key(name), stored(node.type_code(), node.own_bytes()) {}
+
+    bool is_object() const { return stored.kind() == JsonNode::Kind::Object; }
+    /// What has been opened is written in the large format, which fits any size.
+    std::uint8_t type() const {
+        if (!members)
+            return stored.type_code();
+        return is_object() ? json_layout::LargeObject : json_layout::LargeArray;
+    }
 };
 
-std::vector<Member> members_of(const json_layout::Container& container) {
-    std::vector<Member> members;
-    std::size_t total = 0;
-    for (std::size_t index = 0; index < container.count(); ++index) {
-        const auto& member =
-            members.emplace_back(container.is_object() ? container.key(index) : "", container.child(index));
-        total += member.key.size() + member.bytes.size();
+void append_member(std::string& out, const Member& value) {
+    if (!value.members) {
+        out += value.stored.bytes();
+        return;
     }
-    if (total > container.bytes().size())
-        json_layout::throw_damaged("its members overlap");
-    return members;
-}
-
-/// A document of these members, in the large format, which fits any size.
-std::string assemble(bool is_object, std::span<const Member> members) {
     constexpr std::size_t width = 4;
-    const auto header_size = 2 * width + members.size() * (1 + width + (is_object ? width + 2 : 0));
-    std::string entries, contents;
-    const auto add_number = [](std::string& out, std::size_t number, std::size_t size) {
-        out.append(reinterpret_cast<const char*>(&number), size);
+    const std::span<Member* const> members = *value.members,
+                                   keyed = members.first(value.is_object() ? members.size() : 0);
+    const std::size_t start = out.size();
+    out.resize(start + 2 * width + keyed.size() * (width + 2) + members.size() * (1 + width));
+    std::size_t entry = start + 2 * width;
+    const auto put = [&](std::size_t number, std::size_t size) {
+        std::memcpy(&out[entry], &number, size);
+        entry += size;
     };
-    const auto add_content = [&](Bytes bytes) {
-        add_number(entries, header_size + contents.size(), width);
-        contents += bytes;
-    };
-    for (const auto& member : members.first(is_object ? members.size() : 0)) {
-        add_content(member.key);
-        add_number(entries, member.key.size(), 2);
+    for (const Member* member : keyed) {
+        put(out.size() - start, width);
+        put(member->key.size(), 2);
+        out += member->key;
     }
-    for (const auto& member : members) {
-        entries += static_cast<char>(member.type);
-        if (json_layout::is_inlined(member.type, width))
-            add_number(entries, little_endian(member.bytes), width);
-        else
-            add_content(member.bytes);
+    for (const Member* member : members) {
+        put(member->type(), 1);
+        if (json_layout::is_inlined(member->type(), width)) {
+            put(little_endian(member->stored.bytes()), width);
+        } else {
+            put(out.size() - start, width);
+            append_member(out, *member);
+        }
     }
-    std::string document(1, is_object ? json_layout::LargeObject : json_layout::LargeArray);
-    add_number(document, members.size(), width);
-    add_number(document, header_size + contents.size(), width);
-    return document.append(entries).append(contents);
+    entry = start;
+    put(members.size(), width);
+    put(out.size() - start, width);
 }
 
 struct Slot {
@@ -137,54 +140,100 @@ struct Slot {
     bool exists;
 };
 
-Slot find_slot(std::span<const Member> members, const Leg& leg) {
+Slot find_slot(std::span<Member* const> members, const Leg& leg) {
     if (leg.key) {
         const auto order = [](std::string_view key) { return std::pair(key.size(), key); };
-        const auto found = std::ranges::find_if(
-            members, [&](const Member& member) { return order(member.key) >= order(*leg.key); });
+        const auto found = std::ranges::lower_bound(members, order(*leg.key), {},
+                                                    [&](const Member* member) { return order(member->key); });
         return {static_cast<std::size_t>(found - members.begin()),
-                found != members.end() && found->key == *leg.key};
+                found != members.end() && (*found)->key == *leg.key};
     }
     if (leg.index >= members.size())
         return {leg.from_end ? 0 : members.size(), false};
     return {leg.from_end ? members.size() - 1 - leg.index : leg.index, true};
 }
 
-/// The document that `node` becomes.
-std::string edited(const JsonNode& node, std::span<const Leg> legs, const JsonDiff& diff) {
-    if (legs.empty() && diff.operation == Operation::Replace)
-        return std::string(diff.document);
-    if (legs.empty())
-        throw_bad_path(diff.path);
-    const Leg& leg = legs.front();
-    if (node.kind() != (leg.key ? JsonNode::Kind::Object : JsonNode::Kind::Array)) {
-        // To a path, anything else is an array of one.
-        if (leg.key || leg.index != 0)
-            throw_bad_path(diff.path);
-        return edited(node, legs.subspan(1), diff);
+/// Takes any number of diffs, and is written out once. It keeps views of the document and of the diffs.
+class EditedDocument {
+public:
+    explicit EditedDocument(Bytes document) : root_("", JsonNode::root(document)) {}
+
+    void apply(const JsonDiff& diff) { edit(root_, parse_path(diff.path), diff); }
+
+    std::string bytes() const {
+        std::string document(1, static_cast<char>(root_.type()));
+        append_member(document, root_);
+        return document;
     }
 
-    auto members = members_of(json_layout::Container(node));
-    const auto slot = find_slot(members, leg);
-    const auto place = members.begin() + static_cast<std::ptrdiff_t>(slot.index);
-    const bool is_last = legs.size() == 1;
-    std::string child;
-    if (is_last && diff.operation == Operation::Insert) {
-        const Member member(leg.key ? std::string_view(*leg.key) : "", JsonNode::root(diff.document));
-        if (leg.key && slot.exists)
-            *place = member;
-        else
-            members.insert(place, member);
-    } else if (!slot.exists) {
-        throw_bad_path(diff.path);
-    } else if (is_last && diff.operation == Operation::Remove) {
-        members.erase(place);
-    } else {
-        child = edited({place->type, place->bytes}, legs.subspan(1), diff);
-        *place = Member(place->key, JsonNode::root(child));
+private:
+    void edit(Member& value, std::span<const Leg> legs, const JsonDiff& diff) {
+        if (legs.empty()) {
+            if (diff.operation != Operation::Replace)
+                throw_bad_path(diff.path);
+            value = Member(value.key, JsonNode::root(diff.document));
+            return;
+        }
+        const Leg& leg = legs.front();
+        if (value.stored.kind() != (leg.key ? JsonNode::Kind::Object : JsonNode::Kind::Array)) {
+            // To a path, anything else is an array of one.
+            if (leg.key || leg.index != 0)
+                throw_bad_path(diff.path);
+            return edit(value, legs.subspan(1), diff);
+        }
+
+        auto& members = open(value);
+        const auto slot = find_slot(members, leg);
+        const auto place = members.begin() + static_cast<std::ptrdiff_t>(slot.index);
+        const bool is_last = legs.size() == 1;
+        if (is_last && diff.operation == Operation::Insert) {
+            if (leg.key && slot.exists)
+                return edit(**place, {}, {.document = diff.document});
+            count_moves(members.size() - slot.index);
+            const std::string_view key = leg.key ? new_keys_.emplace_front(*leg.key) : std::string_view();
+            members.insert(place, &all_.emplace_back(key, JsonNode::root(diff.document)));
+        } else if (!slot.exists) {
+            throw_bad_path(diff.path);
+        } else if (is_last && diff.operation == Operation::Remove) {
+            count_moves(members.size() - slot.index - 1);
+            members.erase(place);
+        } else {
+            edit(**place, legs.subspan(1), diff);
+        }
     }
-    return assemble(leg.key.has_value(), members);
-}
+
+    std::vector<Member*>& open(Member& value) {
+        if (value.members)
+            return *value.members;
+        const json_layout::Container container(value.stored);
+        auto& members = value.members.emplace();
+        members.reserve(container.count());
+        std::size_t total = 0;
+        for (std::size_t index = 0; index < container.count(); ++index) {
+            Member& member =
+                all_.emplace_back(container.is_object() ? container.key(index) : "", container.child(index));
+            total += member.key.size() + member.stored.bytes().size();
+            members.push_back(&member);
+        }
+        if (total > container.bytes().size())
+            json_layout::throw_damaged("its members overlap");
+        return members;
+    }
+
+    void count_moves(std::size_t members) {
+        constexpr std::uint64_t most_moves = 1'000'000'000;
+        moves_ += members;
+        if (moves_ > most_moves)
+            throw DecodeError(
+                fmt::format("the insertions and removals of a partial JSON update move more than {}",
+                            format_count(most_moves, "member")));
+    }
+
+    Member root_;
+    std::deque<Member> all_;
+    std::forward_list<std::string> new_keys_;
+    std::uint64_t moves_ = 0;
+};
 
 } // namespace
 
@@ -206,10 +255,10 @@ std::vector<JsonDiff> parse_json_diffs(Bytes diffs) {
 }
 
 std::string apply_json_diffs(Bytes document, Bytes diffs) {
-    std::string result(document);
+    EditedDocument edited(document);
     for (const auto& diff : parse_json_diffs(diffs))
-        result = edited(JsonNode::root(result), parse_path(diff.path), diff);
-    return result;
+        edited.apply(diff);
+    return edited.bytes();
 }
 
 } // namespace relaylens::binlog

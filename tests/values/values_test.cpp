@@ -85,6 +85,21 @@ TEST(BinaryJson, RefusesADiffThatDoesNotFit) {
         EXPECT_THROW(apply_json_diffs(document, replace(path)), DecodeError) << path;
 }
 
+TEST(BinaryJson, TakesManyDiffsButRefusesEndlessShifting) {
+    const auto inserts_at_front = [](std::size_t count) {
+        std::string diffs;
+        for (std::size_t number = 0; number < count; ++number)
+            diffs += "\x01\x04$[0]\x03\x06" + two_bytes(number);
+        return diffs;
+    };
+    const auto document = array_of("\x0c\x01x", 1);
+    const auto text = json_text(apply_json_diffs(document, inserts_at_front(20'000) + "\x02\x04$[1]"));
+    EXPECT_THAT(text, testing::StartsWith("[19999, 19997, 19996,"));
+    EXPECT_THAT(text, testing::EndsWith(R"(1, 0, "x"])"));
+    EXPECT_THAT([&] { apply_json_diffs(document, inserts_at_front(50'000)); },
+                ThrowsMessage<DecodeError>(HasSubstr("1,000,000,000 members")));
+}
+
 TEST(DisplayText, ShowsDamagedValuesAsBytes) {
     const Column json{.type = ColumnType::Json, .kind = ValueKind::Json};
     const auto whole = array_of(array_of("\x0f\xf6\x04\x02\x01\x84\x05", 1), 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -55,6 +56,23 @@ inline bool any_byte(std::string_view text, auto test) {
     }
     const auto halves = std::bit_cast<Halves>(found);
     return (halves[0] | halves[1]) != 0;
+}
+
+/// The index of the first byte for which `test` holds, or else the size.
+inline std::size_t first_byte(std::string_view text, auto test) {
+    using namespace byte_scan;
+    const auto first_in = [&](ByteBlock block) -> std::size_t {
+        const auto halves = std::bit_cast<Halves>(ByteBlock(test(block)));
+        return halves[0] != 0 ? std::countr_zero(halves[0]) / 8 : 8 + std::countr_zero(halves[1]) / 8;
+    };
+    std::size_t start = 0;
+    for (; start + sizeof(ByteBlock) <= text.size(); start += sizeof(ByteBlock)) {
+        if (const auto index = first_in(word_at<ByteBlock>(text.data() + start)); index < sizeof(ByteBlock))
+            return start + index;
+    }
+    ByteBlock rest{};
+    text.copy(reinterpret_cast<char*>(&rest), sizeof rest, start);
+    return std::min(start + first_in(rest), text.size());
 }
 
 inline bool is_ascii(std::string_view text) {

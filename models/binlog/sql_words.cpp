@@ -1,6 +1,6 @@
 #include "models/binlog/sql_words.h"
 
-#include "models/base/text.h"
+#include "models/base/byte_scan.h"
 
 #include <algorithm>
 
@@ -38,6 +38,32 @@ std::string_view SqlWords::verb() {
     return next();
 }
 
+void SqlWords::skip_listed_literals() {
+    const auto take = [&](std::string_view text) {
+        const bool found = rest_.starts_with(text);
+        rest_.remove_prefix(found ? text.size() : 0);
+        return found;
+    };
+    const auto take_number = [&] {
+        take("-");
+        const auto size =
+            first_byte(rest_, [](ByteBlock block) { return (block < '.') | (block == '/') | (block > '9'); });
+        rest_.remove_prefix(size);
+        return size > 0;
+    };
+    std::string_view after_last = rest_;
+    for (;; after_last = rest_) {
+        take(" ");
+        if (take("'"))
+            skip_quoted('\'');
+        else if (!take("NULL") && !take_number())
+            break;
+        if (!take(",") && !take("),(") && !take("), ("))
+            break;
+    }
+    rest_ = after_last;
+}
+
 void SqlWords::skip_past(std::string_view end) {
     const auto found = rest_.find(end);
     rest_.remove_prefix(found == rest_.npos ? rest_.size() : found + end.size());
@@ -45,10 +71,14 @@ void SqlWords::skip_past(std::string_view end) {
 
 void SqlWords::skip_quoted(char quote) {
     const bool escapes = quote != '`' && backslash_ == Backslash::Escapes;
-    std::size_t index = 0;
-    while (index < rest_.size() && rest_[index] != quote)
-        index += rest_[index] == '\\' && escapes ? 2 : 1;
-    rest_.remove_prefix(std::min(index + 1, rest_.size()));
+    const auto end = static_cast<signed char>(quote),
+               escape = static_cast<signed char>(escapes ? '\\' : quote);
+    for (bool ended = false; !ended;) {
+        const auto index =
+            first_byte(rest_, [=](ByteBlock block) { return (block == end) | (block == escape); });
+        ended = index == rest_.size() || rest_[index] == quote;
+        rest_.remove_prefix(std::min(index + (ended ? 1 : 2), rest_.size()));
+    }
 }
 
 void SqlWords::skip_blanks_and_comments() {
@@ -70,10 +100,6 @@ void SqlWords::skip_blanks_and_comments() {
             return;
         }
     }
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords) {
-    return std::ranges::any_of(keywords, [&](auto keyword) { return equals_ignoring_case(word, keyword); });
 }
 
 } // namespace relaylens::binlog

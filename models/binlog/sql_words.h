@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/base/text.h"
+
 #include <initializer_list>
 #include <string_view>
 
@@ -20,6 +22,9 @@ public:
     std::string_view next();
     /// At the start: the word that says what the statement does, past MariaDB's SET STATEMENT ... FOR.
     std::string_view verb();
+    /// After a comma: passes over plain numbers, strings and NULLs, each with the "," or "),(" that follows
+    /// it. Most of a long statement is such a list.
+    void skip_listed_literals();
 
 private:
     void skip_past(std::string_view end);
@@ -31,6 +36,12 @@ private:
 };
 
 /// Ignores letter case.
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords);
+[[gnu::always_inline]] inline bool is_one_of(std::string_view word,
+                                             std::initializer_list<std::string_view> keywords) {
+    bool found = false;
+    for (const std::string_view keyword : keywords)
+        found = found || (word.size() == keyword.size() && equals_ignoring_case(word, keyword));
+    return found;
+}
 
 } // namespace relaylens::binlog

@@ -53,7 +53,7 @@ bool is_logged_variable(std::string_view name) {
 
 SqlWords::Backslash backslash_in(const Query& query) {
     constexpr std::uint64_t no_backslash_escapes = 1U << 20;
-    return (parse_session(query).sql_mode.value_or(0) & no_backslash_escapes) != 0
+    return query.sql.contains('\\') && (parse_session(query).sql_mode.value_or(0) & no_backslash_escapes) != 0
                ? SqlWords::Backslash::Ordinary
                : SqlWords::Backslash::Escapes;
 }
@@ -79,6 +79,9 @@ public:
         word_ = next_word();
         // The defaults in a table's definition are not evaluated by creating it.
         for (after_ = next_word(); !word_.empty(); advance()) {
+            depth_ += word_ == "(" ? 1 : word_ == ")" ? -1 : 0;
+            if (word_.size() == 1) // No keyword or function is this short.
+                continue;
             follow_clauses();
             if (kind != QueryKind::Ddl || copies_rows_)
                 judge_word();
@@ -94,6 +97,8 @@ private:
     /// A quoted name comes with its backticks.
     std::string_view next_word() {
         const auto word = words_.next();
+        if (word == ",")
+            words_.skip_listed_literals();
         if (word != "`")
             return word;
         const std::size_t start = word.begin() - sql_.begin();
@@ -108,7 +113,6 @@ private:
     }
 
     void follow_clauses() {
-        depth_ += word_ == "(" ? 1 : word_ == ")" ? -1 : 0;
         if (before_ == ".")
             return;
         if (is_one_of(word_, {"select"}) ||

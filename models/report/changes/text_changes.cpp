@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ranges>
+#include <algorithm>
 #include <unordered_map>
 
 namespace relaylens::report {
@@ -136,10 +136,10 @@ private:
     void write_lines(TextBuffer& out, std::string_view ink, std::string_view indent, std::string_view text,
                      std::string_view ending = {}) {
         out.append(ink);
-        std::string_view line_break;
-        for (const auto range : std::views::split(text, '\n')) {
-            std::string_view line(range);
-            out.append(std::exchange(line_break, "\n"));
+        for (std::size_t start = 0, end = 0; end < text.size(); start = end + 1) {
+            end = std::min(text.find('\n', start), text.size());
+            std::string_view line = text.substr(start, end - start);
+            out.append(start == 0 ? "" : "\n");
             out.append(indent);
             for (; line.starts_with('\t'); line.remove_prefix(1))
                 out.append("    ");

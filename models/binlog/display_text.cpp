@@ -84,6 +84,10 @@ std::string display_text(const Value& value, std::size_t limit) {
     if (value.absent() || value.null())
         return value.null() ? "NULL" : "";
     try {
+        if (is_scalar(value.column->kind) && !value.ambiguous() && limit >= max_scalar_size) {
+            char text[max_scalar_size];
+            return {text, write_scalar(text, value)};
+        }
         return cut_at(limit, [&](TextBuffer& out) {
             value.state == Value::State::JsonDiff ? write_diffs(out, value.data)
                                                   : write_present(out, value, limit);

@@ -30,17 +30,6 @@ bool satisfies(std::partial_ordering order, Relation relation) {
     }
 }
 
-bool has_text(const binlog::Value& value, std::string_view wanted) {
-    if (value.absent() || value.null())
-        return false;
-    const auto shown = binlog::display_text(value);
-    // Binary data is shown in hexadecimal, where any short number would be found by chance.
-    if (value.column->kind == binlog::ValueKind::String && !wanted.starts_with("0x") &&
-        shown.starts_with("0x") && shown.size() == 2 * value.data.size() + 2)
-        return folded(value.data).contains(wanted);
-    return folded(shown).contains(wanted);
-}
-
 std::string complaint_about(const ColumnReference& column, const binlog::Table& table) {
     constexpr std::size_t most_named = 20;
     const std::string start = fmt::format("No row that the filter tested has a column {}.", column.typed);
@@ -74,8 +63,8 @@ struct Subject {
     std::optional<std::pair<std::string_view, std::string_view>> table;
     const binlog::Table* described = nullptr;
     const binlog::Row* row = nullptr;
-    /// Folded: the statement itself, or the one behind the rows.
-    std::optional<std::string_view> sql;
+    /// The filter's texts that are in the statement itself, or in the one behind the rows.
+    const std::vector<const std::string*>* in_sql = nullptr;
     /// Of a statement.
     const binlog::Query* query = nullptr;
 
@@ -146,7 +135,7 @@ struct Subject {
             return verdict(matches(table->first, table->second));
         if (!query)
             return Unknown;
-        const auto tables = tables_changed_by(binlog::sql_text(*query), query->schema);
+        const auto tables = tables_changed_by(binlog::SqlText(*query).view(), query->schema);
         if (tables.empty())
             return verdict(matches(query->schema, ""));
         return verdict(std::ranges::any_of(
@@ -161,20 +150,26 @@ struct Subject {
         return query ? verdict(!binlog::unsafe_reasons(*query).empty()) : Unknown;
     }
     Verdict operator()(const term::Sql& wanted) const {
-        return sql ? verdict(sql->contains(wanted.folded)) : Unknown;
+        return in_sql ? verdict(std::ranges::contains(*in_sql, &wanted.folded)) : Unknown;
     }
     Verdict operator()(const term::Word& word) const {
-        if (sql && sql->contains(word.folded))
+        if (in_sql && std::ranges::contains(*in_sql, &word.folded))
             return Yes;
         if (query)
-            return verdict(folded(query->schema).contains(word.folded));
-        if (table && (folded(table->first) + '.' + folded(table->second)).contains(word.folded))
+            return verdict(contains_folded(query->schema, word.folded));
+        if (table && names_table(word.folded))
             return Yes;
         if (!row)
             return Unknown;
-        const auto has_word = [&](const binlog::Value& value) { return has_text(value, word.folded); };
+        const auto has_word = [&](const binlog::Value& value) { return shows_text(value, word.folded); };
         return verdict(std::ranges::any_of(row->before, has_word) ||
                        std::ranges::any_of(row->after, has_word));
+    }
+
+    bool names_table(std::string_view word) const {
+        const auto& [schema, name] = *table;
+        return word.contains('.') ? contains_folded(fmt::format("{}.{}", schema, name), word)
+                                  : contains_folded(schema, word) || contains_folded(name, word);
     }
 
     /// Whether `holds` for the index of any column of `image` that `column` stands for.
@@ -213,7 +208,7 @@ struct Subject {
     }
     static bool fits(const binlog::Value& value, const term::Value& wanted) {
         if (wanted.relation == Relation::Contains)
-            return has_text(value, wanted.literal.text());
+            return shows_text(value, wanted.literal.text());
         if (value.absent())
             return false;
         if (wanted.literal.null())
@@ -237,6 +232,17 @@ void for_each_term(const FilterNode& node, const Visit& visit) {
             }
         },
         node.term);
+}
+
+std::vector<const std::string*> texts_in(std::string_view sql, const FilterNode& filter) {
+    std::vector<const std::string*> found;
+    for_each_term(filter, [&](const auto& term) {
+        if constexpr (requires { term.folded; }) {
+            if (contains_folded(sql, term.folded))
+                found.push_back(&term.folded);
+        }
+    });
+    return found;
 }
 
 } // namespace
@@ -339,11 +345,12 @@ Verdict Filter::judge(const TransactionFacts& facts) const {
 
 void ChangeMatcher::begin(TransactionFacts facts) {
     facts_ = std::move(facts);
-    rows_query_.clear();
+    set_rows_query({});
 }
 
 void ChangeMatcher::set_rows_query(std::string_view sql) {
-    rows_query_ = folded(sql);
+    if (filter_.quotes_data_)
+        in_rows_query_ = texts_in(sql, *filter_.root_);
 }
 
 Verdict ChangeMatcher::judge(const binlog::RowsEvent& event) const {
@@ -362,7 +369,7 @@ Verdict ChangeMatcher::judge(const binlog::RowsEvent& event, const binlog::Row* 
                    .table = {{event.table->schema, event.table->name}},
                    .described = event.table,
                    .row = row,
-                   .sql = rows_query_}
+                   .in_sql = &in_rows_query_}
         .test(*filter_.root_);
 }
 
@@ -372,9 +379,12 @@ bool ChangeMatcher::matches(const binlog::Query& query) const {
         return false;
     if (filter_.empty())
         return true;
-    const auto sql = folded(binlog::sql_text(query));
-    const Subject subject{
-        .facts = facts_, .type = ddl ? ChangeType::Ddl : ChangeType::Statement, .sql = sql, .query = &query};
+    const auto found = filter_.quotes_data_ ? texts_in(binlog::SqlText(query).view(), *filter_.root_)
+                                            : std::vector<const std::string*>();
+    const Subject subject{.facts = facts_,
+                          .type = ddl ? ChangeType::Ddl : ChangeType::Statement,
+                          .in_sql = &found,
+                          .query = &query};
     return subject.test(*filter_.root_) == Yes;
 }
 

@@ -102,7 +102,8 @@ private:
 
     Filter filter_;
     TransactionFacts facts_;
-    std::string rows_query_;
+    /// The filter's texts that the statement behind the rows contains. It is searched once, not for each row.
+    std::vector<const std::string*> in_rows_query_;
 };
 
 /// A visitor that looks for a matching change. It decodes rows only where it must, and none after a match.

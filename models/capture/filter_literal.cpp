@@ -1,5 +1,6 @@
 #include "models/capture/filter_literal.h"
 
+#include "models/base/byte_scan.h"
 #include "models/base/text.h"
 #include "models/binlog/value_text.h"
 
@@ -70,6 +71,45 @@ std::partial_ordering compare(const std::optional<ExactNumber>& left,
     return left && right ? std::partial_ordering(*left <=> *right) : std::partial_ordering::unordered;
 }
 
+/// Ignores the case of ASCII letters.
+bool contains_any_case(std::string_view text, std::string_view wanted) {
+    if (wanted.empty() || text.size() < wanted.size())
+        return wanted.empty();
+    constexpr signed char lower = 0x20;
+    const auto first = static_cast<signed char>(wanted.front() | lower),
+               last = static_cast<signed char>(wanted.back() | lower);
+    const std::size_t starts = text.size() - wanted.size() + 1;
+    const auto may_start_in_block = [&](const char* bytes) {
+        using byte_scan::word_at;
+        const auto both = std::bit_cast<byte_scan::Halves>(
+            ((word_at<ByteBlock>(bytes) | lower) == first) &
+            ((word_at<ByteBlock>(bytes + wanted.size() - 1) | lower) == last));
+        return (both[0] | both[1]) != 0;
+    };
+    for (std::size_t block = 0; block < starts; block += sizeof(ByteBlock)) {
+        const std::size_t end = std::min(block + sizeof(ByteBlock), starts);
+        if (end >= sizeof(ByteBlock) && !may_start_in_block(text.data() + end - sizeof(ByteBlock)))
+            continue;
+        for (std::size_t start = block; start < end; ++start) {
+            if ((text[start] | lower) == first &&
+                equals_ignoring_case(text.substr(start, wanted.size()), wanted))
+                return true;
+        }
+    }
+    return false;
+}
+
+/// Of the letters beyond ASCII, only U+0130 and the kelvin sign fold into it.
+bool may_fold_into(std::string_view text, std::string_view wanted) {
+    return !is_ascii(wanted) || (wanted.contains('i') && text.contains("\u0130")) ||
+           (wanted.contains('k') && text.contains("\u212A"));
+}
+
+/// Numbers, times, UUIDs and addresses are written with these.
+bool may_be_in_scalar(std::string_view wanted) {
+    return std::ranges::all_of(wanted, [](char byte) { return byte <= ':' || (byte >= 'a' && byte <= 'f'); });
+}
+
 } // namespace
 
 std::string folded(std::string_view text) {
@@ -86,6 +126,24 @@ std::string folded(std::string_view text) {
     std::string result(4 * letters.size(), 0);
     result.resize(simdutf::convert_valid_utf32_to_utf8(letters.data(), letters.size(), result.data()));
     return result;
+}
+
+bool contains_folded(std::string_view text, std::string_view wanted) {
+    if (!is_ascii(text) && may_fold_into(text, wanted))
+        return folded(text).contains(wanted);
+    return contains_any_case(text, wanted);
+}
+
+bool shows_text(const binlog::Value& value, std::string_view wanted) {
+    if (value.absent() || value.null() || (is_scalar(value.column->kind) && !may_be_in_scalar(wanted)))
+        return false;
+    // Binary data is shown in hexadecimal, where any short number would be found by chance.
+    if (value.column->kind != ValueKind::String || wanted.starts_with("0x"))
+        return contains_folded(binlog::display_text(value), wanted);
+    if (!value.column->charset || value.column->charset->is_utf8())
+        return contains_folded(value.data, wanted);
+    std::string converted;
+    return contains_folded(binlog::text_of(value, converted).value_or(value.data), wanted);
 }
 
 std::optional<ExactNumber> ExactNumber::parse(std::string_view text) {
@@ -123,6 +181,7 @@ std::strong_ordering ExactNumber::operator<=>(const ExactNumber& other) const {
 FilterLiteral::FilterLiteral(std::string_view text, bool quoted) : text_(folded(text)) {
     null_ = !quoted && text_ == "null";
     number_ = ExactNumber::parse(!quoted && text_ == "true" ? "1" : !quoted && text_ == "false" ? "0" : text);
+    integer_ = parse_number<std::int64_t>(text);
     moment_ = parse_moment(text_);
     duration_ = parse_clock(text_);
 }
@@ -149,6 +208,9 @@ std::partial_ordering FilterLiteral::order_of(const binlog::Value& value) const 
 }
 
 std::partial_ordering FilterLiteral::order_of_number(const binlog::Value& value) const {
+    if (integer_ && value.column->kind == ValueKind::Integer &&
+        value.column->signedness != binlog::Signedness::Unsigned && !value.ambiguous())
+        return value.as_signed() <=> *integer_;
     // Of an integer's two readings, take the one with the literal's sign.
     if (value.ambiguous() && number_ && !number_->negative)
         return compare(ExactNumber::parse(std::to_string(value.as_unsigned())), number_);

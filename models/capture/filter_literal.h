@@ -8,6 +8,10 @@ namespace relaylens::capture {
 
 /// UTF-8 in lower case. Invalid bytes stay.
 std::string folded(std::string_view text);
+/// The same as `folded(text).contains(wanted)`, but mostly without a copy.
+bool contains_folded(std::string_view text, std::string_view wanted);
+/// Whether a value, as it is shown and in any letter case, contains `wanted`, which is folded.
+bool shows_text(const binlog::Value& value, std::string_view wanted);
 
 /// A number of any size, exactly: 0.DIGITS times ten to the power of `exponent`.
 struct ExactNumber {
@@ -39,6 +43,7 @@ private:
     bool null_ = false;
     std::string text_; ///< Folded.
     std::optional<ExactNumber> number_;
+    std::optional<std::int64_t> integer_;
     std::optional<ExactNumber> moment_;
     std::optional<ExactNumber> duration_;
 };

@@ -210,6 +210,23 @@ TEST(Filter, SaysWhereAMistakeIsAndWhatWasExpected) {
     }
 }
 
+TEST(FilterLiteral, FindsTextAsIfItWereFoldedFirst) {
+    const std::vector<std::string> pieces{"a", "A", "k",      "I",      "@",    "`",
+                                          "É", "é", "\u0130", "\u212A", "\xC3", "padding "};
+    std::mt19937 random(1);
+    const auto text_of = [&](std::size_t count, std::size_t kinds) {
+        std::string text;
+        while (count-- > 0)
+            text += pieces[random() % 2 == 0 ? random() % kinds : pieces.size() - 1];
+        return text;
+    };
+    for (int round = 0; round < 20'000; ++round) {
+        const std::size_t kinds = 1 + random() % pieces.size();
+        const auto text = text_of(random() % 16, kinds), wanted = folded(text_of(random() % 4, kinds));
+        ASSERT_EQ(contains_folded(text, wanted), folded(text).contains(wanted)) << wanted << " in " << text;
+    }
+}
+
 TEST(FilterLiteral, ComparesEachKindOfValueAsThatKind) {
     const auto order = [](const binlog::Column& column, std::string_view data, std::string_view literal) {
         const auto result =

@@ -53,8 +53,8 @@ std::string_view Spool::read(std::uint64_t begin, std::uint64_t end, std::string
 void Spool::copy(std::uint64_t begin, std::uint64_t end, const WriteBytes& output) const {
     for (std::string storage; begin < end;) {
         auto piece = read(begin, std::min(end, begin + piece_size), storage);
-        if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos)
-            piece = piece.substr(0, line_end + 1);
+        if (const auto* line_end = static_cast<const char*>(::memrchr(piece.data(), '\n', piece.size())))
+            piece = {piece.data(), line_end + 1};
         output(piece);
         begin += piece.size();
     }

@@ -103,8 +103,8 @@ const CodePage& code_page_of(const Charset& charset, const char* iconv_name) {
     return *pages[index];
 }
 
-constexpr bool is_surrogate(char32_t code) {
-    return code >= 0xD800 && code <= 0xDFFF;
+constexpr bool is_character(char32_t code) {
+    return code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF);
 }
 
 Character read_fixed_width(Bytes text, unsigned width) {
@@ -113,13 +113,18 @@ Character read_fixed_width(Bytes text, unsigned width) {
     return {static_cast<char32_t>(big_endian(text.substr(0, width))), width};
 }
 
-Character read_utf16(Bytes text, std::uint64_t (*unit_of)(Bytes)) {
+template <std::endian Order>
+Character read_utf16(Bytes text) {
+    const auto unit_at = [&](std::size_t index) -> char32_t {
+        const auto unit = load<std::uint16_t>(text.data() + index);
+        return Order == std::endian::native ? unit : std::byteswap(unit);
+    };
     if (text.size() < 2)
         return {};
-    const auto first = static_cast<char32_t>(unit_of(text.substr(0, 2)));
+    const auto first = unit_at(0);
     if (first >> 10 != 0xD800 >> 10 || text.size() < 4)
         return {first, 2};
-    const auto second = static_cast<char32_t>(unit_of(text.substr(2, 2)));
+    const auto second = unit_at(2);
     if (second >> 10 != 0xDC00 >> 10)
         return {};
     return {0x10000 + ((first & 0x3FF) << 10) + (second & 0x3FF), 4};
@@ -144,14 +149,16 @@ bool convert_each(Bytes& text, std::string& utf8, std::size_t limit, auto read) 
     // No character set gives more than three bytes of UTF-8 for one of its own.
     utf8.resize_and_overwrite(start + 3 * (text.size() - keep) + 4, [&](char* buffer, std::size_t) {
         char* out = buffer + start;
-        while (text.size() > keep) {
-            const Character character = read(text);
-            valid = character.code <= 0x10FFFF && !is_surrogate(character.code);
+        Bytes rest = text; // A copy can stay in registers.
+        while (rest.size() > keep) {
+            const Character character = read(rest);
+            valid = is_character(character.code);
             if (!valid)
                 break;
             out = write_utf8(out, character.code);
-            text.remove_prefix(character.size);
+            rest.remove_prefix(character.size);
         }
+        text = rest;
         return out - buffer;
     });
     return valid;
@@ -192,22 +199,38 @@ bool Charset::extends_ascii() const {
     return encoding_ == Utf8 || (encoding_ == Mapped && name_ != "swe7");
 }
 
+bool Charset::with_reader(auto use) const {
+    if (encoding_ == Utf16)
+        return use([](Bytes text) { return read_utf16<std::endian::big>(text); });
+    if (encoding_ == Utf16Le)
+        return use([](Bytes text) { return read_utf16<std::endian::little>(text); });
+    if (encoding_ != Mapped)
+        return use([this](Bytes text) { return read_fixed_width(text, width_); });
+    return use([&page = code_page_of(*this, iconv_name_)](Bytes text) { return page.read(text); });
+}
+
 bool Charset::convert(Bytes& text, std::string& utf8, std::size_t limit) const {
-    switch (encoding_) {
-    case Binary: return text.empty();
-    case Utf8: return copy_utf8(text, utf8, limit);
-    case Ucs2:
-    case Utf32:
-        return convert_each(text, utf8, limit, [&](Bytes rest) { return read_fixed_width(rest, width_); });
-    case Utf16:
-    case Utf16Le:
-        return convert_each(text, utf8, limit, [&](Bytes rest) {
-            return read_utf16(rest, encoding_ == Utf16 ? big_endian : little_endian);
-        });
-    case Mapped: break;
-    }
-    const auto& page = code_page_of(*this, iconv_name_);
-    return convert_each(text, utf8, limit, [&](Bytes rest) { return page.read(rest); });
+    if (is_binary())
+        return text.empty();
+    if (is_utf8())
+        return copy_utf8(text, utf8, limit);
+    return with_reader([&](auto read) { return convert_each(text, utf8, limit, read); });
+}
+
+bool Charset::accepts(Bytes text) const {
+    if (is_binary())
+        return text.empty();
+    if (is_utf8())
+        return simdutf::validate_utf8(text.data(), text.size());
+    return with_reader([text](auto read) {
+        for (Bytes rest = text; !rest.empty();) {
+            const Character character = read(rest);
+            if (!is_character(character.code))
+                return false;
+            rest.remove_prefix(character.size);
+        }
+        return true;
+    });
 }
 
 } // namespace relaylens::binlog

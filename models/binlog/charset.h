@@ -25,6 +25,8 @@ public:
     /// Appends the UTF-8 of characters from the start of `text`, and removes them from it. Stops at the end,
     /// or after about `limit` bytes. Returns false, with `text` at the fault, for what is no character.
     bool convert(Bytes& text, std::string& utf8, std::size_t limit = std::string::npos) const;
+    /// Whether `convert` would take all of `text`.
+    bool accepts(Bytes text) const;
 
     enum class Encoding : std::uint8_t { Binary, Utf8, Ucs2, Utf16, Utf16Le, Utf32, Mapped };
     constexpr Charset(std::string_view name, Encoding encoding, unsigned width,
@@ -32,6 +34,9 @@ public:
         : name_(name), encoding_(encoding), width_(width), iconv_name_(iconv_name) {}
 
 private:
+    /// Calls `use` with a function that reads one character. Not for Binary and Utf8.
+    bool with_reader(auto use) const;
+
     std::string_view name_;
     Encoding encoding_;
     unsigned width_;

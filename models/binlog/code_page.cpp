@@ -31,11 +31,7 @@ CodePage::CodePage(const char* iconv_name, unsigned width, std::span<const Corre
     }
 }
 
-Character CodePage::read_multibyte(Bytes text) const {
-    if (width_ == 1 || text.size() < 2)
-        return {};
-    if (const auto code = short_codes_[big_endian(text.substr(0, 2))]; code != no_character)
-        return {code, 2};
+Character CodePage::read_long(Bytes text) const {
     if (width_ == 2 || text.size() < width_)
         return {};
     return {look_up(text.substr(0, width_)), width_};

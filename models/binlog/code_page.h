@@ -33,11 +33,16 @@ public:
     /// The character that `text`, which is not empty, starts with.
     Character read(Bytes text) const {
         const auto code = short_codes_[static_cast<std::uint8_t>(text[0])];
-        return code != no_character ? Character{code, 1} : read_multibyte(text);
+        if (code != no_character)
+            return {code, 1};
+        if (width_ == 1 || text.size() < 2)
+            return {};
+        const auto pair = short_codes_[big_endian({text.data(), 2})];
+        return pair != no_character ? Character{pair, 2} : read_long(text);
     }
 
 private:
-    Character read_multibyte(Bytes text) const;
+    Character read_long(Bytes text) const;
     char32_t look_up(Bytes encoded) const;
 
     unsigned width_;

@@ -60,7 +60,7 @@ char* write_typed_opaque(char* out, const JsonNode::Opaque& opaque) {
 template <JsonSpacing Spacing>
 class DocumentWriter {
 public:
-    DocumentWriter(TextBuffer& out, std::size_t size) : out_(out), unspent_(size) {}
+    DocumentWriter(TextBuffer& out, const JsonNode& root) : out_(out), budget_(root) {}
 
     [[gnu::always_inline]] void write(const JsonNode& node, int depth) {
         using enum JsonNode::Kind;
@@ -80,9 +80,7 @@ public:
 
 private:
     void write_container(const Container& container, int depth) {
-        if (depth > max_json_depth) [[unlikely]]
-            json_layout::throw_too_deep();
-        spend(container.header_size());
+        budget_.enter(container, depth);
         out_.append(container.is_object() ? '{' : '[');
         for (std::size_t index = 0; index < container.count(); ++index) {
             if (index > 0)
@@ -103,7 +101,7 @@ private:
     }
 
     void write_string(std::string_view text) {
-        spend(text.size());
+        budget_.spend(text.size());
         write_json_string(out_, text);
     }
 
@@ -117,7 +115,7 @@ private:
     }
 
     void write_opaque(const JsonNode::Opaque& opaque) {
-        spend(opaque.data.size());
+        budget_.spend(opaque.data.size());
         char text[max_scalar_size];
         const char* end = write_typed_opaque(text, opaque);
         if (!end)
@@ -128,15 +126,8 @@ private:
             write_json_string(out_, {text, end});
     }
 
-    /// Members that share their bytes could make a small document print without end.
-    void spend(std::size_t size) {
-        if (size > unspent_) [[unlikely]]
-            json_layout::throw_damaged("its members overlap");
-        unspent_ -= size;
-    }
-
     TextBuffer& out_;
-    std::size_t unspent_;
+    json_layout::WalkBudget budget_;
 };
 
 } // namespace
@@ -231,9 +222,9 @@ std::string JsonNode::Opaque::text() const {
 
 void write_json(TextBuffer& out, const JsonNode& node, JsonSpacing spacing) {
     if (spacing == JsonSpacing::Compact)
-        DocumentWriter<JsonSpacing::Compact>(out, node.bytes().size()).write(node, 0);
+        DocumentWriter<JsonSpacing::Compact>(out, node).write(node, 0);
     else
-        DocumentWriter<JsonSpacing::AsServer>(out, node.bytes().size()).write(node, 0);
+        DocumentWriter<JsonSpacing::AsServer>(out, node).write(node, 0);
 }
 
 } // namespace relaylens::binlog

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/binlog/input_limits.h"
 #include "models/binlog/json.h"
 
 // How binary JSON is stored, for the files that read and write it.
@@ -92,6 +93,26 @@ private:
     std::size_t count_;
     std::size_t values_start_;
     Bytes bytes_;
+};
+
+/// Bounds a walk over a document. Members that share their bytes could make a small one endless.
+class WalkBudget {
+public:
+    explicit WalkBudget(const JsonNode& root) : unspent_(root.bytes().size()) {}
+
+    void enter(const Container& container, int depth) {
+        if (depth > max_json_depth) [[unlikely]]
+            throw_too_deep();
+        spend(container.header_size());
+    }
+    void spend(std::size_t size) {
+        if (size > unspent_) [[unlikely]]
+            throw_damaged("its members overlap");
+        unspent_ -= size;
+    }
+
+private:
+    std::size_t unspent_;
 };
 
 } // namespace relaylens::binlog::json_layout

@@ -62,11 +62,13 @@ char* write_inet6(char* out, std::span<const std::uint8_t> bytes) {
                           fmt::join(all.subspan(gap_start + gap_size), ":"));
 }
 
+bool is_valid_utf8(Bytes data) {
+    return is_ascii(data) || simdutf::validate_utf8(data.data(), data.size());
+}
+
 std::optional<std::string_view> string_text(const Charset* charset, Bytes data, std::string& scratch) {
-    if (!charset || charset->is_utf8()) {
-        const bool valid = is_ascii(data) || simdutf::validate_utf8(data.data(), data.size());
-        return valid ? std::optional(data) : std::nullopt;
-    }
+    if (!charset || charset->is_utf8())
+        return is_valid_utf8(data) ? std::optional(data) : std::nullopt;
     if (charset->is_binary())
         return std::nullopt;
     if (charset->extends_ascii() && is_ascii(data))
@@ -125,17 +127,12 @@ std::optional<std::string_view> text_of(const Value& value, std::string& scratch
     }
 }
 
-bool holds_text(const Value& value, std::string& scratch) {
-    constexpr std::size_t piece_size = 64 << 10;
+bool holds_text(const Value& value) {
     const Charset* charset = value.column->charset;
-    if (!charset || charset->is_utf8() || charset->is_binary() || value.data.size() <= piece_size)
-        return string_text(charset, value.data, scratch).has_value();
-    for (Bytes rest = value.data; !rest.empty();) {
-        scratch.clear();
-        if (!charset->convert(rest, scratch, piece_size))
-            return false;
-    }
-    return true;
+    if (!charset || charset->is_utf8())
+        return is_valid_utf8(value.data);
+    return (charset->extends_ascii() && is_ascii(value.data)) ||
+           (!charset->is_binary() && charset->accepts(value.data));
 }
 
 void write_vector(TextBuffer& out, Bytes floats) {

@@ -21,8 +21,8 @@ char* write_scalar(char* out, const Value& value);
 /// undecodable text and unknown labels. With an unknown character set, valid UTF-8 counts as text.
 std::optional<std::string_view> text_of(const Value& value, std::string& scratch);
 
-/// Whether `text_of` would give anything for a present String. It never holds all of a huge one converted.
-bool holds_text(const Value& value, std::string& scratch);
+/// Whether `text_of` would give anything for a present String. It converts nothing.
+bool holds_text(const Value& value);
 
 /// A VECTOR as a JSON array. What is no finite number becomes the string "nan", "inf" or "-inf".
 void write_vector(TextBuffer& out, Bytes floats);

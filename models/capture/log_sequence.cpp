@@ -23,12 +23,12 @@ std::string beginning_of(const std::filesystem::path& log) {
 }
 
 std::optional<std::string> find_copy(const Paths& logs) {
-    std::map<std::string, std::filesystem::path> seen;
+    std::map<std::size_t, std::filesystem::path> seen;
     for (const auto& log : logs) {
-        auto beginning = is_pipe(log) ? "" : beginning_of(log);
+        const auto beginning = is_pipe(log) ? "" : beginning_of(log);
         if (!beginning.starts_with(binlog::file_magic))
             continue;
-        if (const auto [first, is_new] = seen.emplace(std::move(beginning), log); !is_new)
+        if (const auto [first, is_new] = seen.emplace(std::hash<std::string>()(beginning), log); !is_new)
             return fmt::format("{} is a copy of {}, so its changes come twice.", log.native(),
                                first->second.native());
     }

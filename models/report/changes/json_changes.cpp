@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace relaylens::report {
@@ -23,52 +24,68 @@ std::string json_quoted(std::string_view text) {
     return std::string(out.view());
 }
 
-/// A column's name as a key, with a comma before it.
-class Key {
+/// The text that all rows of a table share. A server with more tables than it keeps open gives one a new id
+/// at each use, so this must be cheap to make.
+class TableWords {
 public:
-    explicit Key(std::string_view name) : text_(',' + json_quoted(name) + ':'), size_(text_.size()) {
-        text_.resize(size_ + stride);
+    TableWords(std::shared_ptr<const Table> table, TextBuffer& draft) : table_(std::move(table)) {
+        draft.clear();
+        draft.append(R"(","schema":)");
+        binlog::write_json_string(draft, table_->schema);
+        draft.append(R"(,"table":)");
+        binlog::write_json_string(draft, table_->name);
+        if (table_->names != binlog::NameOrigin::None) {
+            draft.append(R"(,"names_from":)");
+            binlog::write_json_string(
+                draft, table_->names == binlog::NameOrigin::Log ? "log" : table_->definition->origin);
+        } else if (!table_->definition_problem.empty()) {
+            draft.append(R"(,"names_unknown":)");
+            binlog::write_json_string(draft, table_->definition_problem);
+        }
+        key_starts_.reserve(table_->columns.size() + 1);
+        key_starts_.push_back(draft.view().size());
+        for (const auto& column : table_->columns) {
+            draft.append(',');
+            binlog::write_json_string(draft, column.name);
+            draft.append(':');
+            key_starts_.push_back(draft.view().size());
+        }
+        draft.advance_to(std::fill_n(draft.room(stride), stride, ' '));
+        text_ = draft.view();
     }
 
-    void write(TextBuffer& out, bool first) const {
-        const char* text = text_.data() + first;
-        const std::size_t size = size_ - first;
-        char* next = out.room(size + stride);
-        for (std::size_t done = 0; done < size; done += stride)
-            std::memcpy(next + done, text + done, stride);
-        out.advance_to(next + size);
+    const Table* table() const { return table_.get(); }
+
+    /// Up to the first image's brace.
+    void write_head(TextBuffer& out, binlog::RowAction action) const {
+        using enum binlog::RowAction;
+        out.append(action == Insert   ? R"("type":"insert)"
+                   : action == Update ? R"("type":"update)"
+                                      : R"("type":"delete)");
+        write_part(out, 0, key_starts_.front());
+        action == Insert ? out.append(R"(,"after":{)") : out.append(R"(,"before":{)");
+    }
+
+    void write_key(TextBuffer& out, std::size_t column, bool first) const {
+        write_part(out, key_starts_[column] + first, key_starts_[column + 1]);
     }
 
 private:
     /// A copy of fixed size is quicker than an exact one.
     static constexpr std::size_t stride = 32;
 
-    std::string text_;
-    std::size_t size_;
-};
-
-/// The text that all rows of a table share.
-struct TableWords {
-    explicit TableWords(std::shared_ptr<const Table> shared) : table(std::move(shared)) {
-        std::string names;
-        if (table->names != binlog::NameOrigin::None)
-            names = R"(,"names_from":)" +
-                    json_quoted(table->names == binlog::NameOrigin::Log ? "log" : table->definition->origin);
-        else if (!table->definition_problem.empty())
-            names = R"(,"names_unknown":)" + json_quoted(table->definition_problem);
-        for (const auto action :
-             {binlog::RowAction::Insert, binlog::RowAction::Update, binlog::RowAction::Delete})
-            heads[std::to_underlying(action)] =
-                fmt::format(R"("type":"{}","schema":{},"table":{}{},"{}":{{)", action_name(action),
-                            json_quoted(table->schema), json_quoted(table->name), names,
-                            action == binlog::RowAction::Insert ? "after" : "before");
-        for (const auto& column : table->columns)
-            keys.emplace_back(column.name);
+    void write_part(TextBuffer& out, std::size_t start, std::size_t end) const {
+        const char* text = text_.data() + start;
+        const std::size_t size = end - start;
+        char* next = out.room(size + stride);
+        for (std::size_t done = 0; done < size; done += stride)
+            std::memcpy(next + done, text + done, stride);
+        out.advance_to(next + size);
     }
 
-    std::shared_ptr<const Table> table; ///< Held, so that no other table gets its address.
-    std::array<std::string, 3> heads;   ///< By action, up to the first image's brace.
-    std::vector<Key> keys;
+    std::shared_ptr<const Table> table_; ///< Held, so that no other table gets its address.
+    std::string text_;
+    std::vector<std::size_t> key_starts_; ///< Each key has a comma before it. The last entry is the end.
 };
 
 /// The alignment keeps twins out of each other's cache lines.
@@ -80,7 +97,7 @@ public:
              const binlog::Row& row) override {
         const TableWords& words = words_for(event);
         open_line(out, transaction);
-        out.append(words.heads[std::to_underlying(event.action)]);
+        words.write_head(out, event.action);
         write_image(out, words, row.before);
         if (event.action == binlog::RowAction::Update)
             out.append(R"(},"after":{)");
@@ -184,27 +201,27 @@ private:
 
     const TableWords& words_for(const binlog::RowsEvent& event) {
         constexpr std::size_t most_columns_kept = 16'384;
-        if (latest_ && latest_->table.get() == event.table)
+        if (latest_ && latest_->table() == event.table)
             return *latest_;
         if (columns_kept_ > most_columns_kept) {
             tables_.clear();
             columns_kept_ = 0;
         }
-        const auto [entry, added] = tables_.try_emplace(event.table, *event.shared_table);
+        const auto [entry, added] = tables_.try_emplace(event.table, *event.shared_table, draft_);
         columns_kept_ += added ? event.table->columns.size() : 0;
         latest_ = &entry->second;
         return *latest_;
     }
 
     void write_image(TextBuffer& out, const TableWords& words, std::span<const binlog::Value> image) {
-        const Key* key = words.keys.data();
+        std::size_t column = 0;
         bool first = true;
         for (const binlog::Value& value : image) {
             if (!value.absent()) {
-                key->write(out, std::exchange(first, false));
+                words.write_key(out, column, std::exchange(first, false));
                 write_json_value(out, value, scratch_);
             }
-            ++key;
+            ++column;
         }
     }
 
@@ -234,6 +251,7 @@ private:
     WallTime time_;
 
     std::unordered_map<const Table*, TableWords> tables_;
+    TextBuffer draft_;
     std::size_t columns_kept_ = 0;
     const TableWords* latest_ = nullptr;
     std::string scratch_;

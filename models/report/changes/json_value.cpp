@@ -50,7 +50,7 @@ void write_both_readings(TextBuffer& out, const Value& value) {
 /// So that no copy of a huge value is held.
 bool write_converted_in_pieces(TextBuffer& out, const Value& value, std::string& piece) {
     constexpr std::size_t piece_size = 64 << 10;
-    if (!holds_text(value, piece))
+    if (!holds_text(value))
         return false;
     out.append('"');
     for (binlog::Bytes rest = value.data; !rest.empty();) {

@@ -14,6 +14,8 @@ namespace {
 
 using binlog::ColumnType;
 using binlog::JsonNode;
+using binlog::json_layout::Container;
+using binlog::json_layout::WalkBudget;
 using Kind = JsonNode::Kind;
 
 /// A statement can read a temporary table only once, so each value takes a carrier.
@@ -24,23 +26,6 @@ bool parses_exactly(double number) {
     char text[max_number_size];
     char* end = write_shortest(text, number);
     return end - text <= 14 && std::find(text, end, 'e') == end && (number != 0 || text[0] != '-');
-}
-
-/// Whether parsing its text gives the same value and types.
-bool survives_as_text(const JsonNode& node) {
-    switch (const auto kind = node.kind()) {
-    case Kind::Object:
-    case Kind::Array:
-        return std::ranges::all_of(std::views::iota(0UZ, node.size()), [&](std::size_t index) {
-            return (kind == Kind::Array || is_utf8(node.key(index))) && survives_as_text(node.child(index));
-        });
-    case Kind::Signed: return node.as_signed() <= INT32_MAX;
-    case Kind::Unsigned: return node.as_unsigned() > INT64_MAX;
-    case Kind::Double: return parses_exactly(node.as_double());
-    case Kind::String: return is_utf8(node.as_string());
-    case Kind::Opaque: return false;
-    default: return true;
-    }
 }
 
 std::string_view function_for(const binlog::JsonDiff& diff) {
@@ -86,7 +71,8 @@ std::string carrier_type(const JsonNode::Opaque& opaque) {
 
 } // namespace
 
-void JsonExpressions::start_statement(std::string_view schema) {
+void JsonExpressions::start_statement(std::string_view schema, Pass pass) {
+    pass_ = pass;
     schema_ = schema;
     carriers_used_ = 0;
     fills_.clear();
@@ -96,7 +82,42 @@ std::string JsonExpressions::take_carrier_definitions() {
     return std::exchange(definitions_, {}) | std::views::join | std::ranges::to<std::string>();
 }
 
+/// Whether parsing its text gives the same value and types. It also checks the depth and the offsets, which
+/// all that follows relies on.
+bool JsonExpressions::survey(const JsonNode& node, WalkBudget& budget, int depth) {
+    const auto is_text = [&](std::string_view text) {
+        budget.spend(text.size());
+        return is_utf8(text);
+    };
+    switch (node.kind()) {
+    case Kind::Object:
+    case Kind::Array: break;
+    case Kind::Signed: return node.as_signed() <= INT32_MAX;
+    case Kind::Unsigned: return node.as_unsigned() > INT64_MAX;
+    case Kind::Double: return parses_exactly(node.as_double());
+    case Kind::String: return is_text(node.as_string());
+    case Kind::Opaque: budget.spend(node.as_opaque().data.size()); return false;
+    default: return true;
+    }
+    const Container container(node);
+    budget.enter(container, depth + 1);
+    const std::size_t number = as_text_.size();
+    as_text_.push_back(false);
+    bool survives = true;
+    for (std::size_t index = 0; index < container.count(); ++index) {
+        survives &= !container.is_object() || is_text(container.key(index));
+        survives &= survey(container.child(index), budget, depth + 1);
+    }
+    if (survives) {
+        as_text_.resize(number);
+        as_text_.push_back(true);
+    }
+    return survives;
+}
+
 void JsonExpressions::write_as_text(TextBuffer& out, const JsonNode& node) {
+    if (pass_ == Pass::Rehearsal)
+        return;
     const auto produce = [&](TextBuffer& text) {
         binlog::write_json(text, node, binlog::JsonSpacing::AsServer);
     };
@@ -109,10 +130,11 @@ void JsonExpressions::write_as_text(TextBuffer& out, const JsonNode& node) {
 
 void JsonExpressions::write(TextBuffer& out, binlog::Bytes document) {
     const auto root = JsonNode::root(document);
-    // This checks the depth and the offsets, which all that follows relies on.
-    binlog::write_json(discarded_, root, binlog::JsonSpacing::Compact);
+    WalkBudget budget(root);
+    as_text_.clear();
+    next_container_ = 1;
     out.append("CAST(");
-    if (survives_as_text(root)) {
+    if (survey(root, budget, 0)) {
         write_as_text(out, root);
     } else if (root.kind() == Kind::String) {
         out.append("JSON_EXTRACT(JSON_ARRAY(");
@@ -142,7 +164,7 @@ void JsonExpressions::write_diffs(TextBuffer& out, std::string_view column, binl
 
 void JsonExpressions::write_node(TextBuffer& out, const JsonNode& node) {
     const auto kind = node.kind();
-    if (kind >= Kind::Signed || !survives_as_text(node))
+    if (kind >= Kind::Signed || (kind <= Kind::Array && !as_text_[next_container_++]))
         return write_constructor(out, node);
     out.append("CAST(");
     write_as_text(out, node);
@@ -151,22 +173,23 @@ void JsonExpressions::write_node(TextBuffer& out, const JsonNode& node) {
 
 void JsonExpressions::write_constructor(TextBuffer& out, const JsonNode& node) {
     switch (node.kind()) {
-    case Kind::Signed: return out.append(fmt::to_string(node.as_signed()));
+    case Kind::Signed: return out.advance_to(write_signed(out.room(max_number_size), node.as_signed()));
     case Kind::Unsigned: return out.append(fmt::format("CAST({} AS UNSIGNED)", node.as_unsigned()));
     case Kind::Double: return write_double_literal(out, node.as_double());
     case Kind::String: return write_text_literal(out, node.as_string());
     case Kind::Opaque: return write_opaque(out, node.as_opaque());
     default: break;
     }
-    const bool is_object = node.kind() == Kind::Object;
+    const Container container(node);
+    const bool is_object = container.is_object();
     out.append(is_object ? "JSON_OBJECT(" : "JSON_ARRAY(");
-    for (std::size_t index = 0; index < node.size(); ++index) {
+    for (std::size_t index = 0; index < container.count(); ++index) {
         out.append(index == 0 ? "" : ", ");
         if (is_object) {
-            write_text_literal(out, node.key(index));
+            write_text_literal(out, container.key(index));
             out.append(", ");
         }
-        write_node(out, node.child(index));
+        write_node(out, container.child(index));
     }
     out.append(')');
 }

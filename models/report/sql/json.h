@@ -1,8 +1,9 @@
 #pragma once
 
-#include "models/binlog/json.h"
+#include "models/binlog/json_layout.h"
 
 #include <set>
+#include <vector>
 
 namespace relaylens::report {
 
@@ -12,8 +13,11 @@ namespace relaylens::report {
 /// put into a temporary table of one row, a carrier, and read from there.
 class JsonExpressions {
 public:
+    /// A rehearsal only finds the carriers, and writes nothing of use.
+    enum class Pass : bool { Real, Rehearsal };
+
     /// Before each statement. Carriers are made in `schema`, a quoted name.
-    void start_statement(std::string_view schema);
+    void start_statement(std::string_view schema, Pass pass = Pass::Real);
 
     void write(TextBuffer& out, binlog::Bytes document);
     /// What `diffs` make of `column`, a quoted name.
@@ -25,6 +29,7 @@ public:
     std::string take_carrier_definitions();
 
 private:
+    bool survey(const binlog::JsonNode& node, binlog::json_layout::WalkBudget& budget, int depth);
     void write_node(TextBuffer& out, const binlog::JsonNode& node);
     void write_constructor(TextBuffer& out, const binlog::JsonNode& node);
     void write_opaque(TextBuffer& out, const binlog::JsonNode::Opaque& opaque);
@@ -32,11 +37,15 @@ private:
     void write_as_text(TextBuffer& out, const binlog::JsonNode& node);
 
     std::string_view schema_;
+    Pass pass_ = Pass::Real;
+    /// Whether text can stand for each object and array, in the order of writing. Those inside one for which
+    /// it can are left out.
+    std::vector<bool> as_text_;
+    std::size_t next_container_ = 0;
     unsigned carriers_used_ = 0;
     std::string fills_;
     std::set<std::string> definitions_;
     TextBuffer text_;
-    TextBuffer discarded_{1 << 16, [](std::string_view) {}};
 };
 
 } // namespace relaylens::report

@@ -37,17 +37,23 @@ bool can_be_quoted(std::string_view text) {
 }
 
 void write_escaped(TextBuffer& out, std::string_view text) {
-    for (const char byte : text) {
-        if (byte == '\\' || byte == '\'' || static_cast<unsigned char>(byte) < ' ')
-            out.append('\\');
+    for (;;) {
+        const auto plain = first_byte(
+            text, [](ByteBlock block) { return ((block & ~0x1F) == 0) | (block == '\\') | (block == '\''); });
+        out.append(text.substr(0, plain));
+        if (plain == text.size())
+            return;
+        const char byte = text[plain];
+        out.append('\\');
         out.append(byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte == '\t' ? 't' : byte);
+        text.remove_prefix(plain + 1);
     }
 }
 
 } // namespace
 
 bool is_utf8(std::string_view text) {
-    return simdutf::validate_utf8(text.data(), text.size());
+    return is_ascii(text) || simdutf::validate_utf8(text.data(), text.size());
 }
 
 void write_bytes_literal(TextBuffer& out, std::string_view bytes) {

@@ -84,7 +84,7 @@ bool RowStatements::needs_lenient_mode(const SqlTable& table, const RowChange& c
             return may_be_rounded_limit(binlog::load<float>(value.data.data()));
         if (value.column->kind == ValueKind::Enum)
             return value.as_unsigned() == 0;
-        return is_text(*value.column) && !binlog::holds_text(value, scratch_);
+        return is_text(*value.column) && !binlog::holds_text(value);
     };
     return std::ranges::any_of(change.after, is_invalid);
 }
@@ -92,15 +92,16 @@ bool RowStatements::needs_lenient_mode(const SqlTable& table, const RowChange& c
 void RowStatements::write(TextBuffer& out, const SqlTable& table, const RowChange& change) {
     if (!table.has_json)
         return write_statement(out, table, change);
-    json_.start_statement(table.schema);
     // The carriers, which must be filled first, are known only once the statement has been written.
     if (has_long_value(change.before) || has_long_value(change.after)) {
+        json_.start_statement(table.schema, JsonExpressions::Pass::Rehearsal);
         TextBuffer rehearsal(long_value_size, [](std::string_view) {});
         write_statement(rehearsal, table, change);
         out.append(json_.carrier_fills());
         json_.start_statement(table.schema);
         return write_statement(out, table, change);
     }
+    json_.start_statement(table.schema);
     draft_.clear();
     write_statement(draft_, table, change);
     write_all_of(out, std::string_view(json_.carrier_fills()), draft_.view());
@@ -236,7 +237,7 @@ void RowStatements::write_value(TextBuffer& out, const SqlTable::Column& column,
 }
 
 void RowStatements::write_string(TextBuffer& out, const Value& value) {
-    if (is_text(*value.column) && binlog::holds_text(value, scratch_)) {
+    if (is_text(*value.column) && binlog::holds_text(value)) {
         const auto& charset = *value.column->charset;
         // Beyond these, the way to Unicode and back may end at other bytes.
         const auto is_doubtful = [](ByteBlock block) {

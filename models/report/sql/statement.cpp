@@ -1,6 +1,7 @@
 #include "models/report/sql/statement.h"
 
 #include "models/base/byte_scan.h"
+#include "models/base/digits.h"
 #include "models/base/text.h"
 #include "models/binlog/sql_words.h"
 #include "models/report/sql/literal.h"
@@ -24,7 +25,9 @@ constexpr std::uint32_t if_exists = 1U << 28;
 
 template <typename... Arguments>
 void print(TextBuffer& out, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    out.append(fmt::format(format, std::forward<Arguments>(arguments)...));
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), format, std::forward<Arguments>(arguments)...);
+    out.append({text.data(), text.size()});
 }
 
 /// Of DDL, stored programs and some others cannot be; that of tables can.
@@ -62,8 +65,12 @@ void write_variables(TextBuffer& out, const binlog::StatementContext& context) {
 void write_settings(TextBuffer& out, const binlog::Statement& statement, const binlog::Session& session,
                     bool mariadb) {
     const auto set = [&](std::string_view name, const auto& value) {
-        if (value)
-            print(out, ", {} = {}", name, +*value);
+        if (!value)
+            return;
+        out.append(", ");
+        out.append(name);
+        out.append(" = ");
+        out.advance_to(write_unsigned(out.room(max_number_size), *value));
     };
     print(out, "SET timestamp = {}.{:06}", statement.event.timestamp(), session.microseconds.value_or(0));
     set("sql_mode", session.sql_mode);
@@ -110,7 +117,8 @@ void write_delimited(TextBuffer& out, std::string_view sql) {
     const std::string_view after_comment = sql.contains("--") || sql.contains('#') ? "\n" : "";
     if (!sql.contains(';')) {
         out.append(sql);
-        return print(out, "{};\n", after_comment);
+        out.append(after_comment);
+        return out.append(";\n");
     }
     std::string delimiter = ";;";
     for (unsigned number = 0; sql.contains(delimiter); ++number)

@@ -89,8 +89,10 @@ MainWindow::MainWindow(const Startup& startup)
     setWindowIcon(theme::logo());
     setAcceptDrops(true);
     events_->set_saved_filters(preferences_.filters);
+    // The window manager's frame is not known before the window is shown.
+    constexpr QSize room_for_frame(8, 40);
     if (!restoreGeometry(preferences_.geometry))
-        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize() - room_for_frame));
     remember_splitters(*this, preferences_.splitters);
 
     show_problem({});
@@ -170,7 +172,9 @@ QWidget* MainWindow::make_toolbar() {
     QFrame* toolbar = toolbar_ = new QFrame;
     toolbar->setObjectName("toolbar");
     auto* row = new QHBoxLayout(toolbar);
-    row->setContentsMargins(theme::gap, 6, theme::gap, 7);
+    row->setContentsMargins(theme::gap, 0, theme::gap, 1);
+    // It has room for the time bar's two lines, so that the chart stays under the pointer.
+    toolbar->setFixedHeight(theme::row_height() + 16);
     row->addWidget(navigator_);
     tabs_ = new QButtonGroup(this);
     for (const auto& [view, caption] : {std::pair{Overview, tr("Overview")},

@@ -20,11 +20,14 @@ TimeBar::TimeBar(board::Board& board, std::filesystem::path history_file, QWidge
       back_(theme::button({}, theme::ButtonKind::Primary)) {
     setObjectName("timeBar");
     moment_->setFont(theme::font(1, QFont::DemiBold));
+    remark_->setFont(theme::font(0.9));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(0);
-    row->addWidget(moment_);
-    row->addWidget(remark_, 1);
+    auto* lines = new QVBoxLayout;
+    lines->addWidget(moment_);
+    lines->addWidget(remark_);
+    row->addLayout(lines, 1);
     row->addWidget(back_);
     hide();
 
@@ -115,6 +118,7 @@ void TimeBar::refresh() {
                      : past->gtids_time && past->gtids_time != past->time
                          ? tr("GTIDs as of %1").arg(clock_time(board_, *past->gtids_time))
                          : QString());
+    remark_->setVisible(!remark_->text().isEmpty());
 }
 
 } // namespace relaylens::window

@@ -70,6 +70,16 @@ void restore(const Position& position, Server& server, ServerStatus& status) {
         server.last_answer = to_time(position.read_ms);
 }
 
+/// A finding's wording is stored now and then, and the lag at every poll.
+std::string with_lag(std::string summary, const Lag& lag) {
+    constexpr std::string_view verb = " is ";
+    const auto end = summary.find(" behind.");
+    const auto start = end == std::string::npos ? end : summary.rfind(verb, end);
+    if (start != std::string::npos && (lag.value || lag.at_least))
+        summary.replace(start, end - start, std::string(verb) + describe(lag));
+    return summary;
+}
+
 class Rebuilder {
 public:
     /// Figures come from `moment`, and all else is as it was at `time`.
@@ -273,8 +283,10 @@ private:
             finding.since = to_time(since);
             finding.muted = detail.muted;
             if (const Channel* channel =
-                    finding.code == "replica-lagging" ? channel_of(key, finding.channel) : nullptr)
+                    finding.code == "replica-lagging" ? channel_of(key, finding.channel) : nullptr) {
                 finding.diagnosis = channel->diagnosis;
+                finding.summary = with_lag(std::move(finding.summary), channel->lag);
+            }
             snapshot_.findings.push_back(std::move(finding));
         }
         std::ranges::stable_sort(snapshot_.findings, std::greater(), &Finding::severity);

@@ -46,6 +46,17 @@ QString describe_point(const history::LagPoint& point) {
     return min == max ? max : CanvasText::tr("%1 to %2").arg(min, max);
 }
 
+/// Drops the lines with the least lag until `most` entries are left.
+void keep_highest(std::vector<Canvas::Reading::Entry>& entries, std::size_t most) {
+    const auto worth = [](const Canvas::Reading::Entry& entry) {
+        return !entry.line ? Duration::max() : entry.point ? entry.point->max : Duration::zero();
+    };
+    while (entries.size() > most)
+        entries.erase(
+            std::ranges::min_element(entries | std::views::drop(1) | std::views::reverse, {}, worth).base() -
+            1);
+}
+
 } // namespace
 
 Canvas::Canvas(const Plot& plot, Zone zone, QSize size) : plot_(plot), zone_(zone) {
@@ -270,6 +281,22 @@ void Canvas::paint_shade(QPainter& painter, const Line& line) const {
     painter.setClipping(false);
 }
 
+bool Canvas::is_on_spike(const Reading::Entry& entry, double y) const {
+    constexpr double reach = 10;
+    if (plot_.style == Style::HeatMap)
+        return entry.point->max >= plot_.thresholds.warning;
+    // The line passes through all heights between those of the point and its neighbours.
+    const auto& points = entry.line->points;
+    Duration low = entry.point->min, high = entry.point->max;
+    for (const auto* near : {entry.point == &points.front() ? entry.point : entry.point - 1,
+                             entry.point == &points.back() ? entry.point : entry.point + 1}) {
+        low = std::min(low, near->max);
+        high = std::max(high, near->max);
+    }
+    return y_of(entry.point->max) < lag_area_.bottom() - reach && y > y_of(high) - reach &&
+           y < y_of(low) + reach;
+}
+
 Canvas::Reading Canvas::reading_at(QPointF place) const {
     const double x = place.x();
     const auto lines = lines_at(place.y());
@@ -302,23 +329,25 @@ Canvas::Reading Canvas::reading_at(QPointF place) const {
                 reading.target = reading.entries.back();
         }
     }
+    reading.on_spike = reading.target && is_on_spike(*reading.target, place.y());
     if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
         reading.entries.push_back(
             {CanvasText::tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
     constexpr std::size_t most_marks = 4;
     const auto is_near = [&](const Mark& mark) { return std::abs(x_of(mark.time) - x) <= 2 * snap_pixels; };
-    for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(most_marks))
-        reading.entries.push_back({theme::sign(mark.tone) + u' ' + mark.text});
+    for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(most_marks)) {
+        const QString text = theme::sign(mark.tone) + u' ' + mark.text;
+        if (!std::ranges::contains(reading.entries, text, &Reading::Entry::text))
+            reading.entries.push_back({text});
+    }
     return reading;
 }
 
 void Canvas::paint_crosshair(QPainter& painter, QPointF place) const {
     Reading reading = reading_at(place);
-    reading.entries.push_back({CanvasText::tr("Click to see this moment")});
-    const std::size_t first_hint = reading.entries.size() - 1;
-    if (reading.target)
-        reading.entries.push_back(
-            {CanvasText::tr("Double-click for why %1 was behind").arg(reading.target->line->name)});
+    const QString hint = reading.on_spike
+                             ? CanvasText::tr("Click for why %1 was behind").arg(reading.target->line->name)
+                             : CanvasText::tr("Click to see this moment");
     const double x = x_of(reading.time);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme::colors().muted, 1, Qt::DashLine));
@@ -328,13 +357,18 @@ void Canvas::paint_crosshair(QPainter& painter, QPointF place) const {
     const QFontMetricsF metrics(heading);
     constexpr double inset = 8;
     constexpr double swatch = 14;
+    const double row_height = metrics.height() + 2;
+    keep_highest(reading.entries,
+                 static_cast<std::size_t>(std::max(writes_area_.bottom() / row_height - 2, 2.0)));
+    reading.entries.push_back({hint});
+    const bool on_left = x > lag_area_.center().x();
     double text_width = 0;
     for (const auto& entry : reading.entries)
         text_width = std::max(text_width, metrics.horizontalAdvance(entry.text) + swatch);
-    const double row_height = metrics.height() + 2;
+    text_width = std::min(text_width, (on_left ? x : lag_area_.right() - x) - 2 * inset - 14);
     QRectF box(x + 12, lag_area_.top(), text_width + 2 * inset,
                row_height * static_cast<double>(reading.entries.size()) + 2 * inset);
-    if (x > lag_area_.center().x())
+    if (on_left)
         box.moveRight(x - 12);
     painter.setPen(theme::colors().border);
     painter.setBrush(theme::colors().surface);
@@ -352,12 +386,13 @@ void Canvas::paint_crosshair(QPainter& painter, QPointF place) const {
                 painter.drawEllipse(QPointF(x, y_of(entry.point->max)), 3.5, 3.5);
         }
         painter.setFont(first ? heading : theme::font(0.95));
-        const bool hint = &entry >= &reading.entries[first_hint];
-        painter.setPen(theme::color(hint                  ? theme::Tone::Accent
+        const bool last = &entry == &reading.entries.back();
+        painter.setPen(theme::color(last                  ? theme::Tone::Accent
                                     : first || entry.line ? theme::Tone::Normal
                                                           : theme::Tone::Muted));
-        painter.drawText(row.adjusted(has_swatch ? swatch : 0, 0, 0, 0),
-                         Qt::AlignVCenter | Qt::TextSingleLine, entry.text);
+        const QRectF room = row.adjusted(has_swatch ? swatch : 0, 0, 0, 0);
+        painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine,
+                         QFontMetricsF(painter.font()).elidedText(entry.text, Qt::ElideMiddle, room.width()));
         row.translate(0, row_height);
     }
 }

@@ -39,6 +39,8 @@ public:
         std::vector<Entry> entries;
         /// The highest there, if it is clickable and above zero.
         std::optional<Entry> target;
+        /// The place is on the target's line, where that stands clear of zero. One click then asks why.
+        bool on_spike = false;
     };
     Reading reading_at(QPointF place) const;
 
@@ -51,6 +53,7 @@ private:
     QRectF row_of(std::size_t index) const;
     /// All, but in a heat map only the one at `y`.
     std::span<const Line> lines_at(double y) const;
+    bool is_on_spike(const Reading::Entry& entry, double y) const;
     void paint_gaps(QPainter& painter) const;
     void paint_writes(QPainter& painter) const;
     void paint_shade(QPainter& painter, const Line& line) const;

@@ -184,8 +184,13 @@ void LagChart::mouseMoveEvent(QMouseEvent* event) {
     const bool dragging = event->buttons() & Qt::LeftButton;
     const bool on_scale =
         dragging ? grip_.has_value() : place.y() > canvas_->lag_area().bottom() + 2 * overhang;
-    viewport()->setCursor(on_scale ? Qt::OpenHandCursor : Qt::ArrowCursor);
+    if (pressed_spike_ && (place - *pressed_spike_).manhattanLength() < QApplication::startDragDistance())
+        return;
+    pressed_spike_.reset();
     move_crosshair(on_scale ? std::nullopt : std::optional(place));
+    viewport()->setCursor(on_scale                                                 ? Qt::OpenHandCursor
+                          : !dragging && canvas_->reading_at(*crosshair_).on_spike ? Qt::PointingHandCursor
+                                                                                   : Qt::ArrowCursor);
     if (dragging && grip_)
         pan(grip_->second, place.x() - grip_->first);
     else if (dragging)
@@ -194,11 +199,23 @@ void LagChart::mouseMoveEvent(QMouseEvent* event) {
 
 void LagChart::mousePressEvent(QMouseEvent* event) {
     grip_.reset();
-    if (canvas_ && (event->position().y() > canvas_->lag_area().bottom() + 2 * overhang ||
-                    (event->modifiers() & Qt::ShiftModifier)))
-        grip_ = {event->position().x(), plot_.range};
+    if (!canvas_)
+        return;
+    const QPointF place = event->position();
+    if (place.y() > canvas_->lag_area().bottom() + 2 * overhang || (event->modifiers() & Qt::ShiftModifier)) {
+        grip_ = {place.x(), plot_.range};
+        return;
+    }
+    move_crosshair(place);
+    if (event->button() == Qt::LeftButton && canvas_->reading_at(*crosshair_).on_spike)
+        pressed_spike_ = place;
     else
         mouseMoveEvent(event);
+}
+
+void LagChart::mouseReleaseEvent(QMouseEvent* /*event*/) {
+    if (std::exchange(pressed_spike_, {}))
+        choose_at_crosshair();
 }
 
 void LagChart::mouseDoubleClickEvent(QMouseEvent* event) {

@@ -37,7 +37,7 @@ Q_SIGNALS:
     void time_chosen(relaylens::WallTime time);
     /// By the wheel, a drag on the time scale, or keys.
     void range_chosen(const relaylens::history::TimeRange& range);
-    /// By a double click or Enter.
+    /// By a click on a spike, a double click or Enter.
     void lag_chosen(const relaylens::charts::Line& line, relaylens::WallTime time);
 
 protected:
@@ -47,6 +47,7 @@ protected:
     void changeEvent(QEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void leaveEvent(QEvent* event) override;
@@ -67,6 +68,8 @@ private:
     std::optional<WallTime> time_cursor_;
     /// Where the last press was, and the range then, if it began a pan.
     std::optional<std::pair<double, history::TimeRange>> grip_;
+    /// Where the button went down on a spike, until it is let go or dragged away.
+    std::optional<QPointF> pressed_spike_;
 
     QChart* chart_;
     QValueAxis* time_axis_;

@@ -4,6 +4,9 @@
 
 #include <QPainter>
 
+#include <algorithm>
+#include <ranges>
+
 namespace relaylens::charts {
 
 void Legend::set_plot(const Plot& plot, std::size_t left_out) {
@@ -13,8 +16,16 @@ void Legend::set_plot(const Plot& plot, std::size_t left_out) {
     if (plot.style == Style::HeatMap) {
         heat_ = plot.thresholds;
     } else {
-        for (const auto& line : plot.lines)
-            lines_.push_back({line.name, line.color, line.emphasized});
+        // Those that do not fit are the last, so the lines that stand out come first.
+        const auto has_lagged = [&](const Line* line) {
+            return std::ranges::any_of(
+                line->points, [&](const auto& point) { return point.max >= plot.thresholds.warning; });
+        };
+        auto lines = plot.lines | std::views::transform([](const Line& line) { return &line; }) |
+                     std::ranges::to<std::vector>();
+        std::ranges::stable_partition(lines, has_lagged);
+        for (const Line* line : lines)
+            lines_.push_back({line->name, line->color, line->emphasized});
         left_out_ = left_out;
     }
     update();
@@ -44,8 +55,12 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
         add(tr("from %1").arg(theme::qt(format_duration(heat_->critical))), theme::colors().bad);
     }
     std::size_t unnamed = left_out_;
-    for (const auto& line : lines_)
-        unnamed += add(line.name, theme::series_color(line.color), line.emphasized) ? 0 : 1;
+    for (const auto& line : lines_) {
+        const int longest = std::max(room / static_cast<int>(lines_.size()) - swatch - theme::padding - 6,
+                                     fontMetrics().averageCharWidth() * 18);
+        const QString name = fontMetrics().elidedText(line.name, Qt::ElideMiddle, longest);
+        unnamed += add(name, theme::series_color(line.color), line.emphasized) ? 0 : 1;
+    }
     painter.setPen(theme::colors().muted);
     if (unnamed > 0)
         painter.drawText(area, Qt::AlignVCenter, rest_text(unnamed));

@@ -9,10 +9,10 @@
 #include "ui/events/list_card.h"
 #include "ui/events/open_log.h"
 #include "ui/events/transaction_list.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
-#include <QHeaderView>
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QTimer>
@@ -87,7 +87,7 @@ private:
         unsafe_ = ranking_card(Ranking::Unsafe, "latestUnsafe", tr("Unsafe statements"));
         QSplitter* upper = theme::splitter(
             Qt::Horizontal,
-            {{ranking_card(Ranking::Tables, "busiestTables", tr("Busiest tables")), 9},
+            {{ranking_card(Ranking::Tables, "busiestTables", tr("Busiest tables")), 10},
              {hot_rows_, 6},
              {ranking_card(Ranking::Largest, "largestTransactions", tr("Largest transactions")), 6}});
         QSplitter* lower = theme::splitter(Qt::Horizontal, {{ddl_, 15}, {unsafe_, 15}, {longest_, 12}});
@@ -111,11 +111,12 @@ private:
         table->setSelectionMode(QAbstractItemView::SingleSelection);
         table->viewport()->setCursor(Qt::PointingHandCursor);
         show_cell_table(*table);
-        QHeaderView& header = *table->horizontalHeader();
-        header.setStretchLastSection(false);
-        header.setResizeContentsPrecision(0);
-        header.setSectionResizeMode(QHeaderView::ResizeToContents);
-        header.setSectionResizeMode(model->widest_column(), QHeaderView::Stretch);
+        // Names share the room, and times and figures stay whole.
+        std::vector<int> weights(model->columnCount());
+        weights[model->widest_column()] = 1;
+        if (ranking == Ranking::Largest || ranking == Ranking::Longest)
+            weights.front() = 1;
+        theme::fit_columns(*table, {.weights = weights, .filler = model->widest_column()});
 
         const auto open_current = [=, this] {
             if (table->currentIndex().isValid())

@@ -36,7 +36,7 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
-        const auto cell = index.data(Cell::role).value<Cell>();
+        auto cell = index.data(Cell::role).value<Cell>();
         const theme::Colors& colors = theme::colors();
         painter->save();
         if (cell.mark != Cell::Mark::None)
@@ -56,6 +56,7 @@ public:
         }
 
         const QRect room = option.rect.adjusted(cell_padding, 0, -cell_padding, 0);
+        shorten_qualified_name(cell, room.width());
         const int baseline =
             room.top() + (room.height() - option.fontMetrics.height()) / 2 + option.fontMetrics.ascent();
         int x = room.left() + (cell.numeric ? std::max(0, room.width() - width_of(cell)) : 0);
@@ -91,6 +92,22 @@ public:
 
 private:
     const QFont& font_of(const Cell::Span& span) const { return fonts_[std::to_underlying(span.face)]; }
+
+    /// A schema or an origin gives way to the table or the number after it, and a name keeps its end.
+    void shorten_qualified_name(Cell& cell, int room) const {
+        if (cell.spans.size() < 2 || cell.spans.front().ink != Cell::Ink::Muted)
+            return;
+        const auto shorten = [&](Cell::Span& span, int least_digits) {
+            const QFontMetrics metrics(font_of(span));
+            if (const int excess = width_of(cell) - room; excess > 0)
+                span.text = metrics.elidedText(span.text, Qt::ElideMiddle,
+                                               std::max(metrics.horizontalAdvance(span.text) - excess - 1,
+                                                        least_digits * metrics.horizontalAdvance(u'0')));
+        };
+        shorten(cell.spans[0], 5);
+        if (cell.spans[1].face == Cell::Face::Text)
+            shorten(cell.spans[1], 10);
+    }
 
     int width_of(const Cell& cell) const {
         int width = 0;

@@ -6,6 +6,7 @@
 #include "ui/theme/text.h"
 
 #include <QAction>
+#include <QBoxLayout>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
@@ -31,7 +32,7 @@ DetailCard::DetailCard(QWidget* parent)
     unsafe_note_->setObjectName("unsafeNote");
     add_body(unsafe_note_, 0);
     add_body(sql_);
-    add_body(table_, 2);
+    add_body(table_);
     add_body(names_note_, 0);
     add_actions();
 
@@ -91,6 +92,9 @@ void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) 
     table_->scrollTo(model_.first_change());
 
     const binlog::Table* table = model_.table();
+    // Rows matter more than their statement, and a statement more than its event's fields.
+    for (const auto& [part, stretch] : {std::pair<QWidget*, int>{sql_, table ? 1 : 3}, {table_, 2}})
+        static_cast<QBoxLayout*>(layout())->setStretchFactor(part, stretch);
     names_note_->setVisible(table != nullptr);
     if (!table)
         return;

@@ -153,7 +153,8 @@ void ListCard::show_log(OpenLog* log) {
     // What the filter has learnt of columns does not hold for another log.
     filter_->apply(filter_->applied_text());
     if (log)
-        source_->setText(theme::plain_caption(log->name()));
+        source_->setText(theme::plain_caption(
+            fontMetrics().elidedText(log->name(), Qt::ElideMiddle, fontMetrics().averageCharWidth() * 30)));
 }
 
 void ListCard::set_zone(Zone zone) {

@@ -2,7 +2,7 @@
 
 #include "ui/events/cell_view.h"
 #include "ui/events/gap_marks.h"
-#include "ui/theme/theme.h"
+#include "ui/theme/column_fit.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -20,7 +20,7 @@ TransactionList::TransactionList(QWidget* parent) : QTableView(parent), model_(n
     setSelectionBehavior(SelectRows);
     setVerticalScrollMode(ScrollPerItem);
     show_cell_table(*this);
-    size_columns();
+    theme::fit_columns(*this, {.weights = {0, 2, 3, 0, 0, 0, 0, 0, 0, 2}});
 
     // A click on the header sorts. It would also select the column, which is every transaction.
     disconnect(horizontalHeader(), &QHeaderView::sectionPressed, this, nullptr);
@@ -36,20 +36,6 @@ TransactionList::TransactionList(QWidget* parent) : QTableView(parent), model_(n
     connect(model_, &Model::rowsRemoved, this, [this](const QModelIndex&, int, int last) {
         verticalScrollBar()->setValue(verticalScrollBar()->value() - last - 1);
     });
-}
-
-void TransactionList::size_columns() {
-    const QFontMetrics code(theme::monospace_font()), text = fontMetrics();
-    const auto fit = [&](int column, int width) {
-        setColumnWidth(column, width + theme::padding + theme::gap);
-    };
-    fit(Model::Committed, code.horizontalAdvance(u"2027-01-01 14:01:48.911"_s));
-    fit(Model::Gtid, code.horizontalAdvance(u"3e11fa47…:10895899"_s));
-    fit(Model::Tables, text.averageCharWidth() * 28);
-    for (const int column : {Model::Inserted, Model::Updated, Model::Deleted, Model::Rows})
-        fit(column, text.horizontalAdvance(u"1,204,118"_s));
-    fit(Model::Size, text.horizontalAdvance(u"1,023 KB"_s));
-    fit(Model::Took, text.horizontalAdvance(u"1,000 s"_s));
 }
 
 void TransactionList::list(std::shared_ptr<const capture::TransactionIndex> index,
@@ -175,6 +161,12 @@ void TransactionList::resizeEvent(QResizeEvent* event) {
     // The inspector takes half of the list's room when it appears.
     if (was_in_sight && event->size().height() < event->oldSize().height())
         scrollTo(currentIndex());
+}
+
+QModelIndex TransactionList::moveCursor(CursorAction action, Qt::KeyboardModifiers modifiers) {
+    // Without Ctrl, a table's Home and End stay in their row.
+    return QTableView::moveCursor(
+        action, action == MoveHome || action == MoveEnd ? modifiers | Qt::ControlModifier : modifiers);
 }
 
 void TransactionList::mousePressEvent(QMouseEvent* event) {

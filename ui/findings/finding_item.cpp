@@ -122,7 +122,7 @@ void FindingItem::set_finding(const replication::Finding& finding) {
     const Tone tone = finding.muted ? Tone::Muted : board::tone_of(finding.severity);
     sign_->setText(theme::sign(tone));
     sign_->set_tone(tone);
-    summary_->setText(shortened(qt(finding.summary)));
+    summary_->setText(theme::breakable(shortened(qt(finding.summary))));
     summary_->set_tone(tone);
     const QString evidence = evidence_of(finding);
     // Long evidence is folded away, or one finding would push the others out of sight. It stays so while
@@ -141,7 +141,7 @@ void FindingItem::set_finding(const replication::Finding& finding) {
         show_repair_->setChecked(false);
     mute_->setVisible(!board_.past());
     mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
-    setAccessibleName(summary_->text());
+    setAccessibleName(shortened(qt(finding.summary)));
     update();
 }
 

@@ -6,6 +6,7 @@
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
@@ -32,10 +33,12 @@ QPlainTextEdit* text_box(const QString& name) {
     return box;
 }
 
-/// Its source, else its replica that is furthest behind.
+/// A source that has answered, else its replica that is furthest behind.
 std::optional<board::ServerKey> counterpart_of(const board::Board& board, const board::Server& server) {
-    if (!server.channels.empty())
-        return server.channels.front().source;
+    for (const auto& channel : server.channels) {
+        if (const auto* source = board.find(channel.source); source && source->status)
+            return source->key;
+    }
     std::optional<board::ServerKey> furthest;
     double highest = -1;
     for (const auto* other : board.servers()) {
@@ -79,7 +82,8 @@ QWidget* ComparePanel::make_side(Side& side, const QString& name) {
             text_box(tr("%1 only").arg(name)), theme::button(tr("Copy"))};
     side.choice->setAccessibleName(name);
     side.choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    side.choice->setMinimumContentsLength(18);
+    side.choice->setMinimumContentsLength(28);
+    side.choice->view()->setTextElideMode(Qt::ElideMiddle);
     side.choice->addItem(tr("Pasted set"));
     side.pasted->setPlaceholderText(tr("Paste a GTID set"));
     side.surplus->setReadOnly(true);

@@ -2,12 +2,12 @@
 
 #include "models/base/text.h"
 #include "ui/gtids/interval_bar.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
 
 #include <QApplication>
 #include <QClipboard>
-#include <QHeaderView>
 #include <QLineEdit>
 #include <QPainter>
 #include <QStyledItemDelegate>
@@ -69,9 +69,8 @@ LedgerPanel::LedgerPanel(board::Board& board, QWidget* parent)
       empty_(new theme::EmptyState) {
     table_->setAccessibleName(tr("GTIDs by origin and server"));
     table_->setModel(model_);
-    theme::style_table(*table_, {26, 0, 22, 36, 16});
-    table_->horizontalHeader()->setStretchLastSection(false);
-    table_->horizontalHeader()->setSectionResizeMode(LedgerModel::Bar, QHeaderView::Stretch);
+    theme::style_table(*table_);
+    theme::fit_columns(*table_, {.weights = {3, 3, 2, 3, 0}, .filler = LedgerModel::Bar});
     table_->setItemDelegateForColumn(LedgerModel::Bar, new BarDelegate(model_));
     table_->setContextMenuPolicy(Qt::ActionsContextMenu);
     for (const auto part : all_parts)

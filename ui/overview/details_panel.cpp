@@ -1,6 +1,7 @@
 #include "ui/overview/details_panel.h"
 
 #include "ui/board/server_actions.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
 
@@ -28,9 +29,9 @@ DetailsPanel::DetailsPanel(board::Board& board, QWidget* parent)
     }
 
     table_->setAccessibleName(tr("Server details"));
-    theme::style_table(*table_, {});
-    table_->setColumnWidth(0,
-                           fontMetrics().horizontalAdvance(u"Seconds_Behind_Source"_s) + 2 * theme::padding);
+    constexpr int most_lines = 8;
+    theme::style_table(*table_, most_lines);
+    theme::fit_columns(*table_, {.weights = {1, 1}});
     table_->horizontalHeader()->hide();
     table_->setEditTriggers(QTableView::NoEditTriggers);
     table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -100,6 +101,8 @@ void DetailsPanel::show_facts() {
     };
     for (int row = 0; const auto& [label, value, whole] : facts_) {
         const bool heading = value.text.isEmpty();
+        if (const int span = heading ? 2 : 1; table_->columnSpan(row, 0) != span)
+            table_->setSpan(row, 0, 1, span);
         cell(row, 0, {label, heading ? Tone::Normal : Tone::Muted},
              heading ? QFont::DemiBold : QFont::Normal);
         cell(row++, 1, value, board::is_alarming(value.tone) ? QFont::DemiBold : QFont::Normal);

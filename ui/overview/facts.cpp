@@ -186,6 +186,7 @@ private:
 
     void add_server(const ServerStatus& status) {
         heading(tr("Server"));
+        add(tr("Address"), qt(server_.address));
         add(tr("Version"), qt(status.settings->version));
         add(tr("Writes"), status.super_read_only ? u"super_read_only"_s
                           : status.read_only     ? u"read_only"_s

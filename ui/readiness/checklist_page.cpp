@@ -2,6 +2,7 @@
 
 #include "ui/readiness/entry_details.h"
 #include "ui/readiness/entry_model.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/tables.h"
 
@@ -26,10 +27,9 @@ ChecklistPage::ChecklistPage(board::Board& board, Kind kind, const QString& titl
       details_(new EntryDetails(board, kind == Kind::Advice)) {
     table_->setAccessibleName(title);
     table_->setModel(model_);
-    if (kind == Kind::Steps)
-        theme::style_table(*table_, {12, 44, 20});
-    else
-        theme::style_table(*table_, {13, 25, 18, 22});
+    constexpr int most_lines = 4;
+    theme::style_table(*table_, most_lines);
+    theme::fit_columns(*table_, {kind == Kind::Steps ? std::vector{0, 2, 1, 2} : std::vector{0, 0, 1}});
 
     auto* search = new QLineEdit;
     search->setPlaceholderText(tr("Search"));

@@ -1,5 +1,6 @@
 #include "ui/readiness/settings_page.h"
 
+#include "ui/theme/column_fit.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
@@ -53,6 +54,8 @@ public:
     }
 
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (role == Qt::ToolTipRole && orientation == Qt::Horizontal)
+            return theme::plain_tooltip(qt(comparison_.servers.at(section)));
         if (role != Qt::DisplayRole)
             return {};
         return qt(orientation == Qt::Horizontal ? comparison_.servers.at(section)
@@ -69,12 +72,14 @@ SettingsPage::SettingsPage()
       empty_(new theme::EmptyState) {
     table_->setAccessibleName(tr("Settings by server"));
     table_->setModel(model_);
-    theme::style_table(*table_, {});
+    constexpr int most_lines = 8;
+    theme::style_table(*table_, most_lines);
+    theme::fit_columns(*table_, {.weights = {1}, .narrowest = 26});
     table_->setSelectionBehavior(QTableView::SelectItems);
     table_->setCornerButtonEnabled(false);
     table_->verticalHeader()->show();
     table_->verticalHeader()->setHighlightSections(false);
-    table_->horizontalHeader()->setDefaultSectionSize(24 * fontMetrics().horizontalAdvance(u'0'));
+    table_->verticalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignTop);
     add_body(table_);
     add_body(empty_);
     connect(scope_, &QButtonGroup::idClicked, this, &SettingsPage::refresh);

@@ -2,8 +2,10 @@
 
 #include "ui/theme/controls.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QPainter>
 #include <QSplitter>
 
 namespace relaylens::theme {
@@ -11,6 +13,7 @@ namespace relaylens::theme {
 Card::Card(const QString& title, QWidget* parent)
     : QFrame(parent), title_(new ElidedLabel), subtitle_(new ElidedLabel({}, Tone::Muted)) {
     title_->setFont(theme::font(1, QFont::DemiBold));
+    title_->cut_in_the_middle();
 
     auto* header = new QFrame;
     header->setObjectName("cardHeader");
@@ -19,7 +22,8 @@ Card::Card(const QString& title, QWidget* parent)
     header_->setContentsMargins(padding, 0, padding, 0);
     header_->setSpacing(6);
     header_->addWidget(title_);
-    header_->addWidget(subtitle_);
+    // It gets what the title and the tools leave.
+    header_->addWidget(subtitle_, 1000);
     spacer_index_ = header_->count();
     header_->addStretch(1);
 
@@ -31,6 +35,23 @@ Card::Card(const QString& title, QWidget* parent)
 
     set_title(title);
     set_subtitle({});
+    connect(qApp, &QApplication::focusChanged, this, [this](const QWidget* before, const QWidget* now) {
+        if (isAncestorOf(before) || isAncestorOf(now))
+            update();
+    });
+}
+
+void Card::paintEvent(QPaintEvent* event) {
+    QFrame::paintEvent(event);
+    // Tables, graphs and charts have no frame of their own to show where Tab has led.
+    const QWidget* focus = QApplication::focusWidget();
+    if (!window()->testAttribute(Qt::WA_KeyboardFocusChange) || !isAncestorOf(focus) ||
+        focus->inherits("QAbstractButton") || focus->inherits("QLineEdit"))
+        return;
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(colors().accent);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), corner_radius, corner_radius);
 }
 
 void Card::set_title(const QString& title) {

@@ -26,6 +26,9 @@ public:
     /// Below what is already there.
     void add_body(QWidget* body, int stretch = 1);
 
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
 private:
     ElidedLabel* title_;
     ElidedLabel* subtitle_;

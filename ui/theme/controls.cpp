@@ -44,7 +44,7 @@ void ElidedLabel::paintEvent(QPaintEvent* event) {
         return;
     }
     QPainter(this).drawText(contentsRect(), Qt::AlignVCenter | Qt::TextSingleLine,
-                            fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+                            fontMetrics().elidedText(text(), elision_, contentsRect().width()));
 }
 
 QPushButton* button(const QString& text, ButtonKind kind, QWidget* parent) {

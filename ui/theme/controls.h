@@ -24,11 +24,16 @@ class ElidedLabel : public Label {
 public:
     explicit ElidedLabel(const QString& text = {}, Tone tone = Tone::Normal, QWidget* parent = nullptr);
 
+    /// For text that ends in what matters, as the names of servers do.
+    void cut_in_the_middle() { elision_ = Qt::ElideMiddle; }
     QSize minimumSizeHint() const override;
 
 protected:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+
+private:
+    Qt::TextElideMode elision_ = Qt::ElideRight;
 };
 
 /// Any QPushButton looks like a Plain one, and a checked one is highlighted.

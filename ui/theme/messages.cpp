@@ -21,6 +21,7 @@ EmptyState::EmptyState(const QString& title, const QString& text, QWidget* paren
     for (Label* label : {title_, text_}) {
         label->setAlignment(Qt::AlignCenter);
         label->setWordWrap(true);
+        label->setMinimumWidth(1);
         lines->addWidget(label);
     }
     lines->addLayout(buttons_);
@@ -51,6 +52,7 @@ QPushButton* EmptyState::add_button(const QString& text, ButtonKind kind) {
 
 Notice::Notice(QWidget* parent) : QFrame(parent), sign_(new Label), text_(new Label) {
     text_->setWordWrap(true);
+    text_->setMinimumWidth(1);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(gap, 6, gap, 6);
     row->addWidget(sign_);

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <initializer_list>
-
 class QTableView;
 
 namespace relaylens::theme {
 
-/// Fixed rows that are selected whole, no grid, and Tab leaves the table. Call it once the model is set.
-/// `widths` are those of the first columns, in digits; the last column takes the rest.
-void style_table(QTableView& table, std::initializer_list<int> widths);
+/// Rows that are selected whole, no grid, and Tab leaves the table. Text that is too long wraps to
+/// `most_lines`, for which the table needs `fit_columns`. On one line it loses its middle, as the names of
+/// servers differ at their ends.
+void style_table(QTableView& table, int most_lines = 1);
 
 } // namespace relaylens::theme

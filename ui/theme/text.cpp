@@ -14,12 +14,20 @@ QString breakable(const QString& text) {
     constexpr int longest_word = 24;
     constexpr char16_t zero_width_space = 0x200b;
     QString result;
-    for (int run = 0; const QChar character : text) {
-        run = character.isSpace() ? 0 : run + 1;
-        if (run > longest_word && !character.isLowSurrogate())
-            result.append(QChar(zero_width_space));
-        result.append(character);
+    for (const QStringView word : text.tokenize(u' ')) {
+        // Between the parts of a name or a list where there are such, else anywhere.
+        for (int run = 0; const QChar character : word) {
+            if (++run > longest_word && !character.isLowSurrogate())
+                result.append(QChar(zero_width_space));
+            result.append(character);
+            if (word.size() > longest_word && "._,:/"_L1.contains(character))
+                result.append(QChar(zero_width_space));
+            if (character.isSpace() || "._,:/-"_L1.contains(character))
+                run = 0;
+        }
+        result.append(u' ');
     }
+    result.chop(1);
     return result;
 }
 

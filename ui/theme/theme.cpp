@@ -2,8 +2,11 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
 #include <QStyleHints>
+#include <QStyleOption>
 
 #include <array>
 
@@ -56,6 +59,7 @@ constexpr auto style_rules = R"(
     QMenu { menu-scrollable: 1; }
     QStatusBar { border-top: 1px solid @border; }
     QStatusBar QLabel, #toolbar QLabel { margin: 2px 10px; qproperty-indent: 0; }
+    #toolbar #timeBar QLabel { margin: 0 10px; }
     QStatusBar::item { border: none; }
     QSplitter::handle { background: transparent; }
     QToolTip { background: @surface; color: @text; border: 1px solid @border; padding: 4px; }
@@ -99,6 +103,7 @@ constexpr auto style_rules = R"(
     QHeaderView, QTableCornerButton::section { background: @surface; border: none; }
     QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @border;
                            padding: 4px 6px; }
+    QHeaderView::section:vertical { border: none; }
 
     QTableView[padded="true"] { outline: none; }
     QTableView[padded="true"]::item { padding: 0 7px; }
@@ -115,6 +120,25 @@ constexpr auto style_rules = R"(
     QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
     QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 )";
+
+/// Fusion takes the frame of a check box from the window's colour, and in the dark it is lost.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle(u"Fusion"_s) {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_IndicatorCheckBox)
+            return;
+        painter->save();
+        painter->setPen(option->state & State_HasFocus ? colors().accent : colors().muted);
+        painter->setBrush(Qt::NoBrush);
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
+        painter->restore();
+    }
+};
 
 QString style_sheet(const Colors& c) {
     QString sheet = QString::fromLatin1(style_rules);
@@ -165,7 +189,7 @@ void apply(Scheme scheme) {
     if (std::exchange(chosen_scheme, scheme) == scheme && !first_time)
         return;
     if (first_time) {
-        QApplication::setStyle(u"Fusion"_s);
+        QApplication::setStyle(new Style);
         QObject::connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, qApp,
                          restyle_application);
     }

@@ -142,9 +142,9 @@ const Server* Diagram::server_at(QPointF point) const {
     return card == layout_.cards.end() ? nullptr : board_.servers()[card - layout_.cards.begin()];
 }
 
-bool Diagram::is_on_link(QPointF point) const {
+bool Diagram::is_on_link(QPointF point, double scale) const {
     const Server* server = server_at(point);
-    if (compact_ || !server)
+    if (compact_ || scale < smallest_text() || !server)
         return false;
     const QRectF card = card_of(*server);
     return why_link_of(*server).contains(point) || (headline_of(board_, *server).tone == Tone::Accent &&
@@ -165,7 +165,7 @@ void Diagram::paint(QPainter& painter, const QRectF& visible, double scale) cons
         paint_frame(painter, frame);
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
         if (!shares_arrow_[node])
-            paint_arrows(painter, node);
+            paint_arrows(painter, node, !compact_ && scale >= smallest_text());
     }
     for (const auto* server : board_.servers()) {
         if (card_of(*server).intersects(visible))
@@ -190,7 +190,7 @@ void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
     }
 }
 
-void Diagram::paint_arrows(QPainter& painter, std::size_t replica) const {
+void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const {
     const Server& server = *board_.servers()[replica];
     const QRectF card = layout_.cards[replica];
     std::vector<const replication::Channel*> channels;
@@ -213,7 +213,7 @@ void Diagram::paint_arrows(QPainter& painter, std::size_t replica) const {
                    !known              ? Qt::DotLine
                    : tone == Tone::Bad ? Qt::DashLine
                                        : Qt::SolidLine);
-        if (!compact_ && source.right() < card.left()) {
+        if (labelled && source.right() < card.left()) {
             const QFont font = theme::font(0.85);
             QRectF label(0, 0, spacing_.column_gap * 0.8, QFontMetricsF(font).height());
             // Above the line, unless the line comes from above.
@@ -292,6 +292,19 @@ void Diagram::paint_short_text(QPainter& painter, const Server& server, const Ph
                       theme::font(row.height() / QFontMetricsF(theme::font()).height()));
         return;
     }
+    const Phrase name{qt(server.name), server.status ? Tone::Normal : Tone::Muted};
+    if (row.height() > 2 * metrics.height()) {
+        row.setTop(row.center().y() - metrics.height());
+        row.setHeight(metrics.height());
+        draw_text(painter, row, Qt::AlignLeft, name, font, Qt::ElideMiddle);
+        row.translate(0, row.height());
+        const double taken =
+            draw_text(painter, row, Qt::AlignLeft, {state.with_sign(), state.tone}, font) + 10;
+        if (const Phrase figure = headline_of(board_, server);
+            replication::is_answering(server) && taken + metrics.horizontalAdvance(figure.text) < row.width())
+            draw_text(painter, row, Qt::AlignRight, figure, font);
+        return;
+    }
     const bool roomy = row.width() > metrics.horizontalAdvance(u'0') * 17;
     if (roomy || board::is_alarming(state.tone))
         row.setLeft(row.left() + 4 +
@@ -302,8 +315,7 @@ void Diagram::paint_short_text(QPainter& painter, const Server& server, const Ph
             figure.tone = Tone::Muted;
         row.setRight(row.right() - 6 - draw_text(painter, row, Qt::AlignRight, figure, font));
     }
-    draw_text(painter, row, Qt::AlignLeft, {qt(server.name), server.status ? Tone::Normal : Tone::Muted},
-              font, Qt::ElideMiddle);
+    draw_text(painter, row, Qt::AlignLeft, name, font, Qt::ElideMiddle);
 }
 
 } // namespace relaylens::topology

@@ -18,8 +18,8 @@ public:
 
     QRectF card_of(const board::Server& server) const { return layout_.cards[index_.at(server.key)]; }
     const board::Server* server_at(QPointF point) const;
-    /// Whether `point` is on the link of a card, such as "Connect…".
-    bool is_on_link(QPointF point) const;
+    /// Whether `point` is on the link of a card, such as "Connect…". A small card shows none.
+    bool is_on_link(QPointF point, double scale) const;
 
     /// `scale` is the painter's. It decides how much a card can say legibly.
     void paint(QPainter& painter, const QRectF& visible, double scale) const;
@@ -28,7 +28,7 @@ private:
     /// Empty unless the server is behind or has stopped.
     QRectF why_link_of(const board::Server& server) const;
     void paint_frame(QPainter& painter, const Frame& frame) const;
-    void paint_arrows(QPainter& painter, std::size_t replica) const;
+    void paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const;
     void paint_card(QPainter& painter, const board::Server& server, double scale) const;
     void paint_full_text(QPainter& painter, const board::Server& server, const board::Phrase& state) const;
     void paint_short_text(QPainter& painter, const board::Server& server, const board::Phrase& state,

@@ -136,20 +136,22 @@ void GraphView::mouseMoveEvent(QMouseEvent* event) {
         dragged_to_ = place;
         setCursor(Qt::ClosedHandCursor);
     } else {
-        setCursor(diagram_.is_on_link(in_diagram(place)) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        setCursor(diagram_.is_on_link(in_diagram(place), view_.m11()) ? Qt::PointingHandCursor
+                                                                      : Qt::ArrowCursor);
     }
 }
 
 void GraphView::mouseReleaseEvent(QMouseEvent* event) {
     unsetCursor();
     const QPointF point = in_diagram(event->position());
-    if (!std::exchange(dragged_to_, {}) && event->button() == Qt::LeftButton && diagram_.is_on_link(point))
+    if (!std::exchange(dragged_to_, {}) && event->button() == Qt::LeftButton &&
+        diagram_.is_on_link(point, view_.m11()))
         request_first_action(board_, *diagram_.server_at(point));
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
     const QPointF point = in_diagram(event->position());
-    if (diagram_.is_on_link(point))
+    if (diagram_.is_on_link(point, view_.m11()))
         dragged_to_ = event->position(); // The first click has followed the link; the release must not.
     else if (const auto* server = diagram_.server_at(point))
         request_first_action(board_, *server);

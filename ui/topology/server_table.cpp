@@ -1,6 +1,7 @@
 #include "ui/topology/server_table.h"
 
 #include "ui/board/server_actions.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 
 #include <QContextMenuEvent>
@@ -39,7 +40,8 @@ ServerTable::ServerTable(board::Board& board, QWidget* parent)
     : QTableView(parent), board_(board), model_(new ServerModel(board, this)) {
     setAccessibleName(tr("Servers"));
     QTableView::setModel(model_);
-    theme::style_table(*this, {20, 17, 14, 14, 11, 13, 15});
+    theme::style_table(*this);
+    theme::fit_columns(*this, {.weights = {2, 0, 0, 0, 0, 0, 1}, .narrowest = 12});
     setItemDelegateForColumn(ServerModel::LastMinute, new SparklineDelegate(board, model_));
     setSortingEnabled(true);
     sortByColumn(ServerModel::Name, Qt::AscendingOrder);

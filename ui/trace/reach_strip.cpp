@@ -26,8 +26,10 @@ ReachStrip::ReachStrip(const board::Board& board, trace::Logins logins, QWidget*
     row->setContentsMargins(theme::gap, 5, theme::gap, 5);
     row->setSpacing(theme::padding + 4);
     row->addWidget(title);
-    for (auto*& label : servers_)
+    for (auto*& label : servers_) {
         row->addWidget(label = new theme::ElidedLabel);
+        label->cut_in_the_middle();
+    }
     row->addWidget(others_);
     row->addStretch();
     row->addWidget(measure_);
@@ -75,6 +77,23 @@ board::Phrase ReachStrip::phrase_for(const trace::Arrival& arrival) const {
     return {arrival.filtered ? tr("%1, through filters").arg(text) : text, Tone::Good};
 }
 
+std::size_t ReachStrip::places_for(const std::vector<trace::Arrival>& arrivals) const {
+    const int spacing = layout()->spacing();
+    std::vector<int> widths;
+    for (const auto& arrival : arrivals)
+        widths.push_back(fontMetrics().horizontalAdvance(phrase_for(arrival).with_sign()) + spacing);
+    int room = width() - layout()->itemAt(0)->sizeHint().width() - measure_->sizeHint().width() - 3 * spacing;
+    if (widths.size() <= servers_.size() && std::ranges::fold_left(widths, 0, std::plus()) <= room)
+        return widths.size();
+    room -= fontMetrics().averageCharWidth() * 32; // For the sum of the others.
+    const std::size_t fitting = std::max(room / std::ranges::max(widths), 1);
+    return std::min({fitting, widths.size(), servers_.size()});
+}
+
+void ReachStrip::resizeEvent(QResizeEvent* /*event*/) {
+    refresh();
+}
+
 void ReachStrip::refresh() {
     auto arrivals =
         transaction_ ? trace::reach_of(*transaction_, board_.live()) : std::vector<trace::Arrival>();
@@ -82,11 +101,12 @@ void ReachStrip::refresh() {
     if (arrivals.empty())
         return;
     // Where all fit they keep their places; else the worst get them.
-    if (arrivals.size() > servers_.size())
+    const std::size_t places = places_for(arrivals);
+    if (arrivals.size() > places)
         std::ranges::stable_sort(arrivals, {}, &trace::Arrival::stage);
     for (std::size_t place = 0; place < servers_.size(); ++place) {
-        const auto phrase = place < arrivals.size() ? phrase_for(arrivals[place]) : board::Phrase();
-        show_text(*servers_[place], place < arrivals.size() ? phrase.with_sign() : QString());
+        const auto phrase = place < places ? phrase_for(arrivals[place]) : board::Phrase();
+        show_text(*servers_[place], place < places ? phrase.with_sign() : QString());
         servers_[place]->set_tone(phrase.tone);
     }
     QStringList lines;
@@ -94,7 +114,7 @@ void ReachStrip::refresh() {
         lines.append(phrase_for(arrival).text);
     setToolTip(theme::plain_tooltip(lines.join(u'\n')));
 
-    const auto rest = arrivals | std::views::drop(servers_.size());
+    const auto rest = arrivals | std::views::drop(places);
     const auto have_it =
         std::ranges::count_if(rest, [](const auto& each) { return each.stage >= Stage::Applied; });
     show_text(*others_, !delays_.problem.empty() ? qt(delays_.problem)

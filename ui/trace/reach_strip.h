@@ -20,7 +20,12 @@ public:
     /// Has each replica look up when it committed the transaction.
     void measure_delays();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    /// How many can be named whole.
+    std::size_t places_for(const std::vector<trace::Arrival>& arrivals) const;
     void refresh();
     board::Phrase phrase_for(const trace::Arrival& arrival) const;
 
@@ -28,7 +33,7 @@ private:
     trace::Logins logins_;
     std::optional<trace::Sighting> transaction_;
     trace::Delays delays_;
-    std::array<theme::Label*, 4> servers_{};
+    std::array<theme::ElidedLabel*, 4> servers_{};
     theme::Label* others_;
     QPushButton* measure_;
     theme::LatestJob job_;

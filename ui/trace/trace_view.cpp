@@ -118,7 +118,7 @@ void TraceView::show_answer(const std::shared_ptr<const trace::Answer>& answer, 
     answer_card_->set_title(qt(answer->question));
     answer_card_->set_subtitle(awaits_past_ ? QString()
                                             : tr("as of %1").arg(clock_time(board_, inquiry_.moment->time)));
-    sentence_->setText(clipped(answer->sentence));
+    sentence_->setText(theme::breakable(clipped(answer->sentence)));
     sentence_->set_tone(answer->severity ? board::tone_of(*answer->severity) : Tone::Normal);
     QStringList evidence;
     for (const auto& line : answer->evidence)

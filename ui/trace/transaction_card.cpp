@@ -11,7 +11,6 @@
 #include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QStackedWidget>
-#include <QStyledItemDelegate>
 #include <QTableWidget>
 
 namespace relaylens::tracing {
@@ -19,22 +18,6 @@ namespace relaylens::tracing {
 using namespace Qt::StringLiterals;
 using theme::qt;
 using theme::Tone;
-
-namespace {
-
-/// The failing row is selected, and must still look it.
-class ToneKeeper : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        QStyledItemDelegate::initStyleOption(option, index);
-        option->palette.setBrush(QPalette::HighlightedText, option->palette.text());
-    }
-};
-
-} // namespace
 
 TransactionCard::TransactionCard(board::Board& board, const trace::Logins& logins, QWidget* parent)
     : Card({}, parent), board_(board), open_(theme::button(tr("Open in Events"))), pages_(new QStackedWidget),
@@ -45,15 +28,16 @@ TransactionCard::TransactionCard(board::Board& board, const trace::Logins& login
     add_tool(open_);
     changes_->setAccessibleName(tr("Changes"));
     changes_->setModel(list_);
-    changes_->setItemDelegate(new ToneKeeper(this));
-    theme::style_table(*changes_, {});
+    theme::style_table(*changes_);
     changes_->horizontalHeader()->setStretchLastSection(false);
     changes_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     changes_->horizontalHeader()->setSectionResizeMode(ChangeList::Subject, QHeaderView::Stretch);
     changes_->horizontalHeader()->setResizeContentsPrecision(0);
     changes_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     fields_->setAccessibleName(tr("Columns of the row"));
-    theme::style_table(*fields_, {20});
+    theme::style_table(*fields_);
+    fields_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    fields_->horizontalHeader()->setResizeContentsPrecision(0);
     fields_->setSelectionBehavior(QTableView::SelectItems);
     fields_->setEditTriggers(QTableView::NoEditTriggers);
     for (int column = 1; column < fields_->columnCount(); ++column)

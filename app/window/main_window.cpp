@@ -14,6 +14,7 @@
 #include "ui/readiness/readiness_view.h"
 #include "ui/report/export_dialog.h"
 #include "ui/theme/logo.h"
+#include "ui/theme/tab_order.h"
 #include "ui/theme/text.h"
 #include "ui/trace/reach_strip.h"
 #include "ui/trace/trace_view.h"
@@ -329,6 +330,11 @@ void MainWindow::open_window(const Startup& startup) {
     window->show();
     if (!demo_menu_ && board_.servers().empty() && events_->status_text().isEmpty())
         close();
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    theme::move_focus(*centralWidget(), next);
+    return true;
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {

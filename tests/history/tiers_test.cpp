@@ -150,6 +150,17 @@ TEST_F(Tiers, WordingThatChangesEachPollIsWrittenSeldom) {
               "db2 is 3001 s behind.");
 }
 
+TEST_F(Tiers, APastFindingStatesTheLagOfThatMoment) {
+    Writer writer(file);
+    auto& finding = fleet.add_finding(2, "replica-lagging", Severity::Warning, "");
+    fleet.record(writer, 50, [&](int poll) {
+        fleet.channel(2).lag = {poll * 1s, poll * 1s, poll * 1s};
+        finding.summary = fmt::format("db2 is {}.0 s behind. Its source is itself behind.", poll);
+    });
+    EXPECT_EQ(Reader(file).snapshot_at(new_year + 43s).value().snapshot.findings.at(0).summary,
+              "db2 is 43.0 s behind. Its source is itself behind.");
+}
+
 TEST_F(Tiers, OldFindingsKeepAWordingForEachMinuteAndSeverityAndTheirLast) {
     Writer writer(file, {.samples = 1h});
     auto& finding = fleet.add_finding(2, "replica-lagging", replication::Severity::Warning, "");

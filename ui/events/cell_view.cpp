@@ -65,8 +65,9 @@ public:
             const int width = metrics.horizontalAdvance(span.text), left = room.right() + 1 - x;
             painter->setFont(font_of(span));
             painter->setPen(color_of(span.ink));
-            painter->drawText(
-                x, baseline, width <= left ? span.text : metrics.elidedText(span.text, Qt::ElideRight, left));
+            const auto elision = span.face == Cell::Face::Strong ? Qt::ElideMiddle : Qt::ElideRight;
+            painter->drawText(x, baseline,
+                              width <= left ? span.text : metrics.elidedText(span.text, elision, left));
             if (width > left)
                 break;
             x += width;

@@ -92,8 +92,10 @@ void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) 
     table_->scrollTo(model_.first_change());
 
     const binlog::Table* table = model_.table();
-    // Rows matter more than their statement, and a statement more than its event's fields.
-    for (const auto& [part, stretch] : {std::pair<QWidget*, int>{sql_, table ? 1 : 3}, {table_, 2}})
+    constexpr std::size_t long_statement = 200;
+    // Rows matter more than their statement, and a long statement more than its event's fields.
+    for (const auto& [part, stretch] :
+         {std::pair<QWidget*, int>{sql_, table || shown.sql.size() < long_statement ? 1 : 3}, {table_, 2}})
         static_cast<QBoxLayout*>(layout())->setStretchFactor(part, stretch);
     names_note_->setVisible(table != nullptr);
     if (!table)

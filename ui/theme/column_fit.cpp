@@ -78,14 +78,15 @@ private:
     }
 
     void fit_widths() {
-        // Columns only grow between resets, or they would move with every figure.
         widest_.resize(header_.count());
         std::vector<ColumnWish> wishes;
         for (int column = 0; int& widest : widest_) {
             const int cells = static_cast<const QAbstractItemView&>(table_).sizeHintForColumn(column);
-            widest = std::max({widest, cells, header_.isHidden() ? 0 : header_.sectionSizeHint(column)});
-            wishes.push_back(
-                {widest, rules_.weights[std::min<std::size_t>(column++, rules_.weights.size() - 1)]});
+            const int heading = header_.isHidden() ? 0 : header_.sectionSizeHint(column);
+            const int weight = rules_.weights[std::min<std::size_t>(column++, rules_.weights.size() - 1)];
+            // Columns would move with every figure if they shrank, so only text that has gone frees its room.
+            widest = weight > 0 && cells <= heading ? heading : std::max({widest, cells, heading});
+            wishes.push_back({widest, weight});
         }
         const int room = table_.viewport()->width();
         auto widths =
@@ -101,7 +102,7 @@ private:
              row < table_.model()->rowCount() &&
              table_.rowViewportPosition(row) < table_.viewport()->height();
              ++row)
-            table_.resizeRowToContents(row);
+            table_.setRowHeight(row, static_cast<const QAbstractItemView&>(table_).sizeHintForRow(row));
     }
 
     QTableView& table_;

@@ -1,12 +1,11 @@
 #include "ui/theme/theme.h"
 
+#include "ui/theme/style.h"
+
 #include <QApplication>
 #include <QFontDatabase>
-#include <QPainter>
 #include <QPalette>
-#include <QProxyStyle>
 #include <QStyleHints>
-#include <QStyleOption>
 
 #include <array>
 
@@ -120,25 +119,6 @@ constexpr auto style_rules = R"(
     QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
     QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 )";
-
-/// Fusion takes the frame of a check box from the window's colour, and in the dark it is lost.
-class Style : public QProxyStyle {
-public:
-    Style() : QProxyStyle(u"Fusion"_s) {}
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (element != PE_IndicatorCheckBox)
-            return;
-        painter->save();
-        painter->setPen(option->state & State_HasFocus ? colors().accent : colors().muted);
-        painter->setBrush(Qt::NoBrush);
-        painter->setRenderHint(QPainter::Antialiasing);
-        painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
-        painter->restore();
-    }
-};
 
 QString style_sheet(const Colors& c) {
     QString sheet = QString::fromLatin1(style_rules);

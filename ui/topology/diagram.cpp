@@ -238,8 +238,7 @@ void Diagram::paint_card(QPainter& painter, const Server& server, double scale) 
                         : alarming  ? theme::with_alpha(theme::color(state.tone), 0.6F)
                         : monitored ? theme::colors().border
                                     : theme::colors().muted;
-    QPen pen(edge, selected ? 2 : 1, monitored ? Qt::SolidLine : Qt::DashLine);
-    pen.setCosmetic(scale < 1);
+    const QPen pen(edge, (selected ? 2 : 1) / std::min(scale, 1.0), monitored ? Qt::SolidLine : Qt::DashLine);
     const double radius = compact_ ? 4 : theme::corner_radius;
     painter.setPen(pen);
     painter.setBrush(theme::colors().surface);

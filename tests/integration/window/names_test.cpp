@@ -44,6 +44,9 @@ class NamesTest : public QObject {
     }
 
     void audit(const char* what) {
+        // What a screen of 1280 by 720 leaves inside a window's frame.
+        const QSize least = user_->window.minimumSizeHint();
+        QVERIFY2(least.width() <= 1272 && least.height() <= 680, what);
         QVERIFY2(eventually([&] { return audit_.inspect(user_->window) > 0; }), what);
         QVERIFY2(audit_.faults.isEmpty(),
                  qPrintable(qt(printable(what + (": " + audit_.faults.join(u" ### "_s).toStdString())))));

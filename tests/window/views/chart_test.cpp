@@ -124,6 +124,30 @@ private Q_SLOTS:
         QCOMPARE(chart.crosshair_text(), u"14:02:11 UTC\ndb · 5.0 s to 21.2 s");
     }
 
+    void a_click_asks_why_on_a_spike_and_shows_the_moment_elsewhere() {
+        const WallTime from = parse_time("2027-01-01T14:00:00Z", {});
+        charts::Plot plot{
+            .range = {from, from + 15min}, .step = 1s, .lines = {{.name = u"db"_s, .clickable = true}}};
+        for (auto offset = 0s; offset < 15min; ++offset)
+            plot.lines[0].points.push_back({from + offset, 10ms, offset == 131s ? 20000ms : 10ms});
+        Shown<charts::LagChart> chart({900, 300});
+        chart.set_plot(plot);
+        QStringList asked;
+        connect(&chart, &charts::LagChart::time_chosen, [&] { asked << u"moment"_s; });
+        connect(&chart, &charts::LagChart::lag_chosen,
+                [&](const auto&, WallTime time) { asked << u"why %1"_s.arg(to_seconds(time - from)); });
+        const charts::Canvas canvas(plot, Zone::Local, chart.viewport()->size());
+        const auto at = [&](Duration offset, Duration lag) {
+            return QPointF(canvas.x_of(from + offset), canvas.y_of(lag)).toPoint();
+        };
+        for (const QPoint place : {at(132s, 20s), at(131s, 8s), at(5min, 0s), at(5min, 8s)})
+            QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, place);
+        QTest::mousePress(chart.viewport(), Qt::LeftButton, {}, at(131s, 8s));
+        QTest::mouseMove(chart.viewport(), at(5min, 8s));
+        QTest::mouseRelease(chart.viewport(), Qt::LeftButton, {}, at(5min, 8s));
+        QCOMPARE(asked.join(u'|'), u"why 131|why 131|moment|moment|moment");
+    }
+
     void among_many_the_worst_and_the_selected_are_read_and_keep_their_colours() {
         Fleet fleet;
         const auto& source = fleet.add("source");

@@ -75,7 +75,7 @@ std::string with_lag(std::string summary, const Lag& lag) {
     constexpr std::string_view verb = " is ";
     const auto end = summary.find(" behind.");
     const auto start = end == std::string::npos ? end : summary.rfind(verb, end);
-    if (start != std::string::npos && (lag.value || lag.at_least))
+    if (start != std::string::npos && start + verb.size() < end && (lag.value || lag.at_least))
         summary.replace(start, end - start, std::string(verb) + describe(lag));
     return summary;
 }

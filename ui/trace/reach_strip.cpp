@@ -4,6 +4,7 @@
 #include "ui/trace/parts.h"
 
 #include <QBoxLayout>
+#include <QGridLayout>
 
 #include <ranges>
 
@@ -27,9 +28,12 @@ ReachStrip::ReachStrip(const board::Board& board, trace::Logins logins, QWidget*
     row->setSpacing(theme::padding + 4);
     row->addWidget(title);
     for (auto*& label : servers_) {
-        row->addWidget(label = new theme::ElidedLabel);
+        label = new theme::ElidedLabel({}, Tone::Normal, this);
         label->cut_in_the_middle();
     }
+    grid_ = new QGridLayout;
+    grid_->setVerticalSpacing(2);
+    row->addLayout(grid_);
     row->addWidget(others_);
     row->addStretch();
     row->addWidget(measure_);
@@ -77,17 +81,28 @@ board::Phrase ReachStrip::phrase_for(const trace::Arrival& arrival) const {
     return {arrival.filtered ? tr("%1, through filters").arg(text) : text, Tone::Good};
 }
 
-std::size_t ReachStrip::places_for(const std::vector<trace::Arrival>& arrivals) const {
+std::size_t ReachStrip::arrange_for(const std::vector<trace::Arrival>& arrivals) {
+    // By the longest wording, so that the strip keeps its height from one transaction to the next.
     const int spacing = layout()->spacing();
-    std::vector<int> widths;
-    for (const auto& arrival : arrivals)
-        widths.push_back(fontMetrics().horizontalAdvance(phrase_for(arrival).with_sign()) + spacing);
-    int room = width() - layout()->itemAt(0)->sizeHint().width() - measure_->sizeHint().width() - 3 * spacing;
-    if (widths.size() <= servers_.size() && std::ranges::fold_left(widths, 0, std::plus()) <= room)
-        return widths.size();
-    room -= fontMetrics().averageCharWidth() * 32; // For the sum of the others.
-    const std::size_t fitting = std::max(room / std::ranges::max(widths), 1);
-    return std::min({fitting, widths.size(), servers_.size()});
+    int widest = 0;
+    for (trace::Arrival arrival : arrivals) {
+        arrival.stage = Stage::Received;
+        widest = std::max(widest, fontMetrics().horizontalAdvance(phrase_for(arrival).with_sign()) + spacing);
+    }
+    const int room = width() - layout()->itemAt(0)->sizeHint().width() - measure_->sizeHint().width() -
+                     2 * spacing -
+                     (arrivals.size() > servers_.size() ? fontMetrics().averageCharWidth() * 32 : 0);
+    const int columns = room / widest >= std::min(std::ssize(arrivals), std::ssize(servers_)) ? 4
+                        : room > 1.5 * widest                                                 ? 2
+                                                                                              : 1;
+    if (std::exchange(columns_, columns) != columns) {
+        for (int place = 0; auto* label : servers_) {
+            grid_->removeWidget(label);
+            grid_->addWidget(label, place / columns, place % columns);
+            ++place;
+        }
+    }
+    return std::min<std::size_t>({arrivals.size(), servers_.size(), 2UZ * columns});
 }
 
 void ReachStrip::resizeEvent(QResizeEvent* /*event*/) {
@@ -101,7 +116,7 @@ void ReachStrip::refresh() {
     if (arrivals.empty())
         return;
     // Where all fit they keep their places; else the worst get them.
-    const std::size_t places = places_for(arrivals);
+    const std::size_t places = arrange_for(arrivals);
     if (arrivals.size() > places)
         std::ranges::stable_sort(arrivals, {}, &trace::Arrival::stage);
     for (std::size_t place = 0; place < servers_.size(); ++place) {

@@ -7,9 +7,11 @@
 
 #include <QFrame>
 
+class QGridLayout;
+
 namespace relaylens::tracing {
 
-/// One line that says which servers a transaction has reached by now. Hidden while there is nothing to say.
+/// Says which servers a transaction has reached by now. Hidden while there is nothing to say.
 class ReachStrip : public QFrame {
     Q_OBJECT
 
@@ -24,8 +26,8 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    /// How many can be named whole.
-    std::size_t places_for(const std::vector<trace::Arrival>& arrivals) const;
+    /// Puts the labels in one line or two, and returns how many servers can be named.
+    std::size_t arrange_for(const std::vector<trace::Arrival>& arrivals);
     void refresh();
     board::Phrase phrase_for(const trace::Arrival& arrival) const;
 
@@ -34,6 +36,8 @@ private:
     std::optional<trace::Sighting> transaction_;
     trace::Delays delays_;
     std::array<theme::ElidedLabel*, 4> servers_{};
+    QGridLayout* grid_;
+    int columns_ = 0;
     theme::Label* others_;
     QPushButton* measure_;
     theme::LatestJob job_;

@@ -3,4 +3,8 @@
 # unless QT_QPA_PLATFORM says otherwise.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-QT_QPA_PLATFORM=${QT_QPA_PLATFORM:-offscreen} exec "build/${RELAYLENS_PRESET:-release}/test-bin/browser_bench" "$@"
+export QT_QPA_PLATFORM=${QT_QPA_PLATFORM:-offscreen}
+# Each part has a process of its own, or it would take the memory that the one before has freed.
+for part in sysbench many huge stream; do
+  "build/${RELAYLENS_PRESET:-release}/test-bin/browser_bench" $part
+done

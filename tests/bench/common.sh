@@ -5,31 +5,41 @@ set -euo pipefail
 export LC_ALL=C.UTF-8
 
 readonly mysql_bin=$PWD/build/servers/8.4/bin
+readonly mariadb_home=$PWD/build/servers/mariadb
 readonly log_cache=${RELAYLENS_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/relaylens-dev}/bench-logs
 export PATH=$PWD/build/${RELAYLENS_PRESET:-release}/bin:$mysql_bin:$PATH
 
 scratch=$(mktemp -d)
 readonly scratch socket=$scratch/socket
 server_pid=
+flavour=mysql
 trap 'stop_server; rm -rf "$scratch"' EXIT
 
 sql() { mysql --no-defaults --socket="$socket" --user=root --default-character-set=utf8mb4 -BN "$@"; }
 
-# start_server [LOG...]: a new server that listens on $socket only, and has these logs as its oldest.
+# start_server [LOG...]: a new server of $flavour that listens on $socket only, and has these logs as its oldest.
 start_server() {
   local options=(--no-defaults --datadir="$scratch/data" --user="$(id -un)" --log-error="$scratch/error.log")
-  local number=0 log
+  local server=(mysqld)
   stop_server
   rm -rf "$scratch/data"
-  mysqld "${options[@]}" --initialize-insecure
-  for log; do
-    ((++number))
-    ln -s "$log" "$scratch/data/$(printf bin.%06d $number)"
-    printf './bin.%06d\n' $number >>"$scratch/data/bin.index"
-  done
-  mysqld "${options[@]}" --skip-networking --mysqlx=OFF --socket="$socket" --log-bin=bin --gtid-mode=ON \
-    --enforce-gtid-consistency=ON --sync-binlog=0 --innodb-flush-log-at-trx-commit=0 --skip-innodb-doublewrite \
-    --innodb-buffer-pool-size=512M --innodb-redo-log-capacity=512M --binlog-expire-logs-auto-purge=OFF \
+  if [[ $flavour == mariadb ]]; then
+    server=(env LD_LIBRARY_PATH="$mariadb_home/lib/x86_64-linux-gnu" "$mariadb_home/sbin/mariadbd")
+    options+=(--basedir="$mariadb_home")
+    "${server[@]:0:2}" "$mariadb_home/bin/mariadb-install-db" "${options[@]}" --skip-test-db \
+      --auth-root-authentication-method=normal >/dev/null
+    options+=(--server-id=1 --binlog-format=ROW)
+  else
+    mysqld "${options[@]}" --initialize-insecure
+    options+=(--mysqlx=OFF --gtid-mode=ON --enforce-gtid-consistency=ON --innodb-redo-log-capacity=512M
+      --binlog-expire-logs-auto-purge=OFF)
+  fi
+  if (($#)); then
+    ln -s "$@" "$scratch/data"
+    printf './%s\n' "${@##*/}" >"$scratch/data/bin.index"
+  fi
+  "${server[@]}" "${options[@]}" --skip-networking --socket="$socket" --log-bin=bin --sync-binlog=0 \
+    --innodb-flush-log-at-trx-commit=0 --skip-innodb-doublewrite --innodb-buffer-pool-size=512M \
     --performance-schema=OFF --character-set-server=utf8mb4 --max-allowed-packet=1G &
   server_pid=$!
   until sql -e 'DO 0' 2>/dev/null; do
@@ -45,11 +55,22 @@ stop_server() {
   server_pid=
 }
 
+# serve_logs FOLDER: a server with the logs that need_log left there, and with their tables.
+serve_logs() {
+  start_server "$1"/bin.*
+  # The tables must be older than the log, as they were on the server that wrote it.
+  sql --init-command='SET sql_log_bin = 0, timestamp = 1e9, innodb_strict_mode = OFF' <"$1/schema.sql"
+}
+
+new_log() {
+  if [[ $flavour == mariadb ]]; then sql -e 'RESET MASTER'; else sql -e 'RESET BINARY LOGS AND GTIDS'; fi
+}
+
 # fill_log MEGABYTES COMMAND...: in a new log, repeats the command until the log has that size.
 fill_log() {
   local bytes=$(($1 << 20))
   shift
-  sql -e 'RESET BINARY LOGS AND GTIDS'
+  new_log
   while (($(stat -c %s "$scratch/data/bin.000001") < bytes)); do "$@"; done
 }
 
@@ -103,10 +124,14 @@ write_json_log() {
       'comment', CONCAT('Said \"thanks\".\\n', SHA2(RAND(), 512), ' ', MD5(RAND()))) FROM numbers LIMIT 2000"
 }
 
-write_single_log() {
+make_clicks() {
   sql bench -e "CREATE TABLE clicks (id BIGINT PRIMARY KEY AUTO_INCREMENT, page INT, at DATETIME(6), agent VARCHAR(40))"
   sql bench --delimiter=// -e "CREATE PROCEDURE click(times INT) WHILE times > 0 DO
     INSERT INTO clicks VALUES (NULL, RAND() * 1e5, NOW(6), LEFT(MD5(RAND()), 20)); SET times = times - 1; END WHILE"
+}
+
+write_single_log() {
+  make_clicks
   fill_log 64 sql bench -e 'CALL click(5000)'
 }
 
@@ -119,21 +144,24 @@ write_huge_log() {
     INSERT INTO files VALUES (0, REPEAT(RANDOM_BYTES(1024), 100 * 1024))"
 }
 
-# need_log NAME: has write_NAME_log make $log_cache/NAME/bin.000001, unless an earlier run did.
+# need_log NAME [SCALE]: has write_NAME_log fill the folder $log_cache/NAME[-SCALE], unless an earlier run did.
 need_log() {
-  [[ ! -e $log_cache/$1/bin.000001 ]] || return 0
+  local folder=$log_cache/$1${2:+-$2} logs
+  [[ ! -e $folder/bin.000001 ]] || return 0
   command -v sysbench >/dev/null || { echo "dev: the benchmarks need sysbench on PATH" >&2; exit 1; }
-  echo "Writing the $1 log to $log_cache" >&2
+  echo "Writing $folder" >&2
   start_server
   sql -e 'CREATE DATABASE bench'
-  "write_$1_log"
+  "write_$1_log" "${@:2}"
   sql -e 'FLUSH BINARY LOGS'
-  mkdir -p "$log_cache/$1"
-  mysqldump --no-defaults --socket="$socket" --user=root --no-data --set-gtid-purged=OFF --databases bench \
-    >"$log_cache/$1/schema.sql"
+  rm -rf "$folder" "$folder.part"
+  mkdir -p "$folder.part"
+  mysqldump --no-defaults --socket="$socket" --user=root --no-data --set-gtid-purged=OFF --column-statistics=0 \
+    --skip-lock-tables --skip-add-drop-table --databases bench >"$folder.part/schema.sql"
   stop_server
-  mv "$scratch/data/bin.000001" "$log_cache/$1/part"
-  mv "$log_cache/$1/part" "$log_cache/$1/bin.000001"
+  logs=("$scratch"/data/bin.[0-9]*)
+  mv "${logs[@]:0:${#logs[@]}-1}" "$folder.part"
+  mv "$folder.part" "$folder"
 }
 
 # median_seconds RUNS COMMAND...: the wall time of the whole process, writing to /dev/null.

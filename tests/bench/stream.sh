@@ -9,9 +9,7 @@ readonly source=(mysql://root@localhost --socket "$socket" --format json)
 for name in oltp bulk single; do need_log $name; done
 
 for name in oltp bulk single; do
-  start_server "$log_cache/$name/bin.000001"
-  # The tables must be older than the log, as they were on the server that wrote it.
-  sql --init-command='SET sql_log_bin = 0, timestamp = 1e9' <"$log_cache/$name/schema.sql"
+  serve_logs "$log_cache/$name"
   against $name --read-from-remote-server --socket="$socket" --user=root bin.000001
   report 'mysqlbinlog --raw' "$(median_seconds 3 mysqlbinlog --no-defaults --read-from-remote-server --raw \
     --socket="$socket" --user=root --result-file="$scratch/copy-" bin.000001)"

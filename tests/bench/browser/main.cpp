@@ -1,22 +1,17 @@
 #include "app/demo/sandbox.h"
-#include "app/window/main_window.h"
 #include "models/base/text.h"
-#include "tests/bench/browser/meter.h"
+#include "tests/bench/browser/driven_window.h"
 #include "tests/bench/browser/repeated_log.h"
-#include "ui/events/events_view.h"
+#include "tests/bench/browser/tour.h"
 #include "ui/events/filter_edit.h"
-#include "ui/events/list_card.h"
 #include "ui/events/open_log.h"
-#include "ui/events/transaction_list.h"
 #include "ui/theme/text.h"
 
-#include <QAbstractButton>
 #include <QApplication>
-#include <QLabel>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QTest>
 #include <QThreadPool>
-#include <QTreeView>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -29,18 +24,9 @@ using std::filesystem::path;
 
 constexpr std::uint64_t no_limit = UINT64_MAX;
 
-/// Keeps the window away from the user's settings, history and captures.
-window::Startup startup_in(const path& folder) {
-    for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
-        qputenv(name, (folder / name).c_str());
-    return {};
-}
-
-class Bench {
+class Bench : DrivenWindow {
 public:
     Bench() {
-        window_.resize(1440, 900);
-        window_.show();
         server_.query("CREATE DATABASE sbtest; USE sbtest; CREATE TABLE a (id INT PRIMARY KEY, n INT);"
                       "CREATE TABLE b LIKE a; CREATE TABLE huge LIKE a; CREATE TABLE live LIKE a");
         uuid_ = server_.query_value("SELECT @@server_uuid");
@@ -203,9 +189,6 @@ private:
         return server_.rotate_binlog();
     }
 
-    std::uint64_t listed() const { return list_.transactions().rowCount(); }
-    QString first_value() const { return values_.model()->index(0, 2).data().toString(); }
-
     /// Returns the memory in use afterwards.
     double close() {
         card_.filter_edit().apply({});
@@ -224,11 +207,6 @@ private:
         return cost_so_far() - start;
     }
 
-    bool searched_all() const {
-        const items::TransactionListModel& model = list_.transactions();
-        return model.progress().searched_to == model.listing()->index()->bounds().end;
-    }
-
     void filter(const char* text, std::string_view target) {
         meter_.report(
             *text ? fmt::format("filter {}", text) : "no filter", target,
@@ -238,18 +216,9 @@ private:
     /// Of the whole log.
     void activity(std::uint64_t count) {
         filter("", "");
-        const auto& totals = *window_.findChild<QLabel*>(u"activityTotals"_s);
         meter_.report(
-            "Activity", "", [&] { click_tab(u"Activity"_s); },
-            [&] { return totals.text().startsWith(theme::qt(format_count(count, "transaction"))); });
+            "Activity", "", [&] { click_tab(u"Activity"_s); }, [&] { return activity_counts(count); });
         click_tab(u"Events"_s);
-    }
-
-    void click_tab(const QString& name) const {
-        for (QAbstractButton* button : window_.findChildren<QAbstractButton*>()) {
-            if (button->text() == name)
-                button->click();
-        }
     }
 
     void go_to(std::string_view name, const std::string& place, int row) {
@@ -261,13 +230,6 @@ private:
     demo::Sandbox sandbox_;
     demo::Server& server_ = sandbox_.start();
     std::string uuid_;
-    window::MainWindow window_{startup_in(sandbox_.folder())};
-    events::EventsView& view_ = *window_.findChild<events::EventsView*>();
-    events::ListCard& card_ = *view_.findChild<events::ListCard*>();
-    events::TransactionList& list_ = card_.list();
-    QTreeView& tree_ = *view_.findChild<QTreeView*>(u"eventTree"_s);
-    QTableView& values_ = *view_.findChild<QTableView*>(u"rowTable"_s);
-    Meter meter_;
 };
 
 } // namespace
@@ -278,12 +240,16 @@ int main(int argc, char** argv) try {
     const QApplication application(argc, argv);
     relaylens::theme::apply();
     const QStringList wanted = QApplication::arguments().mid(1);
+    if (wanted.size() == 2 && wanted[0] == u"tour") {
+        relaylens::bench::tour(wanted[1].toStdString());
+        return 0;
+    }
     Bench bench;
     for (const auto& [name, part] : {std::pair{"sysbench", &Bench::sysbench_gigabyte},
                                      {"many", &Bench::ten_million},
                                      {"huge", &Bench::five_million_rows},
                                      {"stream", &Bench::stream}}) {
-        if (wanted.isEmpty() || wanted.contains(QLatin1StringView(name)))
+        if (wanted.contains(QLatin1StringView(name)))
             (bench.*part)();
     }
 } catch (const std::exception& error) {

@@ -2,10 +2,19 @@
 
 #include "models/capture/transaction_search.h"
 #include "models/items/cell.h"
+#include "models/items/waiting_for_names.h"
 
 namespace relaylens::items {
 
 using namespace Qt::StringLiterals;
+
+namespace {
+
+constexpr std::uint64_t read_at_once = 32 << 20;
+
+using Opened = std::pair<capture::Outline, std::vector<int>>;
+
+} // namespace
 
 struct OutlineModel::Item {
     enum class Children { Unread, Reading, Read };
@@ -35,18 +44,21 @@ struct OutlineModel::Item {
 
 OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(std::make_unique<Item>()) {
     patience_.setInterval(std::chrono::milliseconds(250));
-    connect(&patience_, &QTimer::timeout, this, [this] {
-        replace({}, {});
-        Q_EMIT delayed();
-    });
 }
 
 OutlineModel::~OutlineModel() = default;
 
 void OutlineModel::show(const capture::TransactionSource& source, const QString& name,
                         const capture::Filter& filter) {
-    constexpr std::uint64_t read_at_once = 32 << 20;
     jobs_.cancel();
+    preview_jobs_.cancel();
+    patience_.disconnect(this);
+    connect(&patience_, &QTimer::timeout, this, [=, this] {
+        replace({}, {});
+        Q_EMIT delayed();
+        if (source.definitions)
+            preview(source, name);
+    });
     patience_.start();
     read(source, name, filter, read_at_once);
 }
@@ -58,14 +70,14 @@ void OutlineModel::clear() {
 
 void OutlineModel::read(const capture::TransactionSource& source, const QString& name,
                         const capture::Filter& filter, std::uint64_t byte_limit) {
-    using Opened = std::pair<capture::Outline, std::vector<int>>;
     jobs_.start(
-        [=](const std::stop_token& stop) {
-            capture::Outline outline = capture::read_outline(source, stop, byte_limit);
+        [=, turn = turn_for_names_](const std::stop_token& stop) {
+            const auto named = waiting_in_turn(source, turn, stop);
+            capture::Outline outline = capture::read_outline(named, stop, byte_limit);
             const auto match = outline.complete && filter.needs_changes()
-                                   ? capture::first_match(source, filter, stop)
+                                   ? capture::first_match(named, filter, stop)
                                    : std::nullopt;
-            std::vector<int> path = capture::open_path(source, outline.root, match, stop);
+            std::vector<int> path = capture::open_path(named, outline.root, match, stop);
             return Opened(std::move(outline), std::move(path));
         },
         [=, this](Result<Opened> opened) {
@@ -79,20 +91,43 @@ void OutlineModel::read(const capture::TransactionSource& source, const QString&
                 (outline.complete ? name : tr("%1, still being read").arg(name)).toStdString();
             if (!outline.complete)
                 read(source, name, filter, capture::no_byte_limit);
-            std::vector<capture::OutlineNode> roots;
-            roots.push_back(std::move(outline.root));
-            replace(source, std::move(roots));
-            QModelIndex first_change = index(0, 0);
-            for (const int row : path)
-                first_change = index(row, 0, first_change);
-            Q_EMIT shown(first_change);
+            take(source, std::move(outline.root), path);
         });
+}
+
+void OutlineModel::preview(const capture::TransactionSource& source, const QString& name) {
+    const auto unnamed = without_waiting(source);
+    preview_jobs_.start(
+        [unnamed](const std::stop_token& stop) {
+            capture::Outline outline = capture::read_outline(unnamed, stop, read_at_once);
+            std::vector<int> path = capture::open_path(unnamed, outline.root, std::nullopt, stop);
+            return Opened(std::move(outline), std::move(path));
+        },
+        [=, this](Result<Opened> opened) {
+            // Whatever is wrong, the reading that goes on will tell of it.
+            if (!opened)
+                return;
+            opened->first.root.remark = tr("%1, still being read").arg(name).toStdString();
+            take(unnamed, std::move(opened->first.root), opened->second);
+        });
+}
+
+void OutlineModel::take(const capture::TransactionSource& source, capture::OutlineNode root,
+                        const std::vector<int>& path) {
+    std::vector<capture::OutlineNode> roots;
+    roots.push_back(std::move(root));
+    replace(source, std::move(roots));
+    QModelIndex first_change = index(0, 0);
+    for (const int row : path)
+        first_change = index(row, 0, first_change);
+    Q_EMIT shown(first_change);
 }
 
 void OutlineModel::replace(std::optional<capture::TransactionSource> source,
                            std::vector<capture::OutlineNode> roots) {
     beginResetModel();
     patience_.stop();
+    preview_jobs_.cancel();
     child_jobs_.cancel();
     source_ = std::move(source);
     top_ = std::make_unique<Item>();

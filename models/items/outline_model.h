@@ -7,6 +7,8 @@
 #include <QAbstractItemModel>
 #include <QTimer>
 
+#include <mutex>
+
 namespace relaylens::items {
 
 /// The tree of one transaction. Nodes are read in the background as they are opened.
@@ -41,7 +43,7 @@ public:
 
 Q_SIGNALS:
     /// `first_change` is the first row or statement that matches the filter. A huge transaction is shown
-    /// twice: its start, then all.
+    /// twice: its start, then all. So is one whose column names are slow to come: without them, then with.
     void shown(const QModelIndex& first_change);
     void failed(const QString& problem);
     /// The tree has been emptied, as reading takes a while.
@@ -53,12 +55,17 @@ private:
     Item& item(const QModelIndex& index) const;
     void read(const capture::TransactionSource& source, const QString& name, const capture::Filter& filter,
               std::uint64_t byte_limit);
+    void preview(const capture::TransactionSource& source, const QString& name);
+    void take(const capture::TransactionSource& source, capture::OutlineNode root,
+              const std::vector<int>& path);
     void replace(std::optional<capture::TransactionSource> source, std::vector<capture::OutlineNode> roots);
 
     std::optional<capture::TransactionSource> source_;
     std::unique_ptr<Item> top_;
     Jobs jobs_;
+    Jobs preview_jobs_;
     Jobs child_jobs_;
+    std::shared_ptr<std::timed_mutex> turn_for_names_ = std::make_shared<std::timed_mutex>();
     QTimer patience_;
 };
 

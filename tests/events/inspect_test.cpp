@@ -157,8 +157,15 @@ void EventsTest::lists_files_as_the_server_does() {
     TRY_CONTAINS(ui_->current_path(), u"@1 = 1");
     bool picked = false;
     QTimer::singleShot(0, [&] { picked = choose({u"Take column names from"_s, u"db1"_s}); });
-    ui_->click("sourcePicker");
-    QTRY_VERIFY(picked);
+    {
+        // The values do not wait for a slow server.
+        server_.freeze();
+        const auto thaw = qScopeGuard([&] { server_.thaw(); });
+        ui_->click("sourcePicker");
+        QTRY_VERIFY(picked);
+        TRY_CONTAINS(ui_->text_in("namesNote"), u"the server is still being asked");
+        TRY_CONTAINS(ui_->current_path(), u"@1 = 1");
+    }
     TRY_CONTAINS(ui_->current_path(), u"id = 1");
 }
 

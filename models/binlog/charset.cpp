@@ -114,7 +114,7 @@ Character read_fixed_width(Bytes text, unsigned width) {
 }
 
 template <std::endian Order>
-Character read_utf16(Bytes text) {
+[[gnu::always_inline]] inline Character read_utf16(Bytes text) {
     const auto unit_at = [&](std::size_t index) -> char32_t {
         const auto unit = load<std::uint16_t>(text.data() + index);
         return Order == std::endian::native ? unit : std::byteswap(unit);
@@ -130,7 +130,7 @@ Character read_utf16(Bytes text) {
     return {0x10000 + ((first & 0x3FF) << 10) + (second & 0x3FF), 4};
 }
 
-char* write_utf8(char* out, char32_t code) {
+[[gnu::always_inline]] inline char* write_utf8(char* out, char32_t code) {
     if (code < 0x80) {
         *out = static_cast<char>(code);
         return out + 1;

@@ -37,16 +37,25 @@ bool can_be_quoted(std::string_view text) {
 }
 
 void write_escaped(TextBuffer& out, std::string_view text) {
-    for (;;) {
-        const auto plain = first_byte(
-            text, [](ByteBlock block) { return ((block & ~0x1F) == 0) | (block == '\\') | (block == '\''); });
-        out.append(text.substr(0, plain));
-        if (plain == text.size())
-            return;
-        const char byte = text[plain];
-        out.append('\\');
-        out.append(byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte == '\t' ? 't' : byte);
-        text.remove_prefix(plain + 1);
+    constexpr std::size_t width = sizeof(ByteBlock);
+    while (!text.empty()) {
+        // Copying more than is kept costs less than a copy of exact size.
+        const auto block = text.substr(0, width);
+        char* next = out.room(width + 1);
+        block.size() == width ? std::memcpy(next, block.data(), width)
+                              : std::memcpy(next, block.data(), block.size());
+        const auto plain = first_byte(block, [](ByteBlock bytes) {
+            return ((bytes & ~0x1F) == 0) | (bytes == '\\') | (bytes == '\'');
+        });
+        next += plain;
+        text.remove_prefix(plain);
+        if (plain < block.size()) {
+            const char byte = block[plain];
+            *next++ = '\\';
+            *next++ = byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte == '\t' ? 't' : byte;
+            text.remove_prefix(1);
+        }
+        out.advance_to(next);
     }
 }
 

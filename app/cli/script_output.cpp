@@ -6,7 +6,7 @@ namespace relaylens::cli {
 
 void print_script(LogInput& input, report::ScriptOptions options, const std::stop_token& stop) {
     if (auto* schema = input.schema())
-        options.side_effects = [schema](const binlog::Table& table) { return schema->side_effects(table); };
+        options.side_effects = schema->side_effect_source();
     options.known_cautions = input.gaps();
     options.caution = [&](std::string_view caution) { input.note(caution); };
     options.print = [&](std::string_view text) {

@@ -148,6 +148,11 @@ private:
         std::shared_ptr<const mysql::SchemaActivity> activity;
     };
 
+    struct Neighbours {
+        std::size_t asked = 0;
+        std::optional<std::vector<std::string>> left;
+    };
+
     bool log_is_its_own() const { return request_.log_files.empty() && !request_.log_server; }
 
     const Described& describe(const Table& table, const Transaction& transaction) {
@@ -159,6 +164,8 @@ private:
             return activity.has_executed(transaction.gtid.id).value_or(true) &&
                    transaction.time + rounding < activity.now;
         };
+        if (!described.activity)
+            describe_ahead(table);
         if (!described.activity || !covers(*described.activity)) {
             described = ask([&](mysql::Connection& connection) {
                 return Described{
@@ -167,6 +174,34 @@ private:
             });
         }
         return described;
+    }
+
+    /// A log that has named many tables of a schema will name more, and a server describes a hundred at once
+    /// in the time of a few one by one. The more were wanted so far, the more are taken along.
+    void describe_ahead(const Table& table) {
+        constexpr std::size_t taken_singly = 8, along_for_each = 4, most_along = 250;
+        Neighbours& neighbours = neighbours_[table.schema];
+        if (++neighbours.asked <= taken_singly)
+            return;
+        if (!neighbours.left)
+            neighbours.left = ask(
+                [&](mysql::Connection& connection) { return mysql::list_tables(connection, table.schema); });
+        std::vector<std::string> names{table.name};
+        for (auto& left = *neighbours.left;
+             !left.empty() && names.size() < std::min(along_for_each * neighbours.asked, most_along);
+             left.pop_back()) {
+            if (!described_.contains({table.schema, left.back()}))
+                names.push_back(std::move(left.back()));
+        }
+        if (names.size() == 1)
+            return;
+        ask([&](mysql::Connection& connection) {
+            const auto tables = mysql::describe_tables(connection, table.schema, names);
+            const auto activity =
+                std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection));
+            for (const auto& [name, found] : tables)
+                described_[{table.schema, name}] = {found, activity};
+        });
     }
 
     /// Throws Outdated unless the definition is the one that `transaction` saw.
@@ -327,6 +362,7 @@ private:
     std::chrono::steady_clock::time_point paused_until_;
     std::string last_failure_;
     std::map<std::pair<std::string, std::string>, Described> described_;
+    std::map<std::string, Neighbours> neighbours_; ///< By schema.
     std::optional<bool> may_dump_;
     std::map<std::string, bool> own_files_;
     std::optional<std::pair<WallTime, LogPosition>> located_;
@@ -350,10 +386,24 @@ binlog::DefinitionSource::Answer ServerSchema::find(const Table& table, const Tr
     return lookup_->find(table, transaction);
 }
 
-mysql::SideEffects ServerSchema::side_effects(const Table& table) {
-    // Before MySQL 8.0, a server opens every table to find the keys that refer to one.
-    mysql::Connection connection(mysql::patient(lookup_->server()), lookup_->stop());
-    return mysql::side_effects_of(connection, table.schema, table.name);
+std::function<mysql::SideEffects(const Table&)> ServerSchema::side_effect_source() const {
+    // A script that follows a log meets tables long after its first.
+    static constexpr auto lifetime = 5s;
+    struct Reading {
+        mysql::Connection connection;
+        mysql::SideEffectCatalog catalog{connection};
+        std::chrono::steady_clock::time_point read_at = std::chrono::steady_clock::now();
+
+        // Before MySQL 8.0, a server opens every table to find the foreign keys.
+        Reading(const mysql::ConnectionOptions& server, const std::stop_token& stop)
+            : connection(mysql::patient(server), stop) {}
+    };
+    return [server = lookup_->server(), stop = lookup_->stop(),
+            reading = std::shared_ptr<Reading>()](const Table& table) mutable {
+        if (!reading || std::chrono::steady_clock::now() > reading->read_at + lifetime)
+            reading = std::make_shared<Reading>(server, stop);
+        return reading->catalog.of(table.schema, table.name);
+    };
 }
 
 } // namespace relaylens::capture

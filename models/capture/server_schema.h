@@ -36,8 +36,9 @@ public:
     /// A server that fails to answer is the answer's problem, and is then left alone for some seconds.
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override;
 
-    /// As they are now, which is what counts for a script that is yet to run. Throws ServerError.
-    mysql::SideEffects side_effects(const binlog::Table& table);
+    /// For one script. It tells them as they are now, which is what counts for a script that is yet to run,
+    /// and throws ServerError.
+    std::function<mysql::SideEffects(const binlog::Table&)> side_effect_source() const;
 
 private:
     class Lookup;

@@ -3,8 +3,10 @@
 #include "models/base/sql_quoting.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace relaylens::mysql {
 namespace {
@@ -92,9 +94,9 @@ void read_rules(Cascade& key, std::string_view create_table) {
     key.on_update = rules.contains("ON UPDATE CASCADE") || rules.contains("ON UPDATE SET");
 }
 
-std::vector<Cascade> find_cascades(Connection& connection, const Result& referring_columns) {
+std::vector<Cascade> find_cascades(Connection& connection, std::span<const Row> referring_columns) {
     std::vector<Cascade> keys;
-    for (const auto& row : referring_columns.rows) {
+    for (const auto& row : referring_columns) {
         const auto schema = text_of(row.at(0));
         const auto table = text_of(row.at(1));
         if (row.at(4) == "1") {
@@ -111,58 +113,117 @@ std::vector<Cascade> find_cascades(Connection& connection, const Result& referri
     return keys;
 }
 
+using RowsByTable = std::map<std::string, std::vector<Row>>;
+
+/// Takes the first cell of each row for the name of its table.
+RowsByTable by_table(Result result) {
+    RowsByTable tables;
+    for (Row& row : result.rows) {
+        auto& rows = tables[text_of(row.at(0))];
+        row.erase(row.begin());
+        rows.push_back(std::move(row));
+    }
+    return tables;
+}
+
 } // namespace
+
+std::map<std::string, CatalogTable> describe_tables(Connection& connection, std::string_view schema,
+                                                    std::span<const std::string> names) {
+    const auto literals =
+        names | std::views::transform([](const std::string& name) { return sql_string(name); });
+    auto results = connection.query_all(
+        fmt::format("SET time_zone = '+00:00';"
+                    "SELECT TABLE_NAME, {0} FROM information_schema.COLUMNS {1} ORDER BY ORDINAL_POSITION;"
+                    "SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE {1} AND "
+                    "CONSTRAINT_NAME = 'PRIMARY' "
+                    "ORDER BY ORDINAL_POSITION;"
+                    "SELECT TABLE_NAME, UNIX_TIMESTAMP(CREATE_TIME), TABLE_TYPE, ENGINE FROM "
+                    "information_schema.TABLES {1};"
+                    "SELECT TABLE_NAME FROM information_schema.STATISTICS {1} AND INDEX_TYPE = 'HASH' "
+                    "AND NON_UNIQUE = 0 AND SEQ_IN_INDEX = 1",
+                    column_fields,
+                    // With "=", servers before MySQL 8.0 go straight to the table's file.
+                    fmt::format("WHERE TABLE_SCHEMA = {} AND TABLE_NAME {} ({})", sql_string(schema),
+                                names.size() == 1 ? "=" : "IN", fmt::join(literals, ", "))));
+    RowsByTable keys = by_table(std::move(results.at(2))), all_facts = by_table(std::move(results.at(3))),
+                hash_keys = by_table(std::move(results.at(4)));
+    std::map<std::string, CatalogTable> tables;
+    for (const auto& [name, columns] : by_table(std::move(results[1]))) {
+        if (!all_facts.contains(name))
+            continue;
+        binlog::TableDefinition definition{.origin = connection.address()};
+        for (const auto& row : columns)
+            definition.columns.push_back(parse_column(row));
+        for (const auto& row : keys[name])
+            definition.primary_key.push_back(text_of(row.at(0)));
+        const auto& facts = all_facts[name].front();
+        const auto ends_period = [](const Row& column) { return column.back() == "ROW END"; };
+        definition.hidden_period =
+            facts.at(1) == "SYSTEM VERSIONED" && std::ranges::none_of(columns, ends_period);
+        if (connection.version().mariadb && facts.at(2) != "MEMORY")
+            definition.hash_keys = hash_keys[name].size();
+        CatalogTable& table = tables[name];
+        table.definition = std::make_shared<const binlog::TableDefinition>(std::move(definition));
+        if (const auto seconds = number_of<std::int64_t>(facts.at(0)))
+            table.built_at = WallTime(std::chrono::seconds(seconds));
+    }
+    return tables;
+}
+
+std::vector<std::string> list_tables(Connection& connection, std::string_view schema) {
+    const auto result = connection.query(
+        "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + sql_string(schema));
+    return result.rows | std::views::transform([](const Row& row) { return text_of(row.at(0)); }) |
+           std::ranges::to<std::vector>();
+}
 
 std::optional<CatalogTable> describe_table(Connection& connection, std::string_view schema,
                                            std::string_view name) {
-    const auto results = connection.query_all(fmt::format(
-        "SET time_zone = '+00:00';"
-        "SELECT {0} FROM information_schema.COLUMNS {1} ORDER BY ORDINAL_POSITION;"
-        "SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE {1} AND CONSTRAINT_NAME = 'PRIMARY' "
-        "ORDER BY ORDINAL_POSITION;"
-        "SELECT UNIX_TIMESTAMP(CREATE_TIME), TABLE_TYPE, ENGINE FROM information_schema.TABLES {1};"
-        "SELECT COUNT(DISTINCT INDEX_NAME) FROM information_schema.STATISTICS {1} AND INDEX_TYPE = 'HASH' "
-        "AND NON_UNIQUE = 0",
-        column_fields,
-        fmt::format("WHERE TABLE_SCHEMA = {} AND TABLE_NAME = {}", sql_string(schema), sql_string(name))));
-    if (results.at(1).rows.empty() || results.at(3).rows.empty())
-        return std::nullopt;
-
-    binlog::TableDefinition definition{.origin = connection.address()};
-    for (const auto& row : results[1].rows)
-        definition.columns.push_back(parse_column(row));
-    for (const auto& row : results[2].rows)
-        definition.primary_key.push_back(text_of(row.at(0)));
-    const auto& facts = results[3].rows[0];
-    const auto ends_period = [](const Row& column) { return column.back() == "ROW END"; };
-    definition.hidden_period =
-        facts.at(1) == "SYSTEM VERSIONED" && std::ranges::none_of(results[1].rows, ends_period);
-    if (connection.version().mariadb && facts.at(2) != "MEMORY")
-        definition.hash_keys = number_of<std::size_t>(results.at(4).rows.at(0).at(0));
-    CatalogTable table{std::make_shared<const binlog::TableDefinition>(std::move(definition))};
-    if (const auto seconds = number_of<std::int64_t>(facts.at(0)))
-        table.built_at = WallTime(std::chrono::seconds(seconds));
-    return table;
+    const auto tables = describe_tables(connection, schema, std::array{std::string(name)});
+    return tables.empty() ? std::nullopt : std::optional(tables.begin()->second);
 }
 
-SideEffects side_effects_of(Connection& connection, std::string_view schema, std::string_view name) {
-    const auto results = connection.query_all(fmt::format(
-        "{2}; SELECT TRIGGER_NAME, EVENT_MANIPULATION FROM information_schema.TRIGGERS "
-        "WHERE EVENT_OBJECT_SCHEMA = {0} AND EVENT_OBJECT_TABLE = {1} ORDER BY 1;"
-        "{3}; SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, REFERENCED_COLUMN_NAME, ORDINAL_POSITION "
-        "FROM information_schema.KEY_COLUMN_USAGE "
-        "WHERE REFERENCED_TABLE_SCHEMA = {0} AND REFERENCED_TABLE_NAME = {1} ORDER BY 1, 2, 3, 5",
-        sql_string(schema), sql_string(name), privilege_query("TRIGGER", schema),
-        privilege_query("SELECT", schema)));
-
-    SideEffects effects;
-    if (!results.at(0).rows.empty() || !results.at(1).rows.empty()) {
-        effects.triggers.emplace();
-        for (const auto& row : results[1].rows)
-            effects.triggers->push_back({text_of(row.at(0)), lowercase(text_of(row.at(1)))});
+SideEffectCatalog::SideEffectCatalog(Connection& connection) : connection_(connection) {
+    auto results = connection.query_all(
+        "SELECT @@lower_case_table_names; SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, "
+        "REFERENCED_COLUMN_NAME, ORDINAL_POSITION, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME "
+        "FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL ORDER BY 1, 2, 3, "
+        "5");
+    ignores_case_ = results.at(0).rows.at(0).at(0) != "0";
+    for (Row& row : results.at(1).rows) {
+        auto& columns = referring_columns_[{key_of(text_of(row.at(5))), key_of(text_of(row.at(6)))}];
+        columns.push_back(std::move(row));
     }
-    auto cascades = find_cascades(connection, results.at(3));
-    if (!results[2].rows.empty() || !cascades.empty())
+}
+
+std::string SideEffectCatalog::key_of(std::string_view name) const {
+    return ignores_case_ ? lowercase(name) : std::string(name);
+}
+
+const SideEffectCatalog::Schema& SideEffectCatalog::schema_named(std::string_view schema) {
+    if (const auto known = schemas_.find(key_of(schema)); known != schemas_.end())
+        return known->second;
+    const auto results = connection_.query_all(fmt::format(
+        "{}; {}; SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, EVENT_MANIPULATION "
+        "FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = {} ORDER BY 2",
+        privilege_query("TRIGGER", schema), privilege_query("SELECT", schema), sql_string(schema)));
+    Schema found{!results.at(0).rows.empty(), !results.at(1).rows.empty()};
+    for (const auto& row : results.at(2).rows)
+        found.triggers[key_of(text_of(row.at(0)))].push_back(
+            {text_of(row.at(1)), lowercase(text_of(row.at(2)))});
+    return schemas_[key_of(schema)] = std::move(found);
+}
+
+SideEffects SideEffectCatalog::of(std::string_view schema, std::string_view name) {
+    const Schema& seen = schema_named(schema);
+    SideEffects effects;
+    if (const auto triggers = seen.triggers.find(key_of(name)); triggers != seen.triggers.end())
+        effects.triggers = triggers->second;
+    else if (seen.may_see_triggers)
+        effects.triggers.emplace();
+    auto cascades = find_cascades(connection_, referring_columns_[{key_of(schema), key_of(name)}]);
+    if (seen.may_see_keys || !cascades.empty())
         effects.cascades = std::move(cascades);
     return effects;
 }

@@ -72,7 +72,7 @@ std::vector<std::string> write_extract(const Extract& extract, ExtractFormat for
                               .print = output,
                               .caution = [&](std::string_view caution) { cautions.emplace_back(caution); }};
         if (extract.schema)
-            options.side_effects = std::bind_front(&capture::ServerSchema::side_effects, extract.schema);
+            options.side_effects = extract.schema->side_effect_source();
         const std::unique_ptr<SqlScript> script = make_sql_script(std::move(options));
         run(extract, *script, output, stop);
         script->print();

@@ -22,7 +22,7 @@ public:
     explicit Undo(capture::ServerSchema& schema)
         : script_(report::make_sql_script(
               {.undo = true,
-               .side_effects = std::bind_front(&capture::ServerSchema::side_effects, &schema),
+               .side_effects = schema.side_effect_source(),
                .print = [this](std::string_view text) { sql += text; },
                .caution = [](std::string_view) { /* The script's own comments have them. */ }})) {}
 

@@ -5,6 +5,8 @@
 #include "models/mysql/table_catalog.h"
 #include "tests/integration/stream/stream_fixture.h"
 
+#include <fmt/format.h>
+
 namespace relaylens {
 namespace {
 
@@ -57,6 +59,22 @@ TEST_P(SchemaTest, GivesNamesSignsLabelsAndCharacterSets) {
     expect_rows(inserts_from_server(), {R"({"id":4294967295,"é n":-1,"l":"é","e":"it's","s":"p,q","face":1})",
                                         R"({"id":1,"é n":1,"l":"","e":"a\\b","s":"","face":2})",
                                         R"j({"id":2,"é n":1,"l":"","e":"x,y)","s":"q","face":null})j"});
+}
+
+TEST_P(SchemaTest, GivesEachOfManyTablesItsOwnNamesUnlessItWasAltered) {
+    std::string script;
+    std::vector<std::string> rows;
+    for (int number = 0; number < 16; ++number) {
+        // In pairs that differ only in letter case.
+        script += fmt::format(
+            "CREATE TABLE {0}{1} (c{2} INT, b INT) ENGINE = MEMORY; INSERT INTO {0}{1} VALUES (1, 2);",
+            number % 2 == 0 ? 't' : 'T', number / 2, number);
+        rows.push_back(fmt::format(R"({{"c{}":1,"b":2}})", number));
+    }
+    run(script + "ALTER TABLE T7 CHANGE b renamed INT");
+    // A server may ignore case, so an ALTER counts for both.
+    rows[14] = rows[15] = unnamed;
+    expect_rows(inserts_from_server(), rows, "altered later");
 }
 
 TEST_P(SchemaTest, AllowsForTheColumnsThatMariadbHides) {
@@ -210,13 +228,13 @@ TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {
     EXPECT_FALSE(table->columns.at(3).generated);
     EXPECT_FALSE(mysql::describe_table(monitor, schema, "P"));
 
-    const auto seen = mysql::side_effects_of(monitor, schema, "p");
+    const auto seen = mysql::SideEffectCatalog(monitor).of(schema, "p");
     EXPECT_THAT(seen.cascades, Optional(ElementsAre(testing::FieldsAre("falls", schema + ".c", true, false,
                                                                        ElementsAre("b", "a")))));
     EXPECT_THAT(seen.triggers, testing::Not(Optional(IsEmpty())));
-    EXPECT_THAT(mysql::side_effects_of(*server().connect(), schema, "p").triggers,
+    EXPECT_THAT(mysql::SideEffectCatalog(*server().connect()).of(schema, "p").triggers,
                 Optional(ElementsAre(testing::FieldsAre("noted", "update"))));
-    const auto none = mysql::side_effects_of(*server().connect(), schema, "c");
+    const auto none = mysql::SideEffectCatalog(*server().connect()).of(schema, "c");
     EXPECT_THAT(none.triggers, Optional(IsEmpty()));
     EXPECT_THAT(none.cascades, Optional(IsEmpty()));
 }

@@ -20,6 +20,7 @@ using binlog::Transaction;
 using Effect = SchemaChange::Effect;
 
 constexpr auto pause_after_failure = 10s;
+constexpr auto pause_after_unseen_table = 2s;
 /// A table's build time and the times in a log are rounded to seconds, and not taken at once.
 constexpr auto rounding = 2s;
 
@@ -113,6 +114,7 @@ public:
                 throw;
         }
         connection_.reset();
+        connected_at_ = std::chrono::steady_clock::now();
         return work(connection_.emplace(request_.server, stop_));
     }
 
@@ -122,8 +124,9 @@ public:
         try {
             const auto& described = describe(table, transaction);
             if (!described.table)
-                return {.problem = fmt::format("{} has no such table, or this account may not SELECT from it",
-                                               request_.server.address())};
+                return {.problem =
+                            fmt::format("{} has no such table, or this account may not SELECT from it ({})",
+                                        request_.server.address(), described.grant)};
             if (!request_.trusted)
                 check(table, transaction, described);
             return {.definition = described.table->definition};
@@ -146,6 +149,7 @@ private:
         std::optional<mysql::CatalogTable> table;
         /// Taken after `table`, so it includes whatever made the table what it is.
         std::shared_ptr<const mysql::SchemaActivity> activity;
+        std::string grant; ///< Without a table, what may bring it into sight.
     };
 
     struct Neighbours {
@@ -155,7 +159,18 @@ private:
 
     bool log_is_its_own() const { return request_.log_files.empty() && !request_.log_server; }
 
+    /// The GRANT may have been given by now, and one on *.* reaches only new connections.
+    void forget_unseen_tables() {
+        if (std::chrono::steady_clock::now() < connected_at_ + pause_after_unseen_table)
+            return;
+        std::erase_if(described_, [](const auto& entry) { return !entry.second.table; });
+        connection_.reset();
+    }
+
     const Described& describe(const Table& table, const Transaction& transaction) {
+        if (const auto known = described_.find({table.schema, table.name});
+            known != described_.end() && !known->second.table)
+            forget_unseen_tables();
         auto& described = described_[{table.schema, table.name}];
         const auto covers = [&](const mysql::SchemaActivity& activity) {
             if (log_is_its_own() && !activity.binlogs.empty())
@@ -168,9 +183,12 @@ private:
             describe_ahead(table);
         if (!described.activity || !covers(*described.activity)) {
             described = ask([&](mysql::Connection& connection) {
-                return Described{
+                Described fresh{
                     mysql::describe_table(connection, table.schema, table.name),
                     std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection))};
+                if (!fresh.table)
+                    fresh.grant = mysql::grant_to_see(connection, table.schema);
+                return fresh;
             });
         }
         return described;
@@ -359,7 +377,7 @@ private:
     SchemaRequest request_;
     std::stop_token stop_;
     std::optional<mysql::Connection> connection_;
-    std::chrono::steady_clock::time_point paused_until_;
+    std::chrono::steady_clock::time_point connected_at_, paused_until_;
     std::string last_failure_;
     std::map<std::pair<std::string, std::string>, Described> described_;
     std::map<std::string, Neighbours> neighbours_; ///< By schema.

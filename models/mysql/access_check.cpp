@@ -3,6 +3,7 @@
 #include "models/base/sql_quoting.h"
 #include "models/mysql/binlog_dump.h"
 #include "models/mysql/poller.h"
+#include "models/mysql/table_catalog.h"
 
 #include <fmt/ranges.h>
 
@@ -48,6 +49,11 @@ AccessReport check_access(const ConnectionOptions& options, const std::stop_toke
     if (!settings.mariadb && connection.query_value("SELECT @@performance_schema") == "1")
         add(PerformanceSchema, "see what the appliers are doing");
     add(Process, "see other accounts' threads");
+    report.checks.push_back({"read column names and keys, for undo and repairs",
+                             sees_tables(connection)
+                                 ? ""
+                                 : fmt::format("GRANT SELECT ON *.* /* or on each schema */ TO {};",
+                                               sql_account(settings.account))});
     if (settings.log_bin) {
         add(BinlogStatus, "read the binlog's position and files");
         add(ReplicaList, "list the replicas");

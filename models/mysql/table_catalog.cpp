@@ -184,6 +184,19 @@ std::optional<CatalogTable> describe_table(Connection& connection, std::string_v
     return tables.empty() ? std::nullopt : std::optional(tables.begin()->second);
 }
 
+bool sees_tables(Connection& connection) {
+    return !connection.query(privilege_query("SELECT", "")).rows.empty() ||
+           !connection
+                .query("SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA NOT IN "
+                       "('mysql', 'sys', 'information_schema', 'performance_schema') LIMIT 1")
+                .rows.empty();
+}
+
+std::string grant_to_see(Connection& connection, std::string_view schema) {
+    return fmt::format("GRANT SELECT ON {}.* TO {}", sql_name(schema),
+                       sql_account(connection.query_value("SELECT CURRENT_USER()")));
+}
+
 SideEffectCatalog::SideEffectCatalog(Connection& connection) : connection_(connection) {
     auto results = connection.query_all(
         "SELECT @@lower_case_table_names; SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, "

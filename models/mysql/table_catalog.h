@@ -23,6 +23,11 @@ std::vector<std::string> list_tables(Connection& connection, std::string_view sc
 std::optional<CatalogTable> describe_table(Connection& connection, std::string_view schema,
                                            std::string_view name);
 
+/// Whether the account may see the columns of any table but the server's own, or could if there were one.
+bool sees_tables(Connection& connection);
+/// The GRANT that shows the connection's account the tables of `schema`.
+std::string grant_to_see(Connection& connection, std::string_view schema);
+
 struct Trigger {
     std::string name;
     std::string action; ///< "insert", "update" or "delete", as binlog::action_name spells them.

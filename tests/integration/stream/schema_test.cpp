@@ -1,9 +1,11 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
 #include "models/capture/schema_history.h"
+#include "models/capture/server_schema.h"
 #include "models/mysql/schema_activity.h"
 #include "models/mysql/table_catalog.h"
 #include "tests/integration/stream/stream_fixture.h"
+#include "tests/support/wait_until.h"
 
 #include <fmt/format.h>
 
@@ -212,6 +214,19 @@ TEST_P(SchemaTest, SaysWhyAnAccountGetsNoNames) {
     expect_rows(read_as("blind", "REPLICATION SLAVE, REPLICATION CLIENT"), {unnamed}, "may not SELECT");
     expect_rows(read_as("plain", "REPLICATION SLAVE, SELECT"), {unnamed}, "GRANT REPLICATION CLIENT");
     expect_rows(inserts({saved_log(), "--schema-from", server().address()}), {named});
+}
+
+TEST_P(SlowSchemaTest, NamesComeOnceThePrintedGrantIsGiven) {
+    run(one_row);
+    const binlog::Table table{.schema = schema, .name = "t"};
+    const binlog::Transaction transaction{.file = start.file, .position = start.offset, .time = wall_now()};
+    const auto login = server().login(server().create_account(schema + "late", "REPLICATION CLIENT"));
+    capture::ServerSchema names({.server = login, .trusted = true}, {});
+    const std::string problem = names.find(table, transaction).problem;
+    const auto grant = problem.find("GRANT SELECT ON `" + schema);
+    ASSERT_NE(grant, problem.npos) << problem;
+    server().query("SET sql_log_bin = 0;" + problem.substr(grant, problem.size() - grant - 1));
+    EXPECT_TRUE(test::wait_until([&] { return names.find(table, transaction).definition != nullptr; }));
 }
 
 TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {

@@ -30,11 +30,15 @@ std::string refuse_empty(const std::string& value) {
     return value.empty() ? "the value is empty" : "";
 }
 
-/// "db1:3306" and "ann@db1" are servers without their scheme, unless there is such a file.
-void check_is_no_address(const std::string& source) {
-    if (source.find_first_of(":@") != std::string::npos && options::is_server_argument(source) &&
-        !options::is_server_source(source))
-        throw UsageError(fmt::format("There is no file {0}. To read a server, write mysql://{0}", source));
+/// "db1", "db1:3306" and "ann@db1" may be servers without their scheme, unless there is such a file.
+void check_is_no_address(const std::string& source, bool alone) {
+    if (!options::is_server_argument(source) || options::is_server_source(source))
+        return;
+    const auto advice = fmt::format("There is no file {0}. To read a server, write mysql://{0}", source);
+    if (source.find_first_of(":@") != std::string::npos)
+        throw UsageError(advice);
+    if (alone)
+        throw Error(advice);
 }
 
 void check_order(const capture::Range& range) {
@@ -94,7 +98,8 @@ LogRequest LogArguments::request(Values values, const std::stop_token& stop) con
         .values = values,
         .trust_schema = typed.trust_schema};
     check_order(request.range);
-    std::ranges::for_each(typed.sources, check_is_no_address);
+    for (const auto& source : typed.sources)
+        check_is_no_address(source, typed.sources.size() == 1);
 
     std::vector<std::string> server_names;
     const bool reads_server = std::ranges::any_of(typed.sources, options::is_server_source);

@@ -4,6 +4,7 @@
 #include "models/replication/graph.h"
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 namespace relaylens::cli {
@@ -125,10 +126,12 @@ bool follow(const monitor::Monitor& monitor, std::optional<Duration> duration, c
 }
 
 void report_problems(const replication::Snapshot& snapshot, const replication::Snapshot& before) {
+    std::set<std::string_view> said; // A bastion fails alike for all behind it.
     for (const auto& server : snapshot.servers) {
         if (server.problem.empty())
             continue;
-        if (const auto* earlier = before.find(server.key); !earlier || earlier->problem != server.problem)
+        if (const auto* earlier = before.find(server.key);
+            (!earlier || earlier->problem != server.problem) && said.insert(server.problem).second)
             complain(server.problem);
     }
 }

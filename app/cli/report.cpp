@@ -41,6 +41,9 @@ int write_report(const ReportChoices& choices, const std::stop_token& stop) {
     const auto file =
         choices.history.empty() ? history::default_file() : std::filesystem::path(choices.history);
     report::refuse_to_replace_history(choices.output, file);
+    if (choices.history.empty() && !exists(file))
+        throw Error("Nothing has been recorded yet. `relaylens record` and the window write " +
+                    file.string() + "; name another history with --history.");
     const history::Reader history(file);
     request.series = report::series_named(history, choices.replicas);
     ProgressLine line;

@@ -1,5 +1,6 @@
 #include "models/mysql/bastion.h"
 
+#include "models/base/shell_quoting.h"
 #include "models/base/text.h"
 #include "models/mysql/server_error.h"
 
@@ -19,6 +20,18 @@ constexpr std::chrono::seconds longest_login(60);
 
 const Environment without_password{{"MYSQL_PWD", std::nullopt}};
 
+/// What names the bastion on the command line of ssh, which takes no port after a host.
+std::vector<std::string> arguments_for(std::string_view destination) {
+    std::string target(destination);
+    if (!target.contains("]:") && std::ranges::count(target, ':') != 1)
+        return {target};
+    const auto colon = target.rfind(':');
+    const std::string port = target.substr(colon + 1);
+    target.resize(colon);
+    std::erase_if(target, [](char c) { return c == '[' || c == ']'; });
+    return {"-p", port, target};
+}
+
 Launch login_to(std::string_view destination, const std::filesystem::path& folder) {
     if (!find_on_path("ssh"))
         throw ServerError(own_error::ssh_refused,
@@ -34,14 +47,8 @@ Launch login_to(std::string_view destination, const std::filesystem::path& folde
           "LogLevel=INFO", "ConnectTimeout=10", "ServerAliveInterval=5", "ServerAliveCountMax=3"})
         ssh.arguments.append_range(std::array{"-o", option});
 
-    std::string target(destination);
-    if (target.contains("]:") || std::ranges::count(target, ':') == 1) {
-        const auto colon = target.rfind(':');
-        ssh.arguments.append_range(std::array<std::string, 2>{"-p", target.substr(colon + 1)});
-        target.resize(colon);
-        std::erase_if(target, [](char c) { return c == '[' || c == ']'; });
-    }
-    ssh.arguments.append_range(std::array<std::string, 2>{"--", target});
+    ssh.arguments.append_range(arguments_for(destination));
+    ssh.arguments.insert(ssh.arguments.end() - 1, "--");
     return ssh;
 }
 
@@ -92,18 +99,19 @@ void Bastion::throw_if_ended() const {
             ? "ssh ended without a word."
             : fmt::format("ssh says: {}",
                           fmt::join(lines | std::views::drop(std::max(std::ssize(lines) - 2, 0L)), " "));
+    const auto by_hand = fmt::format(
+        "ssh {}", fmt::join(arguments_for(destination_) | std::views::transform(shell_word), " "));
     if (errors.contains("Host key verification failed"))
-        throw ServerError(
-            own_error::ssh_refused,
-            fmt::format("The host key of the bastion {} is unknown or has changed. Log in to it "
-                        "once with ssh in a terminal, and check the key there. {}",
-                        destination_, said));
+        throw ServerError(own_error::ssh_refused,
+                          fmt::format("The host key of the bastion {} is unknown or has changed. Run `{}` "
+                                      "once in a terminal, and check the key there. {}",
+                                      destination_, by_hand, said));
     if (errors.contains("Permission denied (") || errors.contains("Too many authentication failures"))
         throw ServerError(
             own_error::ssh_refused,
-            fmt::format("The bastion {} refused the login. It must work without a prompt: check "
+            fmt::format("The bastion {} refused the login. `{}` must work without a prompt: check "
                         "the user name, and load your key with ssh-add. {}",
-                        destination_, said));
+                        destination_, by_hand, said));
     throw ServerError(CR_CONN_HOST_ERROR,
                       fmt::format("The bastion {} cannot be reached. {}", destination_, said));
 }

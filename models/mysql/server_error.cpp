@@ -58,6 +58,11 @@ ServerError explain_connect_failure(unsigned code, const std::string& message,
         // MySQL gives an unknown user a login method at random, which may be one that it has switched off.
         case ER_PLUGIN_IS_NOT_LOADED:
         case ER_ACCESS_DENIED_ERROR:
+            if (message.contains("(using password: NO)"))
+                return fmt::format("{} refused the login of {}, for whom no password was given. Check the "
+                                   "user name and password: "
+                                   "enter it in the window, add --password, or put it in ~/.my.cnf.",
+                                   address, options.user);
             return fmt::format(
                 "{} refused the login: {}. Check the user name and password, and that the account may "
                 "connect from this machine.",

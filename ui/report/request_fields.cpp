@@ -25,6 +25,7 @@ RequestFields::RequestFields(Duration span, std::optional<WallTime> end, Zone zo
         return qt(format_time(time, zone, zone == Zone::Utc ? "%F %T UTC" : "%F %T %z"));
     };
     from_ = add_field(tr("&From"), "from", text_of(end.value_or(wall_now()) - span));
+    from_->selectAll(); // It has the focus, and "12h" is typed in its place.
     to_ = add_field(tr("Un&til"), "to",
                     end ? text_of(std::chrono::ceil<std::chrono::seconds>(*end)) : u"now"_s);
     auto* hint = new theme::Label(tr("A time such as 2027-01-01 14:00 (%1), or an age such as 7d")

@@ -52,6 +52,7 @@ TEST_P(Login, AWrongPasswordIsNamedButNotQuoted) {
     const auto failure = failure_of(server.login({"monitor", "s3cret"}));
     EXPECT_THAT(failure, is_refusal(server.address(), "Check the user name and password"));
     EXPECT_THAT(failure.what(), testing::Not(HasSubstr("s3cret")));
+    EXPECT_THAT(failure_of(server.login({"monitor", ""})), is_refusal("no password was given", "--password"));
 }
 
 TEST_P(Login, AMissingPasswordIsNotTriedAsAnEmptyOne) {

@@ -130,6 +130,9 @@ TEST_F(Ssh, EachFailureNamesItsCause) {
     fs::remove(home / "user_key");
     EXPECT_THAT(failure_of(login), is_refusal("refused the login", "ssh-add"));
     write("known_hosts", "");
+    login.ssh = fmt::format("ann@gate:{}", port.number());
+    EXPECT_THAT(failure_of(login), is_refusal(fmt::format("Run `ssh -p {} ann@gate`", port.number())));
+    login.ssh = "gate";
     EXPECT_THAT(failure_of(login), is_refusal("host key of the bastion gate"));
 }
 

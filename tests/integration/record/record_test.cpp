@@ -205,6 +205,7 @@ TEST_F(WithoutServers, ReportNamesEachMistake) {
                 fails(2, "the history itself"));
     EXPECT_THAT(home.run({"report", "-o", "a.csv", "--history", "none.db"}),
                 fails(1, "none.db: No such file"));
+    EXPECT_THAT(home.run({"report", "-o", "a.csv"}), fails(1, "Nothing has been recorded yet"));
     EXPECT_THAT(home.run({"report", "-o", "none/a.csv", "--history", "h.json"}),
                 fails(1, "Cannot write none/a.csv"));
     EXPECT_FALSE(std::filesystem::exists(home / "none.db") || std::filesystem::exists(home / "a.csv"));

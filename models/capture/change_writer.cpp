@@ -33,6 +33,8 @@ public:
     void on_event(const binlog::Event& event) override {
         switch (event.type()) {
         case EventType::Query:
+            writer_.connection(out_, state_->transaction, binlog::Cursor(event.body).u32());
+            break;
         case EventType::Xid:
         case EventType::TableMap:
         case EventType::Gtid:

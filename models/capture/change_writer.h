@@ -12,6 +12,8 @@ public:
     virtual ~ChangeWriter() = default;
 
     virtual void begin(TextBuffer&, const binlog::Transaction&) {}
+    /// The id of the connection that wrote it, with each statement and BEGIN. MariaDB logs no BEGIN.
+    virtual void connection(TextBuffer&, const binlog::Transaction&, std::uint32_t /*id*/) {}
     /// The statement behind the rows that follow, where the server logs it.
     virtual void rows_query(TextBuffer&, const binlog::Transaction&, std::string_view /*sql*/) {}
     virtual void row(TextBuffer&, const binlog::Transaction&, const binlog::RowsEvent&,

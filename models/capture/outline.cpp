@@ -218,6 +218,8 @@ private:
             if (query.kind == binlog::QueryKind::Ddl || query.kind == binlog::QueryKind::Statement)
                 node.kind = NodeKind::Query;
             node.remark = one_line(binlog::sql_text(query));
+            if (query.kind == binlog::QueryKind::Begin)
+                node.remark += fmt::format(" (connection {})", query.thread_id);
         } else {
             node.remark = one_line(binlog::describe(*event_, walker_.format()));
         }

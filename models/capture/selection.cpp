@@ -16,6 +16,9 @@ public:
         rows_query_.reset();
         writer_.begin(out, transaction);
     }
+    void connection(TextBuffer& out, const binlog::Transaction& transaction, std::uint32_t id) override {
+        writer_.connection(out, transaction, id);
+    }
     void rows_query(TextBuffer&, const binlog::Transaction&, std::string_view sql) override {
         matcher_.set_rows_query(sql);
         rows_query_ = sql;

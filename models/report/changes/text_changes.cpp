@@ -30,33 +30,21 @@ class TextChangeWriter : public capture::ChangeWriter {
 public:
     explicit TextChangeWriter(bool colour) : ink_(colour ? terminal_inks : Inks()) {}
 
-    void begin(TextBuffer& out, const binlog::Transaction& transaction) override {
-        if (std::exchange(has_written_, true))
-            out.append('\n');
-        out.append(ink_.bold);
-        text_.write_time(out, transaction.time, ' ');
-        out.append(" UTC  ");
-        if (!std::holds_alternative<std::monostate>(transaction.gtid.id)) {
-            text_.write_id(out, transaction.gtid.id);
-            out.append("  ");
-        }
-        out.append(ink_.plain);
-        write_printable(out, transaction.file);
-        out.append(':');
-        out.advance_to(write_unsigned(out.room(max_number_size), transaction.position));
-        out.append("  server ");
-        out.advance_to(write_unsigned(out.room(max_number_size), transaction.server_id));
-        out.append('\n');
-        headed_ = nullptr;
+    void begin(TextBuffer&, const binlog::Transaction&) override { header_due_ = true; }
+
+    void connection(TextBuffer& out, const binlog::Transaction& transaction, std::uint32_t id) override {
+        write_header_once(out, transaction, id);
     }
 
-    void rows_query(TextBuffer& out, const binlog::Transaction&, std::string_view sql) override {
+    void rows_query(TextBuffer& out, const binlog::Transaction& transaction, std::string_view sql) override {
+        write_header_once(out, transaction);
         write_lines(out, ink_.faint, "  -- ", sql.substr(0, longest_text_value),
                     sql.size() > longest_text_value ? "…" : "");
     }
 
-    void row(TextBuffer& out, const binlog::Transaction&, const binlog::RowsEvent& event,
+    void row(TextBuffer& out, const binlog::Transaction& transaction, const binlog::RowsEvent& event,
              const binlog::Row& row) override {
+        write_header_once(out, transaction);
         if (!headed_ || headed_->table.get() != event.table || headed_action_ != event.action)
             write_heading(out, event);
         separator_ = "    ";
@@ -71,7 +59,9 @@ public:
         out.append('\n');
     }
 
-    void statement(TextBuffer& out, const binlog::Transaction&, const binlog::Statement& statement) override {
+    void statement(TextBuffer& out, const binlog::Transaction& transaction,
+                   const binlog::Statement& statement) override {
+        write_header_once(out, transaction);
         const binlog::Query& query = statement.query;
         const binlog::StatementContext& context = statement.context;
         const binlog::SqlText sql(query);
@@ -97,11 +87,13 @@ public:
 
     void unusual_event(TextBuffer& out, const binlog::Transaction* transaction, std::string_view file,
                        const binlog::Event& event) override {
-        if (!transaction)
-            begin(out, {.file = std::string(file),
-                        .position = event.position,
-                        .server_id = event.server_id(),
-                        .time = WallTime(std::chrono::seconds(event.timestamp()))});
+        header_due_ = header_due_ || !transaction;
+        write_header_once(out, transaction ? *transaction
+                                           : binlog::Transaction{
+                                                 .file = std::string(file),
+                                                 .position = event.position,
+                                                 .server_id = event.server_id(),
+                                                 .time = WallTime(std::chrono::seconds(event.timestamp()))});
         if (event.type() == binlog::EventType::Incident)
             return warn(out, fmt::format("Changes are missing from the log here ({}).",
                                          binlog::parse_incident(event)));
@@ -116,7 +108,8 @@ public:
                               event.bytes.size() > longest_text_value / 2 ? "…" : ""));
     }
 
-    void end(TextBuffer& out, const binlog::Transaction&, binlog::Outcome outcome) override {
+    void end(TextBuffer& out, const binlog::Transaction& transaction, binlog::Outcome outcome) override {
+        write_header_once(out, transaction);
         if (outcome == binlog::Outcome::RolledBack)
             warn(out, "Rolled back: only its changes to non-transactional tables stand.");
         else if (outcome == binlog::Outcome::Prepared)
@@ -132,6 +125,34 @@ private:
         std::string name;
         std::vector<std::string> columns;
     };
+
+    /// It waits for the event after the GTID, which may name the connection.
+    void write_header_once(TextBuffer& out, const binlog::Transaction& transaction,
+                           std::uint32_t connection_id = 0) {
+        if (!std::exchange(header_due_, false))
+            return;
+        if (std::exchange(has_written_, true))
+            out.append('\n');
+        out.append(ink_.bold);
+        text_.write_time(out, transaction.time, ' ');
+        out.append(" UTC  ");
+        if (!std::holds_alternative<std::monostate>(transaction.gtid.id)) {
+            text_.write_id(out, transaction.gtid.id);
+            out.append("  ");
+        }
+        out.append(ink_.plain);
+        write_printable(out, transaction.file);
+        out.append(':');
+        out.advance_to(write_unsigned(out.room(max_number_size), transaction.position));
+        out.append("  server ");
+        out.advance_to(write_unsigned(out.room(max_number_size), transaction.server_id));
+        if (connection_id != 0) {
+            out.append("  connection ");
+            out.advance_to(write_unsigned(out.room(max_number_size), connection_id));
+        }
+        out.append('\n');
+        headed_ = nullptr;
+    }
 
     void write_lines(TextBuffer& out, std::string_view ink, std::string_view indent, std::string_view text,
                      std::string_view ending = {}) {
@@ -255,6 +276,7 @@ private:
     Inks ink_;
     TransactionText text_;
     bool has_written_ = false;
+    bool header_due_ = false;
     std::unordered_map<const binlog::Table*, Wording> wordings_;
     std::size_t columns_kept_ = 0;
     /// What the line above is about, if it is a row or the heading of rows.

@@ -44,6 +44,19 @@ RELAYLENS_ON_EACH_FLAVOUR(EventsCommandTest);
 class SlowEventsCommandTest : public EventsCommandTest {};
 RELAYLENS_ON_EACH_FAMILY(SlowEventsCommandTest);
 
+TEST_P(EventsCommandTest, TextNamesTheConnectionThatWrote) {
+    run("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
+    const auto id = server().query_value(
+        fmt::format("DELETE FROM {0}.t; TRUNCATE {0}.t; SELECT CONNECTION_ID()", schema));
+    const auto text_of = [&](const std::string& filter) {
+        return events({server().url(), "--from", start.text(), "--filter", filter}).output;
+    };
+    const auto heading_end = HasSubstr("  connection " + id + '\n');
+    EXPECT_THAT(text_of("sql:truncate"), heading_end);
+    EXPECT_EQ(testing::Matches(heading_end)(text_of("type:delete row.id = 1")),
+              GetParam() != demo::Flavour::Mariadb);
+}
+
 TEST_P(SlowEventsCommandTest, ReadsFromAndToEveryKindOfPlace) {
     run("CREATE TABLE t (id INT)");
     std::vector<replication::LogPosition> positions;
@@ -231,6 +244,9 @@ TEST(EventsUsage, MistakesAreExplainedWithStatus2) {
         EXPECT_EQ(result.status, 2) << message;
         EXPECT_THAT(result.errors, HasSubstr(message));
     }
+    const auto bare_name = home.run({"events", "db1"});
+    EXPECT_EQ(bare_name.status, 1);
+    EXPECT_THAT(bare_name.errors, HasSubstr("write mysql://db1"));
 }
 
 } // namespace

@@ -15,6 +15,7 @@ class Reach {
 public:
     Reach(const Sighting& transaction, const replication::Snapshot& snapshot)
         : transaction_(transaction), graph_(snapshot.servers),
+          holder_(transaction.server ? snapshot.find(*transaction.server) : nullptr),
           mysql_(std::get_if<gtid::Gtid>(&transaction.id)),
           mariadb_(std::get_if<gtid::MariadbGtid>(&transaction.id)) {}
 
@@ -54,10 +55,18 @@ public:
             return !channel.group_applier &&
                    (mysql_ || (mariadb_ && channel.status.auto_position) || reads_that_log(channel));
         });
-        return would_show ? Stage::NotReceived : Stage::Unknown;
+        return would_show && was_there_when_polled() ? Stage::NotReceived : Stage::Unknown;
     }
 
 private:
+    /// A stream shows a transaction before any poll can.
+    bool was_there_when_polled() const {
+        if (!holder_ || !holder_->status)
+            return true;
+        return mysql_ ? holder_->status->executed.contains(*mysql_)
+                      : holder_->status->binlog_end >= transaction_.end;
+    }
+
     bool has_it(const Server& server) const {
         if (server.key == transaction_.server)
             return true;
@@ -84,6 +93,7 @@ private:
 
     const Sighting& transaction_;
     replication::Graph graph_;
+    const Server* holder_;
     const gtid::Gtid* mysql_;
     const gtid::MariadbGtid* mariadb_;
 };

@@ -44,9 +44,18 @@ TEST(Reach, APositionSpeaksOnlyForDirectReplicas) {
     world[3].channel().received = {"bin.000001", 1200};
     world[4].channel().received = {"bin.000001", 1199};
     world[5].channel().applied = {"bin.000009", 4};
+    world[1].status.binlog_end = {"bin.000002", 4};
     EXPECT_THAT(stages_of({{}, ServerKey{1}, {"bin.000001", 1200}}, world),
                 ElementsAre(Wrote, Applied, Received, NotReceived, Unknown));
     EXPECT_THAT(stages_of({{}, {}, {"bin.000001", 1200}}, world), ElementsAre());
+}
+
+TEST(Reach, WhatIsNewerThanThePollsIsNotYetMissed) {
+    World world({0, 1});
+    const Sighting streamed{gtid::Gtid{{World::uuid(1)}, 101}, ServerKey{1}};
+    EXPECT_THAT(stages_of(streamed, world), ElementsAre(Wrote, Unknown));
+    world.commit(1, World::gtids(1, "101"));
+    EXPECT_THAT(stages_of(streamed, world), ElementsAre(Wrote, NotReceived));
 }
 
 TEST(Reach, ADelayIsCorrectedOnlyForASkewThatThePollsProve) {

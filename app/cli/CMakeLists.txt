@@ -3,6 +3,7 @@ relaylens_program(relaylens USES
   relaylens_base
   relaylens_change_writers
   relaylens_demo
+  relaylens_inquiry
   relaylens_sql_script
   relaylens_status_report
   relaylens_summary_report

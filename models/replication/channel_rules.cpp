@@ -190,10 +190,12 @@ private:
             if (!fault.table.empty())
                 finding.tables = {fault.table};
             if (fault.code == duplicate_key_error || fault.code == missing_row_error)
-                finding.repair_sql = fmt::format(
-                    "SET sql_log_bin = 0;\n-- Here, {} that the error names.\nSET sql_log_bin = 1;\n{}",
-                    fault.code == duplicate_key_error ? "delete the duplicate row" : "insert the missing row",
-                    start);
+                finding.repair_sql =
+                    unlogged_sql(*replica_.status,
+                                 fault.code == duplicate_key_error
+                                     ? "-- Here, delete the duplicate row that the error names.\n"
+                                     : "-- Here, insert the missing row.\n") +
+                    start;
         }
     }
 

@@ -1,1 +1,1 @@
-relaylens_library(status_report USES relaylens_readiness nlohmann_json::nlohmann_json)
+relaylens_library(status_report USES relaylens_readiness relaylens_trace nlohmann_json::nlohmann_json)

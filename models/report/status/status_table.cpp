@@ -5,6 +5,7 @@
 #include "models/replication/wording.h"
 #include "models/report/status/status_report.h"
 #include "models/report/status/terminal_text.h"
+#include "models/trace/question.h"
 
 #include <fmt/format.h>
 
@@ -146,6 +147,17 @@ std::string advice_text(const Snapshot& snapshot) {
     return text.empty() ? text : '\n' + text + "For reasons and SQL, see relaylens check --for advice.\n";
 }
 
+std::string next_steps(const Snapshot& snapshot) {
+    std::string text;
+    if (std::ranges::contains(snapshot.servers, replication::Contact::Seen, &replication::Server::contact))
+        text += "To see a server that is not connected, name it too, or allow it with --discover.\n";
+    if (std::ranges::any_of(snapshot.findings, [](const Finding& finding) {
+            return !finding.muted && trace::question_about(finding);
+        }))
+        text += "For the rows behind this and exact repairs, see relaylens why.\n";
+    return text.empty() ? text : '\n' + text;
+}
+
 } // namespace
 
 std::string status_table(const Snapshot& snapshot, bool colour) {
@@ -165,7 +177,7 @@ std::string status_table(const Snapshot& snapshot, bool colour) {
             text += indented(printable(evidence));
         text += indented(finding.repair_sql);
     }
-    return text + advice_text(snapshot);
+    return text + next_steps(snapshot) + advice_text(snapshot);
 }
 
 std::string checks_table(std::span<const Check> checks, bool colour) {

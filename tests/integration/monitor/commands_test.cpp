@@ -1,6 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "tests/support/home.h"
+#include "tests/support/wait_until.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -75,6 +76,28 @@ TEST_F(Commands, ShowAHealthyPairAndThenAStoppedApplier) {
     EXPECT_THAT(check.output, StartsWith("CRITICAL: The applier of"));
     EXPECT_EQ(json::parse(on_both("check", "json").output)["checks"][0]["repair_sql"],
               "START REPLICA SQL_THREAD;");
+}
+
+TEST_F(Commands, WhyNamesTheRowAndItsFirstRepairWorks) {
+    source.query("CREATE DATABASE d; CREATE TABLE d.t (id INT PRIMARY KEY)");
+    wait_until_caught_up(replica, source);
+    replica.query("INSERT INTO d.t VALUES (2); SET GLOBAL super_read_only = ON");
+    source.query("INSERT INTO d.t VALUES (1), (2), (3)");
+    ASSERT_TRUE(wait_until([&] { return replica_status(replica, "Last_SQL_Errno") == "1062"; }));
+    EXPECT_THAT(run({"status", replica.address()}).output,
+                testing::AllOf(HasSubstr("see relaylens why"), HasSubstr("--discover")));
+    const auto alone = run({"why", replica.address()});
+    EXPECT_EQ(alone.status, 1);
+    EXPECT_THAT(alone.output, HasSubstr("not connected"));
+
+    const auto why = run({"why", source.address(), replica.address()});
+    EXPECT_EQ(why.status, 0);
+    EXPECT_THAT(why.output, HasSubstr("INSERT d.t  id = 2  <- already on " + replica.address()));
+    const auto sql = why.output.find("SET sql_log_bin");
+    replica.query(why.output.substr(sql, why.output.find("\n\n", sql) - sql));
+    wait_until_caught_up(replica, source);
+    EXPECT_EQ(replica.query_value("SELECT COUNT(*) FROM d.t"), "3");
+    EXPECT_THAT(run({"why", source.address(), replica.address()}).output, StartsWith("No replica"));
 }
 
 TEST_F(Commands, GoOnPastServersThatFail) {

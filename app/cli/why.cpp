@@ -1,0 +1,103 @@
+#include "app/cli/commands.h"
+#include "app/cli/monitor_arguments.h"
+#include "app/cli/standard_output.h"
+#include "models/base/text.h"
+#include "models/replication/graph.h"
+#include "models/report/status/terminal_text.h"
+#include "models/trace/inquiry/answer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace relaylens::cli {
+namespace {
+
+using report::indented;
+using trace::Question;
+
+/// Those of the findings come first, as the worst.
+std::vector<Question> open_questions(const replication::Snapshot& snapshot) {
+    std::vector<Question> questions;
+    const auto add = [&](const std::optional<Question>& question) {
+        if (question && !std::ranges::contains(questions, *question))
+            questions.push_back(*question);
+    };
+    for (const auto& finding : snapshot.findings) {
+        if (!finding.muted)
+            add(trace::question_about(finding));
+    }
+    for (const auto& server : snapshot.servers) {
+        if (!server.alias_of)
+            add(trace::question_about(server));
+    }
+    return questions;
+}
+
+/// The changes that fail, or else the first few.
+std::string excerpt_text(const trace::Excerpt& excerpt, const std::string& caption) {
+    constexpr std::size_t most_changes = 10;
+    std::string text = indented(fmt::format("{}: {} at {}, with {}", caption, excerpt.place(),
+                                            format_time(excerpt.head.time, Zone::Local),
+                                            trace::describe_changes({&excerpt, 1})));
+    const auto fails = [](const trace::Change& change) { return !change.trouble.empty(); };
+    const bool any_fails = std::ranges::any_of(excerpt.changes, fails);
+    for (std::size_t listed = 0; const trace::Change& change : excerpt.changes) {
+        if (fails(change) == any_fails && listed++ < most_changes)
+            text += indented(fmt::format("{} {}  {}{}", change.verb, change.table, change.subject,
+                                         any_fails ? "  <- " + change.trouble : ""),
+                             2);
+    }
+    return text;
+}
+
+std::string answer_text(const trace::Answer& answer, const trace::Inquiry& inquiry) {
+    std::string text = printable(answer.question) + '\n' + indented(answer.sentence);
+    for (const auto& line : answer.evidence)
+        text += indented(line);
+    for (const auto& excerpt : answer.transactions)
+        text += excerpt_text(excerpt, answer.caption);
+    if (!answer.problem.empty())
+        text += indented("The transaction cannot be shown. " + answer.problem);
+    for (int number = 0; const auto& repair : answer.repairs) {
+        const auto place = repair.run_on ? ", on " + inquiry.name_of(*repair.run_on) : "";
+        text += '\n' + indented(fmt::format("Repair {}: {}{}", ++number, repair.title, place)) +
+                indented(repair.consequence) + indented(repair.sql, 2);
+    }
+    return text;
+}
+
+int explain(const MonitorArguments& servers, const std::stop_token& stop) {
+    bool complete = true;
+    servers.poll_until_settled(stop, [&](const monitor::Monitor& monitor, const auto& settled) {
+        report_problems(settled);
+        complete = std::ranges::any_of(settled.servers, replication::is_answering);
+        const auto snapshot = std::make_shared<const replication::Snapshot>(settled);
+        const auto logins = [&](replication::ServerKey key) {
+            return monitor.definition(key).transform([](const auto& server) { return server.connection; });
+        };
+        const auto questions = open_questions(settled);
+        if (complete && questions.empty())
+            print("No replica that was reached is known to be behind, stopped or errant.\n");
+        for (const Question& question : questions) {
+            const trace::Inquiry inquiry{question, snapshot, snapshot, logins};
+            const auto answer = trace::full_answer(inquiry, stop);
+            print((&question == questions.data() ? "" : "\n") + answer_text(answer, inquiry));
+            complete = complete && answer.problem.empty();
+        }
+    });
+    return complete ? exit_done : exit_failed;
+}
+
+} // namespace
+
+Command add_why(CLI::App& program) {
+    auto* parser = program.add_subcommand(
+        "why", "Show the transaction behind each lagging, stopped or errant replica, and its repairs");
+    const MonitorArguments servers(*parser);
+    parser->footer("Name a replica together with its source, whose binlog holds the transaction.\n"
+                   "Example:\n  relaylens why monitor@db1 monitor@db2 --password");
+    return {parser, [=](const std::stop_token& stop) { return explain(servers, stop); }};
+}
+
+} // namespace relaylens::cli

@@ -2,6 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/history/reader.h"
+#include "ui/board/server_actions.h"
 #include "ui/theme/text.h"
 
 namespace relaylens::window {
@@ -28,14 +29,13 @@ Follower::Follower(board::Board& board, std::filesystem::path history_file)
     connect(&timer_, &QTimer::timeout, this, &Follower::look);
     const auto refuse = [this] {
         if (following_)
-            Q_EMIT problem(tr(
-                "This window follows a recorder, and is connected to no server. Choose Add server first."));
+            Q_EMIT problem(tr("This window follows a recorder, so it cannot change what is watched. To watch "
+                              "servers from here, choose Add server."));
     };
-    connect(&board, &board::Board::transaction_requested, this, refuse);
     connect(&board, &board::Board::connect_all_requested, this, refuse);
     connect(&board, &board::Board::mute_requested, this, refuse);
     connect(&board, &board::Board::action_requested, this, [refuse](board::ServerAction action) {
-        if (action != board::ServerAction::ShowGtids)
+        if (!board::only_looks(action))
             refuse();
     });
 }

@@ -98,7 +98,7 @@ void Navigator::announce() {
     Q_EMIT moved();
 }
 
-void Navigator::arrive(const Location& left) {
+void Navigator::arrive(const Location& left, std::uint64_t change) {
     const QScopedValueRollback guard(arriving_, true);
     const Location here = trail_.here();
     if (here.time != left.time) {
@@ -113,7 +113,7 @@ void Navigator::arrive(const Location& left) {
     if (here.view == Events && !here.transaction.empty() &&
         (here.transaction != transaction_shown_ || here.log != streamed_server())) {
         if (const auto server = here.log ? watch_.definition(*here.log) : std::nullopt)
-            views_.events.open_transaction(*server, here.transaction);
+            views_.events.open_transaction(*server, here.transaction, change);
         else if (!here.log && !views_.events.stream())
             views_.events.go_to(here.transaction);
     }
@@ -143,14 +143,15 @@ void Navigator::ask(const trace::Question& question, std::optional<WallTime> tim
     arrive(left);
 }
 
-void Navigator::open_transaction(board::ServerKey key, const std::string& place) {
+void Navigator::open_transaction(board::ServerKey key, const std::string& place, std::uint64_t change) {
     const Location left = trail_.here();
     Location next = left;
     next.view = Events;
     next.log = key;
     next.transaction = place;
     visit(next);
-    arrive(left);
+    transaction_shown_.clear();
+    arrive(left, change);
 }
 
 void Navigator::note_time() {
@@ -169,7 +170,8 @@ void Navigator::note_time() {
 std::optional<board::ServerKey> Navigator::streamed_server() const {
     const auto stream = views_.events.stream();
     for (const auto& server : board_.live().servers) {
-        if (stream && server.address == stream->server.address && watch_.definition(server.key))
+        if (const auto login = stream ? watch_.definition(server.key) : std::nullopt;
+            login && login->address == stream->server.address)
             return server.alias_of.value_or(server.key);
     }
     return std::nullopt;

@@ -53,12 +53,12 @@ private:
                       void (trace::Trail::*step)());
     void visit(const trace::Location& location);
     /// Makes the views show where the trail is, coming from `left`.
-    void arrive(const trace::Location& left);
+    void arrive(const trace::Location& left, std::uint64_t change = 0);
     void announce();
 
     void act(board::ServerAction action, board::ServerKey key);
     void ask(const trace::Question& question, std::optional<WallTime> time);
-    void open_transaction(board::ServerKey key, const std::string& place);
+    void open_transaction(board::ServerKey key, const std::string& place, std::uint64_t change);
     void note_time();
     void note_transaction(const capture::IndexedTransaction* transaction, bool picked);
     std::optional<board::ServerKey> streamed_server() const;

@@ -27,6 +27,7 @@ bool has_address(const Server& server) {
 Watch::Watch(const Startup& startup, const Storage& storage, board::Board& board, QWidget* window)
     : board_(board), window_(window), argument_patterns_(startup.allowed_patterns),
       book_(window, storage.settings), recorder_(storage.history), follower_(board, storage.history),
+      borrowed_(board, window, storage.settings),
       monitor_(std::chrono::seconds(1),
                [this](const monitor::SnapshotPtr& snapshot) { take_snapshot(snapshot); }) {
     connect(&book_, &connect::ServerBook::added, this, &Watch::add);
@@ -39,6 +40,8 @@ Watch::Watch(const Startup& startup, const Storage& storage, board::Board& board
 
     connect(&follower_, &Follower::problem, this, &Watch::problem);
     connect(this, &Watch::found_no_servers, &follower_, &Follower::start);
+    connect(&borrowed_, &BorrowedLogins::problem, this, &Watch::problem);
+    connect(this, &Watch::found_no_servers, &borrowed_, &BorrowedLogins::start);
 
     apply_settings({});
     if (startup.servers.empty() && !startup.demo) {
@@ -67,6 +70,7 @@ void Watch::take_snapshot(const monitor::SnapshotPtr& snapshot) {
 }
 
 void Watch::add(const ServerDefinition& server) {
+    borrowed_.stop();
     follower_.stop();
     monitor_.add(server);
 }
@@ -81,7 +85,7 @@ std::vector<ServerDefinition> Watch::definitions() const {
 }
 
 void Watch::record_stream(const std::optional<events::EventsView::Stream>& stream) {
-    if (stream && stream_recorder_ && stream_recorder_->follows(stream->index.get()))
+    if (borrowed_.active() || (stream && stream_recorder_ && stream_recorder_->follows(stream->index.get())))
         return;
     stream_recorder_.reset();
     for (const auto& server : board_.live().servers) {
@@ -106,6 +110,8 @@ void Watch::replace(const ServerDefinition& before, const ServerDefinition& afte
 }
 
 void Watch::act(ServerAction action, ServerKey key) {
+    if (borrowed_.active())
+        return;
     const Server* server = board_.find(key);
     if (const auto defined = definition(key)) {
         if (action == ServerAction::Retry)
@@ -149,6 +155,8 @@ void Watch::connect_seen(const Server& server, const monitor::DiscoveryRules& ru
 }
 
 void Watch::connect_all_seen() {
+    if (borrowed_.active())
+        return;
     std::size_t nameless = 0;
     for (const auto* server : board_.servers()) {
         if (server->contact != replication::Contact::Seen)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/borrowed_logins.h"
 #include "app/window/follower.h"
 #include "app/window/startup.h"
 #include "models/history/recorder.h"
@@ -25,8 +26,9 @@ public:
     void ask_for_patterns();
     void ask_for_thresholds();
 
+    /// Any thread may call it.
     std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const {
-        return monitor_.definition(key);
+        return borrowed_.active() ? borrowed_.definition(key) : monitor_.definition(key);
     }
     /// Of the monitored servers.
     std::vector<monitor::ServerDefinition> definitions() const;
@@ -58,6 +60,7 @@ private:
     connect::ServerBook book_;
     history::Recorder recorder_;
     Follower follower_;
+    BorrowedLogins borrowed_;
     std::optional<history::StreamRecorder> stream_recorder_;
     std::atomic<monitor::SnapshotPtr> unshown_;
     monitor::Monitor monitor_; ///< Last, because its thread uses those before it.

@@ -152,12 +152,57 @@ private:
     TransactionFacts facts_;
 };
 
-class MatchFinder : public binlog::Visitor {
+/// Reads one transaction until a subclass has set `match`.
+class PlaceFinder : public binlog::Visitor {
 public:
-    MatchFinder(const Filter& filter, const IndexedSource& source, const TransactionRecord& record)
-        : matcher_(filter), source_(source), record_(record) {}
+    explicit PlaceFinder(const TransactionSource& source) : events_(*source.index) {
+        events_.add(source.transaction.record);
+    }
 
+    std::optional<ChangePlace> find(binlog::DefinitionSource* definitions, const std::stop_token& stop) {
+        binlog::Decoder decoder(definitions);
+        events_.decode(decoder, *this, stop, [&] { return match.has_value(); });
+        return match;
+    }
+    void on_event(const binlog::Event& event) override {
+        place = {events_.address_of(event), event.inside_payload ? place.inner + 1 : 0};
+    }
+
+    EventPlace place;
     std::optional<ChangePlace> match;
+
+private:
+    IndexedSource events_;
+};
+
+class NumberFinder : public PlaceFinder {
+public:
+    NumberFinder(const TransactionSource& source, std::uint64_t number)
+        : PlaceFinder(source), left_(number) {}
+
+    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) override {
+        pass(binlog::count_rows(event));
+    }
+    void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override {
+        if (statement.query.kind >= binlog::QueryKind::Ddl)
+            pass(1);
+    }
+
+private:
+    void pass(std::uint64_t changes) {
+        if (left_ >= changes)
+            left_ -= changes;
+        else if (!match)
+            match = {place, left_};
+    }
+
+    std::uint64_t left_;
+};
+
+class MatchFinder : public PlaceFinder {
+public:
+    MatchFinder(const TransactionSource& source, const Filter& filter)
+        : PlaceFinder(source), matcher_(filter), record_(source.transaction.record) {}
 
     void on_begin(const binlog::Transaction& transaction) override {
         TransactionFacts facts = facts_of(transaction);
@@ -166,7 +211,7 @@ public:
         matcher_.begin(std::move(facts));
     }
     void on_event(const binlog::Event& event) override {
-        place_ = {source_.address_of(event), event.inside_payload ? place_.inner + 1 : 0};
+        PlaceFinder::on_event(event);
         if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
             matcher_.set_rows_query(binlog::parse_rows_query(event));
     }
@@ -176,22 +221,20 @@ public:
         reader_.start(event);
         for (std::uint64_t number = 0; const binlog::Row* row = reader_.next(); ++number) {
             if (matcher_.matches(event, *row)) {
-                match = {place_, number};
+                match = {place, number};
                 return;
             }
         }
     }
     void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override {
         if (!match && matcher_.matches(statement.query))
-            match = {place_};
+            match = {place};
     }
 
 private:
     ChangeMatcher matcher_;
-    const IndexedSource& source_;
     const TransactionRecord& record_;
     binlog::RowReader reader_;
-    EventPlace place_;
 };
 
 } // namespace
@@ -203,12 +246,12 @@ Sieve sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> in
 
 std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,
                                        const std::stop_token& stop) {
-    IndexedSource events(*source.index);
-    events.add(source.transaction.record);
-    binlog::Decoder decoder(filter.needs_values() ? source.definitions.get() : nullptr);
-    MatchFinder finder(filter, events, source.transaction.record);
-    events.decode(decoder, finder, stop, [&] { return finder.match.has_value(); });
-    return finder.match;
+    return MatchFinder(source, filter).find(filter.needs_values() ? source.definitions.get() : nullptr, stop);
+}
+
+std::optional<ChangePlace> numbered_change(const TransactionSource& source, std::uint64_t number,
+                                           const std::stop_token& stop) {
+    return NumberFinder(source, number).find(source.definitions.get(), stop);
 }
 
 } // namespace relaylens::capture

@@ -15,4 +15,8 @@ Sieve sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> in
 std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,
                                        const std::stop_token& stop);
 
+/// The row, DDL or statement-format write that has `number` others before it in its transaction.
+std::optional<ChangePlace> numbered_change(const TransactionSource& source, std::uint64_t number,
+                                           const std::stop_token& stop);
+
 } // namespace relaylens::capture

@@ -49,7 +49,7 @@ OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(s
 OutlineModel::~OutlineModel() = default;
 
 void OutlineModel::show(const capture::TransactionSource& source, const QString& name,
-                        const capture::Filter& filter) {
+                        const capture::Filter& filter, std::optional<std::uint64_t> change) {
     jobs_.cancel();
     preview_jobs_.cancel();
     patience_.disconnect(this);
@@ -60,7 +60,7 @@ void OutlineModel::show(const capture::TransactionSource& source, const QString&
             preview(source, name);
     });
     patience_.start();
-    read(source, name, filter, read_at_once);
+    read(source, name, filter, change, read_at_once);
 }
 
 void OutlineModel::clear() {
@@ -69,14 +69,16 @@ void OutlineModel::clear() {
 }
 
 void OutlineModel::read(const capture::TransactionSource& source, const QString& name,
-                        const capture::Filter& filter, std::uint64_t byte_limit) {
+                        const capture::Filter& filter, std::optional<std::uint64_t> change,
+                        std::uint64_t byte_limit) {
     jobs_.start(
         [=, turn = turn_for_names_](const std::stop_token& stop) {
             const auto named = waiting_in_turn(source, turn, stop);
             capture::Outline outline = capture::read_outline(named, stop, byte_limit);
-            const auto match = outline.complete && filter.needs_changes()
-                                   ? capture::first_match(named, filter, stop)
-                                   : std::nullopt;
+            const auto match = !outline.complete        ? std::nullopt
+                               : change                 ? capture::numbered_change(named, *change, stop)
+                               : filter.needs_changes() ? capture::first_match(named, filter, stop)
+                                                        : std::nullopt;
             std::vector<int> path = capture::open_path(named, outline.root, match, stop);
             return Opened(std::move(outline), std::move(path));
         },
@@ -90,7 +92,7 @@ void OutlineModel::read(const capture::TransactionSource& source, const QString&
             outline.root.remark =
                 (outline.complete ? name : tr("%1, still being read").arg(name)).toStdString();
             if (!outline.complete)
-                read(source, name, filter, capture::no_byte_limit);
+                read(source, name, filter, change, capture::no_byte_limit);
             take(source, std::move(outline.root), path);
         });
 }

@@ -20,9 +20,9 @@ public:
     ~OutlineModel() override;
 
     /// The previous transaction stays for a moment, so that the tree does not flicker. `name` stands beside
-    /// the root.
+    /// the root. It opens at the change with `change` others before it, or else at the first that matches.
     void show(const capture::TransactionSource& source, const QString& name,
-              const capture::Filter& filter = {});
+              const capture::Filter& filter = {}, std::optional<std::uint64_t> change = {});
     void clear();
     bool loading() const { return jobs_.busy(); }
     /// That which the tree holds now.
@@ -54,7 +54,7 @@ private:
 
     Item& item(const QModelIndex& index) const;
     void read(const capture::TransactionSource& source, const QString& name, const capture::Filter& filter,
-              std::uint64_t byte_limit);
+              std::optional<std::uint64_t> change, std::uint64_t byte_limit);
     void preview(const capture::TransactionSource& source, const QString& name);
     void take(const capture::TransactionSource& source, capture::OutlineNode root,
               const std::vector<int>& path);

@@ -124,9 +124,12 @@ void EventsTest::marks_a_gap_and_fetches_it_on_request() {
             "REPEAT('x', 60000) FROM (SELECT 1 id UNION SELECT 2 UNION SELECT 3) a, "
             "(SELECT 1 id UNION SELECT 2) b",
             id));
-    run("INSERT INTO orders (id) VALUES (5)");
-    ui_->view.open_transaction(server_.definition(), last_gtid().toStdString());
-    TRY_CONTAINS(ui_->current_path(), u"id = 5");
+    run("BEGIN; INSERT INTO orders (id) VALUES (50), (51); INSERT INTO orders (id) VALUES (52), (53); "
+        "COMMIT");
+    for (const int change : {0, 3, 1, 0}) {
+        ui_->view.open_transaction(server_.definition(), last_gtid().toStdString(), change);
+        TRY_CONTAINS(ui_->current_path(), u"id = %1"_s.arg(50 + change));
+    }
     QCOMPARE(ui_->listed(), 1);
     const QPoint erase_at = ui_->find<QPushButton>("eraseButton").pos();
 

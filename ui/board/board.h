@@ -96,8 +96,9 @@ Q_SIGNALS:
 
     void action_requested(relaylens::board::ServerAction action, relaylens::replication::ServerKey server);
     void connect_all_requested();
-    /// `place` is a GTID, FILE:POS or a time.
-    void transaction_requested(relaylens::replication::ServerKey server, const std::string& place);
+    /// `place` is a GTID, FILE:POS or a time. `change` counts its rows and statements before the one meant.
+    void transaction_requested(relaylens::replication::ServerKey server, const std::string& place,
+                               std::uint64_t change = 0);
     void mute_requested(relaylens::replication::ServerKey server, const std::string& code, bool muted);
 
 private:

@@ -74,6 +74,12 @@ QString caption_of(ServerAction action) {
                       Board::tr("Remove…")}[std::to_underlying(action)];
 }
 
+bool only_looks(ServerAction action) {
+    using enum ServerAction;
+    return std::ranges::contains(
+        std::array{WhyBehind, WhyStopped, ShowErrant, OpenEvents, ShowGtids, WeighWorkers}, action);
+}
+
 std::optional<trace::Question> question_for(ServerAction action, const Server& server) {
     using Kind = trace::Question::Kind;
     switch (action) {

@@ -9,6 +9,8 @@ namespace relaylens::board {
 /// What can be done with a server in its present state, the most likely first.
 std::vector<ServerAction> actions_for(const Board& board, const Server& server);
 QString caption_of(ServerAction action);
+/// Whether it leaves the watched servers and their logins as they are.
+bool only_looks(ServerAction action);
 /// Empty for an action that asks none.
 std::optional<trace::Question> question_for(ServerAction action, const Server& server);
 

@@ -137,9 +137,13 @@ struct ServerBook::State {
             std::move(on_failure));
     }
 
-    ServerDialog* open_dialog(const std::optional<ServerDefinition>& before) {
-        const QPointer dialog = new ServerDialog(before ? tr("Edit server") : tr("Add server"),
-                                                 before ? form_for(*before, settings) : ServerForm(), window);
+    ServerDialog* open_editor(const ServerDefinition& server) {
+        return open_dialog(tr("Edit server"), form_for(server, settings), server);
+    }
+
+    ServerDialog* open_dialog(const QString& title, const ServerForm& filled,
+                              const std::optional<ServerDefinition>& before = {}) {
+        const QPointer dialog = new ServerDialog(title, filled, window);
         QObject::connect(dialog, &ServerDialog::submitted, &book, [=, this](const ServerForm& form) {
             submit(
                 before, form,
@@ -252,15 +256,26 @@ bool ServerBook::is_saved(const ServerDefinition& server) const {
 }
 
 void ServerBook::add() {
-    state_->open_dialog(std::nullopt);
+    state_->open_dialog(tr("Add server"), {});
+}
+
+void ServerBook::add_recorded(const std::string& name, const std::string& address,
+                              const std::optional<ServerDefinition>& like) {
+    ServerForm form;
+    if (like)
+        form.choices = form_for(*like, settings()).choices;
+    form.choices.socket.clear();
+    form.choices.address = address;
+    form.choices.name = name == address ? "" : name;
+    state_->open_dialog(tr("Log in to %1").arg(theme::qt(name)), form);
 }
 
 void ServerBook::edit(const ServerDefinition& server) {
-    state_->open_dialog(server);
+    state_->open_editor(server);
 }
 
 void ServerBook::test(const ServerDefinition& server) {
-    state_->open_dialog(server)->test();
+    state_->open_editor(server)->test();
 }
 
 void ServerBook::ask_password(const ServerDefinition& server) {

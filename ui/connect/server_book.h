@@ -28,6 +28,10 @@ public:
 
     /// Opens the dialog for a new server.
     void add();
+    /// The same, for the server that a history knows by this name and address. It starts with the user,
+    /// bastion and TLS options of `like`, and never with its password.
+    void add_recorded(const std::string& name, const std::string& address,
+                      const std::optional<monitor::ServerDefinition>& like);
     /// Opens the dialog on a server, saved or not.
     void edit(const monitor::ServerDefinition& server);
     /// Opens the dialog and tests at once: the way to review and accept a changed certificate.

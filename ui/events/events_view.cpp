@@ -122,7 +122,7 @@ public:
             timer_.stop();
             return announce({});
         }
-        connect(log.get(), &OpenLog::found, list_card, &ListCard::reveal);
+        connect(log.get(), &OpenLog::found, &view_, std::bind_front(&Parts::reveal, this));
         connect(log.get(), &OpenLog::not_found, &view_,
                 [this](const QString& why) { list_card->report(why); });
         connect(log.get(), &OpenLog::index_replaced, &view_, [this](bool same_log) { list_anew(same_log); });
@@ -140,7 +140,8 @@ public:
         refresh();
     }
 
-    void go_to(std::string text) {
+    void go_to(std::string text, std::uint64_t change = 0) {
+        sought_change_ = change;
         // A GTID may be typed as it is shown, with its server's name.
         text = trimmed(text);
         for (const auto& [uuid, name] : server_names) {
@@ -253,7 +254,16 @@ private:
         list.restore_order(key, descending, reselecting_ ? serial : std::nullopt);
     }
 
+    void reveal(capture::Serial serial) {
+        pinned_ = {serial, std::exchange(sought_change_, 0)};
+        const auto shown = list_card->list().transaction_shown();
+        list_card->reveal(serial);
+        if (shown && shown->serial == serial)
+            inspect_again();
+    }
+
     void inspect_nothing() {
+        pinned_ = {};
         inspected_.reset();
         inspector_->clear();
         Q_EMIT view_.transaction_shown(nullptr, false);
@@ -263,9 +273,11 @@ private:
         const bool same = std::exchange(inspected_, transaction.place()) == transaction.place();
         if (std::exchange(reselecting_, false) && same)
             return;
+        const capture::Filter& filter = list_card->filter_edit().filter();
+        const bool pinned = pinned_.change > 0 && pinned_.serial == transaction.serial && filter.empty();
         inspector_->show_transaction(log->source_of(transaction),
-                                     list_card->list().transactions().name_of(transaction),
-                                     list_card->filter_edit().filter());
+                                     list_card->list().transactions().name_of(transaction), filter,
+                                     pinned ? std::optional(pinned_.change) : std::nullopt);
         Q_EMIT view_.transaction_shown(&transaction, !list_card->list().following() && !log->awaited());
     }
 
@@ -295,6 +307,12 @@ private:
     /// What the inspector shows, and whether the list is about to select it again in a new index.
     std::optional<capture::FilePosition> inspected_;
     bool reselecting_ = false;
+    /// The change to open at: while its transaction is sought, and once that is found.
+    std::uint64_t sought_change_ = 0;
+    struct {
+        capture::Serial serial{};
+        std::uint64_t change = 0;
+    } pinned_;
     QTimer timer_;
 };
 
@@ -343,11 +361,12 @@ void EventsView::open_server(const monitor::ServerDefinition& server) {
     Q_EMIT opened();
 }
 
-void EventsView::open_transaction(const monitor::ServerDefinition& server, const std::string& place) {
+void EventsView::open_transaction(const monitor::ServerDefinition& server, const std::string& place,
+                                  std::uint64_t change) {
     if (!parts_->shows(server))
         parts_->show_server(server);
     parts_->list_card->list().set_following(false);
-    parts_->go_to(place);
+    parts_->go_to(place, change);
     Q_EMIT opened();
 }
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace relaylens::capture {
@@ -49,8 +50,10 @@ public:
     /// Starts to stream from `server`, unless it is the one being streamed.
     void open_server(const monitor::ServerDefinition& server);
     /// Selects a transaction of `server`, fetching it unless it is cached. It starts no stream. `place` is a
-    /// GTID of MySQL or MariaDB, a time or FILE:POS.
-    void open_transaction(const monitor::ServerDefinition& server, const std::string& place);
+    /// GTID of MySQL or MariaDB, a time or FILE:POS. `change` counts the rows and statements before the one
+    /// to select.
+    void open_transaction(const monitor::ServerDefinition& server, const std::string& place,
+                          std::uint64_t change = 0);
     /// Selects a transaction of what is open, if anything is.
     void go_to(const std::string& place);
     /// Binlogs, relay logs, index files or folders.

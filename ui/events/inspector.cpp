@@ -141,8 +141,8 @@ void Inspector::show_history() {
 }
 
 void Inspector::show_transaction(const capture::TransactionSource& source, const QString& name,
-                                 const capture::Filter& filter) {
-    outline_.show(source, name, filter);
+                                 const capture::Filter& filter, std::optional<std::uint64_t> change) {
+    outline_.show(source, name, filter, change);
 }
 
 void Inspector::clear() {

@@ -27,7 +27,7 @@ public:
     explicit Inspector(QWidget* parent = nullptr);
 
     void show_transaction(const capture::TransactionSource& source, const QString& name,
-                          const capture::Filter& filter);
+                          const capture::Filter& filter, std::optional<std::uint64_t> change);
     void clear();
     /// Whether the panes still lack what was last asked for.
     bool loading() const { return outline_.loading() || detail_jobs_.busy(); }

@@ -69,8 +69,9 @@ TransactionCard::TransactionCard(board::Board& board, const trace::Logins& login
     connect(changes_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &TransactionCard::show_line);
     connect(open_, &QPushButton::clicked, this, [this] {
-        Q_EMIT board_.transaction_requested(answer_->lead->server,
-                                            list_->line(changes_->currentIndex().row()).transaction->place());
+        const auto& [transaction, change] = list_->line(changes_->currentIndex().row());
+        Q_EMIT board_.transaction_requested(answer_->lead->server, transaction->place(),
+                                            change ? change->number : 0);
     });
 }
 

@@ -6,8 +6,29 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace relaylens::trace {
 using Kind = Question::Kind;
+
+namespace {
+
+/// Of the first table that lacks them, unless that is said already.
+void explain_missing_names(Answer& answer) {
+    for (const Excerpt& transaction : answer.transactions) {
+        for (const Change& change : transaction.changes) {
+            if (!change.row || change.row->table()->names != binlog::NameOrigin::None)
+                continue;
+            const std::string& reason = change.row->table()->definition_problem;
+            if (std::ranges::none_of(answer.evidence,
+                                     [&](const auto& line) { return line.contains(reason); }))
+                answer.evidence.push_back(fmt::format("No column names for {}: {}.", change.table, reason));
+            return;
+        }
+    }
+}
+
+} // namespace
 
 std::string wording_of(const Question& question, const Inquiry& inquiry) {
     const auto* server = inquiry.moment->find(question.server);
@@ -81,11 +102,16 @@ Answer first_answer(const Inquiry& inquiry) {
     return answer;
 }
 
-Answer full_answer(const Inquiry& inquiry, const std::stop_token& stop) {
-    Answer answer = first_answer(inquiry);
-    if (!answer.lead)
-        return answer;
+Answer full_answer(const Inquiry& asked, const std::stop_token& stop) {
+    Answer answer = first_answer(asked);
     try {
+        const bool stopped =
+            asked.question.kind == Kind::Stopped && asked.channel() && asked.server()->status;
+        const Inquiry inquiry = stopped ? at_first_hand(asked, stop) : asked;
+        if (inquiry.moment != asked.moment)
+            answer = first_answer(inquiry);
+        if (!answer.lead)
+            return answer;
         if (inquiry.question.kind == Kind::Behind)
             finish_behind(inquiry, answer, stop);
         else if (inquiry.question.kind == Kind::Stopped)
@@ -95,6 +121,7 @@ Answer full_answer(const Inquiry& inquiry, const std::stop_token& stop) {
     } catch (const Error& failure) {
         answer.problem = failure.what();
     }
+    explain_missing_names(answer);
     return answer;
 }
 

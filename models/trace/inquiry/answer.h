@@ -61,6 +61,6 @@ bool outdates(const Inquiry& now, const Inquiry& answered);
 /// What the snapshot alone tells, at once.
 Answer first_answer(const Inquiry& inquiry);
 /// With the transactions, fetched from the servers. It blocks, and throws only Cancelled.
-Answer full_answer(const Inquiry& inquiry, const std::stop_token& stop);
+Answer full_answer(const Inquiry& asked, const std::stop_token& stop);
 
 } // namespace relaylens::trace

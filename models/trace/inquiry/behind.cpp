@@ -57,7 +57,7 @@ void follow_lag(const Inquiry& inquiry, Answer& answer) {
     }
 }
 
-/// For a moment at which nothing looked into the lag. An undecided result leaves the answer as it is.
+/// For a moment at which nothing looked into the lag. An undecided result leaves the sentence as it is.
 void diagnose_afterwards(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop) {
     const auto& channel = *inquiry.channel();
     const auto source = inquiry.logins(*channel.source), replica = inquiry.logins(inquiry.question.server);
@@ -68,6 +68,10 @@ void diagnose_afterwards(const Inquiry& inquiry, Answer& answer, const std::stop
     const auto diagnosis = monitor::diagnose_past(*source, *replica, {time - lag, time, time, lag}, stop);
     if (diagnosis.cause)
         adopt(diagnosis, inquiry, answer);
+    else
+        answer.evidence.insert(answer.evidence.begin(),
+                               "The binlog shows none either. A lock on the replica or a slow network "
+                               "would leave no trace there.");
 }
 
 void link_upstream(const Inquiry& inquiry, Answer& answer) {

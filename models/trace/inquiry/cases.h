@@ -15,6 +15,9 @@ std::string wording_of(const Question& question, const Inquiry& inquiry);
 void begin_behind(const Inquiry& inquiry, Answer& answer);
 void finish_behind(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop);
 
+/// A recorder cuts errors short, as they quote rows. For its present moment, this has what the replica
+/// says now; any other inquiry comes back as it is. Throws Error.
+Inquiry at_first_hand(const Inquiry& inquiry, const std::stop_token& stop);
 void begin_stopped(const Inquiry& inquiry, Answer& answer);
 void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop);
 

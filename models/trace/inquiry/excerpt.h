@@ -40,6 +40,7 @@ struct Change {
     std::string sql;     ///< The statement, also that behind a row if the server logs it.
     std::vector<Field> fields;
     std::optional<KeptRow> row;
+    std::uint64_t number = 0; ///< How many changes of its transaction come before it.
     bool in_failing_event = false;
     bool after_gap = false; ///< Rows that are not kept, or statements, come before it.
     std::string trouble;    ///< Why it cannot be applied, where that is known.

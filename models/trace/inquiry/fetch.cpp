@@ -73,9 +73,9 @@ public:
         Excerpt& excerpt = excerpts.back();
         if (auto change = change_of(statement.query)) {
             const bool ddl = statement.query.kind == binlog::QueryKind::Ddl;
-            ++(upkeep ? excerpt.upkeep : ddl ? excerpt.ddl : excerpt.statements);
             if (has_room())
                 keep(std::move(*change));
+            ++(upkeep ? excerpt.upkeep : ddl ? excerpt.ddl : excerpt.statements);
             gap_ = true;
         }
     }
@@ -93,6 +93,7 @@ private:
     bool has_room() const { return failing_ || excerpts.back().changes.size() < Excerpt::most_changes; }
 
     Change& keep(Change change) {
+        change.number = excerpts.back().change_count();
         change.in_failing_event = failing_;
         change.after_gap = gap_;
         return excerpts.back().changes.emplace_back(std::move(change));

@@ -1,5 +1,6 @@
 #include "models/base/text.h"
 #include "models/mysql/applier_probe.h"
+#include "models/mysql/poller.h"
 #include "models/replication/repair_sql.h"
 #include "models/report/sql/literal.h"
 #include "models/trace/inquiry/cases.h"
@@ -19,6 +20,11 @@ ApplierFault fault_of(const Inquiry& inquiry) {
     return replication::applier_fault(inquiry.channel()->status, *inquiry.server()->status);
 }
 
+/// From a history, which keeps too little to find the row or to spell a repair.
+bool is_second_hand(const Inquiry& inquiry) {
+    return inquiry.server()->status->received == Instant();
+}
+
 const replication::Finding* finding_of(const Inquiry& inquiry) {
     const auto& findings = inquiry.moment->findings;
     const auto found = std::ranges::find_if(
@@ -33,9 +39,10 @@ std::string start_applier_sql(const Inquiry& inquiry) {
 /// For when the rows to put right are not known.
 Repair mend_by_hand(const Inquiry& inquiry) {
     return {.title = "Remove the cause, then start the applier",
-            .consequence = "Nothing is lost. Make the change with sql_log_bin = 0, or it becomes errant.",
+            .consequence = "Nothing is lost. Make the change outside the binlog, or it becomes errant.",
             .run_on = inquiry.question.server,
-            .sql = start_applier_sql(inquiry)};
+            .sql = replication::unlogged_sql(*inquiry.server()->status, "-- Here, remove the cause.\n") +
+                   start_applier_sql(inquiry)};
 }
 
 /// `failed` is null until the transaction has been read.
@@ -65,7 +72,7 @@ std::vector<Conflict> find_conflicts(const Inquiry& inquiry, const ApplierFault&
     Excerpt& excerpt = answer.transactions.front();
     const bool about_rows =
         fault.code == replication::duplicate_key_error || fault.code == replication::missing_row_error;
-    if (about_rows && !inquiry.is_past()) {
+    if (about_rows && !inquiry.is_past() && !is_second_hand(inquiry)) {
         try {
             const auto replica = mysql::connect_gently(inquiry.login_of(inquiry.question.server), stop);
             if (auto conflicts = conflicts_on(*replica, fault, excerpt); !conflicts.empty())
@@ -126,6 +133,23 @@ void link_errant(const Inquiry& inquiry, const Conflict& conflict, Answer& answe
 
 } // namespace
 
+Inquiry at_first_hand(const Inquiry& inquiry, const std::stop_token& stop) {
+    const auto login = inquiry.logins(inquiry.question.server);
+    if (!is_second_hand(inquiry) || inquiry.is_past() || !login)
+        return inquiry;
+    auto snapshot = std::make_shared<replication::Snapshot>(*inquiry.moment);
+    Server& replica = *std::ranges::find(snapshot->servers, inquiry.question.server, &Server::key);
+    replica.status = mysql::Poller(*login, stop).poll();
+    for (auto& channel : replica.channels) {
+        const auto& polled = replica.status->channels;
+        if (const auto same =
+                std::ranges::find(polled, channel.status.name, &replication::ChannelStatus::name);
+            same != polled.end())
+            channel.status = *same;
+    }
+    return {inquiry.question, snapshot, snapshot, inquiry.logins};
+}
+
 void begin_stopped(const Inquiry& inquiry, Answer& answer) {
     const auto& channel = *inquiry.channel();
     if (channel.status.applier != replication::ThreadState::Error) {
@@ -138,19 +162,26 @@ void begin_stopped(const Inquiry& inquiry, Answer& answer) {
     answer.severity = replication::Severity::Critical;
     answer.sentence =
         finding ? finding->summary : fmt::format("Its applier failed with error {}.", fault.code);
-    answer.evidence = {fmt::format("Error {}: {}", fault.code, fault.message)};
+    if (!fault.message.empty())
+        answer.evidence = {fmt::format("Error {}: {}", fault.code, fault.message)};
+    else if (finding && !finding->evidence.empty())
+        answer.evidence = {finding->evidence.front()};
     answer.caption = "Failing transaction";
 
     // MariaDB's GTID is inferred, so there the position is better.
-    const std::string gtid = inquiry.is_past() && finding ? finding->gtids : fault.gtid;
-    const bool by_position = !inquiry.is_past() && !channel.status.applied.file.empty() &&
+    const bool first_hand = !inquiry.is_past() && !is_second_hand(inquiry);
+    const std::string gtid = !first_hand && finding ? finding->gtids : fault.gtid;
+    const bool by_position = first_hand && !channel.status.applied.file.empty() &&
                              (gtid.empty() || (inquiry.server()->status->settings->mariadb &&
                                                channel.source && inquiry.logins(*channel.source)));
     if (by_position || !gtid.empty())
         answer.lead = lead_to(by_position ? channel.status.applied.text() : gtid, inquiry);
     if (!answer.lead)
         answer.problem = "The replica's status does not say which transaction failed.";
-    if (!inquiry.is_past())
+    if (!first_hand && !inquiry.is_past())
+        answer.evidence.push_back(
+            fmt::format("The failing row and the repairs take a login to {}.", inquiry.server()->name));
+    if (first_hand)
         answer.repairs = {mend_by_hand(inquiry),
                           skip(inquiry, nullptr),
                           {.title = "Rebuild the replica",
@@ -184,9 +215,12 @@ void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_toke
             (conflict.duplicate ? "already on " : "missing on ") + name;
     const Conflict& first = conflicts.front();
     const Change& failing = excerpt.changes[answer.first_change = first.change];
-    answer.sentence =
-        fmt::format("{} {} row in {} with {}.", name, first.duplicate ? "already has a" : "has no",
-                    failing.table, key_text(first, failing));
+    // The other columns of the replica's row are its own, so only the error can say what they share.
+    const std::string key = first.duplicate && first.key.empty()
+                                ? printable(fmt::format("'{}' for the key {}", fault.entry, fault.index))
+                                : key_text(first, failing);
+    answer.sentence = fmt::format("{} {} row in {} with {}.", name,
+                                  first.duplicate ? "already has a" : "has no", failing.table, key);
     if (has_errant(*inquiry.server()))
         link_errant(inquiry, first, answer, stop);
     if (!answer.repairs.empty())

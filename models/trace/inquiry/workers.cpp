@@ -31,10 +31,14 @@ std::string recent_place(const Inquiry& inquiry, replication::ServerKey key) {
     return replication::LogPosition{status.binlog_end.file, mysql::first_event_offset}.text();
 }
 
-replication::LogicalClock read_clock(monitor::TransactionTally& log, WorkersOutlook& outlook) {
+/// The first transaction, and those after it that were committed by `until`.
+replication::LogicalClock read_clock(monitor::TransactionTally& log, WallTime until,
+                                     WorkersOutlook& outlook) {
     constexpr std::uint64_t most_bytes = 32 << 20;
     replication::LogicalClock clock;
     for (const auto* next = log.next(most_bytes); next && clock.size() < most_clocked;) {
+        if (clock.size() > 0 && next->time > until)
+            break;
         const binlog::GtidEvent gtid = next->gtid;
         outlook.to = next->time;
         if (clock.size() == 0)
@@ -108,7 +112,9 @@ WorkersOutlook workers_outlook(const Inquiry& inquiry, const std::string& start,
     monitor::TransactionTally log(login, position, stop);
 
     WorkersOutlook outlook{.workers = std::max(inquiry.server()->status->settings->applier_workers, 1U)};
-    const auto clock = read_clock(log, outlook);
+    // What was written after a past moment was no part of its backlog.
+    const bool past_backlog = inquiry.is_past() && !start.empty();
+    const auto clock = read_clock(log, past_backlog ? inquiry.moment->time : WallTime::max(), outlook);
     const auto source = inquiry.name_of(*channel->source);
     if (clock.size() == 0)
         throw Error(fmt::format("{} has logged nothing from {} on.", source, position.text()));

@@ -117,6 +117,7 @@ protected:
         ASSERT_EQ(answer.problem, "");
         EXPECT_EQ(answer.sentence, "db2 already has a row in s.t with id = 11.");
         EXPECT_EQ(opened_change(answer).fields.at(2).on_replica, "mine");
+        EXPECT_EQ(opened_change(answer).number, 2U);
         EXPECT_THAT(
             answer.repairs.at(1).consequence,
             HasSubstr("4 rows inserted into s.t, 1 row inserted into s.log and 1 row updated in s.t"));
@@ -153,7 +154,9 @@ protected:
         const Answer answer = full_answer(inquiry, {});
         ASSERT_EQ(answer.problem, "");
         EXPECT_THAT(opened_change(answer).subject, StartsWith("@1 = 11"));
-        EXPECT_THAT(answer.evidence, Contains(HasSubstr("SELECT on s.t")));
+        EXPECT_THAT(answer.sentence,
+                    MatchesRegex("db2 already has a row in s.t with '11' for the key .*PRIMARY."));
+        EXPECT_THAT(answer.evidence, Contains(HasSubstr("GRANT SELECT ON `s`.* TO 'no_select'")).Times(1));
         EXPECT_THAT(answer.repairs.front().sql, Not(HasSubstr("DELETE")));
     }
 
@@ -165,6 +168,22 @@ protected:
         EXPECT_EQ(answer.sentence, "db2 already has a row in s.t with email = taken@x.");
         run(answer.repairs.at(0));
         expect_all_well();
+    }
+
+    void what_is_left_to_the_user_may_be_written_in_its_place() {
+        for (const bool from_finding : {true, false}) {
+            write_on_replica("INSERT INTO s.log VALUES (90)", false);
+            source_->query("INSERT INTO s.log VALUES (90)");
+            const Inquiry inquiry = inquiry_once(Kind::Stopped, "applier-error");
+            Repair repair = first_answer(inquiry).repairs.at(0);
+            if (from_finding)
+                repair.sql =
+                    std::ranges::find(inquiry.moment->findings, "applier-error", &replication::Finding::code)
+                        ->repair_sql;
+            run({.sql = repair.sql.insert(repair.sql.find("-- Here"), "DELETE FROM s.log WHERE n = 90;\n")});
+            source_->query("DELETE FROM s.log WHERE n = 90");
+            expect_all_well();
+        }
     }
 
     void missing_rows_are_inserted() {
@@ -216,6 +235,7 @@ protected:
         source_->query("INSERT INTO s.wide (id) VALUES " + rows);
         const Answer answer = why_stopped();
         EXPECT_EQ(answer.sentence, "db2 already has a row in s.wide with id = 2500.");
+        EXPECT_EQ(opened_change(answer).number, 2499U);
         run(answer.repairs.at(0));
         expect_all_well();
     }
@@ -372,6 +392,14 @@ protected:
             std::holds_alternative<gtid::Gtid>(head.gtid.id) && GetParam() != demo::Flavour::Mysql57;
         ASSERT_THAT(delays.after, SizeIs(stamped ? 1 : 0)) << delays.problem;
         EXPECT_THAT(delays.after, Each(Pair(_, AllOf(Gt(200ms), Lt(wall_now() - head.time)))));
+
+        source_->query(
+            "SET timestamp = UNIX_TIMESTAMP() + 2; UPDATE s.t SET note = 'afterwards' WHERE id = 2");
+        expect_all_well();
+        Inquiry past = inquiry;
+        past.live = watch_->next();
+        EXPECT_THAT(workers_outlook(past, backlog_start(past, answer), {}).basis,
+                    HasSubstr("2 transactions of db1"));
     }
 
     ReservedPort nobody_;
@@ -401,6 +429,7 @@ TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {
     ASSERT_NO_FATAL_FAILURE(duplicates_are_deleted());
     ASSERT_NO_FATAL_FAILURE(a_duplicate_of_a_second_key_is_deleted());
     ASSERT_NO_FATAL_FAILURE(rows_that_the_transaction_changes_are_not_in_its_way());
+    ASSERT_NO_FATAL_FAILURE(what_is_left_to_the_user_may_be_written_in_its_place());
     ASSERT_NO_FATAL_FAILURE(missing_rows_are_inserted());
     ASSERT_NO_FATAL_FAILURE(a_row_far_into_a_transaction_is_found());
     ASSERT_NO_FATAL_FAILURE(a_replica_without_the_key_is_not_scanned());

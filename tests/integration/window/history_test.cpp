@@ -58,7 +58,7 @@ private Q_SLOTS:
     }
 
     void a_recorder_is_followed_from_its_start_to_its_end() {
-        const Operator user({.history_file = file()});
+        Operator user({.history_file = file()});
         EVENTUALLY(says(user, u"Watch MySQL replication"));
 
         history::Writer writer(file());
@@ -73,7 +73,10 @@ private Q_SLOTS:
         fleet.set_lag(2, 42s);
         EVENTUALLY(user.highest_charted("db2") == 42s);
         click_button(find<overview::DetailsPanel>(user.window), "Events");
-        EVENTUALLY(says(user, u"connected to no server"));
+        QVERIFY(find<QDialog>(user.window).windowTitle().startsWith(u"Log in to db"));
+        click_button(find<QDialog>(user.window), "Cancel");
+        click_menu(user.window, "Servers", "Edit…");
+        EVENTUALLY(says(user, u"cannot change what is watched"));
 
         recorder.stop();
         EVENTUALLY(says(user, u"The recorder has written nothing") && says(user, u"The past: "));

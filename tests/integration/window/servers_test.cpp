@@ -13,6 +13,7 @@
 #include <QLineEdit>
 #include <QSplitter>
 #include <QTableView>
+#include <QTreeView>
 
 #include <csignal>
 
@@ -248,6 +249,53 @@ private Q_SLOTS:
         QVERIFY(text_in(reader.window).contains(u"The past: "));
         QVERIFY(reader.window.board().live().servers.empty());
         EVENTUALLY(!reader.charted(replica_->address()).empty());
+    }
+
+    void a_window_that_follows_a_recorder_gets_to_the_failing_row() {
+        const auto file = *home_ / "service.db";
+        const ChildProcess recorder(
+            home_->relaylens({"record", "--history", file, "--interval=200ms", "--defaults-file",
+                              source_->monitor_option_file(), source_->address(), replica_->address()}));
+        wait_until_caught_up(*replica_, *source_);
+        replica_->query("SET sql_log_bin = 0; INSERT INTO d.t VALUES (903)");
+        source_->query(
+            "BEGIN; INSERT INTO d.t VALUES (901); INSERT INTO d.t VALUES (902), (903), (904); COMMIT");
+        const auto login = source_->monitor_login();
+        const auto open_the_row = [](Operator& user) {
+            EVENTUALLY(text_in(user.window).contains(u"already has a row in d.t with id = 903"));
+            click_button(user.window, "Open in Events");
+            const auto& tree = find<QTreeView>(user.window, "eventTree");
+            EVENTUALLY(tree.currentIndex().data().toString() == u"id = 903");
+        };
+        {
+            Operator user({.history_file = file});
+            EVENTUALLY(!user.window.board().live().findings.empty());
+            click_button(user.finding("applier-error"), "Show the row");
+            QCOMPARE(find<QLineEdit>(user.window, "address").text(), qt(source_->address()));
+            fill_in(user, {{"address", unlogged_->address()},
+                           {"user", login.user},
+                           {"password", unlogged_->monitor_login().password}});
+            EVENTUALLY(text_in(user.window).contains(u"is another server than the recorder's"));
+            click_button(user.window, "Overview");
+            click_button(user.finding("applier-error"), "Show the row");
+            fill_in(user, {{"user", login.user}, {"password", login.password}});
+            EVENTUALLY(text_in(user.window).contains(u"It has 4 rows inserted into d.t"));
+            QCOMPARE(find<QLineEdit>(user.window, "address").text(), qt(replica_->address()));
+            QVERIFY(!text_in(user.window).contains(u"START "));
+            fill_in(user, {{"password", replica_->monitor_login().password}});
+            open_the_row(user);
+            QCOMPARE(user.window.board().live().interval, 200ms);
+        }
+        monitor::change_settings([&](monitor::Settings& settings) {
+            settings.discovery.allowed.emplace_back(replica_->address());
+            settings.servers = {{.name = "mine",
+                                 .address = source_->socket(),
+                                 .defaults_file = source_->monitor_option_file()}};
+        });
+        Operator user({.history_file = file, .saved_servers = false});
+        EVENTUALLY(!user.window.board().live().findings.empty());
+        click_button(user.finding("applier-error"), "Show the row");
+        open_the_row(user);
     }
 
     void the_program_refuses_wrong_usage() {

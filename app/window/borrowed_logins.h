@@ -1,0 +1,59 @@
+#pragma once
+
+#include "models/monitor/monitor.h"
+#include "ui/board/board.h"
+#include "ui/connect/server_book.h"
+
+#include <atomic>
+
+namespace relaylens::window {
+
+/// For a window that shows another program's history. At the first request for a binlog it logs in to the
+/// saved servers, or asks for a login, and then repeats the request. A login is matched to a recorded server
+/// by identity, since the recorder's addresses may lead elsewhere from here.
+class BorrowedLogins : public QObject {
+    Q_OBJECT
+
+public:
+    BorrowedLogins(board::Board& board, QWidget* window, std::filesystem::path settings_file);
+
+    void start() { active_ = true; }
+    void stop();
+
+    /// Any thread may call these two.
+    bool active() const { return active_; }
+    std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const;
+
+Q_SIGNALS:
+    /// Plain text; empty once it is over.
+    void problem(const QString& message);
+
+private:
+    using Definitions = std::map<board::ServerKey, monitor::ServerDefinition>;
+
+    struct Request {
+        board::Server server;
+        std::function<void()> repeat;
+        bool asked_user = false;
+    };
+
+    void need(std::optional<board::ServerKey> key, std::function<void()> repeat);
+    void need_for(const trace::Question& question);
+    void add(const monitor::ServerDefinition& server);
+    void replace(const monitor::ServerDefinition& before, const monitor::ServerDefinition& after);
+    void match();
+    void pursue(const replication::Snapshot& polled);
+    void ask_user(const replication::Snapshot& polled);
+
+    board::Board& board_;
+    connect::ServerBook book_;
+    std::atomic<bool> active_ = false;
+    std::atomic<std::shared_ptr<const Definitions>> matched_ = std::make_shared<const Definitions>();
+    std::optional<Request> request_;
+    monitor::SnapshotPtr polled_ = std::make_shared<const replication::Snapshot>();
+    bool loaded_ = false;
+    std::optional<board::ServerKey> newest_; ///< The monitor's key of the login that was last added.
+    std::optional<monitor::Monitor> monitor_;
+};
+
+} // namespace relaylens::window

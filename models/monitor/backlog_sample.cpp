@@ -1,7 +1,7 @@
 #include "models/monitor/backlog_sample.h"
 
 #include "models/monitor/transaction_tally.h"
-#include "models/replication/commit_stamps.h"
+#include "models/replication/lag/commit_stamps.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/mysql/connection_options.h"
-#include "models/replication/inquiry.h"
+#include "models/replication/causes/inquiry.h"
 
 namespace relaylens::monitor {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/monitor/server_definition.h"
-#include "models/replication/dating.h"
+#include "models/replication/lag/dating.h"
 
 #include <functional>
 #include <future>

@@ -2,7 +2,7 @@
 
 #include "models/monitor/backlog_sample.h"
 #include "models/monitor/transaction_tally.h"
-#include "models/mysql/applier_probe.h"
+#include "models/mysql/probe/applier_probe.h"
 
 #include <fmt/format.h>
 

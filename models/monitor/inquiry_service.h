@@ -2,7 +2,7 @@
 
 #include "models/monitor/dating_service.h"
 #include "models/mysql/connection.h"
-#include "models/replication/inquiry.h"
+#include "models/replication/causes/inquiry.h"
 
 namespace relaylens::monitor {
 

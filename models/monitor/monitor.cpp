@@ -4,7 +4,7 @@
 #include "models/monitor/inquiry_service.h"
 #include "models/monitor/server_watcher.h"
 #include "models/readiness/advice.h"
-#include "models/replication/analyst.h"
+#include "models/replication/analysis/analyst.h"
 
 #include <algorithm>
 #include <ranges>

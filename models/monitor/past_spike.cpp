@@ -2,8 +2,8 @@
 
 #include "models/capture/locate.h"
 #include "models/monitor/transaction_tally.h"
-#include "models/mysql/applier_probe.h"
-#include "models/replication/spike_rules.h"
+#include "models/mysql/probe/applier_probe.h"
+#include "models/replication/causes/spike_rules.h"
 
 #include <fmt/format.h>
 

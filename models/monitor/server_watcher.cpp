@@ -1,6 +1,6 @@
 #include "models/monitor/server_watcher.h"
 
-#include "models/mysql/poller.h"
+#include "models/mysql/probe/poller.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/capture/statement_tables.h"
-#include "models/mysql/applier_probe.h"
+#include "models/mysql/probe/applier_probe.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "models/binlog/decoder.h"
 #include "models/mysql/binlog_dump.h"
-#include "models/replication/backlog.h"
+#include "models/replication/causes/backlog.h"
 
 namespace relaylens::monitor {
 

@@ -1,1 +1,1 @@
-relaylens_library(mysql USES relaylens_base relaylens_binlog relaylens_gtid relaylens_readiness PkgConfig::mysqlclient PkgConfig::openssl)
+relaylens_library(mysql USES relaylens_base relaylens_binlog relaylens_gtid relaylens_replication PkgConfig::mysqlclient PkgConfig::openssl)

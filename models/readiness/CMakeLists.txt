@@ -1,1 +1,1 @@
-relaylens_library(readiness USES relaylens_replication)
+relaylens_library(readiness USES relaylens_rules relaylens_replication)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/replication/checks.h"
-#include "models/replication/finding_tracker.h"
+#include "models/replication/rules/finding_tracker.h"
 
 namespace relaylens::readiness {
 

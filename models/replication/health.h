@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/replication/graph.h"
 
 namespace relaylens::replication {
 
@@ -12,5 +12,10 @@ Duration lag_beyond(const Lag& lag, Duration delay);
 
 /// Gives the server and its channels their health.
 void assess_health(Server& server, const LagThresholds& thresholds);
+
+/// Whether rules about its own state apply to it.
+inline bool is_examined(const Server& server) {
+    return is_answering(server) && !server.alias_of;
+}
 
 } // namespace relaylens::replication

@@ -1,5 +1,5 @@
-#include "models/replication/lag_case.h"
-#include "models/replication/spike_rules.h"
+#include "models/replication/causes/lag_case.h"
+#include "models/replication/causes/spike_rules.h"
 #include "tests/replication/lagging.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/cause_rules.h"
+#include "models/replication/causes/cause_rules.h"
 
 namespace relaylens::replication {
 

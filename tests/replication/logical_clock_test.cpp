@@ -1,4 +1,4 @@
-#include "models/replication/logical_clock.h"
+#include "models/replication/causes/logical_clock.h"
 
 #include <gmock/gmock.h>
 

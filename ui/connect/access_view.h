@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/mysql/access_check.h"
+#include "models/mysql/probe/access_check.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
 #include "models/trace/inquiry/delays.h"
 
 #include "models/mysql/missing_transaction.h"
-#include "models/replication/commit_stamps.h"
 #include "models/replication/graph.h"
+#include "models/replication/lag/commit_stamps.h"
 #include "models/replication/progress.h"
 
 #include <algorithm>

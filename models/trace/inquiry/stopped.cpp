@@ -1,6 +1,6 @@
 #include "models/base/text.h"
-#include "models/mysql/applier_probe.h"
-#include "models/mysql/poller.h"
+#include "models/mysql/probe/applier_probe.h"
+#include "models/mysql/probe/poller.h"
 #include "models/replication/repair_sql.h"
 #include "models/report/sql/literal.h"
 #include "models/trace/inquiry/cases.h"

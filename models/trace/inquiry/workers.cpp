@@ -3,7 +3,7 @@
 #include "models/base/text.h"
 #include "models/capture/locate.h"
 #include "models/monitor/transaction_tally.h"
-#include "models/replication/logical_clock.h"
+#include "models/replication/causes/logical_clock.h"
 
 #include <fmt/format.h>
 

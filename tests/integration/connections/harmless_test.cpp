@@ -1,6 +1,6 @@
 #include "app/demo/replication.h"
 #include "models/base/text.h"
-#include "models/mysql/access_check.h"
+#include "models/mysql/probe/access_check.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/wait_until.h"

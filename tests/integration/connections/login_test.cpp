@@ -1,6 +1,6 @@
 #include "models/base/text.h"
 #include "models/monitor/secrets.h"
-#include "models/mysql/access_check.h"
+#include "models/mysql/probe/access_check.h"
 #include "tests/integration/connections/shared_servers.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-#include "models/mysql/status_results.h"
+#include "models/mysql/probe/status_results.h"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,1 @@
+relaylens_library(mysql_probe USES relaylens_causes relaylens_mysql relaylens_readiness)

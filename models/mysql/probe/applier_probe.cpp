@@ -1,0 +1,327 @@
+#include "models/mysql/probe/applier_probe.h"
+
+#include "models/base/sql_quoting.h"
+#include "models/mysql/probe/poll_statements.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace relaylens::mysql {
+namespace {
+
+using replication::LockHolder;
+using replication::LockWait;
+using replication::Privilege;
+
+constexpr std::size_t most_holders = 10;
+/// Of a lock table. A result that long may lack the root of a chain, and is not used.
+constexpr std::size_t most_lock_rows = 5000;
+
+std::uint64_t count_in(const Cell& cell) {
+    return parse_number<std::uint64_t>(cell.value_or("")).value_or(0);
+}
+
+bool has_data_dictionary(const ServerVersion& version) {
+    return !version.mariadb && version.number >= 80000;
+}
+
+class ApplierProbe {
+public:
+    ApplierProbe(Connection& replica, const replication::Inquiry& inquiry)
+        : replica_(replica), inquiry_(inquiry), missing_(inquiry.replica->missing_grants) {}
+
+    replication::ApplierView run() {
+        const bool sees_all = !missing_.contains(Privilege::Process);
+        if (!sees_all)
+            note_grant("Who holds a lock on the replica cannot be seen.", Privilege::Process);
+        find_threads();
+        if (threads_.empty()) {
+            // The status shows this much to any account.
+            if (const auto kind = replication::awaited_lock(inquiry_.status.applier_activity); !kind.empty())
+                view_.waits.push_back({.kind = std::string(kind)});
+            return std::move(view_);
+        }
+        view_.sees_locks = true;
+        if (sees_all)
+            read_transactions();
+        if (!sees_all || std::ranges::any_of(transactions_, &Transaction::waits))
+            read_row_waits();
+        if (const auto waiting =
+                std::ranges::find_if_not(threads_, &std::string_view::empty, &Thread::awaited);
+            waiting != threads_.end())
+            read_metadata_waits(waiting->connection);
+        for (const auto& thread : threads_)
+            examine(thread);
+        if (!of_this_channel_ && !inquiry_.alone && !view_.waits.empty())
+            return {.notes = {"An applier waits for a lock, but the server does not say of which channel."}};
+        return std::move(view_);
+    }
+
+private:
+    struct Thread {
+        std::uint64_t connection = 0;
+        std::string state;
+        std::string gtid;
+
+        std::string_view awaited() const { return replication::awaited_lock(state); }
+    };
+
+    struct Transaction {
+        std::string id;
+        std::uint64_t connection = 0;
+        bool waits = false;
+        Duration age{};
+        std::uint64_t rows_changed = 0;
+    };
+
+    void note_grant(std::string_view problem, Privilege privilege) {
+        view_.notes.push_back(
+            fmt::format("{} {}", problem, grant_for(privilege, *inquiry_.replica->settings)));
+    }
+
+    /// Empty if the account may not read it.
+    std::optional<Result> query_if_allowed(std::string_view sql) {
+        try {
+            return replica_.query(sql);
+        } catch (const ServerError& error) {
+            if (!error.access_denied())
+                throw;
+            return std::nullopt;
+        }
+    }
+
+    void find_threads() {
+        std::optional<Result> found;
+        if (!replica_.version().mariadb) {
+            found = query_if_allowed(fmt::format(
+                "SELECT processlist_id, processlist_state, gtid FROM (SELECT thread_id, {0} gtid FROM "
+                "performance_schema.replication_applier_status_by_worker WHERE channel_name = {1} UNION ALL "
+                "SELECT thread_id, '' FROM performance_schema.replication_applier_status_by_coordinator "
+                "WHERE "
+                "channel_name = {1}) applier JOIN performance_schema.threads USING (thread_id)",
+                has_data_dictionary(replica_.version()) ? "applying_transaction" : "last_seen_transaction",
+                sql_string(inquiry_.status.name)));
+            of_this_channel_ = found && !found->rows.empty();
+        }
+        if (!of_this_channel_)
+            found = replica_.query("SELECT id, state, '' FROM information_schema.processlist WHERE user = "
+                                   "'system user' AND command NOT IN ('Slave_IO', 'Daemon')");
+        for (const auto& row : found->rows) {
+            const auto gtid = row.at(2).value_or("");
+            threads_.push_back({count_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
+        }
+    }
+
+    void read_transactions() {
+        const auto result = replica_.query(
+            "SELECT trx_id, trx_mysql_thread_id, trx_state, TIMESTAMPDIFF(SECOND, trx_started, NOW()), "
+            "trx_rows_modified FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
+            "trx_rows_modified > 0");
+        for (const auto& row : result.rows)
+            transactions_.push_back({row.at(0).value_or(""), count_in(row.at(1)), row.at(2) == "LOCK WAIT",
+                                     std::chrono::seconds(count_in(row.at(3))), count_in(row.at(4))});
+        for (const auto& transaction : transactions_) {
+            if (transaction.waits)
+                row_waiters_.insert(transaction.connection);
+            if (is_applier(transaction.connection))
+                view_.rows_changed = std::max(view_.rows_changed, transaction.rows_changed);
+        }
+    }
+
+    // The holder's thread in data_lock_waits is whichever made the lock explicit, and that may be a waiter's.
+    // Only its transaction leads to the right connection.
+    void read_row_waits() {
+        const auto result = query_if_allowed(fmt::format(
+            "{} LIMIT {}",
+            has_data_dictionary(replica_.version())
+                ? "SELECT DISTINCT requesting_engine_transaction_id, blocking_engine_transaction_id, "
+                  "processlist_id FROM performance_schema.data_lock_waits LEFT JOIN "
+                  "performance_schema.threads "
+                  "ON thread_id = requesting_thread_id"
+                : "SELECT DISTINCT requesting_trx_id, blocking_trx_id, NULL FROM "
+                  "information_schema.innodb_lock_waits",
+            most_lock_rows));
+        if (!result || result->rows.size() == most_lock_rows) {
+            view_.sees_locks = !missing_.contains(Privilege::Process);
+            if (!result && view_.sees_locks)
+                note_grant("Who holds a row lock cannot be seen.", Privilege::PerformanceSchema);
+            return;
+        }
+        if (result->rows.empty() && has_data_dictionary(replica_.version()) && !of_this_channel_)
+            view_.notes.emplace_back(
+                "To see who holds row locks, start the replica with performance_schema=ON.");
+        for (const auto& row : result->rows) {
+            if (row.at(2))
+                row_waiters_.insert(count_in(row[2]));
+            // MariaDB gives the id 0 to every transaction that has changed nothing.
+            const auto* waiter = only_transaction(row[0], true);
+            const auto* holder = only_transaction(row[1], false);
+            if (waiter && holder)
+                edges_.push_back({waiter->connection, holder->connection});
+        }
+    }
+
+    const Transaction* only_transaction(const Cell& id, bool waiting) const {
+        auto found = transactions_ | std::views::filter([&](const Transaction& transaction) {
+                         return transaction.id == id && (transaction.waits || !waiting);
+                     });
+        return std::ranges::distance(found) == 1 ? &found.front() : nullptr;
+    }
+
+    void read_metadata_waits(std::uint64_t waiting_applier) {
+        // MariaDB's appliers have no connection id in performance_schema.
+        const auto result = query_if_allowed(fmt::format(
+            "SELECT * FROM (SELECT COALESCE(processlist_id, IF(name IN ('thread/sql/slave_sql', "
+            "'thread/sql/rpl_parallel_thread'), {}, NULL)) id, l.object_type, l.object_schema, "
+            "l.object_name, "
+            "lock_type, lock_status FROM (SELECT DISTINCT object_type, object_schema, object_name FROM "
+            "performance_schema.metadata_locks WHERE lock_status = 'PENDING') p JOIN "
+            "performance_schema.metadata_locks l ON l.object_type = p.object_type AND l.object_schema <=> "
+            "p.object_schema AND l.object_name <=> p.object_name JOIN performance_schema.threads ON "
+            "thread_id = "
+            "owner_thread_id) locks WHERE id IS NOT NULL AND lock_status IN ('PENDING', 'GRANTED') LIMIT {}",
+            waiting_applier, most_lock_rows));
+        if (!result) {
+            note_grant("Who holds a metadata lock cannot be seen.", Privilege::PerformanceSchema);
+            return;
+        }
+        if (result->rows.empty() && !has_data_dictionary(replica_.version()))
+            view_.notes.emplace_back(
+                "To see who holds metadata locks, start the replica with performance_schema=ON "
+                "and performance_schema_instrument='wait/lock/metadata/sql/mdl=ON'.");
+        if (result->rows.size() == most_lock_rows)
+            return;
+        std::vector<replication::MetadataLock> locks;
+        for (const auto& row : result->rows) {
+            const auto name = row.at(2).value_or("") + '.' + row.at(3).value_or("");
+            const auto& lock = locks.emplace_back(count_in(row[0]), row[1].value_or("") + ' ' + name,
+                                                  row.at(4).value_or(""), row.at(5) == "GRANTED");
+            if (!lock.granted)
+                awaited_tables_[lock.connection] = row[1] == "TABLE" ? name : "";
+        }
+        edges_.append_range(replication::metadata_waits(locks));
+    }
+
+    bool is_applier(std::uint64_t connection) const {
+        return std::ranges::contains(threads_, connection, &Thread::connection);
+    }
+
+    void examine(const Thread& thread) {
+        const bool on_row = row_waiters_.contains(thread.connection);
+        if (!on_row && thread.awaited().empty())
+            return;
+        auto [roots, between] = replication::follow_waits(thread.connection, edges_);
+        // Workers take turns on each other's locks all the time.
+        if (std::erase_if(roots, [this](std::uint64_t root) { return is_applier(root); }) > 0 &&
+            roots.empty())
+            return;
+        // One that waits is no root, even if we cannot tell for whom.
+        std::erase_if(roots, [this](std::uint64_t root) {
+            return row_waiters_.contains(root) || awaited_tables_.contains(root);
+        });
+        const auto table = awaited_tables_.find(thread.connection);
+        view_.waits.push_back({.kind = std::string(on_row ? "row lock" : thread.awaited()),
+                               .table = table == awaited_tables_.end() ? "" : table->second,
+                               .seeks_row = thread.state.contains("(update)") ||
+                                            thread.state.contains("(delete)") ||
+                                            thread.state.contains("find_row"),
+                               .transaction = thread.gtid,
+                               .holders = describe_holders(roots),
+                               .between = std::move(between)});
+    }
+
+    std::vector<LockHolder> describe_holders(std::span<const std::uint64_t> roots) {
+        std::vector<LockHolder> holders;
+        if (roots.empty())
+            return holders;
+        if (roots.front() == replication::no_connection)
+            holders.emplace_back();
+        const auto ids =
+            fmt::format("IN ({}) ORDER BY 1", fmt::join(roots | std::views::take(most_holders), ", "));
+        // The process list of information_schema takes a global mutex.
+        const auto result = replica_.query(
+            of_this_channel_
+                ? "SELECT processlist_id, processlist_user, processlist_host, LEFT(processlist_info, "
+                  "200), processlist_time, processlist_command, name <> 'thread/sql/one_connection' "
+                  "AND name LIKE 'thread/sql/%' AND name NOT LIKE '%event_worker' FROM "
+                  "performance_schema.threads WHERE processlist_id " +
+                      ids
+                : "SELECT id, user, host, LEFT(info, 200), time, command, user = 'system user' FROM "
+                  "information_schema.processlist WHERE id " +
+                      ids);
+        for (const auto& row : result.rows) {
+            auto& holder = holders.emplace_back(
+                count_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
+                row.at(5) == "Sleep" ? "" : row[3].value_or(""), std::chrono::seconds(count_in(row[4])));
+            holder.system = row.at(6) == "1";
+            if (const auto open =
+                    std::ranges::find(transactions_, holder.connection, &Transaction::connection);
+                open != transactions_.end())
+                holder.in_transaction = open->age;
+        }
+        return holders;
+    }
+
+    Connection& replica_;
+    const replication::Inquiry& inquiry_;
+    const std::map<Privilege, std::string>& missing_;
+    replication::ApplierView view_;
+    std::vector<Thread> threads_;
+    bool of_this_channel_ = false; ///< Otherwise `threads_` are those of all channels.
+    std::vector<Transaction> transactions_;
+    std::set<std::uint64_t> row_waiters_;
+    std::map<std::uint64_t, std::string> awaited_tables_; ///< For each who waits for a metadata lock.
+    std::vector<replication::WaitEdge> edges_;
+};
+
+} // namespace
+
+std::unique_ptr<Connection> connect_gently(const ConnectionOptions& options, const std::stop_token& stop) {
+    auto connection = std::make_unique<Connection>(options, stop);
+    const auto& version = connection->version();
+    // With any other expiry, asking for a table's size writes it to the data dictionary.
+    connection->query(
+        fmt::format("SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, autocommit = 1, "
+                    "time_zone = 'SYSTEM', {}{}",
+                    version.mariadb ? "max_statement_time = 2" : "max_execution_time = 2000",
+                    has_data_dictionary(version) ? ", information_schema_stats_expiry = 0" : ""));
+    return connection;
+}
+
+replication::ApplierView probe_applier(Connection& replica, const replication::Inquiry& inquiry) {
+    return ApplierProbe(replica, inquiry).run();
+}
+
+std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::string_view schema,
+                                                    std::string_view table) {
+    struct Index {
+        bool identifies = true;
+        std::uint64_t cardinality = 0;
+    };
+    std::map<std::string, Index> indexes;
+    const auto parts = replica.query(fmt::format("SHOW INDEX FROM {}.{}", sql_name(schema), sql_name(table)));
+    for (const auto& part : parts.rows) {
+        const auto& type = parts.cell(part, "Index_type");
+        if (type == "FULLTEXT" || type == "SPATIAL" || parts.cell(part, "Visible") == "NO")
+            continue;
+        auto& index = indexes[parts.cell(part, "Key_name").value_or("")];
+        index.identifies &= parts.cell(part, "Non_unique") == "0" && parts.cell(part, "Null") != "YES";
+        index.cardinality = std::max(index.cardinality, count_in(parts.cell(part, "Cardinality")));
+    }
+    std::uint64_t cardinality = 1;
+    for (const auto& index : indexes | std::views::values) {
+        if (index.identifies)
+            return std::nullopt;
+        cardinality = std::max(cardinality, index.cardinality);
+    }
+    const auto rows = count_in(replica.query_value(fmt::format(
+        "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
+        sql_string(schema), sql_string(table))));
+    return replication::KeylessTable{rows, rows / cardinality, has_data_dictionary(replica.version())};
+}
+
+} // namespace relaylens::mysql

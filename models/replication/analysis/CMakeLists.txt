@@ -1,0 +1,1 @@
+relaylens_library(analysis USES relaylens_causes relaylens_rules)

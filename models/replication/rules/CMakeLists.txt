@@ -1,0 +1,1 @@
+relaylens_library(rules USES relaylens_replication)

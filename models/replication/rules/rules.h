@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/replication/health.h"
+
+// Each rule is a pure function from what one poll shows to the findings that it suspects.
+namespace relaylens::replication {
+
+struct Scene {
+    std::span<const Server> servers;
+    const Graph& graph;
+    LagThresholds thresholds;
+    std::span<const Finding> standing; ///< The findings of the last poll.
+};
+
+/// A finding, once further polls confirm it.
+struct Suspicion {
+    Finding finding;
+    /// How long it must last, for a state that healthy servers pass through.
+    Duration patience{};
+    /// What must stay the same meanwhile.
+    std::string subject;
+};
+
+using Suspicions = std::vector<Suspicion>;
+
+/// server-unreachable, source-down, missing-grant
+void suspect_contact(const Scene& scene, Suspicions& found);
+/// receiver-*, applier-*, binlogs-*, and the duplicates that a receiver's error names
+void suspect_channels(const Scene& scene, Suspicions& found);
+/// replica-lagging, unless something in `found` explains the lag
+void suspect_lag(const Scene& scene, Suspicions& found);
+/// errant-transactions, source-lost-transactions, gtid-gap
+void suspect_gtids(const Scene& scene, Suspicions& found);
+/// duplicate-server-*, multiple-writers, semisync-degraded
+void suspect_clusters(const Scene& scene, Suspicions& found);
+/// group-member-offline, group-no-quorum
+void suspect_groups(const Scene& scene, Suspicions& found);
+
+/// All of the above, with one suspicion for each fault.
+Suspicions suspect(const Scene& scene);
+
+} // namespace relaylens::replication

@@ -1,18 +1,11 @@
 #include "models/base/text_table.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <algorithm>
 
 namespace relaylens {
-namespace {
-
-std::size_t width_of(std::string_view utf8) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0) != 0x80; }));
-}
-
-} // namespace
 
 TextTable::TextTable(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
     std::ranges::transform(columns_, std::back_inserter(rows_.front()), &Column::title);
@@ -27,10 +20,10 @@ std::vector<std::string> TextTable::lines() const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
         std::size_t width = 0;
         for (const auto& row : rows_)
-            width = std::max(width, width_of(row.at(column)));
+            width = std::max(width, count_characters(row.at(column)));
         for (std::size_t row = 0; row < rows_.size(); ++row) {
             const auto& cell = rows_[row][column];
-            const std::string padding(width - width_of(cell), ' ');
+            const std::string padding(width - count_characters(cell), ' ');
             lines[row] += (columns_[column].align == Align::Left ? cell + padding : padding + cell) + "  ";
         }
     }

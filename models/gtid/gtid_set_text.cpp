@@ -1,5 +1,6 @@
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/gtid/gtid_set.h"
 
 #include <fmt/format.h>
@@ -11,7 +12,7 @@ namespace relaylens::gtid {
 namespace {
 
 [[noreturn]] void refuse_part(std::string_view part, std::string_view expected) {
-    throw UsageError(fmt::format("Not a GTID set: \"{}\" should be {}", part.substr(0, 80), expected));
+    throw UsageError(fmt::format("Not a GTID set: \"{}\" should be {}", beginning_of(part, 80), expected));
 }
 
 std::string_view without_printed_newline(std::string_view text) {

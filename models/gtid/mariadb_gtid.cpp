@@ -2,6 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <fmt/format.h>
 
@@ -33,7 +34,7 @@ MariadbPosition MariadbPosition::parse(std::string_view text) {
         if (!gtid)
             throw UsageError(
                 fmt::format("Not a MariaDB GTID: \"{}\" should be domain-server-sequence, as in 0-1-42",
-                            part.substr(0, 80)));
+                            beginning_of(part, 80)));
         position.gtids_.push_back(*gtid);
     }
     std::ranges::sort(position.gtids_);

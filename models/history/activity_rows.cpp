@@ -1,5 +1,6 @@
 #include "models/history/activity_rows.h"
 
+#include "models/base/utf8.h"
 #include "models/history/masking.h"
 #include "models/history/tiers.h"
 
@@ -34,7 +35,7 @@ void write_activity(SQLite::Database& database, const Activity& activity) {
             .with(to_millis(t.time), server, t.file, t.position, null_if_empty(t.gtid), t.kind,
                   null_if_empty(fmt::to_string(fmt::join(t.tables, "\n"))), t.rows, t.bytes,
                   t.duration ? Figure(to_millis(*t.duration)) : Figure(),
-                  null_if_empty(mask_sql(std::string_view(t.statement).substr(0, longest_statement))))
+                  null_if_empty(mask_sql(whole_characters(t.statement, longest_statement))))
             .run();
 }
 

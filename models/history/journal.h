@@ -39,14 +39,4 @@ private:
     std::map<FindingKey, OpenFinding> findings_;
 };
 
-/// The settings in force at `time`, of one server or, if that is empty, of the monitor.
-class SettingsLookup {
-public:
-    explicit SettingsLookup(SQLite::Database& database);
-    StoredSettings at(Figure server, Millis time);
-
-private:
-    Query query_;
-};
-
 } // namespace relaylens::history

@@ -1,8 +1,8 @@
 #include "models/history/past_snapshot.h"
 
 #include "models/history/diagnoses.h"
-#include "models/history/journal.h"
 #include "models/history/scan.h"
+#include "models/history/settings_lookup.h"
 #include "models/history/stored_lists.h"
 #include "models/history/stored_words.h"
 #include "models/replication/wording.h"

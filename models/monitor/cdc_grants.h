@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/monitor/server_definition.h"
+#include "models/monitor/find_definition.h"
 #include "models/readiness/cdc_account.h"
 
 #include <functional>
@@ -9,7 +9,6 @@
 namespace relaylens::monitor {
 
 using Definitions = std::map<replication::ServerKey, ServerDefinition>;
-using FindDefinition = std::function<std::optional<ServerDefinition>(replication::ServerKey)>;
 
 /// Those of the servers that answer. To dial one that has refused our login could lock the account.
 Definitions answering_definitions(const replication::Snapshot& snapshot, const FindDefinition& find);

@@ -61,7 +61,7 @@ DatingService::Outcome DatingService::date_all(const std::vector<DatingRequest>&
 }
 
 void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& snapshot,
-                        const FindServer& find) {
+                        const FindDefinition& find) {
     const auto now = instant_now();
     for (const auto& server : snapshot.servers | std::views::filter(is_answering)) {
         for (const auto& channel : server.channels) {

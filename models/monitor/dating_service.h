@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/monitor/server_definition.h"
+#include "models/monitor/find_definition.h"
 #include "models/replication/lag/dating.h"
 
 #include <functional>
@@ -13,8 +13,6 @@ namespace relaylens::monitor {
 class DatingService {
 public:
     using Answers = std::vector<std::pair<replication::ChannelId, replication::Dating>>;
-    /// Empty for a server that is no longer monitored.
-    using FindServer = std::function<std::optional<ServerDefinition>(replication::ServerKey)>;
 
     DatingService() = default;
     DatingService(const DatingService&) = delete;
@@ -23,7 +21,7 @@ public:
 
     /// Starts what the budget allows of `requests`, which belong to `snapshot`.
     void ask(std::vector<replication::DatingRequest> requests, const replication::Snapshot& snapshot,
-             const FindServer& find);
+             const FindDefinition& find);
     /// The answers that have come since the last call.
     Answers collect();
     bool is_busy() const { return !jobs_.empty(); }

@@ -3,6 +3,8 @@
 #include "models/monitor/backlog_sample.h"
 #include "models/monitor/transaction_tally.h"
 #include "models/mysql/probe/applier_probe.h"
+#include "models/mysql/probe/gentle_connection.h"
+#include "models/mysql/probe/table_keys.h"
 
 #include <fmt/format.h>
 
@@ -77,15 +79,15 @@ InquiryService::Outcome InquiryService::inquire(const Inquiry& inquiry, Line& li
     return outcome;
 }
 
-std::optional<mysql::ConnectionOptions>
-InquiryService::login_for(ServerKey key, const DatingService::FindServer& find) const {
+std::optional<mysql::ConnectionOptions> InquiryService::login_for(ServerKey key,
+                                                                  const FindDefinition& find) const {
     const auto server = find(key);
     if (!server || std::ranges::contains(refused_, server->connection))
         return std::nullopt;
     return server->connection;
 }
 
-void InquiryService::ask(std::vector<Inquiry> inquiries, const DatingService::FindServer& find) {
+void InquiryService::ask(std::vector<Inquiry> inquiries, const FindDefinition& find) {
     const auto now = instant_now();
     std::erase_if(lines_, [&](const auto& entry) {
         return !entry.second.job.valid() && now - entry.second.last_asked > linger;

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "models/monitor/dating_service.h"
+#include "models/monitor/find_definition.h"
 #include "models/mysql/connection.h"
 #include "models/replication/causes/inquiry.h"
+
+#include <future>
+#include <map>
 
 namespace relaylens::monitor {
 
@@ -15,7 +18,7 @@ public:
     ~InquiryService() { stop_.request_stop(); }
 
     /// Starts as many as it may, beginning with the channels that have waited longest.
-    void ask(std::vector<replication::Inquiry> inquiries, const DatingService::FindServer& find);
+    void ask(std::vector<replication::Inquiry> inquiries, const FindDefinition& find);
     /// The results that have come since the last call.
     std::vector<replication::InquiryResult> collect();
 
@@ -38,7 +41,7 @@ private:
                            const std::optional<mysql::ConnectionOptions>& source,
                            const std::stop_token& stop);
     std::optional<mysql::ConnectionOptions> login_for(replication::ServerKey key,
-                                                      const DatingService::FindServer& find) const;
+                                                      const FindDefinition& find) const;
 
     std::stop_source stop_;
     /// Trying these again could lock the account.

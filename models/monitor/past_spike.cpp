@@ -2,7 +2,8 @@
 
 #include "models/capture/locate.h"
 #include "models/monitor/transaction_tally.h"
-#include "models/mysql/probe/applier_probe.h"
+#include "models/mysql/probe/gentle_connection.h"
+#include "models/mysql/probe/table_keys.h"
 #include "models/replication/causes/spike_rules.h"
 
 #include <fmt/format.h>

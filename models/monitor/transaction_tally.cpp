@@ -1,8 +1,7 @@
 #include "models/monitor/transaction_tally.h"
 
-#include "models/base/sql_quoting.h"
+#include "models/base/utf8.h"
 #include "models/capture/statement_tables.h"
-#include "models/mysql/probe/applier_probe.h"
 
 #include <fmt/format.h>
 
@@ -15,17 +14,6 @@ using replication::LoggedTransaction;
 using replication::TableWork;
 
 constexpr std::size_t longest_statement = 300;
-constexpr std::size_t most_key_look_ups = 16;
-
-/// Cut at the start of a UTF-8 character.
-std::string beginning_of(std::string_view sql) {
-    if (sql.size() <= longest_statement)
-        return std::string(sql);
-    auto size = longest_statement;
-    while (size > 0 && (sql[size] & 0xc0) == 0x80)
-        --size;
-    return std::string(sql.substr(0, size)) + "…";
-}
 
 } // namespace
 
@@ -119,47 +107,8 @@ void TransactionTally::on_statement(const binlog::Transaction&, const binlog::St
     const Duration time = std::chrono::seconds(own ? query.seconds : 0);
     // DDL that is about no table may be about an account, and hold its password's hash.
     if ((counted_.statement.empty() || time > counted_.statement_time) && !(ddl && tables.empty()))
-        counted_.statement = beginning_of(text.view());
+        counted_.statement = beginning_of(text.view(), longest_statement);
     counted_.statement_time = std::max(counted_.statement_time, time);
-}
-
-std::vector<std::string> look_up_keys(mysql::Connection& replica, std::span<LoggedTransaction> transactions) {
-    auto tables = replication::Workload(transactions).tables;
-    std::erase_if(tables, [](const TableWork& work) { return work.sought_rows == 0; });
-    std::ranges::stable_sort(tables, std::greater(), &TableWork::sought_rows);
-    tables.resize(std::min(tables.size(), most_key_look_ups));
-    std::vector<std::string> notes;
-    for (auto& table : tables) {
-        // After one refusal or timeout, the rest would most likely fare alike.
-        table.keys_unknown = !notes.empty();
-        try {
-            if (notes.empty())
-                table.keyless = mysql::probe_keys(replica, table.schema, table.table);
-        } catch (const mysql::ServerError& error) {
-            if (error.connection_lost())
-                throw;
-            // A table that the replica lacks is one that it filters out.
-            if (constexpr unsigned no_schema = 1049, no_table = 1146;
-                error.code() == no_schema || error.code() == no_table)
-                continue;
-            table.keys_unknown = true;
-            notes.push_back(fmt::format(
-                "Whether {} has a primary key cannot be seen. {}", table.name(),
-                error.access_denied() ? fmt::format("GRANT SELECT ON {}.* TO {};", sql_name(table.schema),
-                                                    sql_account(replica.query_value("SELECT CURRENT_USER()")))
-                                      : error.what()));
-        }
-    }
-    for (auto& transaction : transactions) {
-        for (auto& work : transaction.tables) {
-            if (const auto found = std::ranges::find(tables, work.name(), &TableWork::name);
-                found != tables.end()) {
-                work.keyless = found->keyless;
-                work.keys_unknown = found->keys_unknown;
-            }
-        }
-    }
-    return notes;
 }
 
 } // namespace relaylens::monitor

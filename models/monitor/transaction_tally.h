@@ -38,8 +38,4 @@ private:
     replication::LoggedTransaction counted_;
 };
 
-/// Looks up the keys of the tables in which `transactions` seek rows. Returns what could not be read.
-std::vector<std::string> look_up_keys(mysql::Connection& replica,
-                                      std::span<replication::LoggedTransaction> transactions);
-
 } // namespace relaylens::monitor

@@ -1,6 +1,7 @@
 #include "models/mysql/binlog_files.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/mysql/cells.h"
 
 #include <fmt/format.h>
 #include <mysqld_error.h>
@@ -24,16 +25,12 @@ Result query_binlog_state(Connection& connection, std::string_view sql) {
     }
 }
 
-std::uint64_t second_cell_as_number(const Row& row) {
-    return parse_number<std::uint64_t>(row.at(1).value_or("")).value_or(0);
-}
-
 } // namespace
 
 std::vector<LogFile> list_binlogs(Connection& connection) {
     std::vector<LogFile> files;
     for (const auto& row : query_binlog_state(connection, "SHOW BINARY LOGS").rows)
-        files.push_back({row.at(0).value_or(""), second_cell_as_number(row)});
+        files.push_back({row.at(0).value_or(""), number_in(row.at(1))});
     return files;
 }
 
@@ -41,7 +38,7 @@ LogPosition binlog_end(Connection& connection) {
     const bool renamed = !connection.version().mariadb && connection.version().number >= 80200;
     const auto result =
         query_binlog_state(connection, renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
-    return {result.rows[0].at(0).value_or(""), second_cell_as_number(result.rows[0])};
+    return {result.rows[0].at(0).value_or(""), number_in(result.rows[0].at(1))};
 }
 
 std::uint64_t bytes_between(const std::vector<LogFile>& files, const LogPosition& from,
@@ -65,12 +62,10 @@ void throw_binlog_off(const Connection& connection) {
 
 void throw_missing_grant(const Connection& connection, std::string_view account, std::string_view privilege,
                          std::string_view purpose) {
-    const auto at = account.rfind('@');
     throw ServerError(ER_SPECIFIC_ACCESS_DENIED_ERROR,
                       fmt::format("{} may not {} of {}. An administrator can allow it with: "
-                                  "GRANT {} ON *.* TO {}@{};",
-                                  account, purpose, connection.address(), privilege,
-                                  sql_string(account.substr(0, at)), sql_string(account.substr(at + 1))));
+                                  "GRANT {} ON *.* TO {};",
+                                  account, purpose, connection.address(), privilege, sql_account(account)));
 }
 
 } // namespace relaylens::mysql

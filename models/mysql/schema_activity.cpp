@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
+#include "models/mysql/cells.h"
+
 namespace relaylens::mysql {
 namespace {
-
-std::uint32_t number(const Cell& cell) {
-    return parse_number<std::uint32_t>(cell.value_or("")).value_or(0);
-}
 
 /// When the last of `count` ALTERs, RENAMEs and DROPs ended, if the statement digests account for them all.
 /// They do not for one that is still running, or that a replica's applier or a stored program ran.
@@ -22,9 +20,9 @@ std::optional<WallTime> last_change_in_digests(Connection& connection, std::uint
             "TABLE%' "
             "OR DIGEST_TEXT LIKE 'RENAME TABLE%' OR DIGEST_TEXT LIKE 'DROP TABLE%' OR DIGEST_TEXT LIKE "
             "'DROP TEMPORARY%' OR DIGEST_TEXT LIKE 'DROP SCHEMA%' OR DIGEST_TEXT LIKE 'DROP DATABASE%'");
-        if (number(result.rows.at(0).at(0)) != count)
+        if (number_in(result.rows.at(0).at(0)) != count)
             return std::nullopt;
-        return WallTime(std::chrono::seconds(number(result.rows[0].at(1))));
+        return WallTime(std::chrono::seconds(number_in(result.rows[0].at(1))));
     } catch (const ServerError& error) {
         if (!error.access_denied())
             throw;
@@ -38,9 +36,9 @@ std::optional<WallTime> find_unaltered_since(Connection& connection, const Resul
     std::uint64_t changes = 0;
     for (const auto& row : status.rows) {
         if (row.at(0) == "Uptime")
-            started -= std::chrono::seconds(number(row.at(1)));
+            started -= std::chrono::seconds(number_in(row.at(1)));
         else
-            changes += number(row.at(1));
+            changes += number_in(row.at(1));
     }
     if (changes == 0)
         return started;
@@ -80,8 +78,8 @@ SchemaActivity schema_activity(Connection& connection) {
         "SELECT UNIX_TIMESTAMP(), @@server_id, {}",
         mariadb ? "IF(@@log_bin, @@gtid_binlog_state, @@gtid_current_pos)" : "@@global.gtid_executed"));
     const auto& state = results.at(2).rows.at(0);
-    SchemaActivity activity{.now = WallTime(std::chrono::seconds(number(state.at(0)))),
-                            .server_id = number(state.at(1))};
+    SchemaActivity activity{.now = WallTime(std::chrono::seconds(number_in(state.at(0)))),
+                            .server_id = number_in<std::uint32_t>(state.at(1))};
     if (mariadb)
         activity.mariadb_executed = gtid::MariadbPosition::parse(state.at(2).value_or(""));
     else

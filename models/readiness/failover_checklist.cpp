@@ -210,7 +210,7 @@ private:
 
         Repair repair;
         if (loses && is_answering(source_) && channel.receiver == ThreadState::Stopped)
-            repair = start_channel(contender.settings(), channel, "IO_THREAD");
+            repair = Repair{start_replica_sql(contender.status(), channel.name, "IO_THREAD")};
         const auto backlog = retrieved_transactions(channel) - applied_transactions(contender.status());
         // A replica that keeps up always has a transaction or two in hand.
         if (contender.channel->health != replication::Health::InSync ||
@@ -229,7 +229,8 @@ private:
                     line.summary += fmt::format(" Its delay holds that back for up to {}.",
                                                 format_duration(channel.configured_delay));
                 if (channel.applier == ThreadState::Stopped)
-                    repair = repair + start_channel(contender.settings(), channel, "SQL_THREAD");
+                    repair =
+                        repair + Repair{start_replica_sql(contender.status(), channel.name, "SQL_THREAD")};
                 if (!against.incomplete)
                     repair = repair + wait_for(contender.settings(), channel, channel.received);
             }

@@ -29,12 +29,10 @@ std::optional<Check> obstacle_at(const Server& server, const Graph& graph) {
         line->why += " Every server has to take each step, so none is offered as the next.";
         return line;
     }
-    const auto& missing = server.status->missing_grants;
-    if (const auto grant = missing.find(replication::Privilege::BinlogStatus); grant != missing.end()) {
-        auto line = line_about(server, "missing-grant");
-        line.summary = fmt::format("The account cannot read the binlog position of {}.", server.name);
-        return with_repair(std::move(line), {grant->second});
-    }
+    if (auto line = grant_line(server, replication::Privilege::BinlogStatus, "the binlog position",
+                               fmt::format("The account cannot read the binlog position of {}.", server.name),
+                               "Without it, whether a replica has caught up cannot be told."))
+        return line;
     std::vector<Check> lines;
     if (!graph.replicas_of(server).empty() || server.channels.empty())
         apply_rule(rule_named("log-bin"), server, graph, CheckResult::Fail, lines, Passing::Omitted);
@@ -82,30 +80,6 @@ void add_topology(Graph::Servers servers, const Graph& graph, Checklist& checkli
 }
 
 } // namespace
-
-std::string_view name_of(Step::State state) {
-    return std::array{"done", "next", "later", "by hand"}[std::to_underlying(state)];
-}
-
-std::vector<std::span<const Check>> grouped_actions(const Step& step) {
-    const auto same = [](const Check& left, const Check& right) {
-        return left.repair_sql == right.repair_sql && left.my_cnf == right.my_cnf;
-    };
-    std::vector<std::span<const Check>> groups;
-    for (const auto group : step.actions | std::views::chunk_by(same))
-        groups.emplace_back(group);
-    return groups;
-}
-
-void keep_markers(std::span<Route> routes, std::span<const Route> earlier) {
-    for (auto [route, earlier_route] : std::views::zip(routes, earlier)) {
-        for (auto [step, earlier_step] : std::views::zip(route.steps, earlier_route.steps)) {
-            if (step.has_marker && earlier_step.has_marker &&
-                std::ranges::equal(step.actions, earlier_step.actions, {}, &Check::key, &Check::key))
-                step = earlier_step;
-        }
-    }
-}
 
 Checklist gtid_checklist(const Snapshot& snapshot) {
     const Graph graph(snapshot.servers);

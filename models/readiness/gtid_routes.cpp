@@ -1,6 +1,7 @@
 #include "models/readiness/gtid_routes.h"
 
 #include "models/base/text.h"
+#include "models/readiness/channel_hazards.h"
 #include "models/replication/repair_sql.h"
 
 #include <fmt/format.h>
@@ -197,7 +198,7 @@ void switch_channels(RouteBuilder& route,
             return std::nullopt;
         if (const auto hazard = route.is_next() ? auto_position_hazard(subject) : ""; !hazard.empty())
             return remark(hazard);
-        return change(subject, use_auto_position(subject.settings, channel));
+        return change(subject, use_auto_position(subject.status, channel));
     });
 }
 
@@ -206,7 +207,7 @@ void switch_channels_online(RouteBuilder& route) {
                 "Replication pauses for a moment. Writes go on.");
     switch_channels(route, [&](const Subject& subject, const Repair& change) {
         const auto& channel = subject.channel->status;
-        const auto repair = with_channel_stopped(subject.settings, channel, change);
+        const auto repair = with_channel_stopped(subject.status, channel, change);
         // The source resends from the start of a binlog, which must be one with no anonymous transaction.
         const bool catches_up =
             route.is_next() && !subject.settings.mariadb && channel.receiver == ThreadState::Running &&
@@ -280,7 +281,7 @@ std::optional<Route> offline_route(RouteBuilder route, const Graph::Servers& ser
     route.begin("Switch each replica to auto-positioning",
                 "It then asks its source for the GTIDs that it lacks.");
     switch_channels(route, [](const Subject& subject, const Repair& change) {
-        return stop_channel(subject.settings, subject.channel->status) + change;
+        return Repair{stop_replica_sql(subject.status, subject.channel->status.name)} + change;
     });
     route.begin("Take a new backup",
                 "Backups and binlogs from before have no GTIDs, and cannot seed a replica.");
@@ -291,7 +292,7 @@ std::optional<Route> offline_route(RouteBuilder route, const Graph::Servers& ser
         const auto& channel = subject.channel->status;
         const bool runs = channel.auto_position && channel.receiver == ThreadState::Running &&
                           channel.applier == ThreadState::Running;
-        return runs ? Action() : start_channel(subject.settings, channel);
+        return runs ? Action() : Repair{start_replica_sql(subject.status, channel.name)};
     });
     route.on_servers([](const Subject& subject) -> Action {
         if (!is_writer(subject) || (is_on(subject.server) && !subject.status.read_only))

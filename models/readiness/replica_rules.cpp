@@ -1,3 +1,4 @@
+#include "models/readiness/channel_hazards.h"
 #include "models/readiness/rule.h"
 #include "models/replication/progress.h"
 
@@ -48,7 +49,7 @@ std::optional<Reading> read_auto_position(const Subject& subject) {
         reading.caveat = auto_position_hazard(subject);
     if (reading.caveat.empty())
         reading.repair =
-            with_channel_stopped(subject.settings, channel, use_auto_position(subject.settings, channel));
+            with_channel_stopped(subject.status, channel, use_auto_position(subject.status, channel));
     return reading;
 }
 
@@ -107,24 +108,16 @@ std::optional<Reading> read_applier_threads(const Subject& subject) {
     if (!subject.is_replica())
         return std::nullopt;
     const auto& settings = subject.settings;
-    const auto name =
-        settings.mariadb ? "slave_parallel_threads" : own_name(settings, "replica_parallel_workers");
-    Reading reading{name, std::to_string(settings.applier_workers), "2 or more",
+    Reading reading{workers_variable(settings), std::to_string(settings.applier_workers), "2 or more",
                     settings.applier_workers > 1};
     if (*reading.met)
         return reading;
     Repair change;
-    if (value_of(settings, "replica_parallel_type") == "DATABASE")
-        change = set_variable(settings, "replica_parallel_type", "LOGICAL_CLOCK");
-    if (value_of(settings, "slave_parallel_mode") == "none")
-        change = set_variable(settings, "slave_parallel_mode", "conservative");
-    if (value_of(settings, "replica_preserve_commit_order") == "OFF") {
-        if (is_mysql_since(settings, 80019) || (settings.log_bin && settings.log_replica_updates))
-            change = change + set_variable(settings, "replica_preserve_commit_order", "ON");
-        else
-            reading.caveat = "Unless it logs what it replicates, this version may then commit out of order.";
-    }
-    reading.repair = with_appliers_stopped(subject.status, change + set_variable(settings, name, "4"));
+    for (const auto& [variable, value] : parallel_applier_settings(settings, 4))
+        change = change + set_variable(settings, variable, value);
+    if (value_of(settings, "replica_preserve_commit_order") == "OFF" && !can_preserve_commit_order(settings))
+        reading.caveat = "Unless it logs what it replicates, this version may then commit out of order.";
+    reading.repair = with_appliers_stopped(subject.status, change);
     return reading;
 }
 
@@ -139,9 +132,9 @@ std::optional<Reading> read_encryption(const Subject& subject) {
         reading.caveat = fmt::format("{} needs a certificate first, in ssl_cert and ssl_key.", source->name);
     // MySQL keeps the relay log as long as the applier runs, and a delayed replica may hold hours in it.
     else if (!subject.settings.mariadb && channel.applier == replication::ThreadState::Running)
-        reading.repair = with_receiver_stopped(subject.settings, channel, use_tls(subject.settings, channel));
+        reading.repair = with_receiver_stopped(subject.status, channel, use_tls(subject.status, channel));
     else if (reading.caveat = relay_log_hazard(subject); reading.caveat.empty())
-        reading.repair = with_channel_stopped(subject.settings, channel, use_tls(subject.settings, channel));
+        reading.repair = with_channel_stopped(subject.status, channel, use_tls(subject.status, channel));
     return reading;
 }
 

@@ -75,6 +75,20 @@ void apply_rule(const Rule& rule, const Server& server, const Graph& graph, Chec
     }
 }
 
+std::optional<Check> grant_line(const Server& server, replication::Privilege privilege, std::string wanted,
+                                std::string summary, std::string why) {
+    const auto& missing = server.status->missing_grants;
+    const auto grant = missing.find(privilege);
+    if (grant == missing.end())
+        return std::nullopt;
+    auto line = line_about(server, "missing-grant");
+    line.found = "access denied";
+    line.wanted = std::move(wanted);
+    line.summary = std::move(summary);
+    line.why = std::move(why);
+    return with_repair(std::move(line), {grant->second});
+}
+
 std::optional<Check> unread(const Server& server) {
     if (!is_answering(server)) {
         auto line = line_about(server, "server-unreachable");
@@ -87,30 +101,17 @@ std::optional<Check> unread(const Server& server) {
         line.why = "Its settings cannot be read.";
         return line;
     }
-    const auto& missing = server.status->missing_grants;
-    const auto grant = missing.find(replication::Privilege::ReplicaStatus);
-    if (grant == missing.end())
-        return std::nullopt;
-    auto line = line_about(server, "missing-grant");
-    line.found = "access denied";
-    line.wanted = "replication status";
-    line.summary = fmt::format("The account cannot read the replication status of {}.", server.name);
-    line.why = "Without it a replica cannot be told from a source.";
-    return with_repair(std::move(line), {grant->second});
+    return grant_line(server, replication::Privilege::ReplicaStatus, "replication status",
+                      fmt::format("The account cannot read the replication status of {}.", server.name),
+                      "Without it a replica cannot be told from a source.");
 }
 
 std::optional<Check> replicas_unknown(const Server& server, const Graph& graph) {
-    const auto& missing = server.status->missing_grants;
-    const auto grant = missing.find(replication::Privilege::ReplicaList);
-    if (grant == missing.end() || server.group || !server.channels.empty() ||
-        !graph.replicas_of(server).empty())
+    if (server.group || !server.channels.empty() || !graph.replicas_of(server).empty())
         return std::nullopt;
-    auto line = line_about(server, "missing-grant");
-    line.found = "access denied";
-    line.wanted = "the list of replicas";
-    line.summary = fmt::format("The account cannot list the replicas of {}.", server.name);
-    line.why = "Name its replicas along with it, or give the grant.";
-    return with_repair(std::move(line), {grant->second});
+    return grant_line(server, replication::Privilege::ReplicaList, "the list of replicas",
+                      fmt::format("The account cannot list the replicas of {}.", server.name),
+                      "Name its replicas along with it, or give the grant.");
 }
 
 std::vector<std::string> binlog_filters(const ServerSettings& settings) {
@@ -142,56 +143,6 @@ bool offers_tls(const ServerStatus& status) {
     // MySQL 8.4 has dropped that variable.
     return status.transport.starts_with("TLS") || (!value_of(settings, "ssl_cert").value_or("").empty() &&
                                                    !value_of(settings, "tls_version").value_or("").empty());
-}
-
-std::string relay_log_hazard(const Subject& subject) {
-    const auto& channel = subject.channel->status;
-    const auto& kept = subject.source()->status->settings->binlogs;
-    const bool only_copy = !kept.empty() && channel.applied < channel.received &&
-                           !channel.applied.file.empty() &&
-                           channel.applied < replication::LogPosition{kept.front().name, 0};
-    return only_copy
-               ? "The change would discard its relay log, and the source has purged some of that. Let it "
-                 "apply the relay log first."
-               : "";
-}
-
-std::string auto_position_hazard(const Subject& subject) {
-    const auto* source = subject.source();
-    if (!source)
-        return "Check it together with its source, to learn whether the switch is safe.";
-    const auto& theirs = *source->status;
-    if (theirs.settings->mariadb != subject.settings.mariadb)
-        return "MySQL and MariaDB cannot position by each other's GTIDs.";
-    if (auto hazard = relay_log_hazard(subject); !hazard.empty())
-        return hazard;
-    if (subject.settings.mariadb) {
-        const auto domain = value_of(*theirs.settings, "gtid_domain_id");
-        for (const auto& other : subject.server.channels) {
-            const auto* second = Subject{subject.server, subject.graph, &other}.source();
-            if (second && second != source && value_of(*second->status->settings, "gtid_domain_id") == domain)
-                return fmt::format("{} and {} need different values of gtid_domain_id first.", source->name,
-                                   second->name);
-        }
-        const bool lacks_domain = std::ranges::any_of(theirs.mariadb_logged.gtids(), [&](const auto& last) {
-            return subject.status.mariadb_replicated.sequence_in(last.domain) == 0;
-        });
-        return lacks_domain
-                   ? "Its gtid_slave_pos lacks a domain of the source, which it would fetch from the "
-                     "start. Let it apply a transaction of each domain first."
-                   : "";
-    }
-    // A copy that was made without its GTIDs has the data of transactions that it does not list.
-    const auto missing = theirs.executed - subject.status.executed;
-    const bool unlisted = std::ranges::any_of(missing.entries(), [&](const auto& entry) {
-        const auto has = subject.status.executed.intervals_of(entry.origin);
-        return has.empty() ? subject.channel->status.applied >= theirs.binlog_end
-                           : entry.intervals.front().first < has.front().first;
-    });
-    return unlisted || !(missing & theirs.purged).empty()
-               ? "Its gtid_executed lacks old transactions of the source, which it would ask for again. If "
-                 "it has their data, add them to its gtid_purged first."
-               : "";
 }
 
 } // namespace relaylens::readiness

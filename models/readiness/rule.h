@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/readiness/dialect.h"
+#include "models/readiness/repair.h"
 #include "models/replication/checks.h"
 #include "models/replication/graph.h"
 
@@ -60,6 +60,9 @@ enum class Passing { Listed, Omitted };
 void apply_rule(const Rule& rule, const Server& server, const Graph& graph, CheckResult unmet,
                 std::vector<Check>& lines, Passing passing = Passing::Listed);
 
+/// The line for a privilege that our account lacks on an answering server. Empty if it has it.
+std::optional<Check> grant_line(const Server& server, replication::Privilege privilege, std::string wanted,
+                                std::string summary, std::string why);
 /// The line for a server whose settings or channels cannot be read. Empty if they can.
 std::optional<Check> unread(const Server& server);
 /// The line for an answering server that seems to stand alone, but may not list its replicas.
@@ -71,9 +74,5 @@ std::vector<std::string> binlog_filters(const ServerSettings& settings);
 std::string free_server_id(const Subject& subject);
 /// Whether the server can encrypt a connection.
 bool offers_tls(const ServerStatus& status);
-/// Why the channel's relay log must not be discarded, as changing a stopped channel does; empty if it may.
-std::string relay_log_hazard(const Subject& subject);
-/// Why switching the channel to auto-positioning would repeat or miss transactions; empty if it is safe.
-std::string auto_position_hazard(const Subject& subject);
 
 } // namespace relaylens::readiness

@@ -1,6 +1,7 @@
 #include "models/replication/repair_sql.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/replication/dialect.h"
 
 #include <fmt/format.h>
 
@@ -11,11 +12,16 @@ namespace {
 
 constexpr std::uint64_t most_empty_transactions = 100;
 
-std::string replica_statement(std::string_view verb, const ServerSettings& settings, std::string_view channel,
-                              std::string_view thread, bool among_several) {
-    const bool named = !channel.empty() || among_several;
-    auto sql = fmt::format("{} {}", verb,
-                           !settings.mariadb && settings.version_number >= 80022 ? "REPLICA" : "SLAVE");
+/// Without a name, MySQL acts on every channel, and MariaDB on the one that the session has last chosen.
+bool needs_naming(const ServerStatus& status, std::string_view channel) {
+    return !channel.empty() || status.channels.size() > 1 || status.settings->group_name;
+}
+
+std::string replica_statement(std::string_view verb, const ServerStatus& status, std::string_view channel,
+                              std::string_view thread) {
+    const auto& settings = *status.settings;
+    const bool named = needs_naming(status, channel);
+    auto sql = fmt::format("{} {}", verb, is_mysql_since(settings, 80022) ? "REPLICA" : "SLAVE");
     if (settings.mariadb && named)
         sql += ' ' + sql_channel(channel);
     if (!thread.empty())
@@ -25,35 +31,41 @@ std::string replica_statement(std::string_view verb, const ServerSettings& setti
     return sql + ';';
 }
 
-bool is_multi_source(const ServerStatus& status) {
-    return status.channels.size() > 1;
-}
-
 } // namespace
 
-std::string start_replica_sql(const ServerSettings& settings, std::string_view channel,
-                              std::string_view thread) {
-    return replica_statement("START", settings, channel, thread, false);
-}
-
-std::string stop_replica_sql(const ServerSettings& settings, std::string_view channel,
-                             std::string_view thread) {
-    return replica_statement("STOP", settings, channel, thread, false);
-}
-
 std::string start_replica_sql(const ServerStatus& status, std::string_view channel, std::string_view thread) {
-    return replica_statement("START", *status.settings, channel, thread, is_multi_source(status));
+    return replica_statement("START", status, channel, thread);
 }
 
 std::string stop_replica_sql(const ServerStatus& status, std::string_view channel, std::string_view thread) {
-    return replica_statement("STOP", *status.settings, channel, thread, is_multi_source(status));
+    return replica_statement("STOP", status, channel, thread);
+}
+
+std::string change_source_sql(const ServerStatus& status, std::string_view channel, std::string_view option) {
+    if (status.settings->mariadb)
+        return fmt::format("CHANGE MASTER {}TO MASTER_{};",
+                           needs_naming(status, channel) ? sql_channel(channel) + ' ' : "", option);
+    // MySQL refuses it without a name if it has other channels, even such as its status does not list.
+    return fmt::format("CHANGE {}_{} FOR CHANNEL {};",
+                       is_mysql_since(*status.settings, 80023) ? "REPLICATION SOURCE TO SOURCE"
+                                                               : "MASTER TO MASTER",
+                       option, sql_channel(channel));
 }
 
 std::string while_paused_sql(const ServerStatus& status, Paused paused, std::string_view statements) {
+    return while_paused_sql(status, status.channels, paused, FailedThreads::Restarted, statements);
+}
+
+std::string while_paused_sql(const ServerStatus& status, std::span<const ChannelStatus> channels,
+                             Paused paused, FailedThreads failed, std::string_view statements) {
+    const auto is_to_run = [&](ThreadState state) {
+        return state != ThreadState::Stopped &&
+               (state != ThreadState::Error || failed == FailedThreads::Restarted);
+    };
     std::string stop, start;
-    for (const auto& channel : status.channels) {
-        const bool applier = channel.applier != ThreadState::Stopped;
-        const bool receiver = paused == Paused::BothThreads && channel.receiver != ThreadState::Stopped;
+    for (const auto& channel : channels) {
+        const bool applier = paused != Paused::Receivers && is_to_run(channel.applier);
+        const bool receiver = paused != Paused::Appliers && is_to_run(channel.receiver);
         if (!applier && !receiver)
             continue;
         const auto* thread = applier && receiver ? "" : applier ? "SQL_THREAD" : "IO_THREAD";
@@ -78,10 +90,10 @@ std::string skip_transaction_sql(const ServerStatus& status, std::string_view ch
                            sql_string(gtid), start);
     // The session may still have the connection of an earlier repair as its default.
     return fmt::format("{}SET GLOBAL sql_{}_skip_counter = 1;\n{}",
-                       settings.mariadb && (!channel.empty() || is_multi_source(status))
+                       settings.mariadb && needs_naming(status, channel)
                            ? fmt::format("SET default_master_connection = {};\n", sql_string(channel))
                            : "",
-                       !settings.mariadb && settings.version_number >= 80026 ? "replica" : "slave", start);
+                       is_mysql_since(settings, 80026) ? "replica" : "slave", start);
 }
 
 bool refuses_skip_counter(const ServerStatus& status, const ChannelStatus& channel) {

@@ -2,24 +2,30 @@
 
 #include "models/replication/server_status.h"
 
+#include <span>
+
 // Statements that are shown to the user and never run.
 namespace relaylens::replication {
 
-/// `thread` is "IO_THREAD", "SQL_THREAD" or empty for both.
-std::string start_replica_sql(const ServerSettings& settings, std::string_view channel,
-                              std::string_view thread = {});
-std::string stop_replica_sql(const ServerSettings& settings, std::string_view channel,
-                             std::string_view thread = {});
-/// Among several channels these name the unnamed one too, as the statement would otherwise act on all.
+/// `thread` is "IO_THREAD", "SQL_THREAD" or empty for both. Among several channels
+/// these name the unnamed one too, as the statement would otherwise act on all.
 std::string start_replica_sql(const ServerStatus& status, std::string_view channel,
                               std::string_view thread = {});
 std::string stop_replica_sql(const ServerStatus& status, std::string_view channel,
                              std::string_view thread = {});
 
-enum class Paused { Appliers, BothThreads };
+/// `option` is as in "SSL = 1", without the word SOURCE.
+std::string change_source_sql(const ServerStatus& status, std::string_view channel, std::string_view option);
+
+enum class Paused { Appliers, Receivers, BothThreads };
+/// Whether the statements may have mended a thread that has failed.
+enum class FailedThreads { Restarted, Left };
 
 /// `statements` between a stop and a start of every channel. A thread that someone has stopped stays so.
 std::string while_paused_sql(const ServerStatus& status, Paused paused, std::string_view statements);
+/// The same for some of its `channels`.
+std::string while_paused_sql(const ServerStatus& status, std::span<const ChannelStatus> channels,
+                             Paused paused, FailedThreads failed, std::string_view statements);
 
 std::string change_server_id_sql(const ServerStatus& status, std::uint32_t new_id);
 

@@ -220,10 +220,9 @@ TEST(Advice, NeverDiscardsTheOnlyCopyOfARelayLog) {
             EXPECT_EQ(unmet_in(lines), "auto-position on db2, replication-unencrypted on db2");
             return lines.at(0).repair_sql + lines.at(1).repair_sql;
         };
-        EXPECT_EQ(sql(), mariadb
-                             ? ""
-                             : "STOP SLAVE IO_THREAD FOR CHANNEL '';\nCHANGE MASTER TO MASTER_SSL = 1 FOR "
-                               "CHANNEL '';\nSTART SLAVE IO_THREAD FOR CHANNEL '';");
+        EXPECT_EQ(sql(), mariadb ? ""
+                                 : "STOP SLAVE IO_THREAD;\nCHANGE MASTER TO MASTER_SSL = 1 FOR "
+                                   "CHANNEL '';\nSTART SLAVE IO_THREAD;");
         channel.applier = ThreadState::Stopped;
         EXPECT_EQ(sql(), "");
         channel.applied = {"bin.000002", 4};

@@ -1,6 +1,8 @@
 #include "models/mysql/probe/applier_probe.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/mysql/cells.h"
+#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/poll_statements.h"
 
 #include <fmt/format.h>
@@ -20,14 +22,6 @@ using replication::Privilege;
 constexpr std::size_t most_holders = 10;
 /// Of a lock table. A result that long may lack the root of a chain, and is not used.
 constexpr std::size_t most_lock_rows = 5000;
-
-std::uint64_t count_in(const Cell& cell) {
-    return parse_number<std::uint64_t>(cell.value_or("")).value_or(0);
-}
-
-bool has_data_dictionary(const ServerVersion& version) {
-    return !version.mariadb && version.number >= 80000;
-}
 
 class ApplierProbe {
 public:
@@ -112,7 +106,7 @@ private:
                                    "'system user' AND command NOT IN ('Slave_IO', 'Daemon')");
         for (const auto& row : found->rows) {
             const auto gtid = row.at(2).value_or("");
-            threads_.push_back({count_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
+            threads_.push_back({number_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
         }
     }
 
@@ -122,8 +116,8 @@ private:
             "trx_rows_modified FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
             "trx_rows_modified > 0");
         for (const auto& row : result.rows)
-            transactions_.push_back({row.at(0).value_or(""), count_in(row.at(1)), row.at(2) == "LOCK WAIT",
-                                     std::chrono::seconds(count_in(row.at(3))), count_in(row.at(4))});
+            transactions_.push_back({row.at(0).value_or(""), number_in(row.at(1)), row.at(2) == "LOCK WAIT",
+                                     std::chrono::seconds(number_in(row.at(3))), number_in(row.at(4))});
         for (const auto& transaction : transactions_) {
             if (transaction.waits)
                 row_waiters_.insert(transaction.connection);
@@ -156,7 +150,7 @@ private:
                 "To see who holds row locks, start the replica with performance_schema=ON.");
         for (const auto& row : result->rows) {
             if (row.at(2))
-                row_waiters_.insert(count_in(row[2]));
+                row_waiters_.insert(number_in(row[2]));
             // MariaDB gives the id 0 to every transaction that has changed nothing.
             const auto* waiter = only_transaction(row[0], true);
             const auto* holder = only_transaction(row[1], false);
@@ -198,7 +192,7 @@ private:
         std::vector<replication::MetadataLock> locks;
         for (const auto& row : result->rows) {
             const auto name = row.at(2).value_or("") + '.' + row.at(3).value_or("");
-            const auto& lock = locks.emplace_back(count_in(row[0]), row[1].value_or("") + ' ' + name,
+            const auto& lock = locks.emplace_back(number_in(row[0]), row[1].value_or("") + ' ' + name,
                                                   row.at(4).value_or(""), row.at(5) == "GRANTED");
             if (!lock.granted)
                 awaited_tables_[lock.connection] = row[1] == "TABLE" ? name : "";
@@ -255,8 +249,8 @@ private:
                       ids);
         for (const auto& row : result.rows) {
             auto& holder = holders.emplace_back(
-                count_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
-                row.at(5) == "Sleep" ? "" : row[3].value_or(""), std::chrono::seconds(count_in(row[4])));
+                number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
+                row.at(5) == "Sleep" ? "" : row[3].value_or(""), std::chrono::seconds(number_in(row[4])));
             holder.system = row.at(6) == "1";
             if (const auto open =
                     std::ranges::find(transactions_, holder.connection, &Transaction::connection);
@@ -280,48 +274,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Connection> connect_gently(const ConnectionOptions& options, const std::stop_token& stop) {
-    auto connection = std::make_unique<Connection>(options, stop);
-    const auto& version = connection->version();
-    // With any other expiry, asking for a table's size writes it to the data dictionary.
-    connection->query(
-        fmt::format("SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, autocommit = 1, "
-                    "time_zone = 'SYSTEM', {}{}",
-                    version.mariadb ? "max_statement_time = 2" : "max_execution_time = 2000",
-                    has_data_dictionary(version) ? ", information_schema_stats_expiry = 0" : ""));
-    return connection;
-}
-
 replication::ApplierView probe_applier(Connection& replica, const replication::Inquiry& inquiry) {
     return ApplierProbe(replica, inquiry).run();
-}
-
-std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::string_view schema,
-                                                    std::string_view table) {
-    struct Index {
-        bool identifies = true;
-        std::uint64_t cardinality = 0;
-    };
-    std::map<std::string, Index> indexes;
-    const auto parts = replica.query(fmt::format("SHOW INDEX FROM {}.{}", sql_name(schema), sql_name(table)));
-    for (const auto& part : parts.rows) {
-        const auto& type = parts.cell(part, "Index_type");
-        if (type == "FULLTEXT" || type == "SPATIAL" || parts.cell(part, "Visible") == "NO")
-            continue;
-        auto& index = indexes[parts.cell(part, "Key_name").value_or("")];
-        index.identifies &= parts.cell(part, "Non_unique") == "0" && parts.cell(part, "Null") != "YES";
-        index.cardinality = std::max(index.cardinality, count_in(parts.cell(part, "Cardinality")));
-    }
-    std::uint64_t cardinality = 1;
-    for (const auto& index : indexes | std::views::values) {
-        if (index.identifies)
-            return std::nullopt;
-        cardinality = std::max(cardinality, index.cardinality);
-    }
-    const auto rows = count_in(replica.query_value(fmt::format(
-        "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
-        sql_string(schema), sql_string(table))));
-    return replication::KeylessTable{rows, rows / cardinality, has_data_dictionary(replica.version())};
 }
 
 } // namespace relaylens::mysql

@@ -1,6 +1,7 @@
 #include "models/mysql/probe/poll_statements.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/replication/dialect.h"
 
 #include <fmt/format.h>
 
@@ -105,15 +106,12 @@ std::vector<PollStatement> opening_statements() {
 
 std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extras) {
     const auto& settings = *known.settings;
-    const auto mysql_since = [&](unsigned version) {
-        return !settings.mariadb && settings.version_number >= version;
-    };
     const bool appliers =
         known.performance_schema && !settings.mariadb && (extras.appliers || settings.group_name);
-    const bool stamps_commits = mysql_since(80002);
-    std::vector<PollStatement> statements{{settings.mariadb     ? "SHOW ALL SLAVES STATUS"
-                                           : mysql_since(80022) ? "SHOW REPLICA STATUS"
-                                                                : "SHOW SLAVE STATUS",
+    const bool stamps_commits = is_mysql_since(settings, 80002);
+    std::vector<PollStatement> statements{{settings.mariadb                  ? "SHOW ALL SLAVES STATUS"
+                                           : is_mysql_since(settings, 80022) ? "SHOW REPLICA STATUS"
+                                                                             : "SHOW SLAVE STATUS",
                                            read_channels, Privilege::ReplicaStatus}};
     // Read before and after the progress, the workers' transactions enclose the oldest that it lacks.
     if (appliers && stamps_commits)
@@ -131,13 +129,14 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
             commit_columns("last_queued") + ", UNIX_TIMESTAMP(last_queued_transaction_end_queue_timestamp)",
             "connection_status", read_last_queued));
     if (settings.log_bin) {
-        statements.push_back({mysql_since(80200) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
-                              read_binlog_end, Privilege::BinlogStatus});
-        statements.push_back({mysql_since(80022) ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS", read_replica_list,
-                              Privilege::ReplicaList});
+        statements.push_back(
+            {is_mysql_since(settings, 80200) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
+             read_binlog_end, Privilege::BinlogStatus});
+        statements.push_back({is_mysql_since(settings, 80022) ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS",
+                              read_replica_list, Privilege::ReplicaList});
     }
     if (settings.group_name)
-        statements.push_back(group_members(mysql_since(80002)));
+        statements.push_back(group_members(is_mysql_since(settings, 80002)));
     if (!known.semisync_word.empty()) {
         // Asked after the status, so that switching it off is never taken for a fallback.
         statements.push_back({"SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync%'", read_semisync_status});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/mysql/cells.h"
+
 namespace relaylens::mysql {
 namespace {
 
@@ -11,10 +13,6 @@ using namespace replication;
 /// The error of a worker that waited to commit after one that failed. The status may report it for the cause.
 constexpr unsigned worker_gave_up = 3030;
 
-std::string_view view_of(const Cell& cell) {
-    return cell ? std::string_view(*cell) : std::string_view();
-}
-
 template <typename Number>
 Number number_of(std::string_view text) {
     return parse_number<Number>(text).value_or(0);
@@ -22,7 +20,7 @@ Number number_of(std::string_view text) {
 
 /// Reads UNIX_TIMESTAMP() with six decimals, which is 0 for a timestamp that is not set.
 std::optional<WallTime> time_of(const Cell& cell) {
-    std::string digits(view_of(cell));
+    std::string digits(text_in(cell));
     std::erase(digits, '.');
     const auto microseconds = number_of<std::int64_t>(digits);
     return microseconds > 0 ? std::optional(WallTime(Duration(microseconds))) : std::nullopt;
@@ -44,13 +42,13 @@ public:
         }
         return older == column ? found : result_.cell(row_, older);
     }
-    std::string text(std::string_view column) const { return std::string(view_of(cell(column))); }
+    std::string text(std::string_view column) const { return std::string(text_in(cell(column))); }
     template <typename Number>
     Number number(std::string_view column) const {
-        return number_of<Number>(view_of(cell(column)));
+        return number_in<Number>(cell(column));
     }
     std::optional<gtid::Uuid> uuid(std::string_view column) const {
-        return gtid::Uuid::parse(view_of(cell(column)));
+        return gtid::Uuid::parse(text_in(cell(column)));
     }
 
 private:
@@ -63,7 +61,7 @@ class NamedValues {
 public:
     explicit NamedValues(const Result& result) {
         for (const auto& row : result.rows)
-            values_[lowercase(view_of(row.at(0)))] = view_of(row.at(1));
+            values_[lowercase(text_in(row.at(0)))] = text_in(row.at(1));
     }
 
     /// Empty if the server has no such name.
@@ -163,14 +161,14 @@ ChannelStatus read_channel(const Fields& fields, bool mariadb) {
 ChannelStatus* channel_named(const Cell& name, ServerStatus& status) {
     if (name == "group_replication_applier")
         return &status.group_applier;
-    const auto found = std::ranges::find(status.channels, view_of(name), &ChannelStatus::name);
+    const auto found = std::ranges::find(status.channels, text_in(name), &ChannelStatus::name);
     return found == status.channels.end() ? nullptr : &*found;
 }
 
 /// `cells` are a GTID, its original and its immediate commit time, and so on.
 void add_commits(std::span<const Cell> cells, ChannelStatus& channel) {
     for (; cells.size() >= 3; cells = cells.subspan(3)) {
-        const auto text = view_of(cells[0]);
+        const auto text = text_in(cells[0]);
         if (!text.contains(':')) // none, or ANONYMOUS
             continue;
         const auto set = gtid::GtidSet::parse(text);
@@ -184,7 +182,7 @@ void add_commits(std::span<const Cell> cells, ChannelStatus& channel) {
 
 void read_account(const Result& result, Answers& answers) {
     auto& settings = changed_settings(answers);
-    settings.account = view_of(result.rows.at(0).at(0));
+    settings.account = text_in(result.rows.at(0).at(0));
     settings.started = time_of(result.rows.at(0).at(1)).value_or(WallTime());
 }
 
@@ -199,7 +197,7 @@ void read_variables(const Result& result, Answers& answers) {
     // A plugin's variables go when it is uninstalled. The binlog's filters are no variables, and stay.
     std::erase_if(settings.variables, [](const auto& entry) { return !entry.first.ends_with("_db"); });
     for (const auto& row : result.rows)
-        settings.variables.emplace(lowercase(view_of(row.at(0))), view_of(row.at(1)));
+        settings.variables.emplace(lowercase(text_in(row.at(0))), text_in(row.at(1)));
     settings.version = variables["version"];
     settings.hostname = variables["hostname"];
     settings.port = number_of<std::uint16_t>(variables["port"]);
@@ -227,7 +225,7 @@ void read_binlog_list(const Result& result, Answers& answers) {
     auto& binlogs = changed_settings(answers).binlogs;
     binlogs.clear();
     for (const auto& row : result.rows)
-        binlogs.push_back({std::string(view_of(row.at(0))), number_of<std::uint64_t>(view_of(row.at(1)))});
+        binlogs.push_back({std::string(text_in(row.at(0))), number_in(row.at(1))});
 }
 
 void read_progress(const Result& result, Answers& answers) {
@@ -259,10 +257,9 @@ void read_anonymous_transactions(const Result& result, Answers& answers) {
 
 void read_binlog_end(const Result& result, Answers& answers) {
     for (const auto& row : result.rows) {
-        answers.status.binlog_end = {std::string(view_of(row.at(0))),
-                                     number_of<std::uint64_t>(view_of(row.at(1)))};
+        answers.status.binlog_end = {std::string(text_in(row.at(0))), number_in(row.at(1))};
         for (const auto* filter : {"binlog_do_db", "binlog_ignore_db"}) {
-            const auto schemas = view_of(result.cell(row, filter));
+            const auto schemas = text_in(result.cell(row, filter));
             if (!schemas.empty() && !answers.settings->variables.contains(filter))
                 changed_settings(answers).variables.emplace(filter, schemas);
         }
@@ -280,10 +277,9 @@ void read_channels(const Result& result, Answers& answers) {
 void read_workers(const Result& result, Answers& answers) {
     for (const auto& row : result.rows) {
         if (auto* channel = channel_named(row.at(0), answers.status)) {
-            const auto gtid = view_of(row.at(3));
-            channel->workers.push_back(
-                {std::string(gtid.contains(':') ? gtid : ""),
-                 {number_of<unsigned>(view_of(row[1])), std::string(view_of(row[2]))}});
+            const auto gtid = text_in(row.at(3));
+            channel->workers.push_back({std::string(gtid.contains(':') ? gtid : ""),
+                                        {number_in<unsigned>(row[1]), std::string(text_in(row[2]))}});
             if (const auto& error = channel->workers.back().error;
                 channel->applier_error.code == worker_gave_up && error.code != 0)
                 channel->applier_error = error;

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/replication/causes/cause_wording.h"
+#include "models/replication/dialect.h"
 #include "models/replication/lag/commit_stamps.h"
 #include "models/replication/progress.h"
 #include "models/replication/repair_sql.h"
@@ -206,22 +207,16 @@ private:
         return std::nullopt;
     }
 
-    std::string_view workers_word() const { return settings_.version_number >= 80026 ? "replica" : "slave"; }
-
-    bool splits_by_schema() const {
-        const auto type = settings_.variables.find(fmt::format("{}_parallel_type", workers_word()));
-        return type != settings_.variables.end() && type->second == "DATABASE";
-    }
-
     unsigned working_threads(const Workload& workload) const {
         const bool one_schema = std::ranges::all_of(workload.tables, [&](const TableWork& work) {
             return work.schema == workload.tables.front().schema;
         });
         // The setting is read less often, and takes effect only when the applier starts.
         const auto listed = static_cast<unsigned>(channel_.status.workers.size());
-        return splits_by_schema() && one_schema ? 1
-               : listed > 0                     ? listed
-                                                : std::max(settings_.applier_workers, 1U);
+        const bool splits_by_schema = value_of(settings_, "replica_parallel_type") == "DATABASE";
+        return splits_by_schema && one_schema ? 1
+               : listed > 0                   ? listed
+                                              : std::max(settings_.applier_workers, 1U);
     }
 
     Diagnosis too_few_workers(const Workload& workload, unsigned workers, double gain) const {
@@ -240,14 +235,8 @@ private:
         if (channel_.group_applier)
             return "";
         std::string sql;
-        if (splits_by_schema())
-            sql += fmt::format("SET GLOBAL {}_parallel_type = LOGICAL_CLOCK;\n", workers_word());
-        if (splits_by_schema() && settings_.log_bin && settings_.log_replica_updates)
-            sql += fmt::format("SET GLOBAL {}_preserve_commit_order = ON;\n", workers_word());
-        sql +=
-            settings_.mariadb
-                ? fmt::format("SET GLOBAL slave_parallel_threads = {};", most_workers_advised)
-                : fmt::format("SET GLOBAL {}_parallel_workers = {};", workers_word(), most_workers_advised);
+        for (const auto& [variable, value] : parallel_applier_settings(settings_, most_workers_advised))
+            sql += fmt::format("{}SET GLOBAL {} = {};", sql.empty() ? "" : "\n", variable, value);
         // With its receiver stopped as well, MariaDB would drop the backlog in its relay log.
         return while_paused_sql(*evidence_.replica.status, Paused::Appliers, sql);
     }

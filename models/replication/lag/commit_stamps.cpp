@@ -1,5 +1,7 @@
 #include "models/replication/lag/commit_stamps.h"
 
+#include "models/replication/dialect.h"
+
 namespace relaylens::replication {
 
 using namespace std::chrono_literals;
@@ -15,7 +17,7 @@ CommitWindow stamped_at(WallTime stamp, const ServerStatus& clock) {
 }
 
 bool stamps_commits(const ServerStatus& status) {
-    return !status.settings->mariadb && status.settings->version_number >= 80000;
+    return is_mysql_since(*status.settings, 80000);
 }
 
 const Worker* oldest_busy_worker(const ChannelStatus& channel) {

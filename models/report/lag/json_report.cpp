@@ -1,17 +1,10 @@
 #include "models/report/lag/json_report.h"
 
+#include "models/report/json.h"
 #include "models/report/lag/row_columns.h"
-
-#include <nlohmann/json.hpp>
 
 namespace relaylens::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json, int indent = -1) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 Json seconds(Figure millis) {
     return millis ? Json(static_cast<double>(*millis) / 1000) : Json();
@@ -19,10 +12,6 @@ Json seconds(Figure millis) {
 
 Json time_of(Millis millis) {
     return format_iso(history::to_time(millis));
-}
-
-Json text_or_null(const std::optional<std::string>& text) {
-    return text ? Json(*text) : Json();
 }
 
 Json interval(const std::optional<LagInterval>& lag) {
@@ -43,7 +32,7 @@ Json cause_of(const std::optional<replication::Diagnosis>& diagnosis) {
 Json diagnosis_of(const std::optional<replication::Diagnosis>& diagnosis) {
     return diagnosis ? Json{{"summary", diagnosis->summary},
                             {"evidence", diagnosis->evidence},
-                            {"transaction", text_or_null(history::null_if_empty(diagnosis->transaction))},
+                            {"transaction", or_null(diagnosis->transaction)},
                             {"tables", diagnosis->tables}}
                      : Json();
 }
@@ -90,28 +79,25 @@ std::string json_opening(const LagAnalysis& analysis) {
                     {"open", f.open},       {"muted", f.detail.muted},       {"summary", f.detail.summary}};
     };
     const auto setting = [](const history::SettingChange& c) {
-        return Json{{"time", format_iso(c.time)},
-                    {"server", c.server.empty() ? Json() : Json(c.server)},
-                    {"channel", text_or_null(c.key.channel)},
-                    {"name", c.key.name},
-                    {"before", text_or_null(c.before)},
-                    {"after", text_or_null(c.after)}};
+        return Json{{"time", format_iso(c.time)},        {"server", or_null(c.server)},
+                    {"channel", or_null(c.key.channel)}, {"name", c.key.name},
+                    {"before", or_null(c.before)},       {"after", or_null(c.after)}};
     };
     const auto restart = [](const history::Restart& r) {
         return Json{{"time", format_iso(r.time)}, {"server", r.server}, {"started", format_iso(r.started)}};
     };
 
-    std::string text = dump({{"from", format_iso(analysis.range.from)},
-                             {"to", format_iso(analysis.range.to)},
-                             {"objective_seconds", to_seconds(analysis.objective)},
-                             {"resolution", name_of(analysis.resolution)},
-                             {"replicas", list(analysis.replicas, replica)},
-                             {"incidents", list(analysis.incidents, incident)},
-                             {"findings", list(analysis.changes.findings, finding)},
-                             {"settings_changed", list(analysis.changes.settings, setting)},
-                             {"restarts", list(analysis.changes.restarts, restart)},
-                             {"samples", Json::array()}},
-                            2);
+    std::string text = json_text({{"from", format_iso(analysis.range.from)},
+                                  {"to", format_iso(analysis.range.to)},
+                                  {"objective_seconds", to_seconds(analysis.objective)},
+                                  {"resolution", name_of(analysis.resolution)},
+                                  {"replicas", list(analysis.replicas, replica)},
+                                  {"incidents", list(analysis.incidents, incident)},
+                                  {"findings", list(analysis.changes.findings, finding)},
+                                  {"settings_changed", list(analysis.changes.settings, setting)},
+                                  {"restarts", list(analysis.changes.restarts, restart)},
+                                  {"samples", Json::array()}},
+                                 2);
     text.resize(text.rfind(']'));
     return text;
 }
@@ -122,8 +108,9 @@ void append_json_row(std::string& text, const history::LagRow& row) {
         text.append(",\"").append(column.name).append("\":");
         const Cell cell = column.cell(row);
         if (!append_number(text, cell))
-            text += std::holds_alternative<std::string_view>(cell) ? dump(std::get<std::string_view>(cell))
-                                                                   : "null";
+            text += std::holds_alternative<std::string_view>(cell)
+                        ? json_text(std::get<std::string_view>(cell))
+                        : "null";
     }
     text += '}';
 }

@@ -1,6 +1,7 @@
 #include "models/report/lag/markup.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +21,7 @@ std::string escaped(std::string_view text) {
 std::string shortened(std::string_view text, std::size_t letters) {
     std::vector<std::size_t> starts;
     for (std::size_t i = 0; i < text.size(); ++i) {
-        if ((text[i] & 0xc0) != 0x80)
+        if (!continues_character(text[i]))
             starts.push_back(i);
     }
     if (starts.size() <= letters)

@@ -1,5 +1,6 @@
 #include "models/base/text.h"
 #include "models/base/text_table.h"
+#include "models/base/utf8.h"
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/terminal_text.h"
 
@@ -21,8 +22,7 @@ constexpr std::size_t widest_value = 48;
 std::string table_cell(const std::string& value) {
     if (value.size() <= widest_value)
         return value;
-    const auto space = value.rfind(' ', widest_value);
-    return value.substr(0, space == std::string::npos ? widest_value : space) + "…";
+    return beginning_of(value, std::min(value.rfind(' ', widest_value), widest_value));
 }
 
 std::string repair_text(const Check& line, std::size_t depth) {

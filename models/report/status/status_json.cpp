@@ -1,10 +1,8 @@
 #include "models/replication/diagnosis.h"
 #include "models/replication/graph.h"
 #include "models/replication/wording.h"
-#include "models/report/status/checklist_report.h"
+#include "models/report/json.h"
 #include "models/report/status/status_report.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -12,21 +10,11 @@ namespace relaylens::report {
 namespace {
 
 using namespace replication;
-using Json = nlohmann::ordered_json;
 
 Json seconds(const std::optional<Duration>& duration) {
     if (!duration || duration == Duration::max())
         return nullptr;
     return to_seconds(std::chrono::round<std::chrono::milliseconds>(*duration));
-}
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
 }
 
 /// A server that is only seen has no address given by the user, and may have none at all.
@@ -137,45 +125,6 @@ Json to_json(const Finding& finding, const Graph& graph) {
             {"repair_sql", or_null(finding.repair_sql)}};
 }
 
-Json to_json(std::span<const Check> checks) {
-    Json list = Json::array();
-    for (const auto& check : checks)
-        list.push_back({{"code", check.code},
-                        {"server", check.server},
-                        {"result", name_of(check.result)},
-                        {"summary", check.summary},
-                        {"repair_sql", or_null(check.repair_sql)},
-                        {"my_cnf", or_null(check.my_cnf)},
-                        {"needs_restart", check.needs_restart},
-                        {"channel", check.channel},
-                        {"found", or_null(check.found)},
-                        {"wanted", or_null(check.wanted)},
-                        {"why", or_null(check.why)}});
-    return list;
-}
-
-Json to_json(const readiness::Route& route) {
-    Json steps = Json::array();
-    for (const auto& step : route.steps) {
-        Json actions = Json::array();
-        for (const auto& action : step.actions)
-            actions.push_back({{"server", action.server},
-                               {"repair_sql", or_null(action.repair_sql)},
-                               {"my_cnf", or_null(action.my_cnf)},
-                               {"needs_restart", action.needs_restart}});
-        steps.push_back({{"title", step.title},
-                         {"state", name_of(step.state)},
-                         {"why", step.why},
-                         {"actions", std::move(actions)}});
-    }
-    return {{"name", route.name}, {"topology", route.topology}, {"steps", std::move(steps)}};
-}
-
-/// Servers' error texts quote bytes that need not be UTF-8.
-std::string line_of(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 } // namespace
 
 std::string status_json(const Snapshot& snapshot) {
@@ -194,18 +143,7 @@ std::string status_json(const Snapshot& snapshot) {
         for (const auto& finding : *findings)
             json["findings"].push_back(to_json(finding, graph));
     }
-    return line_of(json);
-}
-
-std::string checks_json(std::span<const Check> checks) {
-    return line_of({{"checks", to_json(checks)}});
-}
-
-std::string checklist_json(const readiness::Checklist& checklist) {
-    Json routes = Json::array();
-    for (const auto& route : checklist.routes)
-        routes.push_back(to_json(route));
-    return line_of({{"checks", to_json(checklist.lines)}, {"routes", std::move(routes)}});
+    return json_text(json) + '\n';
 }
 
 } // namespace relaylens::report

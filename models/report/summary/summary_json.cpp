@@ -1,17 +1,15 @@
+#include "models/report/json.h"
 #include "models/report/summary/summary_report.h"
-
-#include <nlohmann/json.hpp>
 
 namespace relaylens::report {
 
 namespace {
 
-using Json = nlohmann::ordered_json;
 using capture::Summary;
 
 Json place_json(const binlog::Transaction& transaction) {
-    const std::string gtid = binlog::id_text(transaction.gtid.id);
-    return {{"gtid", gtid.empty() ? Json() : Json(gtid)},
+
+    return {{"gtid", or_null(binlog::id_text(transaction.gtid.id))},
             {"time", format_iso(transaction.time)},
             {"file", transaction.file},
             {"position", transaction.position}};
@@ -100,9 +98,9 @@ std::string summary_json(const Summary& summary) {
         {"latest_unsafe", statements_json(summary.latest_unsafe)},
         {"transactions_with",
          {{"rows", summary.with_rows}, {"statements", summary.with_statements}, {"ddl", summary.with_ddl}}},
-        {"bytes_per_row", summary.bytes_per_row ? Json(*summary.bytes_per_row) : Json()},
+        {"bytes_per_row", or_null(summary.bytes_per_row)},
         {"timeline", timeline_json(summary.timeline.coarsened(most_bins))}};
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    return json_text(json) + '\n';
 }
 
 } // namespace relaylens::report

@@ -2,7 +2,7 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
-#include "models/mysql/probe/applier_probe.h"
+#include "models/mysql/probe/table_keys.h"
 #include "models/report/sql/literal.h"
 #include "models/report/sql/row.h"
 

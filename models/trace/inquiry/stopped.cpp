@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/mysql/probe/applier_probe.h"
+#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/poller.h"
 #include "models/replication/repair_sql.h"
 #include "models/report/sql/literal.h"

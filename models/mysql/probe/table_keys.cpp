@@ -1,0 +1,90 @@
+#include "models/mysql/probe/table_keys.h"
+
+#include "models/base/sql_quoting.h"
+#include "models/mysql/cells.h"
+#include "models/mysql/probe/gentle_connection.h"
+#include "models/mysql/server_error.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <map>
+#include <ranges>
+
+namespace relaylens::mysql {
+namespace {
+
+using replication::LoggedTransaction;
+using replication::TableWork;
+
+constexpr std::size_t most_key_look_ups = 16;
+
+} // namespace
+
+std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::string_view schema,
+                                                    std::string_view table) {
+    struct Index {
+        bool identifies = true;
+        std::uint64_t cardinality = 0;
+    };
+    std::map<std::string, Index> indexes;
+    const auto parts = replica.query(fmt::format("SHOW INDEX FROM {}.{}", sql_name(schema), sql_name(table)));
+    for (const auto& part : parts.rows) {
+        const auto& type = parts.cell(part, "Index_type");
+        if (type == "FULLTEXT" || type == "SPATIAL" || parts.cell(part, "Visible") == "NO")
+            continue;
+        auto& index = indexes[parts.cell(part, "Key_name").value_or("")];
+        index.identifies &= parts.cell(part, "Non_unique") == "0" && parts.cell(part, "Null") != "YES";
+        index.cardinality = std::max(index.cardinality, number_in(parts.cell(part, "Cardinality")));
+    }
+    std::uint64_t cardinality = 1;
+    for (const auto& index : indexes | std::views::values) {
+        if (index.identifies)
+            return std::nullopt;
+        cardinality = std::max(cardinality, index.cardinality);
+    }
+    const auto rows = number_in(replica.query_value(fmt::format(
+        "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
+        sql_string(schema), sql_string(table))));
+    return replication::KeylessTable{rows, rows / cardinality, has_data_dictionary(replica.version())};
+}
+
+std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions) {
+    auto tables = replication::Workload(transactions).tables;
+    std::erase_if(tables, [](const TableWork& work) { return work.sought_rows == 0; });
+    std::ranges::stable_sort(tables, std::greater(), &TableWork::sought_rows);
+    tables.resize(std::min(tables.size(), most_key_look_ups));
+    std::vector<std::string> notes;
+    for (auto& table : tables) {
+        // After one refusal or timeout, the rest would most likely fare alike.
+        table.keys_unknown = !notes.empty();
+        try {
+            if (notes.empty())
+                table.keyless = probe_keys(replica, table.schema, table.table);
+        } catch (const ServerError& error) {
+            if (error.connection_lost())
+                throw;
+            // A table that the replica lacks is one that it filters out.
+            if (constexpr unsigned no_schema = 1049, no_table = 1146;
+                error.code() == no_schema || error.code() == no_table)
+                continue;
+            table.keys_unknown = true;
+            notes.push_back(fmt::format(
+                "Whether {} has a primary key cannot be seen. {}", table.name(),
+                error.access_denied() ? fmt::format("GRANT SELECT ON {}.* TO {};", sql_name(table.schema),
+                                                    sql_account(replica.query_value("SELECT CURRENT_USER()")))
+                                      : error.what()));
+        }
+    }
+    for (auto& transaction : transactions) {
+        for (auto& work : transaction.tables) {
+            if (const auto found = std::ranges::find(tables, work.name(), &TableWork::name);
+                found != tables.end()) {
+                work.keyless = found->keyless;
+                work.keys_unknown = found->keys_unknown;
+            }
+        }
+    }
+    return notes;
+}
+
+} // namespace relaylens::mysql

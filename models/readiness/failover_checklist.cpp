@@ -221,10 +221,13 @@ private:
                                          channel.configured_delay + Duration(1)
                                    : Duration::max();
                 line.result = against.incomplete ? CheckResult::Fail : CheckResult::Warn;
-                line.summary +=
-                    fmt::format(" It has yet to apply {} from its relay log{}.",
-                                contender.by_gtid ? format_count(backlog.count(), "transaction") : "events",
-                                against.incomplete ? ", and its applier has failed" : "");
+                const auto waiting =
+                    contender.by_gtid ? format_count(backlog.count(), "transaction") : "events";
+                if (!loses)
+                    line.found =
+                        waiting + (against.incomplete ? " behind a failed applier" : " to apply first");
+                line.summary += fmt::format(" It has yet to apply {} from its relay log{}.", waiting,
+                                            against.incomplete ? ", and its applier has failed" : "");
                 if (channel.configured_delay > Duration())
                     line.summary += fmt::format(" Its delay holds that back for up to {}.",
                                                 format_duration(channel.configured_delay));
@@ -254,11 +257,13 @@ private:
                 : !contender.by_gtid || (against.errant && !compared);
         // A write that is not logged gets no GTID.
         const bool unlogged = !contender.settings().log_bin && !against.errant;
-        if (unseen || unlogged || graph_.in_ring(server)) {
+        // In a ring, what has yet to go round cannot be told from what never will.
+        const bool may_go_round = graph_.in_ring(server) && server.errant.empty();
+        if (unseen || unlogged || may_go_round) {
             line.found = "unknown";
             line.summary =
                 fmt::format("Whether {} has errant transactions cannot be told {}.", server.name,
-                            graph_.in_ring(server)                             ? "in a ring"
+                            may_go_round                                       ? "in a ring"
                             : unlogged                                         ? "without a binlog"
                             : has_gtids(contender.status()) && !source_.status ? "without its source"
                                                                                : "without GTIDs");
@@ -276,7 +281,7 @@ private:
         if (const auto sql = replication::empty_transactions_sql(contender.own);
             !contender.own.empty() && !sql.empty())
             line.repair_sql =
-                (remark(is_answering(source_)
+                (remark(is_answering(source_) && !graph_.in_ring(server)
                             ? "On the topmost source. This makes the GTID sets equal, not the data."
                             : "On each other replica. This makes the GTID sets equal, not the data.") +
                  Repair{sql})

@@ -165,7 +165,8 @@ constexpr std::array rules_of_replicas{
     Rule{"auto-position", Rule::Of::Channel, read_auto_position,
          "A file and offset mean nothing on another server, so the replica cannot follow a new source."},
     Rule{"replication-filters", Rule::Of::Server, read_filters,
-         "Filtered data is missing or stale while replication looks healthy, and is lost in a failover."},
+         "Filtered data is missing, stale or in another schema while replication looks healthy, and is lost "
+         "in a failover."},
     Rule{"errors-skipped", Rule::Of::Server, read_skipped_errors,
          "Each skipped error leaves the replica's rows different from its source's, with no sign of it."},
     Rule{"replica-older-than-source", Rule::Of::Channel, read_version_order,

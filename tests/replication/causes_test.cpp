@@ -94,6 +94,11 @@ const std::vector<CauseCase> cause_cases{
         it.settings->version_number = 50720;
         it.settings->variables["slave_parallel_type"] = "DATABASE"; },
      "STOP SLAVE SQL_THREAD;\nSET GLOBAL slave_parallel_type = LOGICAL_CLOCK;\nSET GLOBAL slave_parallel_workers = 16;\nSTART SLAVE SQL_THREAD;"},
+    {"workers that would stay idle", "low-parallelism", [](Lagging& it) {
+        overload(it, 900'000, true);
+        it.settings->mariadb = true;
+        it.settings->variables["slave_parallel_mode"] = "none"; },
+     "STOP SLAVE SQL_THREAD;\nSET GLOBAL slave_parallel_mode = conservative;\nSET GLOBAL slave_parallel_threads = 16;\nSTART SLAVE SQL_THREAD;"},
     {"a silent link", "network", [](Lagging& it) { underfeed(it); it.channel.starved_for = 5s; }},
     {"a slow link", "network", underfeed},
     {"a large transaction on its way", "large-transaction", [](Lagging& it) { underfeed(it); it.backlog = {{inserting(50'000)}}; }},

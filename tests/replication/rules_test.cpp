@@ -208,6 +208,60 @@ TEST(Rules, CountWritersOnlyWhereOneIsMeant) {
     EXPECT_EQ(write_on(merged, {1, 2}, 3), "");
 }
 
+TEST(Rules, FindInARingOnlyWhatWillNotGoRound) {
+    World ring({3, 1, 2});
+    ring.run(2);
+    ring.commit(1, World::gtids(1, "101"));
+    ring[2].channel().applier = ThreadState::Stopped;
+    ring[2].channel().received = ring[1].status.binlog_end;
+    EXPECT_EQ(findings_of(ring.run(4)), "applier-stopped! on db2");
+
+    // It reaches db2, and is on its way to db3, which is the source of db1.
+    ring[2].channel().applier = ThreadState::Running;
+    ring[2].channel().applied = ring[1].status.binlog_end;
+    ring.commit(2, World::gtids(1, "101"));
+    EXPECT_THAT(ring.run(4).servers[0].errant.text(), IsEmpty());
+
+    ring.commit(1, World::gtids(1, "102"));
+    ring[2].channel().applied = ring[2].channel().received = ring[1].status.binlog_end;
+    EXPECT_EQ(ring.run(4).servers[0].errant, World::gtids(1, "102"));
+    ring.commit(2, World::gtids(1, "102"));
+    EXPECT_THAT(ring.run(4).servers[0].errant.text(), IsEmpty());
+}
+
+TEST(Rules, FindWhatAMemberOfARingLost) {
+    World ring({2, 1});
+    ring.run(2);
+    ring[1].status.executed = World::gtids(1, "1-90");
+    EXPECT_EQ(findings_of(ring.run(3)), "source-lost-transactions! on db2");
+}
+
+TEST(Rules, FindLocalWritesInAGroupOfPrimaries) {
+    World world({0, 0});
+    for (const unsigned member : {1, 2}) {
+        world[member].settings.group_name = World::uuid(9);
+        world[member].status.group = {{World::uuid(1), "db1", 3306, "ONLINE", true},
+                                      {World::uuid(2), "db2", 3306, "ONLINE", true}};
+    }
+    world.commit(1, World::gtids(9, "1") | World::gtids(7, "1"));
+    EXPECT_EQ(findings_of(world.run(3)), "");
+    world.commit(2, World::gtids(2, "1"));
+    EXPECT_EQ(findings_of(world.run(4)), "errant-transactions on db2");
+}
+
+TEST(Rules, ExtendRetentionInTheUnitThatIsInUse) {
+    for (const auto& [days, sql] :
+         {std::pair("0", "binlog_expire_logs_seconds = 345600;"), std::pair("1", "expire_logs_days = 4;")}) {
+        World world({0, 1});
+        world.run(2);
+        world[1].settings.variables["expire_logs_days"] = days;
+        world[1].settings.binlog_retention = 60s;
+        world.commit(1, World::gtids(1, "101"));
+        world[2].channel().receiver = ThreadState::Stopped;
+        EXPECT_THAT(world.run(33).findings.at(1).repair_sql, HasSubstr(sql));
+    }
+}
+
 TEST(Rules, TakeASwitchoverForNoFault) {
     World world({0, 1});
     for (const auto* written : {"1-101", "1-102", "1-103"}) {
@@ -306,6 +360,7 @@ TEST(RepairSql, LeavesStoppedThreadsStopped) {
     EXPECT_EQ(while_paused_sql(*world[3].polled, Paused::BothThreads, "DO 1;"),
               "STOP SLAVE '';\nSTOP SLAVE 'paused' IO_THREAD;\nDO 1;\nSTART SLAVE '';\n"
               "START SLAVE 'paused' IO_THREAD;");
+    EXPECT_EQ(change_source_sql(*world[3].polled, "", "SSL = 1"), "CHANGE MASTER '' TO MASTER_SSL = 1;");
 }
 
 TEST(Trends, GiveNoRateForAMoment) {

@@ -124,7 +124,7 @@ std::string filters_of(const Fields& fields) {
     for (const auto* column :
          {"Replicate_Do_DB", "Replicate_Ignore_DB", "Replicate_Do_Table", "Replicate_Ignore_Table",
           "Replicate_Wild_Do_Table", "Replicate_Wild_Ignore_Table", "Replicate_Ignore_Server_Ids",
-          "Replicate_Do_Domain_Ids", "Replicate_Ignore_Domain_Ids"}) {
+          "Replicate_Rewrite_DB", "Replicate_Do_Domain_Ids", "Replicate_Ignore_Domain_Ids"}) {
         if (const auto value = fields.text(column); !value.empty())
             filters += (filters.empty() ? "" : " ") + (column + ('=' + value));
     }

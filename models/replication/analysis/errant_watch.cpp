@@ -20,8 +20,7 @@ bool has_got(const ServerStatus& source, const gtid::MariadbGtid& gtid) {
 void ErrantWatch::update(std::span<Server> servers, const Graph& graph, Instant now) {
     std::erase_if(memory_, [&](const auto& entry) { return !graph.contains(entry.first); });
     for (auto& server : servers) {
-        // In a ring every member's own transactions are meant to be there first.
-        if (!is_answering(server) || server.channels.empty() || graph.in_ring(server)) {
+        if (!is_answering(server) || server.channels.empty()) {
             memory_.erase(server.key);
             continue;
         }
@@ -32,12 +31,34 @@ void ErrantWatch::update(std::span<Server> servers, const Graph& graph, Instant 
         auto& memory = memory_[server.key];
         if (memory.sources != sources)
             memory = {.held = server.status, .sources = std::move(sources)};
+        if (graph.in_ring(server))
+            follow_ring(memory, server, graph);
         judge(memory, server, graph, now);
         server.errant = memory.errant;
         server.lost_by_source = memory.lost_by_source;
         server.mariadb_errant = memory.mariadb_errant;
         server.errant_grows = memory.grew > now - still_growing;
     }
+}
+
+void ErrantWatch::follow_ring(Memory& memory, const Server& member, const Graph& graph) {
+    if (!memory.going_round || member.status->binlog_end < memory.going_round->binlog_end)
+        memory.going_round = member.status;
+    const auto& sent = *memory.going_round;
+    // The members of a group hand on only the group's transactions, and need not wait for anything.
+    auto lacked = member.group && member.uuid ? sent.executed.of_server(*member.uuid) : sent.executed;
+    for (const auto* next : graph.replicas_of(member)) {
+        for (const auto& channel : next->channels) {
+            if (channel.source != member.key || channel.group_applier || !graph.feeds(*next, member))
+                continue;
+            if (!is_answering(*next) || !has_gtids(*next->status) || sent.binlog_end.file.empty() ||
+                channel.status.applied < sent.binlog_end)
+                return;
+            lacked = lacked - next->status->executed - next->status->owned;
+        }
+    }
+    memory.left_behind = std::move(lacked);
+    memory.going_round = member.status;
 }
 
 void ErrantWatch::judge(Memory& memory, const Server& replica, const Graph& graph, Instant now) {
@@ -69,11 +90,15 @@ void ErrantWatch::judge(Memory& memory, const Server& replica, const Graph& grap
     // Anything but its own may have come from the source that we cannot ask.
     if (witnesses.size() < memory.sources.size() && held.uuid)
         errant = errant.of_server(*held.uuid);
+    const bool in_ring = graph.in_ring(replica);
+    if (in_ring)
+        errant = errant & memory.left_behind;
 
+    // MariaDB keeps only the last GTID of a domain, which in a ring says nothing of earlier ones.
     std::vector<gtid::MariadbGtid> mariadb_errant;
     std::ranges::copy_if(
         held.mariadb_state.gtids(), std::back_inserter(mariadb_errant), [&](const auto& last) {
-            return last.server_id == held.server_id &&
+            return !in_ring && last.server_id == held.server_id &&
                    std::ranges::none_of(witnesses,
                                         [&](const ServerStatus* source) { return has_got(*source, last); });
         });

@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/replication/dialect.h"
 #include "models/replication/error_text.h"
 #include "models/replication/health.h"
 #include "models/replication/repair_sql.h"
@@ -89,11 +90,14 @@ private:
             fmt::format("{} keeps binlogs for {}.", source_.name, format_duration(retention))};
         const auto& source = *source_.status->settings;
         const auto longer = std::chrono::ceil<std::chrono::days>(retention) + std::chrono::days(3);
+        // MySQL 8.0 refuses the setting in seconds while the one in days is in use.
+        const bool in_days = source.mariadb ? source.version_number < 100600
+                                            : !is_mysql_since(source, 80001) ||
+                                                  value_of(source, "expire_logs_days").value_or("0") != "0";
         finding.repair_sql =
-            source.version_number < (source.mariadb ? 100600 : 80001)
-                ? fmt::format("-- On the source:\nSET GLOBAL expire_logs_days = {};", longer.count())
-                : fmt::format("-- On the source:\nSET GLOBAL binlog_expire_logs_seconds = {};",
-                              std::chrono::seconds(longer).count());
+            in_days ? fmt::format("-- On the source:\nSET GLOBAL expire_logs_days = {};", longer.count())
+                    : fmt::format("-- On the source:\nSET GLOBAL binlog_expire_logs_seconds = {};",
+                                  std::chrono::seconds(longer).count());
     }
 
     void watch_receiver() {

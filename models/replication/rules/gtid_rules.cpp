@@ -13,7 +13,7 @@
 namespace relaylens::replication {
 namespace {
 
-Finding errant(const Server& replica) {
+Finding errant(const Server& replica, bool in_ring) {
     const auto count = replica.errant.count();
     Finding finding{.code = "errant-transactions", .server = replica.key, .gtids = replica.errant.text()};
     finding.summary =
@@ -21,15 +21,18 @@ Finding errant(const Server& replica) {
                     count > 0 ? format_count(count, "transaction") : "transactions of its own",
                     replica.errant_grows ? "the set is still growing" : "the set is not growing");
     finding.evidence = {"After a failover to it, its replicas would fetch them, or fail if they are purged."};
-    if (!replica.status->read_only)
+    if (in_ring)
+        finding.evidence.emplace_back("They will not go round the ring: the next server has applied its "
+                                      "binlog past them, and lacks them.");
+    else if (!replica.status->read_only)
         finding.evidence.emplace_back("It is not read-only.");
     if (count == 0) {
         finding.gtids = fmt::to_string(
             fmt::join(replica.mariadb_errant | std::views::transform(&gtid::MariadbGtid::text), ","));
         finding.evidence.emplace_back("MariaDB shows only the last of them in each domain.");
     } else if (const auto sql = empty_transactions_sql(replica.errant); !sql.empty()) {
-        finding.repair_sql =
-            "-- On the topmost source. This makes the GTID sets equal, not the data.\n" + sql;
+        finding.repair_sql = fmt::format("-- On {}. This makes the GTID sets equal, not the data.\n{}",
+                                         in_ring ? "the next server of the ring" : "the topmost source", sql);
     }
     return finding;
 }
@@ -94,7 +97,7 @@ void suspect_gtids(const Scene& scene, Suspicions& found) {
             continue;
         // A source that lost its own transactions lost those of former sources with them.
         if ((!replica.errant.empty() && replica.lost_by_source.empty()) || !replica.mariadb_errant.empty())
-            found.push_back({errant(replica)});
+            found.push_back({errant(replica, scene.graph.in_ring(replica))});
         for (const auto& channel : replica.channels) {
             const auto& source = *scene.graph.source_of(channel);
             if (auto lost = lost_by_mariadb(replica, channel, source))

@@ -34,7 +34,7 @@ protected:
 };
 
 TEST_P(Shapes, MeasuresEachChannelAgainstItsOwnSource) {
-    const auto servers = start(3, {"--replicate-ignore-db=scratch"});
+    const auto servers = start(3, {"--replicate-ignore-db=scratch", "--replicate-rewrite-db=old->renamed"});
     const auto &east = *servers[0], &west = *servers[1], &merger = *servers[2];
     give_own_domain(west);
     replicate(merger, east, {.name = "east"});
@@ -53,6 +53,7 @@ TEST_P(Shapes, MeasuresEachChannelAgainstItsOwnSource) {
     EXPECT_EQ(source_of(*snapshot, stopped).name, west.name());
     EXPECT_EQ(stopped.transactions_behind, 1U);
     EXPECT_THAT(stopped.status.filters, HasSubstr("scratch"));
+    EXPECT_THAT(stopped.status.filters, HasSubstr("renamed"));
     const auto finding = watch.until_only("applier-stopped", merger);
     EXPECT_EQ(finding.channel, "west's");
     merger.query(finding.repair_sql);
@@ -176,6 +177,27 @@ TEST(Shape, FindsGapsAndWhatASourceLost) {
     replica.query(
         fmt::format("SET gtid_next = '{0}:3'; BEGIN; COMMIT; SET gtid_next = '{0}:5'; BEGIN; COMMIT", uuid));
     EXPECT_EQ(watch.until_only("source-lost-transactions", replica).gtids, uuid + ":5");
+}
+
+TEST(Shape, FindsWhatDoesNotGoRoundARing) {
+    demo::Sandbox sandbox;
+    const auto servers = sandbox.start_all({{}, {}});
+    const auto &one = *servers[0], &two = *servers[1];
+    replicate(two, one);
+    replicate(one, two, {.by_position = true});
+    stop_replica(one);
+    two.query("CREATE DATABASE skipped");
+    const auto after = two.query("SHOW BINARY LOG STATUS").rows.at(0);
+    Watch watch(servers);
+    watch.until_findings({"receiver-stopped on db1", "applier-stopped on db1"});
+
+    one.query(fmt::format("CHANGE REPLICATION SOURCE TO SOURCE_LOG_FILE = '{}', SOURCE_LOG_POS = {}",
+                          *after[0], *after[1]));
+    start_replica(one);
+    const auto finding = watch.until_only("errant-transactions", two);
+    EXPECT_EQ(finding.gtids, two.query_value("SELECT @@server_uuid") + ":1");
+    one.query(finding.repair_sql);
+    watch.until_findings({});
 }
 
 TEST(Shape, ReadsGtidsOfSeveralOriginsThatAreBeingCommitted) {

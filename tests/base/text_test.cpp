@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <gmock/gmock.h>
 #include <simdutf.h>
@@ -16,6 +17,13 @@ TEST(Text, TrimsSplitsAndFoldsCase) {
     EXPECT_EQ(lowercase("DB-Ä1"), "db-Ä1");
     EXPECT_TRUE(equals_ignoring_case("Row", "ROW"));
     EXPECT_FALSE(equals_ignoring_case("Row", "ROWS"));
+}
+
+TEST(Text, IsCutBetweenCharacters) {
+    EXPECT_EQ(count_characters("aä€"), 3U);
+    for (const auto& [bytes, kept] :
+         {std::pair(0U, "…"), {2, "a…"}, {3, "aä…"}, {5, "aä…"}, {6, "aä€"}, {9, "aä€"}})
+        EXPECT_EQ(beginning_of("aä€", bytes), kept);
 }
 
 TEST(Text, ANumberIsTheWholeTextAndFits) {

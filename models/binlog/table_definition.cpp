@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_map>
+
 namespace relaylens::binlog {
 namespace {
 
@@ -47,10 +49,16 @@ constexpr StoredAs storage_of_types[] = {
 };
 
 const StoredAs* storage_of(const ColumnDefinition& defined) {
-    const auto* found = std::ranges::find_if(storage_of_types, [&](const StoredAs& storage) {
-        return std::ranges::contains(split(storage.data_types, ' '), defined.data_type);
-    });
-    return found == std::end(storage_of_types) ? nullptr : found;
+    static const auto by_type = [] {
+        std::unordered_map<std::string_view, const StoredAs*> all;
+        for (const StoredAs& storage : storage_of_types) {
+            for (const std::string_view type : split(storage.data_types, ' '))
+                all[type] = &storage;
+        }
+        return all;
+    }();
+    const auto found = by_type.find(defined.data_type);
+    return found == by_type.end() ? nullptr : found->second;
 }
 
 const Charset* charset_of(const ColumnDefinition& defined) {

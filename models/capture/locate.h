@@ -9,9 +9,13 @@
 namespace relaylens::capture {
 
 /// Where to read a server's binlog from, so as to miss nothing from `place` on. That is the very place for a
-/// GTID and for the position of a transaction; for a time or any other position it is the beginning of the
-/// file that holds it. Throws mysql::LogPurged, or an Error for a GTID that the server has never had.
+/// GTID and for the position of a transaction. For a time it is a transaction shortly before, where the
+/// server can find one, and else, as for any other position, the beginning of the file that holds it. Throws
+/// mysql::LogPurged, or an Error for a GTID that the server has never had.
 LogPosition locate(const mysql::ConnectionOptions& server, const Place& place, const std::stop_token& stop);
+
+/// The beginning of the file that holds `time`, which the server finds without reading any through.
+LogPosition locate_file(const mysql::ConnectionOptions& server, WallTime time, const std::stop_token& stop);
 
 /// The same for files: how many of the first `logs` lie wholly before `place`, as their beginnings show.
 std::size_t locate(const std::vector<std::filesystem::path>& logs, const Place& place);

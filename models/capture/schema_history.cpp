@@ -122,7 +122,7 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
                                            std::optional<WallTime> enough, const std::stop_token& stop) {
     auto bytes = mysql::bytes_between(files, from, to);
     if (bytes > byte_limit_ && enough)
-        bytes = mysql::bytes_between(files, from, {locate(server_, *enough, stop).file, UINT64_MAX});
+        bytes = mysql::bytes_between(files, from, {locate_file(server_, *enough, stop).file, UINT64_MAX});
     if (bytes > byte_limit_)
         throw Error(fmt::format("{} of later binlog is too much to search for ALTERs", format_bytes(bytes)));
 

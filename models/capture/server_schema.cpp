@@ -322,7 +322,7 @@ private:
 
     LogPosition start_of_search(WallTime time) {
         if (!located_ || time < located_->first)
-            located_.emplace(time, locate(request_.server, time, stop_));
+            located_.emplace(time, locate_file(request_.server, time, stop_));
         return located_->second;
     }
 

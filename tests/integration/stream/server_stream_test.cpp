@@ -218,6 +218,26 @@ TEST_P(SlowServerStreamTest, TellsADeadLinkFromAnIdleServer) {
     EXPECT_EQ(idle.failures, 0);
 }
 
+TEST_P(ServerStreamTest, StartsShortlyBeforeATimeInALargeFile) {
+    if (mariadb() || GetParam() == Flavour::Mysql57)
+        GTEST_SKIP() << "it logs no commit times";
+    std::string half;
+    for (int number = 0; number < 300; ++number)
+        half += "INSERT INTO t VALUES (REPEAT('x', 8000));";
+    // A time in the first second of a file is sought from the file before.
+    run("CREATE TABLE t (b BLOB) ENGINE = BLACKHOLE; DO SLEEP(1);" + half);
+    const WallTime between = wall_now();
+    const auto wanted = transaction_after(run("INSERT INTO t VALUES ('wanted')"));
+    run(half);
+    for (const auto* sequel : {"DO 0", "FLUSH BINARY LOGS; INSERT INTO t VALUES ('later')"}) {
+        run(sequel);
+        const auto found = locate(server().monitor_login(), between, {});
+        EXPECT_LE(found, wanted);
+        EXPECT_GT(found, (LogPosition{wanted.file, wanted.offset - 40'000}));
+        EXPECT_EQ(place_of(found.text()), found);
+    }
+}
+
 TEST_P(ServerStreamTest, FindsAGtidAPositionAndATimeWithoutOlderLogs) {
     run("CREATE TABLE t (id INT)");
     const auto first = transaction_after(run("INSERT INTO t VALUES (1)"));

@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # Times both programs on logs of unusual shapes, and prints the tables of docs/performance.md. SHAPES picks some.
-# shellcheck source=tests/bench/common.sh
-source tests/bench/common.sh
 # shellcheck source=tests/bench/shapes/logs.sh
 source tests/bench/shapes/logs.sh
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The logs of `./dev bench shapes`. Each writer takes a scale, 1 or 10, which multiplies both the size of the log
 # and what sets its shape apart.
+# shellcheck source=tests/bench/common.sh
+source tests/bench/common.sh
 
 # Three one-row transactions.
 write_tiny_log() {

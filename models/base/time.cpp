@@ -132,16 +132,22 @@ WallTime parse_time(std::string_view text, WallTime now, Zone zone) {
         return now;
     if (const auto age = read_duration(text))
         return now - *age;
+    const std::string lower = lowercase(text);
+    if (const bool yesterday = lower.starts_with("yesterday "); yesterday || lower.starts_with("today ")) {
+        // Counted on the calendar, since a local day may have 23 or 25 hours.
+        const auto today = format_time(now, lower.ends_with("utc") ? Zone::Utc : zone, "%F");
+        const auto day = parse_time(today, now, Zone::Utc) - (yesterday ? 24h : 0h);
+        return parse_time(format_time(day, Zone::Utc, "%F") + lower.substr(lower.find(' ')), now, zone);
+    }
 
     static const std::regex spelling(R"((?=\d{8}|\d{4}[-/]\d\d?[-/])(\d{4})[-/]?(\d\d?)[-/]?(\d\d?))"
                                      R"((?:(?:t| +)(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,](\d{1,9}))?)?)?)"
                                      R"( *(z|[a-z]{3,5}|([+-])(\d\d)(?::?(\d\d))?)?)");
-    const std::string lower = lowercase(text);
     std::smatch match;
     if (lower.size() > 100 || !std::regex_match(lower, match, spelling))
         throw UsageError(
             fmt::format("\"{}\" is not a time; write it year first, as in 2027-01-01 14:00:00 or "
-                        "2027-01-01T14:00:00Z, or give an age such as 2h",
+                        "2027-01-01T14:00:00Z, or give an age such as 2h, or a day as in yesterday 22:00",
                         text));
     const auto field = [&](std::size_t group) { return parse_number<int>(match.str(group)).value_or(0); };
     const auto date = std::chrono::year(field(1)) / field(2) / field(3);

@@ -19,6 +19,8 @@ gtid::Gtid parse_one_gtid(std::string_view text) {
 
 /// "2027-01-01 14:00" ends in a colon and a number too.
 bool starts_like_a_date(std::string_view text) {
+    if (const auto lower = lowercase(text); lower.starts_with("today ") || lower.starts_with("yesterday "))
+        return true;
     return text.size() > 10 && parse_number<unsigned>(text.substr(0, 4)) && text[4] == '-' &&
            text[7] == '-' && std::string_view(" Tt").contains(text[10]);
 }

@@ -40,6 +40,11 @@ TEST_F(InBerlin, ReadsDatesFractionsAndAges) {
     EXPECT_EQ(format_iso(parse_time("2027-07-01 12:00", {})), "2027-07-01T10:00:00.000Z");
     EXPECT_EQ(parse_time("NOW", new_year), new_year);
     EXPECT_EQ(parse_time("2h", new_year), new_year - 2h);
+    EXPECT_EQ(parse_time("Yesterday 22:00", new_year - 30min), new_year - 3h);
+    EXPECT_EQ(parse_time("today 6:00", new_year - 30min), new_year + 5h);
+    EXPECT_EQ(parse_time("today 06:00 UTC", new_year - 30min), new_year - 18h);
+    EXPECT_EQ(format_iso(parse_time("yesterday 22:00", parse_time("2027-03-29 00:30", {}))),
+              "2027-03-28T20:00:00.000Z");
 }
 
 TEST_F(InBerlin, RefusesWhatItWouldHaveToGuess) {

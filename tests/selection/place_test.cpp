@@ -19,7 +19,7 @@ TEST(Place, IsReadAsPeopleTypeIt) {
     };
     for (const auto& [typed, meant] : cases)
         EXPECT_EQ(place_text(parse_place(typed, now)), meant);
-    for (const auto* time : {"2027-01-01", "2027-01-01 14:00"})
+    for (const auto* time : {"2027-01-01", "2027-01-01 14:00", "yesterday 22:00"})
         EXPECT_TRUE(std::holds_alternative<WallTime>(parse_place(time, now))) << time;
     for (const auto* mistake : {"", "bin.000042", "bin.000042:x", "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5"})
         EXPECT_THROW(parse_place(mistake, now), UsageError) << mistake;

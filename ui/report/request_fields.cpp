@@ -28,9 +28,10 @@ RequestFields::RequestFields(Duration span, std::optional<WallTime> end, Zone zo
     from_->selectAll(); // It has the focus, and "12h" is typed in its place.
     to_ = add_field(tr("Un&til"), "to",
                     end ? text_of(std::chrono::ceil<std::chrono::seconds>(*end)) : u"now"_s);
-    auto* hint = new theme::Label(tr("A time such as 2027-01-01 14:00 (%1), or an age such as 7d")
-                                      .arg(zone == Zone::Utc ? tr("UTC") : tr("local")),
-                                  theme::Tone::Muted);
+    auto* hint =
+        new theme::Label(tr("A time such as 2027-01-01 14:00 or yesterday 22:00 (%1), or an age such as 7d")
+                             .arg(zone == Zone::Utc ? tr("UTC") : tr("local")),
+                         theme::Tone::Muted);
     hint->setWordWrap(true);
     form_->addRow(QString(), hint);
     objective_ = add_field(tr("&Objective"), "objective", u"10s"_s);

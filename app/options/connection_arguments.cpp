@@ -37,14 +37,18 @@ ServerChoices choices_for(std::string_view name, const std::vector<ServerChoices
     return found != saved.end() ? *found : ServerChoices{.address = std::string(name)};
 }
 
-/// A saved server whose password is not at hand is asked for, where there is someone to ask.
-void ask_for_missing_passwords(const std::vector<ServerDefinition>& servers, const std::stop_token& stop) {
-    for (const auto& server : servers) {
-        const auto& stored = server.connection.stored_password;
+/// A saved server whose password is not at hand is asked for. Under cron, with no keyring and nobody to ask,
+/// the option files may have it.
+void find_missing_passwords(const std::vector<ServerChoices>& servers, const std::stop_token& stop) {
+    for (auto server : servers) {
+        const auto stored = monitor::define_server(server).connection.stored_password;
         if (!stored || stored->look_up(stored->key, stop))
             continue;
+        server.password_source = monitor::PasswordSource::OptionFiles;
         if (const auto password = ask_on_terminal(stored->key, stop))
             monitor::keep_password_in_memory(stored->key, *password);
+        else if (const auto filed = monitor::define_server(server).connection.password; !filed.empty())
+            monitor::keep_password_in_memory(stored->key, filed);
     }
 }
 
@@ -182,7 +186,8 @@ std::vector<ServerDefinition> ConnectionArguments::servers(const std::vector<std
             throw UsageError("--password needs a terminal to ask on, or the password on standard input.");
         return *password;
     });
-    ask_for_missing_passwords(defined, stop);
+    if (!values_->ask_password)
+        find_missing_passwords(chosen, stop);
     return defined;
 }
 

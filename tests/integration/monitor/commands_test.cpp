@@ -1,5 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/base/files.h"
 #include "tests/support/home.h"
 #include "tests/support/wait_until.h"
 
@@ -101,6 +102,16 @@ TEST_F(Commands, WhyNamesTheRowAndItsFirstRepairWorks) {
 }
 
 TEST_F(Commands, GoOnPastServersThatFail) {
+    std::filesystem::create_directories(home / ".config/relaylens");
+    replace_file(
+        home / ".config/relaylens/settings.json",
+        json{{"version", 1},
+             {"servers", {{{"name", "east"}, {"address", source.address()}, {"password_from", "keyring"}}}}}
+            .dump());
+    auto from_cron = home.relaylens({"status", "east", "--defaults-file", source.monitor_option_file()});
+    from_cron.own_session = true;
+    EXPECT_EQ(run_process(from_cron).status, 0);
+
     const ReservedPort closed;
     const auto nobody = "127.0.0.1:" + std::to_string(closed.number());
     const auto result =

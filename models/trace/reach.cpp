@@ -40,7 +40,7 @@ public:
                            return reads_that_log(channel) && channel.status.applied >= transaction_.end;
                        }))
             return Stage::Applied;
-        if (!replication::is_answering(server))
+        if (!replication::is_answering(server) || is_recorded(*server.status))
             return Stage::Unknown;
         if (any_channel([&](const Channel& channel) {
                 if (mysql_)
@@ -99,6 +99,10 @@ private:
 };
 
 } // namespace
+
+bool is_recorded(const replication::ServerStatus& status) {
+    return status.received == Instant();
+}
 
 std::vector<Arrival> reach_of(const Sighting& transaction, const replication::Snapshot& snapshot) {
     const Reach reach(transaction, snapshot);

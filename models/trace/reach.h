@@ -28,6 +28,9 @@ struct Arrival {
     bool operator==(const Arrival&) const = default;
 };
 
+/// Whether it comes from a history, which keeps no relay log's contents, whole error or exact version.
+bool is_recorded(const replication::ServerStatus& status);
+
 /// For the servers that have it and all below them, in the snapshot's order.
 std::vector<Arrival> reach_of(const Sighting& transaction, const replication::Snapshot& snapshot);
 

@@ -97,10 +97,13 @@ Repair settle_gtids(const Inquiry& inquiry) {
     const auto top = std::ranges::find_if(chain, [](const Server* above) {
         return above->channels.empty() || (above->group && above->status && !above->status->read_only);
     });
-    Repair repair{.title = "Commit empty transactions on the topmost source",
+    // A ring has no top, and what its own source commits goes all the way round.
+    const bool in_ring = top == chain.end();
+    Repair repair{.title = in_ring ? "Commit empty transactions on its source"
+                                   : "Commit empty transactions on the topmost source",
                   .consequence = "This makes the GTID sets equal, so that a failover is safe. It does not "
                                  "reconcile the data.",
-                  .run_on = top == chain.end() ? std::nullopt : std::optional((*top)->key),
+                  .run_on = !in_ring ? (*top)->key : chain[chain.size() > 1 ? 1 : 0]->key,
                   .sql = replication::empty_transactions_sql(server.errant)};
     if (repair.sql.empty())
         repair.consequence += " They are too many to list: rebuild the replica, or script them.";

@@ -1,6 +1,7 @@
 #include "models/trace/inquiry/excerpt.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/binlog/sql_words.h"
 #include "models/binlog/value_text.h"
 #include "models/capture/outline.h"
@@ -133,8 +134,7 @@ std::optional<Change> change_of(const binlog::Query& query) {
     return Change{.verb = query.kind == binlog::QueryKind::Ddl ? "DDL" : "SQL",
                   .table = fmt::to_string(fmt::join(tables, ", ")),
                   .subject = capture::one_line(sql.view()),
-                  .sql = std::string(sql.view().substr(0, longest_statement)) +
-                         (sql.view().size() > longest_statement ? "…" : "")};
+                  .sql = beginning_of(sql.view(), longest_statement)};
 }
 
 bool is_upkeep(const binlog::Query& query) {

@@ -5,6 +5,7 @@
 #include "models/report/sql/literal.h"
 #include "models/trace/inquiry/cases.h"
 #include "models/trace/inquiry/conflicts.h"
+#include "models/trace/reach.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +23,7 @@ ApplierFault fault_of(const Inquiry& inquiry) {
 
 /// From a history, which keeps too little to find the row or to spell a repair.
 bool is_second_hand(const Inquiry& inquiry) {
-    return inquiry.server()->status->received == Instant();
+    return is_recorded(*inquiry.server()->status);
 }
 
 const replication::Finding* finding_of(const Inquiry& inquiry) {

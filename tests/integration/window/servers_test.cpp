@@ -282,6 +282,7 @@ private Q_SLOTS:
             EVENTUALLY(text_in(user.window).contains(u"It has 4 rows inserted into d.t"));
             QCOMPARE(find<QLineEdit>(user.window, "address").text(), qt(replica_->address()));
             QVERIFY(!text_in(user.window).contains(u"START "));
+            QVERIFY(!text_in(user.window).contains(u"not received"));
             fill_in(user, {{"password", replica_->monitor_login().password}});
             open_the_row(user);
             QCOMPARE(user.window.board().live().interval, 200ms);

@@ -197,7 +197,8 @@ void Canvas::paint_heat(QPainter& painter) const {
             const double height =
                 std::max(std::round(row.bottom()) - std::round(row.top()) - (row.height() > 5 ? 1 : 0), 1.0);
             for (auto point = line.points.begin(); point != line.points.end(); ++point) {
-                if ((point->max >= plot_.thresholds.warning) != lagging)
+                const Duration excess = point->max - line.delay;
+                if ((excess >= plot_.thresholds.warning) != lagging)
                     continue;
                 const auto next = std::next(point);
                 const double left = std::round(x_of(point->time));
@@ -205,7 +206,7 @@ void Canvas::paint_heat(QPainter& painter) const {
                                          ? std::min(left + step, row.right())
                                          : std::round(x_of(next->time));
                 painter.fillRect(QRectF(left, std::round(row.top()), std::max(right - left, 1.0), height),
-                                 heat_of(point->max));
+                                 heat_of(excess));
             }
             if (lagging && (line.emphasized || row.height() >= text_height * 0.8)) {
                 const QRectF label(0, row.center().y() - text_height / 2, row.left() - label_gap,
@@ -284,7 +285,7 @@ void Canvas::paint_shade(QPainter& painter, const Line& line) const {
 bool Canvas::is_on_spike(const Reading::Entry& entry, double y) const {
     constexpr double reach = 10;
     if (plot_.style == Style::HeatMap)
-        return entry.point->max >= plot_.thresholds.warning;
+        return entry.point->max - entry.line->delay >= plot_.thresholds.warning;
     // The line passes through all heights between those of the point and its neighbours.
     const auto& points = entry.line->points;
     Duration low = entry.point->min, high = entry.point->max;

@@ -19,6 +19,7 @@ struct Line {
     bool clickable = false;
     std::uint32_t id = 0; ///< For whoever made the plot.
     std::string channel;  ///< Likewise.
+    Duration delay{};     ///< The lag that is meant to be, and so is no heat.
 };
 
 /// Something that happened, as a flag above the lines.

@@ -65,7 +65,8 @@ public:
             const int width = metrics.horizontalAdvance(span.text), left = room.right() + 1 - x;
             painter->setFont(font_of(span));
             painter->setPen(color_of(span.ink));
-            const auto elision = span.face == Cell::Face::Strong ? Qt::ElideMiddle : Qt::ElideRight;
+            const bool is_name = span.ink == Cell::Ink::Normal && span.face != Cell::Face::Code;
+            const auto elision = is_name ? Qt::ElideMiddle : Qt::ElideRight;
             painter->drawText(x, baseline,
                               width <= left ? span.text : metrics.elidedText(span.text, elision, left));
             if (width > left)

@@ -89,7 +89,7 @@ void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) 
     table_->verticalHeader()->setVisible(std::holds_alternative<capture::RowGrid>(shown.content));
     size_columns();
     // In a wide table it may be far off.
-    table_->scrollTo(model_.first_change());
+    scroll_to_change();
 
     const binlog::Table* table = model_.table();
     constexpr std::size_t long_statement = 200;
@@ -124,6 +124,16 @@ void DetailCard::select_byte(std::uint64_t offset) {
 
 void DetailCard::resizeEvent(QResizeEvent*) {
     size_columns();
+    if (!table_->currentIndex().isValid())
+        scroll_to_change();
+}
+
+void DetailCard::scroll_to_change() {
+    if (!model_.detail())
+        return;
+    table_->scrollToTop();
+    if (!table_->viewport()->rect().contains(table_->visualRect(model_.first_change())))
+        table_->scrollTo(model_.first_change(), QTableView::PositionAtCenter);
 }
 
 void DetailCard::size_columns() {

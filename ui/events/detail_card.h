@@ -35,6 +35,7 @@ protected:
 private:
     void add_actions();
     std::string filter_for_current() const;
+    void scroll_to_change();
     void size_columns();
 
     items::DetailModel model_;

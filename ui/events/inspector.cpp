@@ -8,6 +8,7 @@
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
+#include <QResizeEvent>
 #include <QSplitter>
 #include <QTableView>
 #include <QTreeView>
@@ -151,10 +152,16 @@ void Inspector::clear() {
     show_message(tr("No transaction is selected"), tr("Pick one in the list to see what it changed."));
 }
 
-bool Inspector::eventFilter(QObject*, QEvent* event) {
+bool Inspector::eventFilter(QObject* watched, QEvent* event) {
     const QEvent::Type type = event->type();
     if (type == QEvent::MouseButtonPress || type == QEvent::KeyPress || type == QEvent::Wheel)
         Q_EMIT touched();
+    // An outline can arrive before the tree has its height, which then scrolls further than it needs.
+    if (type == QEvent::Resize && watched == tree_->viewport() &&
+        static_cast<QResizeEvent*>(event)->oldSize().height() < 3 * theme::row_height()) {
+        tree_->scrollToTop();
+        tree_->scrollTo(tree_->currentIndex());
+    }
     return false;
 }
 

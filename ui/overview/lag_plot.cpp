@@ -16,6 +16,12 @@ bool is_of(const Line& line, const Server& server) {
     return server.identity.empty() ? line.server == server.name : line.identity == server.identity;
 }
 
+Duration delay_of(const Server& server, const std::string& channel) {
+    const auto found =
+        std::ranges::find(server.channels, channel, [](const auto& each) { return each.status.name; });
+    return found == server.channels.end() ? Duration() : found->path_delay;
+}
+
 } // namespace
 
 const Server* LagPlotter::origin_of(const Server* server) const {
@@ -119,7 +125,7 @@ charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRa
             plot.lines.push_back(
                 {theme::qt(line.channel.empty() ? server->name : server->name + " / " + line.channel),
                  own_color, server == board_.selected(), line.points, !server->channels.empty(),
-                 std::to_underlying(server->key), line.channel});
+                 std::to_underlying(server->key), line.channel, delay_of(*server, line.channel)});
         }
     }
     if (const Server* origin = origin_of(board_.selected())) {

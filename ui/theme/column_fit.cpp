@@ -83,10 +83,10 @@ private:
         for (int column = 0; int& widest : widest_) {
             const int cells = static_cast<const QAbstractItemView&>(table_).sizeHintForColumn(column);
             const int heading = header_.isHidden() ? 0 : header_.sectionSizeHint(column);
-            const int weight = rules_.weights[std::min<std::size_t>(column++, rules_.weights.size() - 1)];
+            const int weight = rules_.weights[std::min<std::size_t>(column, rules_.weights.size() - 1)];
             // Columns would move with every figure if they shrank, so only text that has gone frees its room.
             widest = weight > 0 && cells <= heading ? heading : std::max({widest, cells, heading});
-            wishes.push_back({widest, weight});
+            wishes.push_back({header_.isSectionHidden(column++) ? 0 : widest, weight});
         }
         const int room = table_.viewport()->width();
         auto widths =

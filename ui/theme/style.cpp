@@ -14,10 +14,12 @@ Style::Style() : QProxyStyle(u"Fusion"_s) {}
 void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                           const QWidget* widget) const {
     QProxyStyle::drawPrimitive(element, option, painter, widget);
-    if (element != PE_IndicatorCheckBox)
+    if (element != PE_IndicatorCheckBox && element != PE_PanelMenu)
         return;
     painter->save();
-    painter->setPen(option->state & State_HasFocus ? colors().accent : colors().muted);
+    painter->setPen(element == PE_PanelMenu          ? with_alpha(colors().muted, 0.6F)
+                    : option->state & State_HasFocus ? colors().accent
+                                                     : colors().muted);
     painter->setBrush(Qt::NoBrush);
     painter->setRenderHint(QPainter::Antialiasing);
     painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));

@@ -94,6 +94,12 @@ constexpr auto style_rules = R"(
     QPushButton#step { padding: 4px 8px; }
     QPushButton#step:disabled { background: transparent; color: @border; }
 
+    QTabWidget::pane { border: none; border-top: 1px solid @border; }
+    QTabBar::tab { color: @muted; border: 1px solid transparent; border-radius: 6px; padding: 4px 12px;
+                   margin-bottom: 4px; }
+    QTabBar::tab:selected { background: @selection; color: @accent; }
+    QTabBar::tab:selected:focus { border-color: @accent; }
+
     QLineEdit { background: @surface; border: 1px solid @border; border-radius: 6px; padding: 3px 6px; }
     QLineEdit:focus { border-color: @accent; }
     QLineEdit:disabled { background: @window; }
@@ -109,6 +115,7 @@ constexpr auto style_rules = R"(
     QTableView[padded="true"]::item:selected { background: @selection; }
     QTableView[padded="true"] QHeaderView::section { padding: 4px 10px; }
 
+    QAbstractScrollArea::corner { border: none; }
     QScrollBar { background: transparent; }
     QScrollBar:vertical { width: 12px; }
     QScrollBar:horizontal { height: 12px; }

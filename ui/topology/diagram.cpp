@@ -29,11 +29,15 @@ double smallest_text() {
     return pixels / QFontInfo(theme::font()).pixelSize();
 }
 
-Spacing spacing_for(bool compact) {
+Spacing spacing_for(bool compact, std::span<const Server* const> servers) {
     const QFontMetricsF metrics(theme::font());
     const double digit = metrics.horizontalAdvance(u'0');
-    if (compact)
-        return {{digit * 23, metrics.height() + 12}, digit * 7, 8};
+    if (compact) {
+        double name = 0;
+        for (const auto* server : servers)
+            name += metrics.horizontalAdvance(qt(server->name)) / static_cast<double>(servers.size());
+        return {{std::clamp(name + digit * 8, digit * 23, digit * 40), metrics.height() + 12}, digit * 7, 8};
+    }
     return {{digit * 29 + 2 * theme::padding, metrics.height() * 3.5 + 20}, digit * 15, 18};
 }
 
@@ -121,7 +125,7 @@ bool Diagram::update() {
 
     nodes_ = std::move(nodes);
     compact_ = nodes_.size() > most_full_cards;
-    spacing_ = spacing_for(compact_);
+    spacing_ = spacing_for(compact_, servers);
     layout_ = lay_out(nodes_, spacing_);
     shares_arrow_.assign(nodes_.size(), false);
     for (const auto& frame : layout_.frames) {

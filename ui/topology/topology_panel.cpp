@@ -35,6 +35,10 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     add_tool(search);
     search->hide();
     connect(search, &QLineEdit::textChanged, table, &ServerTable::search);
+    connect(search, &QLineEdit::returnPressed, table, [table] {
+        table->selectRow(0);
+        table->setFocus();
+    });
 
     auto* fit = theme::button(tr("Fit"));
     fit->setToolTip(tr("Show the whole graph. Scroll to zoom, drag to pan."));

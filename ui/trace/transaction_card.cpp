@@ -1,6 +1,7 @@
 #include "ui/trace/transaction_card.h"
 
 #include "models/base/text.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
@@ -29,10 +30,7 @@ TransactionCard::TransactionCard(board::Board& board, const trace::Logins& login
     changes_->setAccessibleName(tr("Changes"));
     changes_->setModel(list_);
     theme::style_table(*changes_);
-    changes_->horizontalHeader()->setStretchLastSection(false);
-    changes_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    changes_->horizontalHeader()->setSectionResizeMode(ChangeList::Subject, QHeaderView::Stretch);
-    changes_->horizontalHeader()->setResizeContentsPrecision(0);
+    theme::fit_columns(*changes_, {.weights = {2, 0, 0, 3}, .filler = ChangeList::Subject});
     changes_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     fields_->setAccessibleName(tr("Columns of the row"));
     theme::style_table(*fields_);

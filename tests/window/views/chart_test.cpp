@@ -218,6 +218,11 @@ private Q_SLOTS:
         QCOMPARE(image.pixelColor(in_row(8)), theme::colors().added);
         QTest::mouseMove(scene.chart.viewport(), in_row(7));
         EVENTUALLY(scene.chart.crosshair_text().endsWith(u"\ndb7 · 0 s to 1 min 30 s\n● db3 restarted"));
+
+        QTest::mouseMove(scene.chart.viewport(), {300, scene.chart.viewport()->height() - 4});
+        scene.fleet.members[7].server.channels[0].path_delay = 90s;
+        scene.fleet.poll();
+        EVENTUALLY(scene.chart.grab().toImage().pixelColor(in_row(7)) == theme::colors().added);
     }
 
     void the_past_keeps_the_selection_and_holds_through_polls() {

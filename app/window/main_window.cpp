@@ -95,6 +95,8 @@ MainWindow::MainWindow(const Startup& startup)
     if (!restoreGeometry(preferences_.geometry))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize() - room_for_frame));
     remember_splitters(*this, preferences_.splitters);
+    if (preferences_.server_table)
+        overview_->topology().show_table();
 
     show_problem({});
     connect_views();
@@ -297,6 +299,7 @@ void MainWindow::save_preferences() {
 
 void MainWindow::write_preferences() {
     preferences_.geometry = saveGeometry();
+    preferences_.server_table = overview_->topology().shows_table();
     preferences_.filters = events_->filters_to_save();
     saver_.start([this, preferences = preferences_, file = storage_.preferences] {
         if (!preferences.save(file))

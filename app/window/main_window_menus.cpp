@@ -33,7 +33,7 @@ void MainWindow::add_menus() {
         file->addAction(caption, this, [=, this] { pictures_.save(widgets(), name); });
     };
     add_picture(tr("Save &topology as a picture…"), u"topology"_s,
-                [this] { return QWidgetList{overview_->topology()}; });
+                [this] { return QWidgetList{overview_->topology().focusProxy()}; });
     add_picture(tr("Save &lag chart as a picture…"), u"lag"_s, [this] { return overview_->lag().picture(); });
     add_picture(tr("Save this &view as a picture…"), u"relaylens"_s,
                 [this] { return QWidgetList{pages_->currentWidget()}; });

@@ -21,6 +21,7 @@ Preferences Preferences::load(const std::filesystem::path& file) {
                 std::max<qsizetype>(scheme_names().indexOf(stored.value("colors").toString()), 0)),
             .zone = stored.value("utc").toBool() ? Zone::Utc : Zone::Local,
             .notify = stored.value("notify", true).toBool(),
+            .server_table = stored.value("server_table").toBool(),
             .geometry = stored.value("geometry").toByteArray(),
             .filters = stored.value("filters").toStringList(),
             .splitters = stored.value("splitters").toMap()};
@@ -31,6 +32,7 @@ bool Preferences::save(const std::filesystem::path& file) const {
     stored.setValue("colors", scheme_names()[std::to_underlying(scheme)]);
     stored.setValue("utc", zone == Zone::Utc);
     stored.setValue("notify", notify);
+    stored.setValue("server_table", server_table);
     stored.setValue("geometry", geometry);
     stored.setValue("filters", filters);
     stored.setValue("splitters", splitters);

@@ -15,6 +15,7 @@ struct Preferences {
     theme::Scheme scheme = theme::Scheme::System;
     Zone zone = Zone::Local;
     bool notify = true;
+    bool server_table = false; ///< In place of the graph.
     QByteArray geometry;
     QStringList filters; ///< Of the Events view.
     QVariantMap splitters;

@@ -16,9 +16,11 @@ using theme::qt;
 
 TimeBar::TimeBar(board::Board& board, std::filesystem::path history_file, QWidget* parent)
     : QFrame(parent), board_(board), history_file_(std::move(history_file)),
-      moment_(new theme::Label({}, theme::Tone::Accent)), remark_(new theme::ElidedLabel),
+      moment_(new theme::ElidedLabel({}, theme::Tone::Accent)), remark_(new theme::ElidedLabel),
       back_(theme::button({}, theme::ButtonKind::Primary)) {
     setObjectName("timeBar");
+    // It appears before the tools that it replaces have gone, which must not widen the window.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     moment_->setFont(theme::font(1, QFont::DemiBold));
     remark_->setFont(theme::font(0.9));
     auto* row = new QHBoxLayout(this);

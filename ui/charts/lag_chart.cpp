@@ -244,6 +244,11 @@ void LagChart::leaveEvent(QEvent* /*event*/) {
     move_crosshair({});
 }
 
+void LagChart::focusOutEvent(QFocusEvent* /*event*/) {
+    if (!underMouse())
+        move_crosshair({});
+}
+
 void LagChart::keyPressEvent(QKeyEvent* event) {
     if (!canvas_) {
         event->ignore();

@@ -2,7 +2,6 @@
 
 #include "ui/findings/findings_panel.h"
 #include "ui/overview/details_panel.h"
-#include "ui/topology/topology_panel.h"
 
 #include <QBoxLayout>
 #include <QSplitter>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/overview/lag_panel.h"
+#include "ui/topology/topology_panel.h"
 
 namespace relaylens::overview {
 
@@ -12,11 +13,10 @@ public:
     OverviewView(board::Board& board, ReadRecord read, QWidget* parent = nullptr);
 
     const LagPanel& lag() const { return *lag_; }
-    /// The graph or the table, whichever is shown.
-    QWidget* topology() const { return topology_->focusProxy(); }
+    topology::TopologyPanel& topology() const { return *topology_; }
 
 private:
-    QWidget* topology_;
+    topology::TopologyPanel* topology_;
     LagPanel* lag_;
 };
 

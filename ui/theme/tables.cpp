@@ -5,6 +5,7 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QTableView>
@@ -58,7 +59,10 @@ private:
     QStringList lines_of(const QStyleOptionViewItem& option, int width) const {
         if (most_lines_ == 1 || option.fontMetrics.horizontalAdvance(option.text) < width)
             return {option.fontMetrics.elidedText(option.text, Qt::ElideMiddle, width)};
-        QTextLayout layout(breakable(option.text), option.font);
+        // A figure stays with its unit, and minutes with their seconds.
+        static const QRegularExpression inside_figure(
+            QStringLiteral(R"((?<=\d) (?=[a-zA-Z]{1,3}\b)|(?<=\d min) (?=\d))"));
+        QTextLayout layout(breakable(option.text).replace(inside_figure, QChar(QChar::Nbsp)), option.font);
         QTextOption wrapping;
         wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
         layout.setTextOption(wrapping);

@@ -13,6 +13,8 @@
 
 namespace relaylens::topology {
 
+constexpr int table_form = 1;
+
 TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("Topology"), parent) {
     auto* graph = new GraphView(board);
     auto* table = new ServerTable(board);
@@ -45,15 +47,15 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     add_tool(fit);
     connect(fit, &QPushButton::clicked, graph, &GraphView::fit);
 
-    QButtonGroup* forms = add_choices({tr("Graph"), tr("Table")});
-    connect(forms, &QButtonGroup::idClicked, this, [=, this](int form) {
+    forms_ = add_choices({tr("Graph"), tr("Table")});
+    connect(forms_, &QButtonGroup::idClicked, this, [=, this](int form) {
         pages->setCurrentIndex(form);
         setFocusProxy(pages->currentWidget());
         fit->setVisible(pages->currentWidget() == graph);
         search->setVisible(pages->currentWidget() == table);
     });
-    new QShortcut(QKeySequence::Find, this, [=] {
-        forms->button(pages->indexOf(table))->click();
+    new QShortcut(QKeySequence::Find, this, [this, search] {
+        show_table();
         search->setFocus();
         search->selectAll();
     });
@@ -72,6 +74,14 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
         set_subtitle(subtitle);
         connect_all->setVisible(seen > 0 && !board.past());
     });
+}
+
+bool TopologyPanel::shows_table() const {
+    return forms_->checkedId() == table_form;
+}
+
+void TopologyPanel::show_table() {
+    forms_->button(table_form)->click();
 }
 
 } // namespace relaylens::topology

@@ -11,6 +11,12 @@ class TopologyPanel : public theme::Card {
 
 public:
     explicit TopologyPanel(board::Board& board, QWidget* parent = nullptr);
+
+    bool shows_table() const;
+    void show_table();
+
+private:
+    QButtonGroup* forms_;
 };
 
 } // namespace relaylens::topology

@@ -215,7 +215,7 @@ private Q_SLOTS:
         QCOMPARE(monitor::load_settings().muted.size(), 1U);
     }
 
-    void a_dragged_splitter_outlasts_a_restart() {
+    void a_dragged_splitter_and_the_table_outlast_a_restart() {
         const window::Startup startup{.servers = {source_->definition()}};
         const auto first_pane = [](Operator& user) { return find<QSplitter>(user.window).sizes().front(); };
         int dragged_to = 0;
@@ -229,10 +229,12 @@ private Q_SLOTS:
             QTest::mouseRelease(handle, Qt::LeftButton, {}, grip);
             dragged_to = first_pane(user);
             QCOMPARE_LT(dragged_to, at_first);
+            click_button(user.window, "Table");
             user.window.close();
         }
         Operator user(startup);
         EVENTUALLY(first_pane(user) == dragged_to);
+        find<QTableView>(user.window, "Servers");
     }
 
     void the_program_records_its_arguments_servers_and_ends_on_a_signal() {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/cli/progress_line.h"
+#include "models/capture/filter/selection.h"
 #include "models/capture/log_sequence.h"
 #include "models/capture/place.h"
-#include "models/capture/selection.h"
 #include "models/capture/server_schema.h"
 
 namespace relaylens::cli {

@@ -2,7 +2,7 @@
 
 #include "app/window/time_bar.h"
 #include "app/window/watch.h"
-#include "models/capture/transaction_index.h"
+#include "models/capture/index/transaction_index.h"
 #include "ui/board/server_actions.h"
 #include "ui/trace/reach_strip.h"
 #include "ui/trace/trace_view.h"

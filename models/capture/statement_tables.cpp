@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/binlog/sql_words.h"
-#include "models/capture/filter_literal.h"
+#include "models/capture/folded.h"
 
 #include <set>
 #include <utility>

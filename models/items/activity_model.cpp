@@ -1,7 +1,7 @@
 #include "models/items/activity_model.h"
 
 #include "models/base/text.h"
-#include "models/capture/row_history.h"
+#include "models/capture/browse/row_history.h"
 #include "models/items/transaction_list_model.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/activity.h"
+#include "models/capture/browse/activity.h"
 #include "models/items/cell.h"
 
 #include <QAbstractTableModel>

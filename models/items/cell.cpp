@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/binlog/unsafe_statement.h"
-#include "models/capture/outline.h"
+#include "models/capture/browse/outline.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #include "models/items/outline_model.h"
 
-#include "models/capture/transaction_search.h"
+#include "models/capture/browse/transaction_search.h"
 #include "models/items/cell.h"
 #include "models/items/waiting_for_names.h"
 

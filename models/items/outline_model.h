@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/filter.h"
-#include "models/capture/outline.h"
+#include "models/capture/browse/outline.h"
+#include "models/capture/filter/filter.h"
 #include "models/items/background.h"
 
 #include <QAbstractItemModel>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/listing.h"
-#include "models/capture/node_detail.h"
+#include "models/capture/browse/listing.h"
+#include "models/capture/browse/node_detail.h"
 #include "models/items/background.h"
 #include "models/items/cell.h"
 #include "models/items/delay_notes.h"

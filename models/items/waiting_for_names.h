@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/outline.h"
+#include "models/capture/browse/outline.h"
 
 #include <mutex>
 

@@ -1,7 +1,7 @@
 #include "models/base/text.h"
+#include "models/capture/browse/summary.h"
 #include "models/capture/file_source.h"
 #include "models/capture/log_file.h"
-#include "models/capture/summary.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
 #include "tests/decoder/log_builder.h"

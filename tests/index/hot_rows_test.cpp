@@ -1,4 +1,4 @@
-#include "models/capture/hot_rows.h"
+#include "models/capture/browse/hot_rows.h"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
-#include "models/capture/listing.h"
-#include "models/capture/transaction_search.h"
+#include "models/capture/browse/listing.h"
+#include "models/capture/browse/transaction_search.h"
 #include "tests/support/wait_until.h"
 
 #include <gmock/gmock.h>

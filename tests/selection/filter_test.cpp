@@ -1,6 +1,6 @@
-#include "models/capture/filter.h"
+#include "models/capture/filter/filter.h"
 
-#include "models/capture/filter_literal.h"
+#include "models/capture/filter/filter_literal.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/timeline.h"
+#include "models/capture/browse/timeline.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/node_detail.h"
+#include "models/capture/browse/node_detail.h"
 
 #include <QAbstractScrollArea>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/filter.h"
+#include "models/capture/filter/filter.h"
 
 #include <QLineEdit>
 

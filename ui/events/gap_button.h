@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/gap.h"
+#include "models/capture/index/gap.h"
 
 #include <QPushButton>
 

@@ -1,6 +1,6 @@
 #include "ui/events/inspector.h"
 
-#include "models/capture/row_history.h"
+#include "models/capture/browse/row_history.h"
 #include "ui/events/bytes_view.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/detail_card.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/node_detail.h"
+#include "models/capture/browse/node_detail.h"
 #include "models/items/outline_model.h"
 #include "models/report/extract/extract.h"
 #include "ui/theme/theme.h"

@@ -1,8 +1,8 @@
 #include "ui/events/list_card.h"
 
 #include "models/base/text.h"
-#include "models/capture/row_history.h"
-#include "models/capture/transaction_search.h"
+#include "models/capture/browse/row_history.h"
+#include "models/capture/browse/transaction_search.h"
 #include "ui/events/activity_strip.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/exporter.h"

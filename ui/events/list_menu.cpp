@@ -1,6 +1,6 @@
 #include "ui/events/list_menu.h"
 
-#include "models/capture/row_history.h"
+#include "models/capture/browse/row_history.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/exporter.h"
 #include "ui/events/filter_edit.h"

@@ -1,7 +1,7 @@
 #include "ui/events/open_log.h"
 
 #include "models/base/text.h"
-#include "models/capture/remembered_definitions.h"
+#include "models/capture/browse/remembered_definitions.h"
 #include "models/items/cell.h"
 #include "ui/theme/text.h"
 

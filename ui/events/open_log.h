@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/capture/browse/outline.h"
 #include "models/capture/cache/server_session.h"
-#include "models/capture/outline.h"
 #include "models/capture/server_schema.h"
 #include "models/items/background.h"
 #include "models/monitor/server_definition.h"

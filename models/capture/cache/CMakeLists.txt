@@ -1,1 +1,1 @@
-relaylens_library(capture_cache USES relaylens_capture)
+relaylens_library(capture_cache USES relaylens_capture_index relaylens_capture)

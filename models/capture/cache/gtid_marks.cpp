@@ -1,6 +1,6 @@
 #include "models/capture/cache/gtid_marks.h"
 
-#include "models/capture/transaction_index.h"
+#include "models/capture/index/transaction_index.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/capture/cache/gtid_marks.h"
-#include "models/capture/gap.h"
+#include "models/capture/index/gap.h"
 #include "models/capture/stream_chunk.h"
 
 namespace relaylens::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/capture/cache/log_copy.h"
-#include "models/capture/indexer.h"
+#include "models/capture/index/indexer.h"
 #include "models/capture/log_file.h"
 
 namespace relaylens::capture {

@@ -1,7 +1,7 @@
 #include "models/capture/cache/segment_search.h"
 
+#include "models/capture/index/transaction_index.h"
 #include "models/capture/log_file.h"
-#include "models/capture/transaction_index.h"
 
 #include <algorithm>
 

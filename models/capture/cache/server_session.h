@@ -2,7 +2,7 @@
 
 #include "models/capture/cache/cache_lister.h"
 #include "models/capture/cache/download.h"
-#include "models/capture/log_session.h"
+#include "models/capture/index/log_session.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/binlog/decoder.h"
-#include "models/capture/indexed_source.h"
+#include "models/capture/index/indexed_source.h"
 #include "models/history/activity.h"
 
 namespace relaylens::history {

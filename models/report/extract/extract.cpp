@@ -1,7 +1,7 @@
 #include "models/report/extract/extract.h"
 
-#include "models/capture/indexed_source.h"
-#include "models/capture/selection.h"
+#include "models/capture/filter/selection.h"
+#include "models/capture/index/indexed_source.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/extract/csv_writer.h"
 #include "models/report/sql/script.h"

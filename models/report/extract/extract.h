@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/base/files.h"
-#include "models/capture/filter.h"
+#include "models/capture/filter/filter.h"
+#include "models/capture/index/transaction_index.h"
 #include "models/capture/server_schema.h"
-#include "models/capture/transaction_index.h"
 
 namespace relaylens::report {
 

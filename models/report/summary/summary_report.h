@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/summary.h"
+#include "models/capture/browse/summary.h"
 
 namespace relaylens::report {
 

@@ -4,7 +4,7 @@
 #include "models/base/utf8.h"
 #include "models/binlog/sql_words.h"
 #include "models/binlog/value_text.h"
-#include "models/capture/outline.h"
+#include "models/capture/browse/outline.h"
 #include "models/capture/statement_tables.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "models/trace/inquiry/fetch.h"
 
 #include "models/base/text.h"
+#include "models/capture/browse/outline.h"
 #include "models/capture/locate.h"
-#include "models/capture/outline.h"
 #include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>

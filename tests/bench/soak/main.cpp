@@ -1,7 +1,7 @@
 #include "models/base/files.h"
 #include "models/base/instant.h"
 #include "models/capture/cache/capture_cache.h"
-#include "models/capture/transaction_index.h"
+#include "models/capture/index/transaction_index.h"
 #include "tests/bench/soak/footprint.h"
 #include "tests/support/home.h"
 #include "tests/window/operator/operator.h"

@@ -1,2 +1,3 @@
 relaylens_library(fuzz_targets USES
+  relaylens_capture_filter
   relaylens_change_writers relaylens_sql_script relaylens_test_logs nlohmann_json::nlohmann_json)

@@ -4,7 +4,7 @@
 #include "models/binlog/event_fields.h"
 #include "models/binlog/value_text.h"
 #include "models/capture/file_source.h"
-#include "models/capture/filter.h"
+#include "models/capture/filter/filter.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
 #include "models/report/sql/script.h"

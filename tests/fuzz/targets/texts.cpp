@@ -1,5 +1,5 @@
 #include "models/binlog/unsafe_statement.h"
-#include "models/capture/filter.h"
+#include "models/capture/filter/filter.h"
 #include "models/capture/statement_tables.h"
 #include "models/gtid/gtid_set.h"
 #include "models/gtid/mariadb_gtid.h"

@@ -1,0 +1,1 @@
+relaylens_library(capture_browse USES relaylens_capture_filter relaylens_capture_index)

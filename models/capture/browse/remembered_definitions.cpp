@@ -1,0 +1,25 @@
+#include "models/capture/browse/remembered_definitions.h"
+
+namespace relaylens::capture {
+
+binlog::DefinitionSource::Answer RememberedDefinitions::find(const binlog::Table& table,
+                                                             const binlog::Transaction& transaction) {
+    constexpr std::chrono::seconds problem_lifetime(10);
+    constexpr std::size_t most_entries = 20'000;
+    const std::tuple key(table.id, transaction.file, table.schema, table.name);
+    std::unique_lock lock(mutex_);
+    if (const auto known = entries_.find(key); known != entries_.end()) {
+        const auto& [answer, asked_at] = known->second;
+        if (answer.definition || std::chrono::steady_clock::now() - asked_at < problem_lifetime)
+            return answer;
+    }
+    lock.unlock();
+    Answer answer = source_->find(table, transaction);
+    lock.lock();
+    if (entries_.size() == most_entries)
+        entries_.clear();
+    entries_[key] = {answer, std::chrono::steady_clock::now()};
+    return answer;
+}
+
+} // namespace relaylens::capture

@@ -1,0 +1,1 @@
+relaylens_library(capture_filter USES relaylens_capture)

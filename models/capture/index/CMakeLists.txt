@@ -1,0 +1,1 @@
+relaylens_library(capture_index USES relaylens_capture)

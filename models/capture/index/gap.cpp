@@ -1,0 +1,19 @@
+#include "models/capture/index/gap.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::capture {
+
+std::string_view reason_text(Gap::Reason reason) {
+    switch (reason) {
+    case Gap::Reason::Purged: return "purged by the server";
+    case Gap::Reason::Dropped: return "dropped for the quota";
+    default: return "not fetched";
+    }
+}
+
+std::string gap_text(const Gap& gap) {
+    return fmt::format("{} to {}, {}", place_text(gap.from), place_text(gap.to), reason_text(gap.reason));
+}
+
+} // namespace relaylens::capture

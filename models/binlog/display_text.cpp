@@ -1,4 +1,5 @@
 #include "models/base/digits.h"
+#include "models/base/utf8.h"
 #include "models/binlog/geometry.h"
 #include "models/binlog/json.h"
 #include "models/binlog/value_text.h"
@@ -70,12 +71,7 @@ std::string cut_at(std::size_t limit, auto write) {
         text += out.view();
     } catch (const Full&) { // NOLINT(bugprone-empty-catch): the text so far is the result
     }
-    if (text.size() <= limit)
-        return text;
-    while (limit > 0 && (text[limit] & 0xC0) == 0x80)
-        --limit;
-    text.resize(limit);
-    return text + "…";
+    return beginning_of(text, limit);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "models/base/digits.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/binlog/gtid_event.h"
 #include "models/binlog/payload.h"
 #include "models/binlog/query_event.h"
@@ -16,13 +17,6 @@ namespace {
 
 /// Longer text is cut: a field is a line in a list.
 constexpr std::size_t longest_field_text = 64 << 10;
-
-std::string shortened(std::string text) {
-    if (text.size() <= longest_field_text)
-        return text;
-    text.resize(longest_field_text);
-    return text + "…";
-}
 
 std::string bytes_text(Bytes bytes) {
     constexpr std::size_t longest_shown = 32;
@@ -126,7 +120,8 @@ public:
 private:
     template <typename Text>
     void add(std::string name, const Text& text, std::string_view help = {}) {
-        fields_.push_back({std::move(name), shortened(fmt::to_string(text)), help, cursor_.since(start_)});
+        fields_.push_back({std::move(name), beginning_of(fmt::to_string(text), longest_field_text), help,
+                           cursor_.since(start_)});
         start_ = cursor_.here();
     }
 
@@ -455,7 +450,7 @@ std::vector<Field> fields_of(const Event& event, const Format& format) {
 
 std::string describe(const Event& event, const Format& format) {
     try {
-        return shortened(description(event, format));
+        return beginning_of(description(event, format), longest_field_text);
     } catch (const DecodeError& fault) {
         return fmt::format("unreadable: {}", fault.what());
     }

@@ -1,6 +1,7 @@
 #include "models/items/detail_model.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <algorithm>
 
@@ -38,10 +39,7 @@ std::size_t common_start(const capture::ValueChange& change) {
     const std::size_t common = std::ranges::mismatch(before, change.after.text).in1 - before.begin();
     if (common < fits_a_cell)
         return 0;
-    std::size_t skipped = common - context;
-    while (skipped > 0 && (before[skipped] & 0xc0) == 0x80)
-        --skipped;
-    return skipped;
+    return whole_characters(before, common - context).size();
 }
 
 const capture::ShownValue& latest_value(const capture::ValueChange& change) {

@@ -1,6 +1,7 @@
 #include "models/mysql/table_catalog.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/mysql/cells.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,11 +14,6 @@ namespace {
 
 std::string text_of(const Cell& cell) {
     return cell.value_or("");
-}
-
-template <typename Number>
-Number number_of(const Cell& cell) {
-    return parse_number<Number>(text_of(cell)).value_or(0);
 }
 
 char unescaped(char letter) {
@@ -61,9 +57,9 @@ binlog::ColumnDefinition parse_column(const Row& row) {
         .generated = extra.contains(" GENERATED"), // MySQL's DEFAULT_GENERATED is an ordinary column.
         .invisible = extra.contains("INVISIBLE"),
         .charset = text_of(row.at(5)),
-        .max_bytes = number_of<std::uint64_t>(row.at(6)),
-        .precision = number_of<unsigned>(row.at(7)),
-        .scale = number_of<unsigned>(row.at(8))};
+        .max_bytes = number_in(row.at(6)),
+        .precision = number_in<unsigned>(row.at(7)),
+        .scale = number_in<unsigned>(row.at(8))};
     if (column.data_type == "enum" || column.data_type == "set")
         column.labels = parse_labels(type);
     else
@@ -165,7 +161,7 @@ std::map<std::string, CatalogTable> describe_tables(Connection& connection, std:
             definition.hash_keys = hash_keys[name].size();
         CatalogTable& table = tables[name];
         table.definition = std::make_shared<const binlog::TableDefinition>(std::move(definition));
-        if (const auto seconds = number_of<std::int64_t>(facts.at(0)))
+        if (const auto seconds = number_in<std::int64_t>(facts.at(0)))
             table.built_at = WallTime(std::chrono::seconds(seconds));
     }
     return tables;

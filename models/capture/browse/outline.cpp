@@ -1,6 +1,7 @@
 #include "models/capture/browse/outline.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/value_text.h"
 
@@ -380,7 +381,6 @@ binlog::RowsEvent NodeEvent::rows() {
 }
 
 std::string one_line(std::string_view text, std::size_t limit) {
-    const auto continues_character = [](char byte) { return (byte & 0xC0) == 0x80; };
     constexpr std::size_t longest_character = 4;
     std::string line;
     for (const char byte : trimmed(text)) {

@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/capture/filter/filter_scanner.h"
 #include "models/capture/folded.h"
 

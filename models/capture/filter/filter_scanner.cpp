@@ -2,6 +2,7 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 
 #include <fmt/format.h>
 
@@ -42,10 +43,6 @@ bool is_name_byte(char byte) {
 }
 
 } // namespace
-
-std::size_t count_characters(std::string_view text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
 
 FilterError::FilterError(std::size_t column, std::size_t length, const std::string& problem)
     : UsageError(fmt::format("Column {} of the filter: {}", column, problem)), column_(column),

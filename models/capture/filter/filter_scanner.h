@@ -4,9 +4,6 @@
 
 namespace relaylens::capture {
 
-/// Of UTF-8.
-std::size_t count_characters(std::string_view text);
-
 /// Reads the words, values and signs of a filter, and words mistakes with their column.
 class FilterScanner {
 public:

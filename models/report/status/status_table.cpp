@@ -1,5 +1,6 @@
 #include "models/base/text.h"
 #include "models/base/text_table.h"
+#include "models/base/utf8.h"
 #include "models/replication/diagnosis.h"
 #include "models/replication/graph.h"
 #include "models/replication/wording.h"
@@ -169,8 +170,7 @@ std::string status_table(const Snapshot& snapshot, bool colour) {
         text +=
             fmt::format("\n{}: {}\n", paint(title, result_of(finding), colour), printable(finding.summary));
         if (!finding.gtids.empty())
-            text += indented("GTIDs: " + finding.gtids.substr(0, longest_gtids) +
-                             (finding.gtids.size() > longest_gtids ? "…" : ""));
+            text += indented("GTIDs: " + beginning_of(finding.gtids, longest_gtids));
         if (finding.diagnosis && !names_gtid(*finding.diagnosis) && !finding.diagnosis->transaction.empty())
             text += indented("Transaction: " + finding.diagnosis->transaction);
         for (const auto& evidence : finding.evidence)

@@ -63,10 +63,13 @@ private:
     std::uint64_t rows_ = 0;
 };
 
+bool reads_from(const Server& replica, const Server& source) {
+    return std::ranges::contains(replica.channels, source.key, &replication::Channel::source);
+}
+
 bool has_replicas(const Server& server, const replication::Snapshot& snapshot) {
-    return std::ranges::any_of(snapshot.servers, [&](const Server& other) {
-        return std::ranges::contains(other.channels, server.key, &replication::Channel::source);
-    });
+    return std::ranges::any_of(snapshot.servers,
+                               [&](const Server& other) { return reads_from(other, server); });
 }
 
 std::vector<Repair> settle_mariadb_gtids(const Inquiry& inquiry) {
@@ -97,13 +100,19 @@ Repair settle_gtids(const Inquiry& inquiry) {
     const auto top = std::ranges::find_if(chain, [](const Server* above) {
         return above->channels.empty() || (above->group && above->status && !above->status->read_only);
     });
-    // A ring has no top, and what its own source commits goes all the way round.
+    // A ring has no top. The server would skip, and so not pass on, what came to it from any but the next.
+    const auto next =
+        std::ranges::find_if(chain, [&](const Server* above) { return reads_from(*above, server); });
     const bool in_ring = top == chain.end();
-    Repair repair{.title = in_ring ? "Commit empty transactions on its source"
-                                   : "Commit empty transactions on the topmost source",
+    Repair repair{.title = !in_ring ? "Commit empty transactions on the topmost source"
+                           : next != chain.end()
+                               ? "Commit empty transactions on the next server of the ring"
+                               : "Commit empty transactions on a server of the ring above it",
                   .consequence = "This makes the GTID sets equal, so that a failover is safe. It does not "
                                  "reconcile the data.",
-                  .run_on = !in_ring ? (*top)->key : chain[chain.size() > 1 ? 1 : 0]->key,
+                  .run_on = !in_ring              ? (*top)->key
+                            : next != chain.end() ? (*next)->key
+                                                  : chain.back()->key,
                   .sql = replication::empty_transactions_sql(server.errant)};
     if (repair.sql.empty())
         repair.consequence += " They are too many to list: rebuild the replica, or script them.";

@@ -424,7 +424,7 @@ TEST(AnAnswer, LosesItsKillOnceTheLockIsGone) {
     EXPECT_FALSE(outdates(catching_up, moment({.cause = replication::Cause::Ddl})));
 }
 
-TEST(AnAnswer, SettlesAnErrantGtidOfARingOnTheServersSource) {
+TEST(AnAnswer, SettlesAnErrantGtidOfARingOnTheNextServer) {
     replication::Snapshot ring;
     for (const unsigned key : {1U, 2U, 3U})
         ring.servers.push_back({.key = replication::ServerKey{key},
@@ -433,7 +433,7 @@ TEST(AnAnswer, SettlesAnErrantGtidOfARingOnTheServersSource) {
     ring.servers[0].errant = gtid::GtidSet::parse("3e11fa47-71ca-11e1-9e33-c80aa9429562:7");
     const auto shared = std::make_shared<const replication::Snapshot>(ring);
     EXPECT_EQ(first_answer({{Kind::Errant, ring.servers[0].key}, shared, shared}).repairs.at(0).run_on,
-              ring.servers[1].key);
+              ring.servers[2].key);
 }
 
 TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {

@@ -67,8 +67,10 @@ std::string record_trust(const std::string& route, const std::string& trust, boo
 
 std::string parse_fingerprint(std::string_view text) {
     auto digits = lowercase(trimmed(text));
-    if (constexpr std::string_view label = "sha256:"; digits.starts_with(label))
-        digits.erase(0, label.size());
+    for (const std::string_view label : {"sha256:", "sha256 fingerprint="}) {
+        if (digits.starts_with(label))
+            digits.erase(0, label.size());
+    }
     std::erase(digits, ':');
     if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != digits.npos)
         throw UsageError("A certificate's fingerprint is its SHA-256, in 64 hexadecimal digits.");

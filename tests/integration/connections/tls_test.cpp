@@ -142,6 +142,7 @@ TEST_F(Trust, AChangedCertificateGetsNoLoginUntilItIsAccepted) {
     transport_of(login);
     present(other);
     const auto fingerprint = mysql::parse_fingerprint(other.fingerprint());
+    EXPECT_EQ(mysql::parse_fingerprint("sha256 Fingerprint=" + fingerprint), fingerprint);
     EXPECT_THAT(failure_of(login), is_refusal("has changed", mysql::parse_fingerprint(known.fingerprint()),
                                               "--accept-certificate " + fingerprint, "--ssl-ca"));
     login.accepted_certificates = {std::string(64, '0')};

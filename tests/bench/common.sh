@@ -28,7 +28,7 @@ start_server() {
     options+=(--basedir="$mariadb_home")
     "${server[@]:0:2}" "$mariadb_home/bin/mariadb-install-db" "${options[@]}" --skip-test-db \
       --auth-root-authentication-method=normal >/dev/null
-    options+=(--server-id=1 --binlog-format=ROW)
+    options+=(--server-id=1 --binlog-format=ROW --table-open-cache=400)
   else
     mysqld "${options[@]}" --initialize-insecure
     options+=(--mysqlx=OFF --gtid-mode=ON --enforce-gtid-consistency=ON --innodb-redo-log-capacity=512M

@@ -38,12 +38,17 @@ on_files() {
   "$1" summary "$2"
 }
 
+bytes_in() { cat "$1"/bin.* | wc -c; }
+
 against_peer() { ratio "$peer" "$@"; }
 
 speed_row() {
   local folder=$log_cache/$1-10
   peer=$(median_seconds 3 "${decode[@]}" "$folder"/bin.*)
-  printf '| %s | %s | %.2f s |' "${titles[$1]}" "$(cat "$folder"/bin.* | wc -c | numfmt --to=iec --suffix=B)" "$peer"
+  awk -v title="${titles[$1]}" -v bytes="$(bytes_in "$folder")" -v peer="$peer" 'BEGIN {
+    size = bytes < 2^20 ? sprintf("%.0f KB", bytes / 2^10) : sprintf("%.0f MB", bytes / 2^20)
+    printf "| %s | %s | %.0f ms |", title, size, 1000 * peer
+  }'
   on_files against_peer "$folder"
   against_peer events "$folder" --format sql "${schema[@]}"
   case $1 in
@@ -70,8 +75,8 @@ cost() {
 growth_row() {
   local scale
   for scale in 1 10; do on_files cost "$log_cache/$1-$scale" >"$scratch/cost-$scale"; done
-  paste "$scratch"/cost-{1,10} | awk -v title="${titles[$1]}" -v small="$(cat "$log_cache/$1-1"/bin.* | wc -c)" \
-    -v large="$(cat "$log_cache/$1-10"/bin.* | wc -c)" '
+  paste "$scratch"/cost-{1,10} | awk -v title="${titles[$1]}" -v small="$(bytes_in "$log_cache/$1-1")" \
+    -v large="$(bytes_in "$log_cache/$1-10")" '
     $3 / $1 > time { time = $3 / $1 }
     $2 > before { before = $2 }
     $4 > after { after = $4 }

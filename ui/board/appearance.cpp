@@ -45,7 +45,8 @@ std::optional<Duration> best_reading(const replication::Lag& lag) {
 
 const replication::Channel* worst_channel(const Server& server) {
     const auto worst = std::ranges::max_element(server.channels, {}, [](const replication::Channel& channel) {
-        return std::pair(channel.health, best_reading(channel.lag));
+        // Lag that is unknown may be any size.
+        return std::pair(channel.health, best_reading(channel.lag).value_or(Duration::max()));
     });
     return worst == server.channels.end() ? nullptr : &*worst;
 }

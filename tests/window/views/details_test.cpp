@@ -61,6 +61,11 @@ private Q_SLOTS:
         QVERIFY(rows_of(table).startsWith(u"Lag | unknown\nWhy | its source does not answer"));
         QCOMPARE(headline(), u"lag unknown");
 
+        fleet.link(replica, fleet.members.front());
+        fleet.poll();
+        QCOMPARE(headline(), u"lag unknown");
+        replica.server.channels.pop_back();
+
         replica.server.channels[0].lag.at_least = 12s;
         fleet.poll();
         QCOMPARE(headline(), u"≥ 12.0 s");

@@ -13,6 +13,7 @@
 #include "ui/overview/overview_view.h"
 #include "ui/readiness/readiness_view.h"
 #include "ui/report/export_dialog.h"
+#include "ui/theme/column_fit.h"
 #include "ui/theme/logo.h"
 #include "ui/theme/tab_order.h"
 #include "ui/theme/text.h"
@@ -95,6 +96,7 @@ MainWindow::MainWindow(const Startup& startup)
     if (!restoreGeometry(preferences_.geometry))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize() - room_for_frame));
     remember_splitters(*this, preferences_.splitters);
+    theme::remember_columns(*this, preferences_.columns);
     if (preferences_.server_table)
         overview_->topology().show_table();
 

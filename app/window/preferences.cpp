@@ -24,7 +24,8 @@ Preferences Preferences::load(const std::filesystem::path& file) {
             .server_table = stored.value("server_table").toBool(),
             .geometry = stored.value("geometry").toByteArray(),
             .filters = stored.value("filters").toStringList(),
-            .splitters = stored.value("splitters").toMap()};
+            .splitters = stored.value("splitters").toMap(),
+            .columns = stored.value("columns").toMap()};
 }
 
 bool Preferences::save(const std::filesystem::path& file) const {
@@ -36,6 +37,7 @@ bool Preferences::save(const std::filesystem::path& file) const {
     stored.setValue("geometry", geometry);
     stored.setValue("filters", filters);
     stored.setValue("splitters", splitters);
+    stored.setValue("columns", columns);
     stored.sync();
     return stored.status() != QSettings::AccessError;
 }

@@ -19,6 +19,7 @@ struct Preferences {
     QByteArray geometry;
     QStringList filters; ///< Of the Events view.
     QVariantMap splitters;
+    QVariantMap columns;
 
     /// Whatever is missing or makes no sense keeps its default.
     static Preferences load(const std::filesystem::path& file);

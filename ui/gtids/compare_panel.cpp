@@ -68,12 +68,7 @@ ComparePanel::ComparePanel(const board::Board& board, QWidget* parent)
 
     connect(&board, &board::Board::changed, this, &ComparePanel::follow_board);
     connect(&job_, &theme::LatestJob::failed, this, [this](const QString& message) {
-        for (auto& side : sides_) {
-            show_surplus(side, {});
-            side.count->clear();
-        }
-        verdict_->setText(theme::sign(Tone::Bad) + u' ' + message);
-        verdict_->set_tone(Tone::Bad);
+        show_no_result({theme::sign(Tone::Bad) + u' ' + message, Tone::Bad});
     });
 }
 
@@ -156,9 +151,16 @@ void ComparePanel::follow_board() {
 }
 
 void ComparePanel::compare() {
+    for (const auto& side : sides_)
+        side.pasted->setVisible(!server_of(side));
+    if (std::ranges::any_of(sides_, [&](const Side& side) {
+            return !server_of(side) && side.pasted->document()->isEmpty();
+        })) {
+        job_.cancel();
+        return show_no_result({tr("choose a server or paste a set on each side"), Tone::Muted});
+    }
     const auto reader_of = [&](const Side& side) {
         const auto* server = server_of(side);
-        side.pasted->setVisible(!server);
         return [status = server ? server->status : nullptr,
                 text = server ? QString() : side.pasted->toPlainText()] {
             return status ? executed_by(*status) : parse_pasted(text.toStdString());
@@ -175,6 +177,15 @@ void ComparePanel::compare() {
                 show_verdict(!only_left.set.empty(), !only_right.set.empty());
             };
         });
+}
+
+void ComparePanel::show_no_result(const board::Phrase& reason) {
+    for (auto& side : sides_) {
+        show_surplus(side, {});
+        side.count->clear();
+    }
+    verdict_->setText(reason.text);
+    verdict_->set_tone(reason.tone);
 }
 
 void ComparePanel::show_surplus(Side& side, const Surplus& surplus) {

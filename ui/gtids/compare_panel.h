@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/board/appearance.h"
 #include "ui/board/board.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"
@@ -39,6 +40,7 @@ private:
     void offer_servers();
     void follow_board();
     void compare();
+    void show_no_result(const board::Phrase& reason);
     void show_surplus(Side& side, const Surplus& surplus);
     void show_verdict(bool left_has_more, bool right_has_more);
 

@@ -41,7 +41,7 @@ ServerTable::ServerTable(board::Board& board, QWidget* parent)
     setAccessibleName(tr("Servers"));
     QTableView::setModel(model_);
     theme::style_table(*this);
-    theme::fit_columns(*this, {.weights = {0, 0, 0, 0, 0, 0, 1}, .narrowest = 20});
+    theme::fit_columns(*this, {.weights = {1, 0, 0, 0, 0, 0, 1}, .narrowest = 12, .expendable = 2});
     setItemDelegateForColumn(ServerModel::LastMinute, new SparklineDelegate(board, model_));
     setSortingEnabled(true);
     sortByColumn(ServerModel::Name, Qt::AscendingOrder);

@@ -1,3 +1,5 @@
+#include "models/replication/causes/poll_causes.h"
+
 #include "models/base/text.h"
 #include "models/replication/causes/cause_rules.h"
 #include "models/replication/error_text.h"
@@ -21,9 +23,7 @@ bool cannot_connect(const ChannelStatus& status) {
             classify(status.receiver_error) == ReceiverFault::CannotConnect);
 }
 
-std::optional<Diagnosis> as_stopped(const Evidence& evidence) {
-    const auto& status = evidence.channel.status;
-    const auto& replica = *evidence.replica.status;
+std::optional<Diagnosis> as_stopped(const ServerStatus& replica, const ChannelStatus& status) {
     const auto start = [&](std::string_view thread) {
         return start_replica_sql(replica, status.name, thread);
     };
@@ -116,10 +116,21 @@ bool is_underfed(const Channel& channel) {
     return listens && on_the_way > 0s && on_the_way >= own_lag(channel) * 0.75;
 }
 
+std::optional<Diagnosis> diagnose_threads(const ServerStatus& replica, const ChannelStatus& status,
+                                          std::string_view source_name) {
+    if (auto stopped = as_stopped(replica, status); stopped || !cannot_connect(status))
+        return stopped;
+    const auto& error = status.receiver_error;
+    if (error.code == 0)
+        return Diagnosis{.summary = fmt::format("Its receiver is still connecting to {}.", source_name)};
+    return Diagnosis{.summary = fmt::format("Its receiver cannot connect to {}.", source_name),
+                     .evidence = {fmt::format("Error {}: {}", error.code, error.message)}};
+}
+
 std::optional<Diagnosis> diagnose_from_polls(const Evidence& evidence) {
-    return as_stopped(evidence).or_else([&] { return as_cut_off(evidence); }).or_else([&] {
-        return as_upstream(evidence);
-    });
+    return as_stopped(*evidence.replica.status, evidence.channel.status)
+        .or_else([&] { return as_cut_off(evidence); })
+        .or_else([&] { return as_upstream(evidence); });
 }
 
 } // namespace relaylens::replication

@@ -81,6 +81,9 @@ bool outdates(const Inquiry& now, const Inquiry& answered) {
         return is.status.applier_error.message != was.status.applier_error.message;
     if (now.question.kind == Kind::Workers)
         return false;
+    if (is.status.receiver != was.status.receiver || is.status.applier != was.status.applier ||
+        is.status.receiver_error.code != was.status.receiver_error.code)
+        return true;
     if (!is.diagnosis || !was.diagnosis)
         return is.diagnosis || (was.diagnosis && !was.diagnosis->repair_sql.empty());
     return is.diagnosis->repair_sql != was.diagnosis->repair_sql ||

@@ -1,4 +1,5 @@
 #include "models/monitor/past_spike.h"
+#include "models/replication/causes/poll_causes.h"
 #include "models/replication/diagnosis.h"
 #include "models/trace/inquiry/cases.h"
 
@@ -95,21 +96,29 @@ void begin_behind(const Inquiry& inquiry, Answer& answer) {
         answer.further.emplace_back(wording_of(stopped, inquiry), stopped);
     }
     link_upstream(inquiry, answer);
+    const auto halt =
+        replication::diagnose_threads(*inquiry.server()->status, channel.status,
+                                      channel.source ? inquiry.name_of(*channel.source) : "its source");
     if (channel.lag.value == 0s && !channel.diagnosis) {
         answer.sentence = inquiry.is_past() ? "It was not behind at that moment." : "It has caught up.";
+        if (halt)
+            answer.evidence = {halt->summary};
         return;
     }
     answer.severity =
         channel.health > Health::Lagging ? replication::Severity::Critical : replication::Severity::Warning;
     answer.caption = inquiry.is_past() ? "What it was waiting for" : "What it is waiting for";
-    if (channel.diagnosis) {
+    if (halt && !(channel.diagnosis && channel.diagnosis->cause)) {
+        adopt(*halt, inquiry, answer);
+        answer.workers_matter = false;
+    } else if (channel.diagnosis) {
         adopt(*channel.diagnosis, inquiry, answer);
     } else {
         answer.sentence = inquiry.is_past() ? "No cause was recorded." : "No cause has been found yet.";
         answer.workers_matter = true;
-        if (!channel.lag.value)
-            answer.evidence.push_back(fmt::format("Its lag is not known, as {}.", channel.lag.why_unknown));
     }
+    if (!channel.diagnosis && !channel.lag.value)
+        answer.evidence.push_back(fmt::format("Its lag is not known, as {}.", channel.lag.why_unknown));
     if (!answer.lead)
         follow_lag(inquiry, answer);
     if (!answer.lead)
@@ -118,7 +127,7 @@ void begin_behind(const Inquiry& inquiry, Answer& answer) {
 
 void finish_behind(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop) {
     const auto& channel = *inquiry.channel();
-    if (inquiry.is_past() && !channel.diagnosis && channel.source)
+    if (inquiry.is_past() && !channel.diagnosis && channel.source && answer.workers_matter)
         diagnose_afterwards(inquiry, answer, stop);
     Fetcher fetcher(inquiry.login_of(answer.lead->server), stop);
     answer.transactions.push_back(fetcher.one(capture::parse_place(answer.lead->place, wall_now())));

@@ -436,6 +436,32 @@ TEST(AnAnswer, SettlesAnErrantGtidOfARingOnTheNextServer) {
               ring.servers[2].key);
 }
 
+TEST(AnAnswer, NamesAHaltedThreadThoughTheSourceIsNotMonitored) {
+    using enum replication::ThreadState;
+    const auto asked = [](replication::ThreadState receiver, unsigned error,
+                          replication::ThreadState applier) {
+        const auto status = std::make_shared<replication::ServerStatus>();
+        status->settings = std::make_shared<replication::ServerSettings>();
+        replication::Channel channel{.status = {.receiver = receiver, .applier = applier},
+                                     .source = replication::ServerKey{1}};
+        channel.status.receiver_error.code = error;
+        const auto pair = std::make_shared<replication::Snapshot>();
+        pair->servers = {{.key = replication::ServerKey{1}, .name = "db1"},
+                         {.key = replication::ServerKey{2}, .status = status, .channels = {channel}}};
+        return Inquiry{{Kind::Behind, replication::ServerKey{2}}, pair, pair};
+    };
+    for (const auto& [inquiry, sentence] :
+         {std::pair{asked(Connecting, 2003, Running), "Its receiver cannot connect to db1."},
+          {asked(Connecting, 0, Running), "Its receiver is still connecting to db1."},
+          {asked(Connecting, 1045, Running), "Its receiver failed with error 1045."},
+          {asked(Stopped, 0, Running), "Its receiver is stopped."},
+          {asked(Running, 0, Stopped), "Its applier is stopped."}}) {
+        EXPECT_EQ(first_answer(inquiry).sentence, sentence);
+        EXPECT_FALSE(first_answer(inquiry).workers_matter);
+        EXPECT_TRUE(outdates(asked(Running, 0, Running), inquiry));
+    }
+}
+
 TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {
     start(false);
     ASSERT_NO_FATAL_FAILURE(duplicates_are_deleted());

@@ -10,6 +10,7 @@
 #include "ui/theme/text.h"
 
 #include <QDialog>
+#include <QHeaderView>
 #include <QLineEdit>
 #include <QSplitter>
 #include <QTableView>
@@ -215,7 +216,7 @@ private Q_SLOTS:
         QCOMPARE(monitor::load_settings().muted.size(), 1U);
     }
 
-    void a_dragged_splitter_and_the_table_outlast_a_restart() {
+    void a_dragged_splitter_and_column_and_the_table_outlast_a_restart() {
         const window::Startup startup{.servers = {source_->definition()}};
         const auto first_pane = [](Operator& user) { return find<QSplitter>(user.window).sizes().front(); };
         int dragged_to = 0;
@@ -230,11 +231,16 @@ private Q_SLOTS:
             dragged_to = first_pane(user);
             QCOMPARE_LT(dragged_to, at_first);
             click_button(user.window, "Table");
+            const auto& table = find<QTableView>(user.window, "Servers");
+            QWidget* header = table.horizontalHeader()->viewport();
+            QTest::mousePress(header, Qt::LeftButton, {}, {table.columnWidth(0) - 1, 8});
+            QTest::mouseMove(header, {249, 8});
+            QTest::mouseRelease(header, Qt::LeftButton, {}, {249, 8});
             user.window.close();
         }
         Operator user(startup);
         EVENTUALLY(first_pane(user) == dragged_to);
-        find<QTableView>(user.window, "Servers");
+        EVENTUALLY(find<QTableView>(user.window, "Servers").columnWidth(0) == 250);
     }
 
     void the_program_records_its_arguments_servers_and_ends_on_a_signal() {

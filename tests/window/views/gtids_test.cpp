@@ -62,6 +62,7 @@ private Q_SLOTS:
         fleet.poll();
         const GtidsView view(view_size, fleet.board);
         auto& pasted = find<QPlainTextEdit>(view, "Right pasted set");
+        EVENTUALLY(text_in(view).contains(u"paste a set on each side"));
         type_into(pasted, QString::fromStdString(server.uuid() + ":1-97"));
         EVENTUALLY(text_in(view).contains(u"alone has 3 transactions"));
         QVERIFY(text_in(view).contains(u"db has all that the pasted set has, and more"));

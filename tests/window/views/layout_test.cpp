@@ -9,6 +9,7 @@
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/topology/server_table.h"
 
 #include <QApplication>
 #include <QHeaderView>
@@ -71,6 +72,19 @@ private Q_SLOTS:
         QTest::mouseRelease(header, Qt::LeftButton, {}, {99, 8});
         table.resize(table.size() * 2);
         QCOMPARE(table.columnWidth(0), 100);
+        QTest::mouseDClick(header, Qt::LeftButton, {}, {99, 8});
+        EVENTUALLY(is_whole(table, first));
+    }
+
+    void the_server_table_gives_up_its_last_columns_rather_than_scroll() {
+        Crowd crowd;
+        Shown<topology::ServerTable> table({1800, 300}, crowd.board);
+        crowd.poll();
+        for (const int width : {800, 620, 1800}) {
+            table.resize(width, 300);
+            EVENTUALLY(table.isColumnHidden(topology::ServerModel::Traits) == (width < 1800) &&
+                       table.horizontalHeader()->length() == table.viewport()->width());
+        }
     }
 
     void an_error_wraps_and_a_heading_spans_the_details() {

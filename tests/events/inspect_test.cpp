@@ -183,7 +183,11 @@ void EventsTest::handles_files_that_grow_shrink_and_vanish() {
     ui_->click("retryButton");
     TRY_CONTAINS(ui_->text_in("logProblems"), u"copy.000001");
     QCOMPARE(ui_->listed(), 1);
+    ui_->activity.show();
+    TRY_CONTAINS(ui_->text_in("activityProblem"), u"copy.000001");
     std::ofstream(copy, std::ios::app) << log.substr(cut);
+    QTRY_COMPARE(ui_->text_in("activityProblem"), QString());
+    ui_->activity.hide();
     QTRY_COMPARE(ui_->listed(), 2);
     QTRY_COMPARE(ui_->text_in("logProblems"), QString());
 

@@ -22,6 +22,7 @@ namespace relaylens::events {
 using namespace std::chrono_literals;
 using namespace Qt::StringLiterals;
 using theme::qt;
+using Phase = capture::SessionStatus::Phase;
 using Ranking = items::ActivityModel::Ranking;
 
 class ActivityView::Parts {
@@ -70,6 +71,8 @@ private:
         totals_->setWordWrap(true);
         totals_->setContentsMargins(theme::padding, 6, theme::padding, 0);
         problem_ = new theme::Notice;
+        problem_->setObjectName("activityProblem");
+        problem_->setProperty("inCard", true);
         for (QWidget* part : std::initializer_list<QWidget*>{problem_, totals_, strip_})
             header_->add_body(part, 0);
         connect(strip_, &ActivityStrip::range_chosen, &list_, [this](const capture::TimeRange& range) {
@@ -149,7 +152,6 @@ private:
             return;
         counter_ = std::make_shared<capture::ActivityCounter>(log->session().index(), list_.list().query(),
                                                               log->definitions());
-        problem_->set_message({});
         show({}, log->session().index()->bounds().end);
         read_on();
     }
@@ -159,8 +161,13 @@ private:
         QStringList scope{list_.log()->name(), list_.filter_edit().applied_text()};
         if (const auto& range = list_.list().query().range)
             scope << range_text(*range, list_.zone());
-        if (activity.read_to < end)
+        const capture::SessionStatus& status = list_.log()->status();
+        const bool loading = status.phase == Phase::Opening || status.phase == Phase::Indexing;
+        if (loading)
+            scope << tr("still reading");
+        else if (activity.read_to < end)
             scope << tr("%1 % read").arg(activity.read_to * 100 / end);
+        show_shortfall(status);
         scope.removeAll(QString());
         header_->set_subtitle(scope.join(u" · "_s));
         strip_->set_zone(list_.zone());
@@ -168,11 +175,23 @@ private:
         totals_->setText(totals_text(summary));
         hot_rows_note_->setText(hot_rows_note(summary));
         hot_rows_note_->setVisible(!hot_rows_note_->text().isEmpty());
-        longest_->set_subtitle(summary.longest.empty() ? tr("none took 2 s") : QString());
-        ddl_->set_subtitle(count_note(summary.ddl));
-        unsafe_->set_subtitle(count_note(summary.unsafe));
+        const QString so_far = loading || activity.read_to < end ? tr(" so far") : QString();
+        longest_->set_subtitle(summary.longest.empty() ? tr("none took 2 s") + so_far : QString());
+        ddl_->set_subtitle(count_note(summary.ddl) + so_far);
+        unsafe_->set_subtitle(count_note(summary.unsafe) + so_far);
         for (items::ActivityModel* model : models_)
             model->set_summary(summary);
+    }
+
+    /// Events has the whole list of problems.
+    void show_shortfall(const capture::SessionStatus& status) {
+        QString reason =
+            qt(status.problem.empty() && !status.warnings.empty() ? status.warnings.front() : status.problem);
+        if (const auto gaps = list_.log()->session().index()->gaps().size(); reason.isEmpty() && gaps > 0)
+            reason = tr("The capture has %1, which Events lists.").arg(qt(format_count(gaps, "gap")));
+        problem_->set_message(reason.isEmpty() ? reason
+                                               : tr("These figures may be incomplete. %1").arg(reason),
+                              status.phase == Phase::Failed ? theme::Tone::Bad : theme::Tone::Warning);
     }
 
     static QString count_note(std::uint64_t count) {

@@ -43,7 +43,7 @@ ListCard::ListCard(QMenu* sources, QWidget* parent)
     add_place_bar();
     add_shortcuts();
     for (theme::Notice* notice : {problems_, answer_}) {
-        notice->setStyleSheet(u"relaylens--theme--Notice { margin: 4px 8px; }"_s);
+        notice->setProperty("inCard", true);
         add_body(notice, 0);
     }
     add_body(strip_, 0);

@@ -48,6 +48,7 @@ DetailsPanel::DetailsPanel(board::Board& board, QWidget* parent)
     auto* body = new QWidget;
     auto* column = new QVBoxLayout(body);
     column->setContentsMargins(2, 4, 2, 0);
+    notice_->setProperty("inCard", true);
     column->addWidget(notice_);
     column->addWidget(table_, 1);
     add_body(body);

@@ -51,8 +51,13 @@ Entry entry_of(const Check& line, const board::Phrase& result) {
 }
 
 QString gist_of(const Check& action) {
-    return action.needs_restart ? EntryWords::tr("Edit my.cnf and restart")
-                                : qt(action.repair_sql).replace(u'\n', u' ');
+    if (action.needs_restart)
+        return EntryWords::tr("Edit my.cnf and restart");
+    // On one line, a comment would seem to take in the statements after it.
+    QStringList statements, comments;
+    for (const QString& line : qt(action.repair_sql).split(u'\n', Qt::SkipEmptyParts))
+        line.startsWith(u"-- ") ? comments.append(line.sliced(3)) : statements.append(line);
+    return (statements.isEmpty() ? comments : statements).join(u' ');
 }
 
 void add_step(const Route& route, int number, const Step& step, const QString& prefix, Entries& entries) {

@@ -9,6 +9,7 @@
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
+#include <QDialogButtonBox>
 #include <QProgressBar>
 #include <QTimer>
 
@@ -59,8 +60,10 @@ private:
         auto* buttons = new QHBoxLayout;
         buttons->addWidget(progress_, 1);
         buttons->addStretch();
-        buttons->addWidget(cancel_);
-        buttons->addWidget(export_);
+        auto* choices = new QDialogButtonBox;
+        choices->addButton(cancel_, QDialogButtonBox::RejectRole);
+        choices->addButton(export_, QDialogButtonBox::AcceptRole);
+        buttons->addWidget(choices);
         auto* columns = new QHBoxLayout;
         columns->addWidget(fields_);
         columns->addWidget(preview_, 1);

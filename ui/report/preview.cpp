@@ -60,6 +60,9 @@ void Preview::show_report(const LagReportRequest& request, ReportFormat format) 
     setCurrentWidget(message_);
     job_.start([this, request, format,
                 ratio = devicePixelRatio()](const std::stop_token& stop) -> theme::LatestJob::Delivery {
+        if (std::error_code failure; !std::filesystem::exists(history_file_, failure) && !failure)
+            throw Error(
+                tr("Nothing has been recorded yet. Recording begins when you add a server.").toStdString());
         const history::Reader history(history_file_);
         if (format != ReportFormat::Html) {
             return [this, text = first_rows(history, request, format, stop)] {

@@ -66,6 +66,7 @@ constexpr auto style_rules = R"(
     relaylens--theme--Card { background: @surface; border: 1px solid @border; border-radius: 8px; }
     #cardHeader { border: none; border-bottom: 1px solid @border; }
     relaylens--theme--Card QAbstractScrollArea { border: none; }
+    relaylens--theme--Notice[inCard="true"] { margin: 4px 8px; }
     relaylens--theme--Notice, #inset { background: @window; border: 1px solid @border; border-radius: 6px; }
 
     QLabel[tone="1"] { color: @muted; }

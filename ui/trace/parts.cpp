@@ -8,7 +8,7 @@
 namespace relaylens::tracing {
 
 theme::Label* paragraph(const QString& text, theme::Tone tone) {
-    auto* label = new theme::Label(text, tone);
+    auto* label = new theme::Label(theme::breakable(text), tone);
     label->setWordWrap(true);
     label->setMinimumWidth(1);
     return label;

@@ -26,7 +26,7 @@ QString shown_part(const QString& sql) {
         line = line.size() > longest_line ? line.first(longest_line) + u'…' : line;
     if (all.size() > most_lines)
         lines.append(RepairsCard::tr("… and %1 more lines").arg(all.size() - most_lines));
-    return theme::breakable(lines.join(u'\n'));
+    return lines.join(u'\n');
 }
 
 QWidget* sql_box(const QString& sql, const QString& server) {

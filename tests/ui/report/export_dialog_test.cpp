@@ -84,6 +84,12 @@ private Q_SLOTS:
                 !pdf.contains("/Subtype /Image"));
     }
 
+    void says_that_nothing_has_been_recorded() {
+        dialog_ = std::make_unique<ExportDialog>(home_ / "none.db", 3min, new_year, Zone::Utc);
+        dialog_->show();
+        EVENTUALLY(says("Nothing has been recorded yet"));
+    }
+
     void asks_before_it_replaces_a_file() {
         replace_file(home_ / "mine.html", "mine");
         fill("file", u"mine"_s);

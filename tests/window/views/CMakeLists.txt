@@ -1,1 +1,1 @@
-relaylens_test(views QT USES relaylens_gtids relaylens_overview relaylens_readiness_ui relaylens_test_driving relaylens_test_support)
+relaylens_test(views QT USES relaylens_gtids relaylens_overview relaylens_readiness_ui relaylens_trace_ui relaylens_test_driving relaylens_test_support)

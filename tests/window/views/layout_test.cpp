@@ -10,6 +10,7 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/topology/server_table.h"
+#include "ui/trace/repairs_card.h"
 
 #include <QApplication>
 #include <QHeaderView>
@@ -40,6 +41,17 @@ class LayoutTest : public QObject {
 
     static bool is_whole(const QAbstractItemView& view, const QModelIndex& cell) {
         return view.visualRect(cell).width() >= view.sizeHintForIndex(cell).width();
+    }
+
+    static void expect_whole_paragraphs(const QWidget& root, int at_least) {
+        int wrapped = 0;
+        for (const auto* label : root.findChildren<QLabel*>()) {
+            if (label->isVisible() && label->wordWrap() && ++wrapped)
+                QCOMPARE_LE(
+                    label->fontMetrics().boundingRect(label->rect(), Qt::TextWordWrap, label->text()).width(),
+                    label->width());
+        }
+        QCOMPARE_GE(wrapped, at_least);
     }
 
 private Q_SLOTS:
@@ -113,14 +125,18 @@ private Q_SLOTS:
         for (const auto* table : {&find<QTableView>(overview, "Servers"), &find<QTableView>(gtids)})
             EVENTUALLY(row_with(*table, "replica-3").isValid() &&
                        is_whole(*table, row_with(*table, "replica-3")));
-        int wrapped = 0;
-        for (const auto* label : overview.findChildren<QLabel*>()) {
-            if (label->isVisible() && label->wordWrap() && ++wrapped)
-                QCOMPARE_LE(
-                    label->fontMetrics().boundingRect(label->rect(), Qt::TextWordWrap, label->text()).width(),
-                    label->width());
-        }
-        QCOMPARE_GE(wrapped, 3);
+        expect_whole_paragraphs(overview, 3);
+    }
+
+    void a_repair_shows_all_of_a_long_table_name() {
+        Shown<tracing::RepairsCard> card({300, 500});
+        card.show_repairs(
+            {{.title = "Skip the transaction",
+              .consequence = "This discards 2 rows of "
+                             "customer_relationship_management.subscription_invoice_line_items."}},
+            {});
+        QCoreApplication::processEvents();
+        expect_whole_paragraphs(card, 2);
     }
 
     void a_long_word_breaks_between_its_parts() {

@@ -112,6 +112,9 @@ private Q_SLOTS:
                 .contains(u"● next | 2. Set enforce_gtid_consistency to ON | db1, db2, db3 and 197 more"));
         click_button(view, u"Copy SQL");
         QCOMPARE(QGuiApplication::clipboard()->text(), u"SET PERSIST enforce_gtid_consistency = ON;"_s);
+        view.open(u"Offline route"_s);
+        const QString offline = rows_of(find<QTableView>(view, u"Offline route"));
+        QVERIFY2(offline.contains(u"| CREATE USER") && !offline.contains(u"--"), qPrintable(offline));
 
         view.open(u"Failover"_s);
         const auto& failover = find<QTableView>(view, u"Failover");

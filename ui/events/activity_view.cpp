@@ -6,6 +6,7 @@
 #include "ui/events/cell_view.h"
 #include "ui/events/events_view.h"
 #include "ui/events/filter_edit.h"
+#include "ui/events/gap_marks.h"
 #include "ui/events/list_card.h"
 #include "ui/events/open_log.h"
 #include "ui/events/transaction_list.h"
@@ -171,7 +172,7 @@ private:
         scope.removeAll(QString());
         header_->set_subtitle(scope.join(u" · "_s));
         strip_->set_zone(list_.zone());
-        strip_->set_timeline(summary.timeline);
+        strip_->set_timeline(summary.timeline, gap_times(*list_.log()->session().index()));
         totals_->setText(totals_text(summary));
         hot_rows_note_->setText(hot_rows_note(summary));
         hot_rows_note_->setVisible(!hot_rows_note_->text().isEmpty());
@@ -221,7 +222,7 @@ private:
         return parts.join(u"  ·  "_s);
     }
 
-    static QString hot_rows_note(const capture::Summary& summary) {
+    QString hot_rows_note(const capture::Summary& summary) const {
         QStringList notes;
         const std::size_t without_key = summary.tables_without_key();
         if (summary.hot_rows.empty() && without_key < summary.tables.size())
@@ -232,10 +233,10 @@ private:
         else if (summary.uncounted_changes > 0)
             notes << tr("Each count may be up to %1 short.").arg(qt(format_count(summary.uncounted_changes)));
         if (without_key > 0)
-            notes << tr("This leaves out %1 with no known primary key. For files, take column names from a "
-                        "server in "
-                        "the source menu of Events.")
+            notes << tr("This leaves out %1 with no known primary key.")
                          .arg(qt(format_count(without_key, "table")));
+        if (without_key > 0 && !list_.log()->server())
+            notes << tr("Take column names from a server in the source menu of Events.");
         return notes.join(u' ');
     }
 

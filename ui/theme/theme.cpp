@@ -96,6 +96,7 @@ constexpr auto style_rules = R"(
     QPushButton#step:disabled { background: transparent; color: @border; }
 
     QTabWidget::pane { border: none; border-top: 1px solid @border; }
+    QTabBar { qproperty-drawBase: 0; }
     QTabBar::tab { color: @muted; border: 1px solid transparent; border-radius: 6px; padding: 4px 12px;
                    margin-bottom: 4px; }
     QTabBar::tab:selected { background: @selection; color: @accent; }

@@ -114,7 +114,7 @@ private Q_SLOTS:
         QCOMPARE(QGuiApplication::clipboard()->text(), u"SET PERSIST enforce_gtid_consistency = ON;"_s);
         view.open(u"Offline route"_s);
         const QString offline = rows_of(find<QTableView>(view, u"Offline route"));
-        QVERIFY2(offline.contains(u"| CREATE USER") && !offline.contains(u"--"), qPrintable(offline));
+        QVERIFY2(offline.contains(u"| Check again") && !offline.contains(u"--"), qPrintable(offline));
 
         view.open(u"Failover"_s);
         const auto& failover = find<QTableView>(view, u"Failover");

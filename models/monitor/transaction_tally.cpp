@@ -1,5 +1,6 @@
 #include "models/monitor/transaction_tally.h"
 
+#include "models/base/credentials.h"
 #include "models/base/utf8.h"
 #include "models/capture/statement_tables.h"
 
@@ -105,9 +106,9 @@ void TransactionTally::on_statement(const binlog::Transaction&, const binlog::St
     // A server that passes a statement on adds its own lag to the time.
     const bool own = statement.event.server_id() == format_header().server_id();
     const Duration time = std::chrono::seconds(own ? query.seconds : 0);
-    // DDL that is about no table may be about an account, and hold its password's hash.
+    // DDL that is about no table, such as a GRANT, explains no lag.
     if ((counted_.statement.empty() || time > counted_.statement_time) && !(ddl && tables.empty()))
-        counted_.statement = beginning_of(text.view(), longest_statement);
+        counted_.statement = without_credentials(beginning_of(text.view(), longest_statement));
     counted_.statement_time = std::max(counted_.statement_time, time);
 }
 

@@ -1,5 +1,6 @@
 #include "models/capture/browse/summary.h"
 
+#include "models/base/credentials.h"
 #include "models/binlog/unsafe_statement.h"
 #include "models/capture/block_pipeline.h"
 #include "models/capture/browse/outline.h"
@@ -280,7 +281,9 @@ public:
         std::vector<std::string_view> reasons = binlog::unsafe_reasons(query);
         if (ddl || !reasons.empty())
             tally_.ddl_and_unsafe.push_back(
-                {tally_.parts.size(), ddl, {transaction, 0, one_line(sql), std::move(reasons)}});
+                {tally_.parts.size(),
+                 ddl,
+                 {transaction, 0, without_credentials(one_line(sql)), std::move(reasons)}});
     }
 
     void on_end(const binlog::Transaction& transaction, binlog::Outcome outcome, std::uint64_t) override {

@@ -1,5 +1,6 @@
 #include "models/mysql/probe/applier_probe.h"
 
+#include "models/base/credentials.h"
 #include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
 #include "models/mysql/probe/gentle_connection.h"
@@ -250,7 +251,8 @@ private:
         for (const auto& row : result.rows) {
             auto& holder = holders.emplace_back(
                 number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
-                row.at(5) == "Sleep" ? "" : row[3].value_or(""), std::chrono::seconds(number_in(row[4])));
+                row.at(5) == "Sleep" ? "" : without_credentials(row[3].value_or("")),
+                std::chrono::seconds(number_in(row[4])));
             holder.system = row.at(6) == "1";
             if (const auto open =
                     std::ranges::find(transactions_, holder.connection, &Transaction::connection);

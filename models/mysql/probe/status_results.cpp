@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/base/credentials.h"
 #include "models/mysql/cells.h"
 
 namespace relaylens::mysql {
@@ -111,6 +112,11 @@ gtid::GtidSet parse_owned(std::string_view text) {
     return gtid::GtidSet::parse(set);
 }
 
+/// The error of a row quotes only values, and has its place in the log after them.
+ThreadError applier_error(unsigned code, std::string_view message) {
+    return {code, message.contains("Query:") ? without_credentials(message) : std::string(message)};
+}
+
 ThreadState thread_state(std::string_view running, const ThreadError& error) {
     if (running == "Yes")
         return ThreadState::Running;
@@ -140,7 +146,8 @@ ChannelStatus read_channel(const Fields& fields, bool mariadb) {
         .source_server_id = fields.number<std::uint32_t>("Source_Server_Id"),
         .source_user = fields.text("Source_User"),
         .receiver_error = {fields.number<unsigned>("Last_IO_Errno"), fields.text("Last_IO_Error")},
-        .applier_error = {fields.number<unsigned>("Last_SQL_Errno"), fields.text("Last_SQL_Error")},
+        .applier_error =
+            applier_error(fields.number<unsigned>("Last_SQL_Errno"), fields.text("Last_SQL_Error")),
         .receiver_activity = fields.text("Replica_IO_State"),
         .applier_activity = fields.text("Replica_SQL_Running_State"),
         .seconds_behind_source = parse_number<std::int64_t>(fields.text("Seconds_Behind_Source")),
@@ -279,7 +286,7 @@ void read_workers(const Result& result, Answers& answers) {
         if (auto* channel = channel_named(row.at(0), answers.status)) {
             const auto gtid = text_in(row.at(3));
             channel->workers.push_back({std::string(gtid.contains(':') ? gtid : ""),
-                                        {number_in<unsigned>(row[1]), std::string(text_in(row[2]))}});
+                                        applier_error(number_in<unsigned>(row[1]), text_in(row[2]))});
             if (const auto& error = channel->workers.back().error;
                 channel->applier_error.code == worker_gave_up && error.code != 0)
                 channel->applier_error = error;

@@ -1,5 +1,6 @@
 #include "models/report/sql/script.h"
 
+#include "models/base/credentials.h"
 #include "models/base/spool.h"
 #include "models/base/text.h"
 #include "models/binlog/unsafe_statement.h"
@@ -253,7 +254,7 @@ private:
             throw Inexact(fmt::format("the log has {}, which does not say what was there before: {}. Narrow "
                                       "the selection with --from, --to or --filter",
                                       is_ddl ? "DDL" : "a statement in place of rows",
-                                      printable(binlog::sql_text(query).substr(0, 60))));
+                                      printable(without_credentials(binlog::sql_text(query).substr(0, 60)))));
         }
         if (!binlog::unsafe_reasons(query).empty())
             cautions_.add(fmt::format("Unsafe: a statement at {} may give another result when run again.",

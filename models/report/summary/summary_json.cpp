@@ -8,7 +8,6 @@ namespace {
 using capture::Summary;
 
 Json place_json(const binlog::Transaction& transaction) {
-
     return {{"gtid", or_null(binlog::id_text(transaction.gtid.id))},
             {"time", format_iso(transaction.time)},
             {"file", transaction.file},

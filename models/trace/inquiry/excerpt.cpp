@@ -1,5 +1,6 @@
 #include "models/trace/inquiry/excerpt.h"
 
+#include "models/base/credentials.h"
 #include "models/base/text.h"
 #include "models/base/utf8.h"
 #include "models/binlog/sql_words.h"
@@ -133,8 +134,8 @@ std::optional<Change> change_of(const binlog::Query& query) {
         tables.push_back(printable(name.empty() ? schema : fmt::format("{}.{}", schema, name)));
     return Change{.verb = query.kind == binlog::QueryKind::Ddl ? "DDL" : "SQL",
                   .table = fmt::to_string(fmt::join(tables, ", ")),
-                  .subject = capture::one_line(sql.view()),
-                  .sql = beginning_of(sql.view(), longest_statement)};
+                  .subject = without_credentials(capture::one_line(sql.view())),
+                  .sql = without_credentials(beginning_of(sql.view(), longest_statement))};
 }
 
 bool is_upkeep(const binlog::Query& query) {

@@ -1,5 +1,6 @@
 #include "models/trace/inquiry/fetch.h"
 
+#include "models/base/credentials.h"
 #include "models/base/text.h"
 #include "models/capture/browse/outline.h"
 #include "models/capture/locate.h"
@@ -43,7 +44,8 @@ public:
             read_to_ = event.position + event.bytes.size();
         failing_ = !event.inside_payload && ends_at(event.position, event.bytes.size(), failing_event_end_);
         if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
-            rows_query_ = capture::one_line(binlog::parse_rows_query(event), longest_rows_query);
+            rows_query_ =
+                without_credentials(capture::one_line(binlog::parse_rows_query(event), longest_rows_query));
     }
 
     void on_rows(const Transaction& transaction, const binlog::RowsEvent& event) override {

@@ -101,6 +101,18 @@ TEST_F(Commands, WhyNamesTheRowAndItsFirstRepairWorks) {
     EXPECT_THAT(run({"why", source.address(), replica.address()}).output, StartsWith("No replica"));
 }
 
+TEST_F(Commands, QuoteNoPasswordHashUnlessAskedForTheEvents) {
+    replica.query("CREATE USER ann");
+    source.query("CREATE USER ann IDENTIFIED BY 'secret'");
+    ASSERT_TRUE(wait_until([&] { return replica_status(replica, "Last_SQL_Errno") == "1396"; }));
+    const auto log = source.binlog_files().back().string();
+    EXPECT_THAT(home.run({"events", log}).output, HasSubstr("IDENTIFIED WITH"));
+    for (const auto& result : {home.run({"summary", log}), on_both("status", "json"),
+                               run({"why", source.address(), replica.address()})})
+        EXPECT_THAT(result.output,
+                    testing::AllOf(HasSubstr("IDENTIFIED …"), Not(HasSubstr("IDENTIFIED WITH"))));
+}
+
 TEST_F(Commands, GoOnPastServersThatFail) {
     std::filesystem::create_directories(home / ".config/relaylens");
     replace_file(

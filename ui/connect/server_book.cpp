@@ -261,9 +261,11 @@ void ServerBook::add() {
 
 void ServerBook::add_recorded(const std::string& name, const std::string& address,
                               const std::optional<ServerDefinition>& like) {
-    ServerForm form;
+    ServerForm form{.recorded = true};
     if (like)
         form.choices = form_for(*like, settings()).choices;
+    if (form.choices.password_source == PasswordSource::OptionFiles)
+        form.choices.password_source = PasswordSource::Keyring;
     form.choices.socket.clear();
     form.choices.address = address;
     form.choices.name = name == address ? "" : name;

@@ -72,7 +72,9 @@ void ServerFields::add_login_page() {
     password_ = new QLineEdit(theme::qt(initial_.password));
     password_->setObjectName("password");
     password_->setEchoMode(QLineEdit::Password);
-    password_->setPlaceholderText(initial_.earlier_password ? tr("Unchanged") : tr("From the option files"));
+    password_->setPlaceholderText(initial_.earlier_password ? tr("Unchanged")
+                                  : initial_.recorded       ? QString()
+                                                            : tr("From the option files"));
     QObject::connect(password_, &QLineEdit::textChanged, this, &ServerFields::edited);
     page->addRow(tr("&Password"), password_);
 

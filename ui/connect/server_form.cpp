@@ -48,8 +48,13 @@ CompletedForm complete(const ServerForm& form, const std::stop_token& stop) {
     choices.address = address.text;
     if (!address.user.empty())
         choices.user = address.user;
-    if (choices.password_source == PasswordSource::Keyring && form.password.empty() && !form.earlier_password)
+    if (choices.password_source == PasswordSource::Keyring && form.password.empty() &&
+        !form.earlier_password) {
+        if (form.recorded)
+            throw Error("Enter the password. This address comes from the history: to send it the password of "
+                        "an option file, choose that under Keep it.");
         choices.password_source = PasswordSource::OptionFiles;
+    }
 
     CompletedForm completed{.choices = choices, .server = monitor::define_server(choices)};
     const auto& stored = completed.server.connection.stored_password;

@@ -11,6 +11,8 @@ struct ServerForm {
     bool saved = true;
     /// The key of the password that the server had when the dialog opened, if it had one.
     std::optional<mysql::StoredPassword> earlier_password;
+    /// A history gave the address, so the option files' password goes there only if the user chooses them.
+    bool recorded = false;
 };
 
 /// The saved server of that display name; null if there is none.

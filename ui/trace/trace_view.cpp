@@ -56,7 +56,7 @@ QWidget* TraceView::make_answer_card() {
     answer_card_->setObjectName("answer");
     auto* again = theme::button(tr("Ask again"));
     again->setShortcut(QKeySequence::Refresh);
-    connect(again, &QPushButton::clicked, this, &TraceView::work_out);
+    connect(again, &QPushButton::clicked, this, [this] { Q_EMIT board_.question_asked(inquiry_.question); });
     state_->setContentsMargins(0, 0, 6, 0);
     answer_card_->add_tool(state_);
     answer_card_->add_tool(again);

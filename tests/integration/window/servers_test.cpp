@@ -286,6 +286,8 @@ private Q_SLOTS:
             EVENTUALLY(text_in(user.window).contains(u"is another server than the recorder's"));
             click_button(user.window, "Overview");
             click_button(user.finding("applier-error"), "Show the row");
+            click_button(find<QDialog>(user.window), "Cancel");
+            click_button(user.window, "Ask again");
             fill_in(user, {{"user", login.user}, {"password", login.password}});
             EVENTUALLY(text_in(user.window).contains(u"It has 4 rows inserted into d.t"));
             QCOMPARE(find<QLineEdit>(user.window, "address").text(), qt(replica_->address()));
@@ -293,13 +295,23 @@ private Q_SLOTS:
             QVERIFY(!text_in(user.window).contains(u"not received"));
             fill_in(user, {{"password", replica_->monitor_login().password}});
             open_the_row(user);
-            QCOMPARE(user.window.board().live().interval, 200ms);
+            EVENTUALLY(user.window.board().live().interval == 200ms); // Measured from poll to poll.
         }
         monitor::change_settings([&](monitor::Settings& settings) {
-            settings.discovery.allowed.emplace_back(replica_->address());
             settings.servers = {{.name = "mine",
                                  .address = source_->socket(),
                                  .defaults_file = source_->monitor_option_file()}};
+        });
+        {
+            // Only the history names the replica, so Return alone must not send it the saved password.
+            Operator user({.history_file = file, .saved_servers = false});
+            EVENTUALLY(!user.window.board().live().findings.empty());
+            click_button(user.finding("applier-error"), "Show the row");
+            fill_in(user, {{"user", login.user}});
+            EVENTUALLY(text_in(find<QDialog>(user.window)).contains(u"This address comes from the history"));
+        }
+        monitor::change_settings([&](monitor::Settings& settings) {
+            settings.discovery.allowed.emplace_back(replica_->address());
         });
         Operator user({.history_file = file, .saved_servers = false});
         EVENTUALLY(!user.window.board().live().findings.empty());

@@ -22,8 +22,9 @@ Finding errant(const Server& replica, bool in_ring) {
                     replica.errant_grows ? "the set is still growing" : "the set is not growing");
     finding.evidence = {"After a failover to it, its replicas would fetch them, or fail if they are purged."};
     if (in_ring)
-        finding.evidence.emplace_back("They will not go round the ring: the next server has applied its "
-                                      "binlog past them, and lacks them.");
+        finding.evidence.emplace_back(
+            "They will not go round the ring: the next server has applied its "
+            "binlog past them, and lacks them. If their changes are wanted, make those there first.");
     else if (!replica.status->read_only)
         finding.evidence.emplace_back("It is not read-only.");
     if (count == 0) {

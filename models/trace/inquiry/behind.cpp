@@ -39,6 +39,21 @@ void adopt(const replication::Diagnosis& diagnosis, const Inquiry& inquiry, Answ
         answer.caption = "The transaction behind it";
 }
 
+/// Lag counts from the oldest transaction that is missing, and one that was skipped never comes.
+void blame_gap(const Inquiry& inquiry, Answer& answer) {
+    const auto& diagnosis = inquiry.channel()->diagnosis;
+    const auto gap = std::ranges::find_if(inquiry.moment->findings, [&](const replication::Finding& finding) {
+        return finding.code == "gtid-gap" && finding.server == inquiry.question.server &&
+               finding.channel == inquiry.question.channel;
+    });
+    if (gap == inquiry.moment->findings.end() || (diagnosis && diagnosis->cause))
+        return;
+    answer.sentence = gap->summary;
+    answer.evidence = gap->evidence;
+    answer.caption = "The oldest that it lacks";
+    answer.workers_matter = false;
+}
+
 /// The oldest transaction that the replica lacked.
 void follow_lag(const Inquiry& inquiry, Answer& answer) {
     const auto& channel = *inquiry.channel();
@@ -119,6 +134,8 @@ void begin_behind(const Inquiry& inquiry, Answer& answer) {
     }
     if (!channel.diagnosis && !channel.lag.value)
         answer.evidence.push_back(fmt::format("Its lag is not known, as {}.", channel.lag.why_unknown));
+    if (!halt)
+        blame_gap(inquiry, answer);
     if (!answer.lead)
         follow_lag(inquiry, answer);
     if (!answer.lead)

@@ -56,6 +56,8 @@ private:
                 work();
         } catch (const Error& failure) {
             refusal = failure.what();
+            if (refusal.contains(" --"))
+                refusal += " Such options belong to relaylens events --format undo-sql.";
         }
     }
 
@@ -114,6 +116,9 @@ Repair settle_gtids(const Inquiry& inquiry) {
                             : next != chain.end() ? (*next)->key
                                                   : chain.back()->key,
                   .sql = replication::empty_transactions_sql(server.errant)};
+    if (in_ring)
+        repair.consequence +=
+            " The ring has skipped them, so if their changes are wanted, make those there first.";
     if (repair.sql.empty())
         repair.consequence += " They are too many to list: rebuild the replica, or script them.";
     return repair;

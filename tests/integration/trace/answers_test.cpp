@@ -462,6 +462,21 @@ TEST(AnAnswer, NamesAHaltedThreadThoughTheSourceIsNotMonitored) {
     }
 }
 
+TEST(AnAnswer, NamesTheSkippedTransactionBehindALagWithoutCause) {
+    using enum replication::ThreadState;
+    const replication::ServerKey source{1}, key{2};
+    const auto status = std::make_shared<replication::ServerStatus>();
+    status->settings = std::make_shared<replication::ServerSettings>();
+    replication::Channel channel{.status = {.receiver = Running, .applier = Running}, .source = source};
+    channel.lag.value = 9s;
+    replication::Snapshot moment;
+    moment.servers = {{.key = source}, {.key = key, .status = status, .channels = {channel}}};
+    moment.findings.push_back(
+        {.code = "gtid-gap", .server = key, .summary = "db2 has skipped 1 transaction."});
+    const auto shared = std::make_shared<const replication::Snapshot>(moment);
+    EXPECT_EQ(first_answer({{Kind::Behind, key}, shared, shared}).sentence, moment.findings[0].summary);
+}
+
 TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {
     start(false);
     ASSERT_NO_FATAL_FAILURE(duplicates_are_deleted());

@@ -157,6 +157,8 @@ private Q_SLOTS:
         const charts::Canvas canvas(chart.plot(), Zone::Local, chart.viewport()->size());
         QTest::mouseClick(chart.viewport(), Qt::LeftButton, {},
                           {static_cast<int>(canvas.x_of(peak.time)), 50});
+        // The scale decides whether that point lies on the spike, where a click also opens Trace.
+        click_button(window, "Overview");
 
         EVENTUALLY(user_->state_of("orders-2") == u"stalled");
         QVERIFY(text_in(window).contains(u"The past: "_s +

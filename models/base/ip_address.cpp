@@ -16,10 +16,6 @@ std::optional<IpAddress> IpAddress::parse(std::string_view text) {
     return address;
 }
 
-bool IpAddress::is_v4() const {
-    return shares_prefix(*parse("0.0.0.0"), 96);
-}
-
 bool IpAddress::is_loopback() const {
     return *this == parse("::1") || shares_prefix(*parse("127.0.0.0"), 96 + 8);
 }

@@ -14,7 +14,6 @@ struct IpAddress {
     /// Only the standard spellings: not "127.1" or "0x7f.0.0.1".
     static std::optional<IpAddress> parse(std::string_view text);
 
-    bool is_v4() const;
     bool is_loopback() const;
     /// Whether the first `bits` of the 128 are the same.
     bool shares_prefix(const IpAddress& other, unsigned bits) const;

@@ -60,16 +60,4 @@ void MariadbPosition::advance(const MariadbGtid& gtid) {
     gtids_.insert(gtids_.erase(older.begin(), older.end()), gtid);
 }
 
-std::uint64_t MariadbPosition::distance_to(const MariadbPosition& other) const {
-    std::uint64_t distance = 0;
-    std::optional<std::uint32_t> counted;
-    for (const auto& gtid : other.gtids_) {
-        if (std::exchange(counted, gtid.domain) == gtid.domain)
-            continue;
-        const auto theirs = other.sequence_in(gtid.domain);
-        distance += theirs - std::min(theirs, sequence_in(gtid.domain));
-    }
-    return distance;
-}
-
 } // namespace relaylens::gtid

@@ -38,9 +38,6 @@ public:
     /// Makes `gtid` the only one of its domain.
     void advance(const MariadbGtid& gtid);
 
-    /// How many sequence numbers this position lacks of `other`, over all domains.
-    std::uint64_t distance_to(const MariadbPosition& other) const;
-
     bool operator==(const MariadbPosition&) const = default;
 
 private:

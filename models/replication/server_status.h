@@ -46,7 +46,6 @@ struct ServerSettings {
     std::string gtid_mode;                    ///< Empty on MariaDB, which always has GTIDs.
     std::optional<Duration> binlog_retention; ///< Empty if binlogs never expire.
     std::optional<gtid::Uuid> group_name;     ///< Of group replication.
-    bool group_single_primary = true;
     unsigned semisync_wanted_replicas = 1;
     unsigned applier_workers = 0;
     /// The global variables that bear on replication, under the server's own names.

@@ -93,11 +93,11 @@ TEST(GtidSet, AgreesWithASetOfSingleTransactions) {
     }
 }
 
-TEST(MariadbPosition, CountsWhatIsMissingPerDomain) {
+TEST(MariadbPosition, KnowsHowFarEachDomainHasCome) {
     const auto replica = MariadbPosition::parse("1-2-7, 0-1-40");
     EXPECT_EQ(replica.text(), "0-1-40,1-2-7");
-    EXPECT_EQ(replica.distance_to(MariadbPosition::parse("0-1-42,0-3-10,1-2-5,2-1-3")), 5U);
-    EXPECT_EQ(replica.distance_to(replica), 0U);
+    EXPECT_EQ(MariadbPosition::parse("0-1-42,0-3-10,1-2-5").sequence_in(0), 42U);
+    EXPECT_EQ(replica.sequence_in(2), 0U);
     EXPECT_THROW(MariadbPosition::parse("0-1"), UsageError);
 }
 

@@ -214,7 +214,6 @@ void read_variables(const Result& result, Answers& answers) {
     settings.binlog_row_image = variables["binlog_row_image"];
     settings.binlog_retention = binlog_retention(variables);
     settings.group_name = gtid::Uuid::parse(variables["group_replication_group_name"]);
-    settings.group_single_primary = variables.on("group_replication_single_primary_mode");
     settings.semisync_wanted_replicas =
         std::max({1U, number_of<unsigned>(variables["rpl_semi_sync_source_wait_for_replica_count"]),
                   number_of<unsigned>(variables["rpl_semi_sync_master_wait_for_slave_count"])});

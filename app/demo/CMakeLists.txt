@@ -1,1 +1,1 @@
-relaylens_library(demo USES relaylens_base relaylens_gtid relaylens_mysql)
+relaylens_library(demo USES relaylens_base relaylens_gtid relaylens_monitor relaylens_mysql)

@@ -86,7 +86,10 @@ std::string session_text(const Session& session) {
     add("auto_increment_increment", session.auto_increment_increment);
     add("auto_increment_offset", session.auto_increment_offset);
     add("lc_time_names", session.time_names_locale);
-    add("invoker", session.invoker_user);
+    add("sql_require_primary_key", session.require_primary_key);
+    add("default_table_encryption", session.table_encryption);
+    if (session.invoker_user && session.invoker_host)
+        parts.push_back(fmt::format("invoker={}@{}", *session.invoker_user, *session.invoker_host));
     if ((session.options.value_or(0) & session_option::no_foreign_key_checks) != 0)
         parts.emplace_back("foreign_key_checks=0");
     if ((session.options.value_or(0) & session_option::no_unique_checks) != 0)

@@ -1,6 +1,7 @@
 #include "models/binlog/query_event.h"
 
 #include "models/base/byte_scan.h"
+#include "models/base/text.h"
 #include "models/binlog/charset.h"
 #include "models/binlog/inflate.h"
 #include "models/binlog/sql_words.h"
@@ -130,6 +131,10 @@ QueryKind classify_sql(std::string_view sql) {
         return QueryKind::Ddl;
     const bool partly = is_one_of(words.next(), {"to"}) || is_one_of(words.next(), {"to"});
     return partly ? QueryKind::RollbackToSavepoint : QueryKind::Rollback;
+}
+
+std::string xa_id_in(std::string_view sql) {
+    return lowercase(trimmed(sql.substr(std::min(sql.find(' ', 3), sql.size()))));
 }
 
 } // namespace relaylens::binlog

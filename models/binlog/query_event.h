@@ -52,7 +52,6 @@ struct Session {
 
 namespace session_option {
 constexpr std::uint32_t auto_is_null = 1U << 14;
-constexpr std::uint32_t not_autocommit = 1U << 19;
 constexpr std::uint32_t no_foreign_key_checks = 1U << 26;
 constexpr std::uint32_t no_unique_checks = 1U << 27;
 } // namespace session_option
@@ -75,5 +74,8 @@ private:
 };
 
 QueryKind classify_sql(std::string_view sql);
+
+/// What follows the first two words of an XA statement, in lower case: the id in "XA COMMIT X'61',X'',1".
+std::string xa_id_in(std::string_view sql);
 
 } // namespace relaylens::binlog

@@ -1,1 +1,1 @@
-relaylens_library(events QT USES relaylens_capture_cache relaylens_extract relaylens_items relaylens_theme)
+relaylens_library(events QT USES relaylens_capture_cache relaylens_extract relaylens_items relaylens_monitor relaylens_theme)

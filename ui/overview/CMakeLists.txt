@@ -1,1 +1,1 @@
-relaylens_library(overview QT USES relaylens_charts relaylens_findings relaylens_topology)
+relaylens_library(overview QT USES relaylens_charts relaylens_findings relaylens_history relaylens_topology)

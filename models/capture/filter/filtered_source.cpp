@@ -10,11 +10,6 @@ void copy_into(Block& block, const std::string& file, const binlog::Event& event
     block.bytes.append(event.bytes);
 }
 
-/// What follows the two words of "XA COMMIT X'61',X'',1".
-std::string xa_id_in(std::string_view sql) {
-    return std::string(sql.substr(sql.find(' ', sql.find(' ') + 1) + 1));
-}
-
 } // namespace
 
 FilteredSource::FilteredSource(EventSource& source, binlog::DefinitionSource* definitions, Filter filter,
@@ -105,9 +100,9 @@ void FilteredSource::on_statement(const binlog::Transaction& transaction,
     using enum binlog::QueryKind;
     const auto& query = statement.query;
     if (query.kind == XaPrepare)
-        prepared_xa_id_ = xa_id_in(query.sql);
-    const bool ends_kept_xa =
-        (query.kind == XaCommit || query.kind == XaRollback) && open_xa_ids_.erase(xa_id_in(query.sql)) != 0;
+        prepared_xa_id_ = binlog::xa_id_in(query.sql);
+    const bool ends_kept_xa = (query.kind == XaCommit || query.kind == XaRollback) &&
+                              open_xa_ids_.erase(binlog::xa_id_in(query.sql)) != 0;
     if (searching())
         search_.on_statement(transaction, statement);
     if ((searching() && search_.found()) || (ends_kept_xa && verdict_ != Verdict::Yes))

@@ -40,18 +40,13 @@ struct RowMode {
 const std::string script_settings =
     fmt::format("SET NAMES utf8mb4, time_zone = '+00:00', {}", RowMode().assignments());
 const std::string settings_after_statement =
-    script_settings +
-    ", timestamp = DEFAULT, auto_increment_increment = 1, auto_increment_offset = 1, lc_time_names = 0;\n";
+    script_settings + ", timestamp = DEFAULT, auto_increment_increment = 1, auto_increment_offset = 1, "
+                      "lc_time_names = 0, sql_auto_is_null = 0;\n";
 
 std::string place_of(const Transaction& transaction) {
     const auto id = binlog::id_text(transaction.gtid.id);
     return printable(
         fmt::format("{}:{}{}{}", transaction.file, transaction.position, id.empty() ? "" : " ", id));
-}
-
-/// What follows the first two words: the id in "XA COMMIT X'61',X'',1".
-std::string xa_id_in(std::string_view sql) {
-    return lowercase(trimmed(sql.substr(std::min(sql.find(' ', 3), sql.size()))));
 }
 
 /// The server writes "SAVEPOINT `name`" and "ROLLBACK TO `name`", with the quotes of the session's mode.
@@ -242,7 +237,7 @@ private:
         switch (query.kind) {
         case QueryKind::Savepoint:
         case QueryKind::RollbackToSavepoint: return write_savepoint(transaction, query);
-        case QueryKind::XaEnd: open_.xa_id = xa_id_in(query.sql); return;
+        case QueryKind::XaEnd: open_.xa_id = binlog::xa_id_in(query.sql); return;
         case QueryKind::XaCommit:
         case QueryKind::XaRollback: return complete_xa(transaction, query);
         case QueryKind::Ddl:
@@ -283,7 +278,7 @@ private:
     }
 
     void complete_xa(const Transaction& transaction, const binlog::Query& query) {
-        const auto held = held_.extract(xa_id_in(query.sql));
+        const auto held = held_.extract(binlog::xa_id_in(query.sql));
         if (query.kind != QueryKind::XaCommit || lowercase(query.sql).ends_with("one phase"))
             return;
         if (!held)

@@ -83,6 +83,8 @@ void write_settings(TextBuffer& out, const binlog::Statement& statement, const b
     const auto options = session.options.value_or(0);
     if ((options & binlog::session_option::no_foreign_key_checks) != 0)
         out.append(", foreign_key_checks = 0");
+    if ((options & binlog::session_option::auto_is_null) != 0)
+        out.append(", sql_auto_is_null = 1");
     if (mariadb) {
         print(out,
               " /*M!100201 , check_constraint_checks = {:d} */ /*M!100502 , sql_if_exists = {:d} */"

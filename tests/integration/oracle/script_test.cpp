@@ -113,6 +113,8 @@ TEST_P(Scripts, RepeatStatementsWithTheirContext) {
         "INSERT INTO t (w, at, r) VALUES (CONCAT(@w, @`a b`, @w = 'É'), NOW(6), @r), "
         "(MONTHNAME('2020-03-01'), NULL, RAND());"
         "INSERT INTO t (w, b) VALUES (LAST_INSERT_ID(), 'semi;colon \\\\ \\' é');"
+        "SET sql_auto_is_null = 1; INSERT INTO t (w) VALUES ('last'); UPDATE t SET r = 7 WHERE id IS NULL;"
+        "SET sql_auto_is_null = 0;"
         "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT'; INSERT INTO \"t\" (w) VALUES ('a' || 'b');"
         "SET NAMES latin1; INSERT INTO t (w, b) VALUES ('\xE9', _binary '\xFF');"
         "SET NAMES utf8mb4, @crlf = CONCAT('INSERT INTO t (w) VALUES (''a', CHAR(13, 10, 0), 'b'') -- end');"

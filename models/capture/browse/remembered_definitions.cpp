@@ -18,8 +18,11 @@ binlog::DefinitionSource::Answer RememberedDefinitions::find(const binlog::Table
     lock.lock();
     if (entries_.size() == most_entries)
         entries_.clear();
-    entries_[key] = {answer, std::chrono::steady_clock::now()};
-    return answer;
+    Entry& entry = entries_[key];
+    // Another thread may have got the definition meanwhile, for a later transaction that is easier to check.
+    if (!entry.answer.definition)
+        entry = {std::move(answer), std::chrono::steady_clock::now()};
+    return entry.answer;
 }
 
 } // namespace relaylens::capture

@@ -88,7 +88,7 @@ void CacheLister::list(const LogCopy& copy, const std::stop_token& stop) {
     const std::vector<Segment> segments = copy.repaired_segments();
     if (listed_->follow(segments, stop))
         return;
-    listed_.emplace(copy, warn_);
+    listed_.emplace(copy, warn_, SegmentIndex::Paths(listed_->damaged()));
     listed_->follow(segments, stop);
     publish();
 }

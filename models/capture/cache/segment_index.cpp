@@ -14,8 +14,8 @@ bool is_mostly_dropped(const TransactionIndex::Bounds& bounds) {
 
 } // namespace
 
-SegmentIndex::SegmentIndex(LogCopy copy, const Indexer::Warn& warn)
-    : copy_(std::move(copy)), warn_(warn), indexer_(*index_, warn) {}
+SegmentIndex::SegmentIndex(LogCopy copy, const Indexer::Warn& warn, Paths damaged)
+    : copy_(std::move(copy)), warn_(warn), indexer_(*index_, warn), damaged_(std::move(damaged)) {}
 
 bool SegmentIndex::follow(const std::vector<Segment>& segments, const std::stop_token& stop) {
     const auto is_there = [&](const Entry& entry) {
@@ -30,7 +30,7 @@ bool SegmentIndex::follow(const std::vector<Segment>& segments, const std::stop_
         return false;
     if (entries_.empty())
         file_.reset();
-    else if (std::exchange(repaired_, false))
+    else if (std::exchange(outdated_, false))
         return false;
 
     auto entry = entries_.begin();
@@ -112,9 +112,14 @@ void SegmentIndex::give_up_on_last(const Error& damage) {
     const auto before = read_segment(entries_.back().segment.path);
     if (!before)
         return; // It was dropped or erased.
-    repaired_ = copy_.repair(*before) && read_segment(before->path).value_or(Segment()).size < before->size;
+    const bool repaired =
+        copy_.repair(*before) && read_segment(before->path).value_or(Segment()).size < before->size;
+    // Otherwise a writer may have mended it since it was read.
+    if (const bool is_news = damaged_.insert(before->path).second; !is_news && !repaired)
+        return;
+    outdated_ = true;
     warn_(fmt::format("The rest of {} is not listed: {}.{}", before->path.string(), damage.what(),
-                      repaired_ ? " It was cut off, and can be fetched again." : ""));
+                      repaired ? " It was cut off, and can be fetched again." : ""));
 }
 
 void SegmentIndex::mark_gaps() {

@@ -4,15 +4,22 @@
 #include "models/capture/index/indexer.h"
 #include "models/capture/log_file.h"
 
+#include <set>
+
 namespace relaylens::capture {
 
 /// An index of some segments of one LogCopy, with the gaps between them.
 class SegmentIndex {
 public:
-    SegmentIndex(LogCopy copy, const Indexer::Warn& warn);
+    using Paths = std::set<std::filesystem::path>;
+
+    /// `damaged` is that of the index which this one replaces.
+    SegmentIndex(LogCopy copy, const Indexer::Warn& warn, Paths damaged = {});
 
     const LogCopy& copy() const { return copy_; }
     const std::shared_ptr<TransactionIndex>& index() const { return index_; }
+    /// The segments that could not be read to their end. Each gets one more try, in a new index.
+    const Paths& damaged() const { return damaged_; }
 
     /// Brings the index in line with `segments`. Returns false if only a new index can be: an index grows at
     /// its end and shrinks at its start. Throws Cancelled.
@@ -39,7 +46,8 @@ private:
     /// Of the last entry; empty if no more can be read from it.
     std::optional<LogFile> file_;
     std::uint64_t offset_ = 0;
-    bool repaired_ = false;
+    Paths damaged_;
+    bool outdated_ = false;
     Block block_;
 };
 

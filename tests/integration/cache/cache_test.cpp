@@ -130,6 +130,30 @@ TEST_P(Cache, MendsATornOrDamagedTailAndResumes) {
         EXPECT_EQ(entry.status().permissions() & (group_all | others_all), none) << entry;
 }
 
+TEST_P(Cache, ListsAgainWhatAWriterMendedUnderItsReader) {
+    write(5);
+    stream(5);
+    const auto path = copy().segments().back().path;
+    const auto sound = read_file(path);
+    const auto writer = capture::claim_segment(path);
+    ASSERT_TRUE(writer);
+    std::fstream(path).seekp(-60, std::ios::end).write("damage", 6);
+
+    const auto ignore = [](const std::string&) {};
+    capture::SegmentIndex first(copy(), ignore);
+    first.follow(copy().segments(), {});
+    EXPECT_LT(first.index()->bounds().size(), 5U);
+    capture::SegmentIndex second(copy(), ignore, first.damaged());
+    second.follow(copy().segments(), {});
+    EXPECT_TRUE(second.follow(copy().segments(), {})) << "Lasting damage must not be read for ever.";
+
+    std::fstream(path) << sound;
+    EXPECT_FALSE(first.follow(copy().segments(), {}));
+    capture::SegmentIndex third(copy(), ignore, first.damaged());
+    third.follow(copy().segments(), {});
+    EXPECT_EQ(third.index()->bounds().size(), 5U);
+}
+
 TEST_P(Cache, ShowsWhatIsPurgedOrOutOfReachAndMarksOnlyRealGaps) {
     const auto kept = write(2);
     stream(2);

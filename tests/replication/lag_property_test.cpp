@@ -128,6 +128,26 @@ TEST(Lag, StaysWithinItsBoundsByFilePositionsBelowARelayThatCatchesUp) {
     }
 }
 
+TEST(Lag, ByFilePositionsAllowsThatBusyWorkersHaveJustCommitted) {
+    RandomChain chain(0, false);
+    chain.drop_gtids(1);
+    auto& world = chain.world;
+    world[2].settings.applier_workers = 2;
+    world.run(1);
+    const auto first = world.now + 200ms;
+    world.commit(1, {});
+    world.commit(1, {});
+    for (const auto committed : {first, first + 500ms})
+        world[2].channel().workers.push_back({.original_commit = world.clock_of(1, committed),
+                                              .immediate_commit = world.clock_of(1, committed)});
+
+    auto lag = world.run(1).servers[1].channels.at(0).lag;
+    EXPECT_NEAR(to_seconds(lag.value.value()), 0.8, 0.01);
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 0.3, 0.01);
+    lag = world.run(1).servers[1].channels.at(0).lag; // Still there, so it is stuck.
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 1.8, 0.01);
+}
+
 TEST(Lag, IsNeverZeroForWantOfKnowledge) {
     World world({0, 1, 2});
     world.commit(1, World::gtids(1, "101"));

@@ -24,6 +24,9 @@ struct LagMemory {
         LogPosition read_up_to;
         Instant read_by;
         bool past_the_end = false;
+        /// The stamp of the oldest transaction that a worker holds, and the first poll that showed it.
+        std::optional<WallTime> oldest_held;
+        Instant held_since;
     };
 
     Duration interval{};

@@ -4,6 +4,7 @@
 #include "models/replication/progress.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace relaylens::replication {
 namespace {
@@ -206,8 +207,20 @@ Hop::Reading Hop::read_positions() {
         if (const auto* origin = only_origin(); origin && busy->original_commit)
             reading.at_origin =
                 origin == &source_ ? reading.hop : stamped_at(*busy->original_commit, *origin->status);
+        const auto doubt = perhaps_committed(*busy);
+        reading.hop.latest += doubt;
+        reading.at_origin.latest += doubt;
     }
     return reading;
+}
+
+Duration Hop::perhaps_committed(const Worker& oldest_busy) {
+    if (std::exchange(memory_.oldest_held, oldest_busy.immediate_commit) != oldest_busy.immediate_commit)
+        memory_.held_since = status_.sent;
+    if (memory_.held_since < status_.sent)
+        return {};
+    const auto newest = std::ranges::max(channel_.status.workers, {}, &Worker::immediate_commit);
+    return std::min<Duration>(*newest.immediate_commit - *oldest_busy.immediate_commit, checkpoint_trail);
 }
 
 } // namespace relaylens::replication

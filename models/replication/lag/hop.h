@@ -42,6 +42,9 @@ private:
                  const gtid::GtidSet& received);
     Reading read_gtids();
     Reading read_positions();
+    /// Workers commit as a group, and show as busy for a moment after. So unless the oldest was already held
+    /// at the last poll, all that they hold may be applied. Returns the time that this spans.
+    Duration perhaps_committed(const Worker& oldest_busy);
 
     LagMemory& meter_;
     const Graph& graph_;

@@ -1,5 +1,6 @@
 #include "models/binlog/charset.h"
 
+#include "models/base/utf8.h"
 #include "models/binlog/code_page.h"
 
 #include <simdutf.h>
@@ -166,7 +167,7 @@ bool convert_each(Bytes& text, std::string& utf8, std::size_t limit, auto read) 
 
 bool copy_utf8(Bytes& text, std::string& utf8, std::size_t limit) {
     auto size = std::min(limit, text.size());
-    for (int extra = 0; extra < 3 && size < text.size() && (text[size] & 0xC0) == 0x80; ++extra)
+    for (int extra = 0; extra < 3 && size < text.size() && continues_character(text[size]); ++extra)
         ++size;
     const auto result = simdutf::validate_utf8_with_errors(text.data(), size);
     utf8 += text.substr(0, result.count);

@@ -1,5 +1,6 @@
 #include "models/binlog/decoder.h"
 
+#include "models/binlog/event_time.h"
 #include "models/binlog/memory_fault.h"
 #include "models/binlog/table_cache.h"
 
@@ -193,9 +194,7 @@ private:
         transaction.position = event.position;
         transaction.server_id = event.server_id();
         transaction.ended_by_commit_query = false;
-        transaction.time = transaction.gtid.commit_time != WallTime()
-                               ? transaction.gtid.commit_time
-                               : WallTime(std::chrono::seconds(event.timestamp()));
+        transaction.time = transaction_time(event, transaction.gtid);
         visitor.on_begin(transaction);
     }
 

@@ -18,7 +18,4 @@ struct Field {
 /// one field each. What cannot be read is a field too: this never throws DecodeError.
 std::vector<Field> fields_of(const Event& event, const Format& format);
 
-/// One line on the event, like the Info column of SHOW BINLOG EVENTS. Never throws DecodeError.
-std::string describe(const Event& event, const Format& format);
-
 } // namespace relaylens::binlog

@@ -4,9 +4,9 @@
 #include "models/base/digits.h"
 #include "models/binlog/decimal.h"
 #include "models/binlog/temporal.h"
+#include "models/binlog/valid_utf8.h"
 
 #include <fmt/ranges.h>
-#include <simdutf.h>
 
 #include <algorithm>
 #include <array>
@@ -60,10 +60,6 @@ char* write_inet6(char* out, std::span<const std::uint8_t> bytes) {
     const std::span all(groups);
     return fmt::format_to(out, "{:x}::{:x}", fmt::join(all.first(gap_start), ":"),
                           fmt::join(all.subspan(gap_start + gap_size), ":"));
-}
-
-bool is_valid_utf8(Bytes data) {
-    return is_ascii(data) || simdutf::validate_utf8(data.data(), data.size());
 }
 
 std::optional<std::string_view> string_text(const Charset* charset, Bytes data, std::string& scratch) {

@@ -1,5 +1,6 @@
 #include "models/capture/locate.h"
 
+#include "models/binlog/event_time.h"
 #include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
@@ -13,12 +14,8 @@ using mysql::AtLogEnd;
 using mysql::BinlogDump;
 using mysql::Connection;
 
-LogPosition beginning_of(const std::string& file) {
+LogPosition head_of(const std::string& file) {
     return {file, mysql::first_event_offset};
-}
-
-binlog::Event header_of(std::string_view event) {
-    return {.bytes = event};
 }
 
 bool lies_between_transactions(binlog::EventType type) {
@@ -65,10 +62,10 @@ public:
         // Only MySQL 8 and later log commit times. Other times need not rise from one transaction to the
         // next.
         if (file->size <= read_whole || connection_.version().mariadb || connection_.version().number < 80000)
-            return beginning_of(file->name);
+            return head_of(file->name);
         const auto state = gtid_state();
         if (!state.searchable)
-            return beginning_of(file->name);
+            return head_of(file->name);
         const auto through = file + 1 == all.end() ? state.executed : gtids_before(std::next(file)->name);
         const auto samples = samples_of(through - gtids_before(file->name) - state.purged, 256);
         return last_before(time, file->name, (through | state.purged) - samples);
@@ -77,17 +74,18 @@ public:
     LogPosition operator()(const FilePosition& place) {
         LogPosition wanted{place.file, place.position};
         if (wanted.offset <= mysql::first_event_offset || wanted.offset > mysql::largest_dump_offset)
-            return beginning_of(wanted.file);
+            return head_of(wanted.file);
         try {
             BinlogDump dump(connection_, wanted, AtLogEnd::Stop);
             const auto event = dump.next();
             if (!event || dump.file() != wanted.file ||
-                (event->offset == wanted.offset && lies_between_transactions(header_of(event->bytes).type())))
+                (event->offset == wanted.offset &&
+                 lies_between_transactions(binlog::Event{event->bytes}.type())))
                 return wanted;
         } catch (const mysql::UnreadableLog&) {
-            return beginning_of(wanted.file);
+            return head_of(wanted.file);
         }
-        return beginning_of(wanted.file);
+        return head_of(wanted.file);
     }
 
     LogPosition operator()(const gtid::Gtid& wanted) {
@@ -99,7 +97,7 @@ public:
         if (state.purged.contains(wanted))
             throw_purged(wanted.text());
         if (!state.searchable)
-            return scan_for(wanted, beginning_of(""));
+            return scan_for(wanted, head_of(""));
         return scan_for(wanted, state.executed - gtid::GtidSet(wanted));
     }
 
@@ -138,7 +136,7 @@ private:
 
     gtid::GtidSet gtids_before(const std::string& file) const {
         Connection connection(server_, stop_);
-        BinlogDump dump(connection, beginning_of(file), AtLogEnd::Stop);
+        BinlogDump dump(connection, head_of(file), AtLogEnd::Stop);
         while (const auto dumped = dump.next()) {
             const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
             if (event.type() == binlog::EventType::PreviousGtids)
@@ -151,7 +149,7 @@ private:
 
     /// The server reads through the file, but sends only the transactions that are not `left_out`.
     LogPosition last_before(WallTime time, const std::string& file, gtid::GtidSet left_out) {
-        LogPosition last = beginning_of(file);
+        LogPosition last = head_of(file);
         try {
             BinlogDump dump(connection_, std::move(left_out), AtLogEnd::Stop);
             for (auto dumped = dump.next(); dumped && dump.file() == file; dumped = dump.next()) {
@@ -209,14 +207,14 @@ LogPosition locate(const mysql::ConnectionOptions& server, const Place& place, c
 LogPosition locate_file(const mysql::ConnectionOptions& server, WallTime time, const std::stop_token& stop) {
     Locator locator(server, stop);
     const auto files = locator.files();
-    return beginning_of(locator.file_holding(files, time)->name);
+    return head_of(locator.file_holding(files, time)->name);
 }
 
 WallTime creation_time(const mysql::ConnectionOptions& server, const std::string& file,
                        const std::stop_token& stop) {
     Connection connection(server, stop);
-    const BinlogDump dump(connection, beginning_of(file), AtLogEnd::Stop);
-    return WallTime(std::chrono::seconds(header_of(dump.format_event()).timestamp()));
+    const BinlogDump dump(connection, head_of(file), AtLogEnd::Stop);
+    return binlog::header_time({dump.format_event()});
 }
 
 } // namespace relaylens::capture

@@ -1,3 +1,4 @@
+#include "models/binlog/event_time.h"
 #include "models/capture/locate.h"
 #include "models/capture/log_file.h"
 #include "models/capture/pipe_source.h"
@@ -13,7 +14,7 @@ using binlog::EventType;
 bool shows_before(const binlog::Event& event, const Place& place) {
     if (const auto* time = std::get_if<WallTime>(&place)) // A file's creation is rounded down.
         return event.type() == EventType::FormatDescription &&
-               WallTime(std::chrono::seconds(event.timestamp())) + std::chrono::seconds(1) <= *time;
+               binlog::header_time(event) + std::chrono::seconds(1) <= *time;
     if (const auto* wanted = std::get_if<gtid::Gtid>(&place))
         return event.type() == EventType::PreviousGtids &&
                !binlog::parse_previous_gtids(event).contains(*wanted);

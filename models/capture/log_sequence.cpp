@@ -15,7 +15,7 @@ namespace {
 using Paths = std::vector<std::filesystem::path>;
 
 /// It has the server's id, the time of creation and the first transactions, so no two logs share it.
-std::string beginning_of(const std::filesystem::path& log) {
+std::string first_bytes_of(const std::filesystem::path& log) {
     std::string bytes(4096, '\0');
     std::ifstream file(log, std::ios::binary);
     bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
@@ -25,7 +25,7 @@ std::string beginning_of(const std::filesystem::path& log) {
 std::optional<std::string> find_copy(const Paths& logs) {
     std::map<std::size_t, std::filesystem::path> seen;
     for (const auto& log : logs) {
-        const auto beginning = is_pipe(log) ? "" : beginning_of(log);
+        const auto beginning = is_pipe(log) ? "" : first_bytes_of(log);
         if (!beginning.starts_with(binlog::file_magic))
             continue;
         if (const auto [first, is_new] = seen.emplace(std::hash<std::string>()(beginning), log); !is_new)

@@ -1,5 +1,7 @@
 #include "models/capture/place.h"
 
+#include "models/binlog/event_time.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::capture {
@@ -13,8 +15,7 @@ struct Start {
 
 Start read_start(const binlog::Event& event) {
     const auto gtid = binlog::is_gtid(event.type()) ? binlog::parse_gtid(event) : binlog::GtidEvent();
-    return {gtid.id, gtid.commit_time == WallTime() ? WallTime(std::chrono::seconds(event.timestamp()))
-                                                    : gtid.commit_time};
+    return {gtid.id, binlog::transaction_time(event, gtid)};
 }
 
 template <typename Kind>
@@ -118,7 +119,7 @@ private:
             format_ = binlog::parse_format(event.bytes);
             if (phase_ == Phase::Before) {
                 if (format_event_.empty())
-                    check_log_is_old_enough(WallTime(std::chrono::seconds(event.timestamp())));
+                    check_log_is_old_enough(binlog::header_time(event));
                 format_event_ = event.bytes;
                 format_position_ = event.position;
             }

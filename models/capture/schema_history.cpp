@@ -1,5 +1,6 @@
 #include "models/capture/schema_history.h"
 
+#include "models/binlog/event_time.h"
 #include "models/capture/file_source.h"
 #include "models/capture/locate.h"
 #include "models/mysql/binlog_dump.h"
@@ -50,7 +51,7 @@ private:
             found_.push_back({.change = std::move(change),
                               .position = {file, gtid_event_.empty() ? event.position : gtid_position_},
                               .gtid = gtid.id,
-                              .begun = WallTime(seconds(event.timestamp())),
+                              .begun = binlog::header_time(event),
                               .done_here = done,
                               .done_at_origin = or_else(gtid.original_commit_time, done),
                               .fingerprint = fingerprint});
@@ -134,8 +135,8 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
     while (const auto dumped = dump.next()) {
         const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
         if (binlog::is_gtid(event.type())) {
-            const auto committed = enough ? binlog::parse_gtid(event).commit_time : WallTime();
-            reach.time = committed == WallTime() ? WallTime(seconds(event.timestamp())) : committed;
+            reach.time =
+                binlog::transaction_time(event, enough ? binlog::parse_gtid(event) : binlog::GtidEvent());
             const bool at_end = dump.file() == to.file ? dumped->offset >= to.offset
                                                        : LogPosition{dump.file(), dumped->offset} > to;
             if (at_end || (enough && reach.time > *enough)) {

@@ -1,5 +1,6 @@
 #include "models/capture/server_schema.h"
 
+#include "models/binlog/event_time.h"
 #include "models/capture/locate.h"
 #include "models/capture/pipe_source.h"
 #include "models/capture/schema_history.h"
@@ -71,8 +72,7 @@ bool holds(const mysql::ConnectionOptions& server, const std::vector<mysql::LogF
             return false;
         const auto gtid = binlog::parse_gtid(event);
         return gtid.id == transaction.gtid.id && gtid.commit_time == transaction.gtid.commit_time &&
-               (gtid.commit_time != WallTime() ||
-                WallTime(std::chrono::seconds(event.timestamp())) == transaction.time);
+               (gtid.commit_time != WallTime() || binlog::header_time(event) == transaction.time);
     } catch (const mysql::UnreadableLog&) {
         return false;
     }

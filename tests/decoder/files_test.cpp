@@ -169,6 +169,16 @@ TEST_F(Files, TextCannotSteerTheTerminal) {
                             Not(HasSubstr("\xc2\x9b"))));
 }
 
+TEST_F(Files, TextCutsALongRowsQueryBetweenCharacters) {
+    std::string body = "\1x"; // After the length, one byte puts the limit inside a character.
+    for (int i = 0; i < 3000; ++i)
+        body += "é";
+    LogBuilder log;
+    log.gtid(1).query("BEGIN").event(EventType::RowsQuery, body).xid();
+    EXPECT_THAT(decode_with(*report::text_change_writer(false), {save("log", log.bytes())}).output,
+                HasSubstr("éé…\n"));
+}
+
 TEST_F(Files, NoLengthIsTrusted) {
     const auto opened = [] { return LogBuilder().gtid(1).query("BEGIN"); };
     const auto payload = [](std::string_view events, std::uint64_t claimed) {

@@ -147,6 +147,12 @@ TEST(Filter, ReadsTermsAsPeopleTypeThem) {
     EXPECT_EQ(Filter::parse("gtid:0-1-5-9,0-2-10").judge({.id = gtid::MariadbGtid{0, 1, 10}}), Verdict::No);
 }
 
+TEST(Filter, ReadsTimesInTheGivenZoneUnlessTheyNameOne) {
+    for (const auto* text :
+         {"time = 2027-01-01 12:00", "time = 2027-01-01 13:00 +01:00", "time = now", "time = 'today 12:00'"})
+        EXPECT_EQ(Filter::parse(text, noon, Zone::Utc).judge({.time = noon}), Verdict::Yes) << text;
+}
+
 TEST(Filter, OrdersPositionsAcrossFiles) {
     for (const auto& [text, expected] : {std::pair{"position = bin.000009:300", Verdict::Yes},
                                          {"position > bin.000009:300", Verdict::No},

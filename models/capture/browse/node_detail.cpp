@@ -1,5 +1,6 @@
 #include "models/capture/browse/node_detail.h"
 
+#include "models/base/utf8.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/small_events.h"
 #include "models/binlog/unsafe_statement.h"
@@ -13,12 +14,6 @@
 
 namespace relaylens::capture {
 namespace {
-
-std::string cut_for_showing(std::string text) {
-    if (text.size() <= max_shown_bytes)
-        return text;
-    return text.substr(0, max_shown_bytes) + "…";
-}
 
 /// Gives the offsets under which the bytes of an event, or its inflated rows, are shown.
 class ByteMap {
@@ -118,11 +113,11 @@ NodeDetail row_detail(NodeEvent& stored, std::uint64_t row_number) {
 void add_sql(NodeDetail& detail, const NodeEvent& stored) {
     const binlog::Event& event = stored.event();
     if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows) {
-        detail.sql = cut_for_showing(std::string(binlog::parse_rows_query(event)));
+        detail.sql = beginning_of(binlog::parse_rows_query(event), max_shown_bytes);
     } else if (binlog::is_query(event.type())) {
         ByteBuffer inflated;
         const binlog::Query query = binlog::parse_query(event, stored.format(), inflated);
-        detail.sql = cut_for_showing(binlog::sql_text(query));
+        detail.sql = beginning_of(binlog::SqlText(query).view(), max_shown_bytes);
         detail.unsafe_reasons = binlog::unsafe_reasons(query);
     }
 }
@@ -137,8 +132,8 @@ NodeDetail event_detail(const NodeEvent& stored, const OutlineNode& node) {
     for (binlog::Field& field : binlog::fields_of(event, stored.format())) {
         if (node.kind == OutlineNode::Kind::Field && detail.fields.size() == node.first_row)
             focus = field.bytes;
-        detail.fields.push_back({std::move(field.name), cut_for_showing(std::move(field.text)), field.help,
-                                 map.range_of(field.bytes)});
+        detail.fields.push_back(
+            {std::move(field.name), std::move(field.text), field.help, map.range_of(field.bytes)});
     }
     NodeDetail result{.content = std::move(detail), .bytes = map.shown(focus)};
     add_sql(result, stored);

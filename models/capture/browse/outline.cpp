@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/base/utf8.h"
+#include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/value_text.h"
 

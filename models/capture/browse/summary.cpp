@@ -4,206 +4,16 @@
 #include "models/binlog/unsafe_statement.h"
 #include "models/capture/block_pipeline.h"
 #include "models/capture/browse/outline.h"
+#include "models/capture/browse/summary_builder.h"
 #include "models/capture/filter/filtered_source.h"
 #include "models/capture/log_file.h"
 #include "models/capture/statement_tables.h"
 
 #include <algorithm>
 #include <list>
-#include <map>
-#include <ranges>
-#include <unordered_map>
 
 namespace relaylens::capture {
 namespace {
-
-struct TablePart {
-    std::shared_ptr<const binlog::Table> table;
-    RowCounts rows;
-    std::uint64_t row_bytes = 0;
-};
-
-/// What one block has of a transaction.
-struct TransactionPart {
-    WallTime time;
-    std::uint64_t bytes = 0;
-    std::uint64_t rows = 0; ///< That the filter selects.
-    std::uint64_t unselected_rows = 0;
-    TransactionClock clock;
-    const TablePart* first_table = nullptr;
-    bool has_statement = false, has_ddl = false;
-    bool continues = false; ///< It began in an earlier block.
-    bool ends = false;
-    bool may_rank = false; ///< Then it has an entry in `BlockTally::candidates`.
-};
-
-struct BlockTally {
-    struct Statement {
-        std::size_t part = 0;
-        bool ddl = false;
-        Summary::Statement shown;
-    };
-
-    std::uint64_t events = 0, bytes = 0, statements = 0, ddl = 0, incidents = 0, unknown_events = 0;
-    std::unordered_map<const binlog::Table*, TablePart> tables;
-    std::map<TableName, std::uint64_t> statements_by_table;
-    std::vector<TransactionPart> parts;
-    std::vector<binlog::Transaction> candidates;
-    std::vector<Statement> ddl_and_unsafe;
-    ChangedKeys keys;
-
-    void clear() {
-        events = bytes = statements = ddl = incidents = unknown_events = 0;
-        tables.clear();
-        statements_by_table.clear();
-        parts.clear();
-        candidates.clear();
-        ddl_and_unsafe.clear();
-        keys.clear();
-    }
-};
-
-/// A transaction needs more than one of these to be in a ranking.
-struct Marks {
-    std::uint64_t bytes = 0, seconds = shortest_long_seconds - 1;
-};
-
-/// Adds up the tallies of blocks, in log order.
-class SummaryBuilder {
-public:
-    explicit SummaryBuilder(std::size_t most_listed) : most_listed_(most_listed) {}
-
-    /// Of the transactions that are yet to begin; empty if they have none.
-    std::span<const Serial> serials;
-
-    void add(const BlockTally& block) {
-        totals_.events += block.events;
-        totals_.bytes += block.bytes;
-        totals_.statements += block.statements;
-        totals_.ddl += block.ddl;
-        totals_.incidents += block.incidents;
-        totals_.unknown_events += block.unknown_events;
-        for (const TablePart& part : block.tables | std::views::values) {
-            Summary::Table& table = tables_[{part.table->schema, part.table->name}];
-            table.rows += part.rows;
-            table.row_bytes += part.row_bytes;
-            table.lacks_key = table.lacks_key || part.table->primary_key.empty();
-            totals_.rows += part.rows;
-        }
-        for (const auto& [name, count] : block.statements_by_table)
-            tables_[name].statements += count;
-        hot_rows_.count(block.keys);
-
-        const binlog::Transaction* candidate = block.candidates.data();
-        auto statement = block.ddl_and_unsafe.begin();
-        for (std::size_t i = 0; i < block.parts.size(); ++i) {
-            add(block.parts[i], block.parts[i].may_rank ? candidate++ : nullptr);
-            for (; statement != block.ddl_and_unsafe.end() && statement->part == i; ++statement)
-                add(*statement);
-        }
-    }
-
-    Marks marks() const {
-        Marks marks;
-        if (totals_.largest.size() == most_listed_)
-            marks.bytes = totals_.largest.back().bytes;
-        if (totals_.longest.size() == most_listed_)
-            marks.seconds = totals_.longest.back().seconds;
-        return marks;
-    }
-
-    Summary summary() const {
-        Summary summary = totals_;
-        for (const auto& [name, table] : tables_)
-            summary.tables.emplace_back(table).name = name;
-        std::ranges::stable_sort(summary.tables, std::greater(), [](const Summary::Table& table) {
-            return std::pair(table.rows.total(), table.statements);
-        });
-        summary.hot_rows = hot_rows_.hottest(most_listed_);
-        summary.uncounted_changes = hot_rows_.uncounted_changes();
-        if (all_rows_ > 0)
-            summary.bytes_per_row = static_cast<double>(bytes_with_rows_) / static_cast<double>(all_rows_);
-        return summary;
-    }
-
-private:
-    void add(const TransactionPart& part, const binlog::Transaction* candidate) {
-        if (part.continues) {
-            open_.bytes += part.bytes;
-            open_.rows += part.rows;
-            open_.unselected_rows += part.unselected_rows;
-            open_.clock.go_on_with(part.clock);
-            open_.has_statement = open_.has_statement || part.has_statement;
-            open_.has_ddl = open_.has_ddl || part.has_ddl;
-        } else {
-            begin(part);
-        }
-        if (candidate && part.first_table && !first_table_)
-            first_table_ = part.first_table->table;
-        if (!part.ends)
-            return;
-        count_whole();
-        if (!candidate)
-            return;
-        const Summary::Ranked ranked{
-            *candidate, serial_, open_.bytes, open_.rows, open_.clock.seconds(*candidate), first_table_};
-        rank(totals_.largest, ranked, &Summary::Ranked::bytes);
-        if (ranked.seconds >= shortest_long_seconds)
-            rank(totals_.longest, ranked, &Summary::Ranked::seconds);
-    }
-
-    void begin(const TransactionPart& part) {
-        open_ = part;
-        first_table_.reset();
-        totals_.first_time = std::min(part.time, totals_.first_time.value_or(WallTime::max()));
-        totals_.last_time = std::max(part.time, totals_.last_time.value_or(WallTime::min()));
-        if (!serials.empty()) {
-            serial_ = serials.front();
-            serials = serials.subspan(1);
-        }
-    }
-
-    void count_whole() {
-        ++totals_.transactions;
-        totals_.timeline.add(open_.time, {1, open_.rows, open_.bytes, is_large(open_.bytes, open_.rows)});
-        totals_.with_statements += open_.has_statement ? 1 : 0;
-        totals_.with_ddl += open_.has_ddl ? 1 : 0;
-        if (open_.rows > 0) {
-            ++totals_.with_rows;
-            bytes_with_rows_ += open_.bytes;
-            all_rows_ += open_.rows + open_.unselected_rows;
-        }
-    }
-
-    void rank(std::vector<Summary::Ranked>& ranking, const Summary::Ranked& ranked,
-              std::uint64_t Summary::Ranked::* measure) const {
-        ranking.insert(std::ranges::upper_bound(ranking, ranked.*measure, std::greater(), measure), ranked);
-        ranking.resize(std::min(ranking.size(), most_listed_));
-    }
-
-    void add(const BlockTally::Statement& statement) {
-        const auto add_to = [&](std::deque<Summary::Statement>& latest) {
-            latest.emplace_front(statement.shown).serial = serial_;
-            latest.resize(std::min(latest.size(), most_listed_));
-        };
-        if (statement.ddl)
-            add_to(totals_.latest_ddl);
-        if (!statement.shown.unsafe_reasons.empty()) {
-            ++totals_.unsafe;
-            add_to(totals_.latest_unsafe);
-        }
-    }
-
-    std::size_t most_listed_;
-    Summary totals_;
-    std::map<TableName, Summary::Table> tables_;
-    HotRows hot_rows_;
-    std::uint64_t bytes_with_rows_ = 0, all_rows_ = 0;
-
-    TransactionPart open_;
-    Serial serial_ = 0;
-    std::shared_ptr<const binlog::Table> first_table_;
-};
 
 class CountingLane : public Lane {
 public:
@@ -331,7 +141,7 @@ private:
     FilteredSource* filtered_;
     bool whole_log_;
     ChangeMatcher matcher_;
-    Marks marks_;
+    RankingMarks marks_;
     binlog::RowReader reader_;
     const binlog::Decoder::State* state_ = nullptr;
     BlockTally tally_;

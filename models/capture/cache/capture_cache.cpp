@@ -4,6 +4,7 @@
 #include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/capture/cache/disk.h"
+#include "models/capture/size_unit.h"
 
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -11,7 +12,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 
 namespace relaylens::capture {
 namespace {
@@ -104,16 +104,15 @@ void erase_first_release_orphans(const std::filesystem::path& parent) {
 } // namespace
 
 std::uint64_t parse_quota(std::string_view text) {
-    const std::string typed = lowercase(trimmed(text));
+    const std::string_view typed = trimmed(text);
     const std::size_t unit_start = std::min(typed.find_first_not_of("0123456789."), typed.size());
-    const auto number = parse_number<double>(std::string_view(typed).substr(0, unit_start));
-    const std::string_view unit = trimmed(std::string_view(typed).substr(unit_start));
-    const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
-    if (!number || power == std::string_view::npos ||
-        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
+    const auto number = parse_number<double>(typed.substr(0, unit_start));
+    const auto unit = size_unit(trimmed(typed.substr(unit_start)));
+    // A bare 500 is hardly meant as bytes.
+    if (!number || !unit || *unit == 1)
         throw UsageError(fmt::format("'{}' is not a size. Write it as 500 MB or 4 GB.", printable(text)));
     constexpr std::uint64_t largest = std::uint64_t{1000} << 40;
-    const double bytes = std::ldexp(*number, 10 * static_cast<int>(power + 1));
+    const double bytes = *number * *unit;
     if (bytes < smallest_capture_quota || bytes > largest)
         throw UsageError(fmt::format("The quota must be between {} and {}.",
                                      format_bytes(smallest_capture_quota), format_bytes(largest)));

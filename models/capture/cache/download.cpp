@@ -1,6 +1,6 @@
 #include "models/capture/cache/download.h"
 
-#include "models/capture/cache/segment_search.h"
+#include "models/binlog/event_time.h"
 #include "models/capture/cache/segment_writer.h"
 #include "models/capture/locate.h"
 #include "models/mysql/binlog_dump.h"
@@ -147,7 +147,8 @@ LogPosition pinpoint(const mysql::ConnectionOptions& server, const Place& place,
         const auto step = boundaries.next(event, dump.format());
         if (step.begins)
             start = {dump.file(), dumped->offset};
-        if (time ? binlog::is_gtid(event.type()) && commit_time_of(event) >= *time
+        if (time ? binlog::is_gtid(event.type()) &&
+                       binlog::transaction_time(event, binlog::parse_gtid(event)) >= *time
                  : (boundaries.inside() || step.ends) && dump.end().offset > position->position)
             return start;
     }

@@ -1,6 +1,7 @@
 #include "models/capture/cache/segment.h"
 
 #include "models/base/text.h"
+#include "models/binlog/event_time.h"
 #include "models/capture/cache/disk.h"
 #include "models/capture/log_file.h"
 
@@ -78,7 +79,7 @@ std::optional<Segment> read_segment(const std::filesystem::path& path) {
                        head_size,
                        static_cast<std::uint64_t>(status.st_size),
                        binlog::parse_format(format.bytes).in_use,
-                       WallTime(std::chrono::seconds(first.timestamp())),
+                       binlog::header_time(first),
                        status.st_ino};
     } catch (const Error&) {
         return std::nullopt;

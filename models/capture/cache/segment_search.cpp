@@ -1,5 +1,6 @@
 #include "models/capture/cache/segment_search.h"
 
+#include "models/binlog/event_time.h"
 #include "models/capture/index/transaction_index.h"
 #include "models/capture/log_file.h"
 
@@ -22,8 +23,10 @@ std::optional<FirstTransaction> first_transaction(const Segment& segment) try {
     const binlog::Format format = binlog::parse_format(block.bytes.view());
     for (std::uint64_t offset = segment.head_size; file.read(offset, block, step);) {
         const binlog::Event event = binlog::event_at(block.bytes.view(), offset, format);
-        if (binlog::is_gtid(event.type()))
-            return FirstTransaction{binlog::parse_gtid(event).id, commit_time_of(event)};
+        if (binlog::is_gtid(event.type())) {
+            const binlog::GtidEvent gtid = binlog::parse_gtid(event);
+            return FirstTransaction{gtid.id, binlog::transaction_time(event, gtid)};
+        }
         offset += event.bytes.size();
     }
     return std::nullopt;
@@ -46,11 +49,6 @@ std::optional<bool> is_at_or_after(const Place& place, FirstTransaction first) {
 }
 
 } // namespace
-
-WallTime commit_time_of(const binlog::Event& gtid_event) {
-    const WallTime committed = binlog::parse_gtid(gtid_event).commit_time;
-    return committed != WallTime() ? committed : WallTime(std::chrono::seconds(gtid_event.timestamp()));
-}
 
 std::optional<Segment> likeliest_segment(const std::vector<Segment>& segments, const Place& place) {
     if (const auto* at = std::get_if<FilePosition>(&place)) {

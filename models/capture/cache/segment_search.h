@@ -5,8 +5,6 @@
 
 namespace relaylens::capture {
 
-WallTime commit_time_of(const binlog::Event& gtid_event);
-
 /// The one of `segments` that most likely has `place`, judged by the first transaction of each. This finds
 /// a place long before a large cache is indexed.
 std::optional<Segment> likeliest_segment(const std::vector<Segment>& segments, const Place& place);

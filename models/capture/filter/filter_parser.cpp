@@ -2,6 +2,7 @@
 #include "models/base/utf8.h"
 #include "models/capture/filter/filter_scanner.h"
 #include "models/capture/folded.h"
+#include "models/capture/size_unit.h"
 
 #include <fmt/format.h>
 
@@ -48,18 +49,6 @@ NamePattern parse_pattern(std::string_view text) {
 ColumnReference parse_column(std::string_view text) {
     const auto number = text.starts_with('@') ? parse_number<std::size_t>(text.substr(1)) : std::nullopt;
     return {parse_pattern(text), number > 0U ? std::optional(*number - 1) : std::nullopt, std::string(text)};
-}
-
-/// How many bytes "KB" and its like stand for.
-std::optional<double> size_unit(std::string_view text) {
-    const auto unit = lowercase(text);
-    if (unit.empty() || unit == "b" || unit == "bytes")
-        return 1;
-    const auto power = std::string_view("kmgt").find(unit[0]);
-    const auto suffix = std::string_view(unit).substr(1);
-    if (power == std::string_view::npos || !(suffix.empty() || suffix == "b" || suffix == "ib"))
-        return std::nullopt;
-    return std::pow(1024.0, static_cast<double>(power + 1));
 }
 
 /// Reads "1000" or "1,000".
@@ -111,15 +100,6 @@ std::optional<term::MariadbGtids> parse_mariadb_gtids(std::string_view text) {
     if (!first || !last || *last < first->sequence)
         return std::nullopt;
     return term::MariadbGtids{*first, *last};
-}
-
-WallTime parse_time_in(Zone zone, const std::string& text, WallTime now) {
-    try {
-        return parse_time(zone == Zone::Utc ? text + " UTC" : text, now);
-    } catch (const UsageError&) {
-        // It may have a zone of its own, or be an age.
-        return parse_time(text, now);
-    }
 }
 
 FilterNode negated(FilterNode node) {
@@ -303,7 +283,7 @@ private:
         scanner_.extend(value, is_time_of_day);
         scanner_.extend(value, is_time_zone);
         try {
-            return {term::Time{relation, parse_time_in(zone_, value.text, now_)}};
+            return {term::Time{relation, parse_time(value.text, now_, zone_)}};
         } catch (const UsageError& mistake) {
             scanner_.fail(value, fmt::format("expected a time. {}", mistake.what()));
         }

@@ -1,6 +1,7 @@
 #include "models/report/changes/json_changes.h"
 
 #include "models/base/digits.h"
+#include "models/binlog/event_time.h"
 #include "models/binlog/json_string.h"
 #include "models/binlog/unsafe_statement.h"
 #include "models/report/changes/json_value.h"
@@ -139,9 +140,9 @@ public:
         if (transaction)
             open_line(out, *transaction);
         else
-            write_place(out, {.file = std::string(file),
-                              .position = event.position,
-                              .time = WallTime(std::chrono::seconds(event.timestamp()))});
+            write_place(
+                out,
+                {.file = std::string(file), .position = event.position, .time = binlog::header_time(event)});
         if (event.type() == binlog::EventType::Incident) {
             out.append(R"("type":"incident","message":)");
             binlog::write_json_string(out, binlog::parse_incident(event));

@@ -2,6 +2,8 @@
 
 #include "models/base/digits.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
+#include "models/binlog/event_time.h"
 #include "models/binlog/unsafe_statement.h"
 #include "models/capture/json_changes.h"
 #include "models/report/changes/text_value.h"
@@ -38,8 +40,7 @@ public:
 
     void rows_query(TextBuffer& out, const binlog::Transaction& transaction, std::string_view sql) override {
         write_header_once(out, transaction);
-        write_lines(out, ink_.faint, "  -- ", sql.substr(0, longest_text_value),
-                    sql.size() > longest_text_value ? "…" : "");
+        write_lines(out, ink_.faint, "  -- ", beginning_of(sql, longest_text_value));
     }
 
     void row(TextBuffer& out, const binlog::Transaction& transaction, const binlog::RowsEvent& event,
@@ -89,11 +90,10 @@ public:
                        const binlog::Event& event) override {
         header_due_ = header_due_ || !transaction;
         write_header_once(out, transaction ? *transaction
-                                           : binlog::Transaction{
-                                                 .file = std::string(file),
-                                                 .position = event.position,
-                                                 .server_id = event.server_id(),
-                                                 .time = WallTime(std::chrono::seconds(event.timestamp()))});
+                                           : binlog::Transaction{.file = std::string(file),
+                                                                 .position = event.position,
+                                                                 .server_id = event.server_id(),
+                                                                 .time = binlog::header_time(event)});
         if (event.type() == binlog::EventType::Incident)
             return warn(out, fmt::format("Changes are missing from the log here ({}).",
                                          binlog::parse_incident(event)));
@@ -154,8 +154,7 @@ private:
         headed_ = nullptr;
     }
 
-    void write_lines(TextBuffer& out, std::string_view ink, std::string_view indent, std::string_view text,
-                     std::string_view ending = {}) {
+    void write_lines(TextBuffer& out, std::string_view ink, std::string_view indent, std::string_view text) {
         out.append(ink);
         for (std::size_t start = 0, end = 0; end < text.size(); start = end + 1) {
             end = std::min(text.find('\n', start), text.size());
@@ -166,7 +165,6 @@ private:
                 out.append("    ");
             write_printable(out, line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
         }
-        out.append(ending);
         out.append(ink.empty() ? "" : ink_.plain);
         out.append('\n');
         headed_ = nullptr;

@@ -2,6 +2,8 @@
 
 #include "models/base/byte_scan.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
+#include "models/binlog/scalar_literal.h"
 #include "models/binlog/value_text.h"
 
 #include <fmt/format.h>
@@ -46,18 +48,10 @@ void write_cut_value(TextBuffer& out, const binlog::Value& value) {
 } // namespace
 
 void write_text_value(TextBuffer& out, const binlog::Value& value, std::string& scratch) {
-    using binlog::ValueKind;
-    const ValueKind kind = value.column->kind;
     if (value.null())
         return out.append("NULL");
-    if (is_scalar(kind) && !value.ambiguous()) {
-        const bool quoted = kind > ValueKind::Decimal;
-        char* next = out.room(binlog::max_scalar_size + 2);
-        *next = '\'';
-        next = write_scalar(next + quoted, value);
-        *next = '\'';
-        return out.advance_to(next + quoted);
-    }
+    if (is_scalar(value.column->kind) && !value.ambiguous())
+        return binlog::write_scalar_literal(out, value);
     const auto text = value.data.size() <= longest_text_value ? text_of(value, scratch) : std::nullopt;
     return text ? write_quoted_text(out, *text) : write_cut_value(out, value);
 }
@@ -70,7 +64,7 @@ void write_printable(TextBuffer& out, std::string_view text) {
     constexpr std::size_t piece_size = 64 << 10;
     while (!text.empty()) {
         std::size_t size = std::min(text.size(), piece_size);
-        for (int more = 0; more < 3 && size < text.size() && (text[size] & 0xC0) == 0x80; ++more)
+        for (int more = 0; more < 3 && size < text.size() && continues_character(text[size]); ++more)
             ++size;
         out.append(printable(text.substr(0, size)));
         text.remove_prefix(size);

@@ -36,7 +36,6 @@ void CsvWriter::row(TextBuffer& out, const binlog::Transaction&, const binlog::R
     for (std::size_t i = 0; i < table.columns.size(); ++i)
         out.append(fmt::format("{},{},{},{},\n", lead, csv_field(table.columns[i].name),
                                value_cell(row.before, i), value_cell(row.after, i)));
-    out.end_record();
 }
 
 void CsvWriter::statement(TextBuffer& out, const binlog::Transaction&, const binlog::Statement& statement) {
@@ -44,7 +43,6 @@ void CsvWriter::statement(TextBuffer& out, const binlog::Transaction&, const bin
     out.append(fmt::format("{},{},{},{},,,,,{}\n", transaction_cells_, ++changes_,
                            query.kind == binlog::QueryKind::Ddl ? "ddl" : "statement",
                            csv_field(query.schema), csv_field(binlog::sql_text(query))));
-    out.end_record();
 }
 
 } // namespace relaylens::report

@@ -2,6 +2,7 @@
 
 #include "models/base/digits.h"
 #include "models/base/text.h"
+#include "models/binlog/valid_utf8.h"
 #include "models/report/sql/literal.h"
 
 #include <fmt/format.h>
@@ -87,7 +88,7 @@ std::string JsonExpressions::take_carrier_definitions() {
 bool JsonExpressions::survey(const JsonNode& node, WalkBudget& budget, int depth) {
     const auto is_text = [&](std::string_view text) {
         budget.spend(text.size());
-        return is_utf8(text);
+        return binlog::is_valid_utf8(text);
     };
     switch (node.kind()) {
     case Kind::Object:

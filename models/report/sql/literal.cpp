@@ -4,8 +4,7 @@
 #include "models/base/digits.h"
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
-
-#include <simdutf.h>
+#include "models/binlog/valid_utf8.h"
 
 #include <algorithm>
 
@@ -33,7 +32,7 @@ bool has_bare_control(std::string_view text) {
 }
 
 bool can_be_quoted(std::string_view text) {
-    return !has_bare_control(text) && is_utf8(text) && !has_upper_control(text);
+    return !has_bare_control(text) && binlog::is_valid_utf8(text) && !has_upper_control(text);
 }
 
 void write_escaped(TextBuffer& out, std::string_view text) {
@@ -60,10 +59,6 @@ void write_escaped(TextBuffer& out, std::string_view text) {
 }
 
 } // namespace
-
-bool is_utf8(std::string_view text) {
-    return is_ascii(text) || simdutf::validate_utf8(text.data(), text.size());
-}
 
 void write_bytes_literal(TextBuffer& out, std::string_view bytes) {
     out.append("X'");

@@ -16,8 +16,6 @@ public:
 /// A value past this size is written twice rather than kept in memory.
 constexpr std::size_t long_value_size = 1 << 18;
 
-bool is_utf8(std::string_view text);
-
 /// X'00FF'
 void write_bytes_literal(TextBuffer& out, std::string_view bytes);
 /// In quotes if it is UTF-8 that can be read there; else _utf8mb4 X'1B'.

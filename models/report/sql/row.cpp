@@ -3,6 +3,7 @@
 #include "models/base/byte_scan.h"
 #include "models/base/digits.h"
 #include "models/base/text.h"
+#include "models/binlog/scalar_literal.h"
 #include "models/binlog/value_text.h"
 #include "models/report/sql/literal.h"
 
@@ -59,16 +60,11 @@ void write_floating(TextBuffer& out, const Value& value) {
     write_double_literal(out, number);
 }
 
-void write_scalar(TextBuffer& out, const Value& value) {
+void write_exact_scalar(TextBuffer& out, const Value& value) {
     if (value.ambiguous())
         throw Inexact("it is unknown whether " + printable(value.column->name) +
                       " is unsigned. Add --schema-from SERVER");
-    const bool quoted = value.column->kind > ValueKind::Decimal;
-    char* next = out.room(binlog::max_scalar_size + 2);
-    *next = '\'';
-    next = binlog::write_scalar(next + quoted, value);
-    *next = '\'';
-    out.advance_to(next + quoted);
+    binlog::write_scalar_literal(out, value);
 }
 
 } // namespace
@@ -232,7 +228,7 @@ void RowStatements::write_value(TextBuffer& out, const SqlTable::Column& column,
             text && column.by_label && value.as_unsigned() != 0)
             return write_text_literal(out, *text);
         return out.advance_to(write_unsigned(out.room(max_number_size), value.as_unsigned()));
-    default: return write_scalar(out, value);
+    default: return write_exact_scalar(out, value);
     }
 }
 

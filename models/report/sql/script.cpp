@@ -3,6 +3,7 @@
 #include "models/base/credentials.h"
 #include "models/base/spool.h"
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "models/binlog/unsafe_statement.h"
 #include "models/report/sql/literal.h"
 #include "models/report/sql/row.h"
@@ -246,10 +247,11 @@ private:
         }
         const bool is_ddl = query.kind == QueryKind::Ddl;
         if (options_.undo) {
-            throw Inexact(fmt::format("the log has {}, which does not say what was there before: {}. Narrow "
-                                      "the selection with --from, --to or --filter",
-                                      is_ddl ? "DDL" : "a statement in place of rows",
-                                      printable(without_credentials(binlog::sql_text(query).substr(0, 60)))));
+            throw Inexact(
+                fmt::format("the log has {}, which does not say what was there before: {}. Narrow "
+                            "the selection with --from, --to or --filter",
+                            is_ddl ? "DDL" : "a statement in place of rows",
+                            printable(without_credentials(whole_characters(binlog::sql_text(query), 60)))));
         }
         if (!binlog::unsafe_reasons(query).empty())
             cautions_.add(fmt::format("Unsafe: a statement at {} may give another result when run again.",

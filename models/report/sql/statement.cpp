@@ -4,6 +4,7 @@
 #include "models/base/digits.h"
 #include "models/base/text.h"
 #include "models/binlog/sql_words.h"
+#include "models/binlog/valid_utf8.h"
 #include "models/report/sql/literal.h"
 
 #include <fmt/format.h>
@@ -48,7 +49,7 @@ bool client_may_alter(std::string_view sql, bool sent_as_utf8) {
     const auto is_risky = [](ByteBlock block) {
         return (((block & ~0x1F) == 0) & (block != '\n') & (block != '\t')) | (block == '\\');
     };
-    return any_byte(sql, is_risky) || !(is_ascii(sql) || (sent_as_utf8 && is_utf8(sql)));
+    return any_byte(sql, is_risky) || !(is_ascii(sql) || (sent_as_utf8 && binlog::is_valid_utf8(sql)));
 }
 
 void write_variables(TextBuffer& out, const binlog::StatementContext& context) {
@@ -167,7 +168,7 @@ void write_logged_statement(TextBuffer& out, const binlog::Statement& statement,
         print(out, "USE {};\n", script_name(query.schema));
     if (prepared) {
         out.append("SET @relaylens_statement = CAST(");
-        is_utf8(sql) ? write_text_literal(out, sql) : write_bytes_literal(out, sql);
+        binlog::is_valid_utf8(sql) ? write_text_literal(out, sql) : write_bytes_literal(out, sql);
         out.append(" AS BINARY);\n");
     }
     write_variables(out, statement.context);

@@ -1,6 +1,7 @@
 #include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/base/unique_fd.h"
+#include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/value_text.h"
 #include "models/capture/file_source.h"

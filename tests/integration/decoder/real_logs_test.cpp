@@ -3,6 +3,7 @@
 #include "app/demo/replication.h"
 #include "models/base/loopback.h"
 #include "models/base/text.h"
+#include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
 #include "models/capture/browse/summary.h"
 #include "models/capture/file_source.h"

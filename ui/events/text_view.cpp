@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "models/base/utf8.h"
 
 #include <QBoxLayout>
 #include <QClipboard>
@@ -25,7 +26,7 @@ constexpr std::size_t page_bytes = 16 << 10;
 /// The bytes from `number` pages on. No character is cut in two.
 std::string_view from_page(std::string_view text, std::size_t number) {
     std::size_t start = std::min(number * page_bytes, text.size());
-    for (int i = 0; i < 3 && start < text.size() && (text[start] & 0xc0) == 0x80; ++i)
+    for (int i = 0; i < 3 && start < text.size() && continues_character(text[start]); ++i)
         ++start;
     return text.substr(start);
 }

@@ -3,6 +3,7 @@
 #include "ui/board/appearance.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
+#include "ui/theme/paragraph.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -22,10 +23,6 @@ using theme::Tone;
 constexpr qsizetype longest_text = 1500;
 constexpr qsizetype longest_open_evidence = 140;
 
-QString shortened(const QString& text) {
-    return text.size() > longest_text ? text.first(longest_text) + u'…' : text;
-}
-
 QString evidence_of(const replication::Finding& finding) {
     QStringList lines;
     for (const auto& line : finding.evidence)
@@ -44,19 +41,17 @@ QString link_caption(const std::optional<trace::Question>& question) {
 }
 
 /// Clicks and the context menu go to the item, which copies the whole finding.
-theme::Label* paragraph(Tone tone = Tone::Normal) {
-    auto* label = new theme::Label({}, tone);
-    label->setWordWrap(true);
+theme::Label* inert_paragraph(Tone tone = Tone::Normal) {
+    auto* label = theme::paragraph({}, tone);
     label->setTextInteractionFlags(Qt::NoTextInteraction);
-    label->setMinimumWidth(1);
     return label;
 }
 
 } // namespace
 
 FindingItem::FindingItem(board::Board& board, QWidget* parent)
-    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(paragraph()), evidence_(paragraph()),
-      origin_(paragraph(Tone::Muted)), sql_(paragraph()),
+    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(inert_paragraph()), evidence_(inert_paragraph()),
+      origin_(inert_paragraph(Tone::Muted)), sql_(inert_paragraph()),
       show_evidence_(theme::button(tr("Evidence"), ButtonKind::Link)),
       open_transaction_(theme::button({}, ButtonKind::Link)),
       show_repair_(theme::button(tr("Repair SQL"), ButtonKind::Link)),
@@ -122,17 +117,17 @@ void FindingItem::set_finding(const replication::Finding& finding) {
     const Tone tone = finding.muted ? Tone::Muted : board::tone_of(finding.severity);
     sign_->setText(theme::sign(tone));
     sign_->set_tone(tone);
-    summary_->setText(theme::breakable(shortened(qt(finding.summary))));
+    summary_->setText(theme::breakable(theme::shortened(qt(finding.summary), longest_text)));
     summary_->set_tone(tone);
     const QString evidence = evidence_of(finding);
     // Long evidence is folded away, or one finding would push the others out of sight. It stays so while
     // its figures change.
     folded_ = folded_ || evidence.size() > longest_open_evidence;
-    evidence_->setText(theme::breakable(shortened(evidence)));
+    evidence_->setText(theme::breakable(theme::shortened(evidence, longest_text)));
     evidence_->setVisible(folded_ ? show_evidence_->isChecked() : !evidence.isEmpty());
     show_evidence_->setVisible(folded_);
     origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(board_, finding.since)));
-    sql_->setText(theme::breakable(shortened(qt(finding.repair_sql))));
+    sql_->setText(theme::breakable(theme::shortened(qt(finding.repair_sql), longest_text)));
 
     open_transaction_->setText(link_caption(question_));
     open_transaction_->setVisible(question_ || link_);
@@ -141,7 +136,7 @@ void FindingItem::set_finding(const replication::Finding& finding) {
         show_repair_->setChecked(false);
     mute_->setVisible(!board_.past());
     mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
-    setAccessibleName(shortened(qt(finding.summary)));
+    setAccessibleName(theme::shortened(qt(finding.summary), longest_text));
     update();
 }
 

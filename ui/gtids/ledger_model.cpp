@@ -4,6 +4,7 @@
 #include "models/replication/graph.h"
 #include "ui/gtids/interval_bar.h"
 #include "ui/theme/text.h"
+#include "ui/board/phrase_data.h"
 
 namespace relaylens::gtids {
 namespace {
@@ -117,13 +118,10 @@ QVariant LedgerModel::data(const QModelIndex& index, int role) const {
         return {};
     const Row row = row_at(index.row());
     switch (role) {
-    case Qt::DisplayRole: return cell(row, index.column()).text;
-    case Qt::ToolTipRole: return theme::plain_tooltip(cell(row, index.column()).text);
-    case Qt::ForegroundRole: return theme::color(cell(row, index.column()).tone);
     case Qt::BackgroundRole: return row.holding ? QVariant() : theme::colors().window;
     case Qt::FontRole:
         return index.column() == (row.holding ? Link : Name) ? theme::font(1, QFont::DemiBold) : QVariant();
-    default: return {};
+    default: return board::phrase_data(role, [&] { return cell(row, index.column()); });
     }
 }
 

@@ -5,6 +5,7 @@
 #include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
+#include "ui/theme/search_field.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -81,11 +82,7 @@ LedgerPanel::LedgerPanel(board::Board& board, QWidget* parent)
     add_body(empty_);
     empty_->hide();
 
-    auto* search = new QLineEdit;
-    search->setPlaceholderText(tr("Search origins"));
-    search->setAccessibleName(search->placeholderText());
-    search->setClearButtonEnabled(true);
-    search->setMaximumWidth(fontMetrics().averageCharWidth() * 24);
+    auto* search = theme::search_field(tr("Search origins"));
     add_tool(new PartLegend);
     add_tool(search);
 

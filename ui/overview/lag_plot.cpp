@@ -4,6 +4,7 @@
 #include "ui/board/appearance.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "models/trace/question.h"
 
 namespace relaylens::overview {
 namespace {
@@ -17,9 +18,8 @@ bool is_of(const Line& line, const Server& server) {
 }
 
 Duration delay_of(const Server& server, const std::string& channel) {
-    const auto found =
-        std::ranges::find(server.channels, channel, [](const auto& each) { return each.status.name; });
-    return found == server.channels.end() ? Duration() : found->path_delay;
+    const auto* found = trace::channel_named(server, channel);
+    return found ? found->path_delay : Duration();
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "ui/theme/column_fit.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/tables.h"
+#include "ui/theme/search_field.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -31,11 +32,7 @@ ChecklistPage::ChecklistPage(board::Board& board, Kind kind, const QString& titl
     theme::style_table(*table_, most_lines);
     theme::fit_columns(*table_, {kind == Kind::Steps ? std::vector{0, 2, 1, 2} : std::vector{0, 0, 1}});
 
-    auto* search = new QLineEdit;
-    search->setPlaceholderText(tr("Search"));
-    search->setAccessibleName(search->placeholderText());
-    search->setClearButtonEnabled(true);
-    search->setMaximumWidth(fontMetrics().averageCharWidth() * 24);
+    auto* search = theme::search_field(tr("Search"));
     list_->set_subtitle(subtitle);
     list_->add_tool(search);
     (new QVBoxLayout(controls_))->setContentsMargins({});

@@ -2,6 +2,7 @@
 
 #include "ui/readiness/paragraph.h"
 #include "ui/theme/text.h"
+#include "ui/theme/paragraph.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -13,10 +14,9 @@ namespace {
 using theme::qt;
 using theme::Tone;
 
-/// A GTID set can run to megabytes.
 QString fit_for_label(const QString& text) {
     constexpr qsizetype longest = 2000;
-    return theme::breakable(text.size() > longest ? text.first(longest) + u'…' : text);
+    return theme::breakable(theme::shortened(text, longest));
 }
 
 } // namespace

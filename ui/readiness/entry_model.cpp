@@ -53,7 +53,7 @@ QVariant EntryModel::data(const QModelIndex& index, int role) const {
     const QString text = entry.cells.at(index.column()).left(longest_cell);
     switch (role) {
     case Qt::DisplayRole: return text;
-    case Qt::ToolTipRole: return text.isEmpty() ? text : theme::plain_tooltip(text);
+    case Qt::ToolTipRole: return theme::plain_tooltip(text);
     case Qt::ForegroundRole: return theme::color(index.column() == 0 ? entry.tone : theme::Tone::Normal);
     default: return {};
     }

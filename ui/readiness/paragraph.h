@@ -1,16 +1,14 @@
 #pragma once
 
-#include "ui/theme/controls.h"
+#include "ui/theme/paragraph.h"
 
 #include <QScrollArea>
 
 namespace relaylens::readiness {
 
-/// A label that wraps at whatever width it is given.
+/// Its text stays at the top when it has room to spare.
 inline theme::Label* paragraph(const QString& text = {}, theme::Tone tone = theme::Tone::Normal) {
-    auto* label = new theme::Label(text, tone);
-    label->setWordWrap(true);
-    label->setMinimumWidth(1);
+    auto* label = theme::paragraph(text, tone);
     label->setAlignment(Qt::AlignTop);
     return label;
 }

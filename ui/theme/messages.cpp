@@ -1,5 +1,7 @@
 #include "ui/theme/messages.h"
 
+#include "ui/theme/paragraph.h"
+
 #include <QBoxLayout>
 
 namespace relaylens::theme {
@@ -7,7 +9,7 @@ namespace relaylens::theme {
 using namespace Qt::StringLiterals;
 
 EmptyState::EmptyState(const QString& title, const QString& text, QWidget* parent)
-    : QWidget(parent), title_(new Label), text_(new Label({}, Tone::Muted)), buttons_(new QHBoxLayout) {
+    : QWidget(parent), title_(paragraph()), text_(paragraph({}, Tone::Muted)), buttons_(new QHBoxLayout) {
     title_->setFont(theme::font(1.2, QFont::DemiBold));
     buttons_->addStretch();
     buttons_->addStretch();
@@ -20,8 +22,6 @@ EmptyState::EmptyState(const QString& title, const QString& text, QWidget* paren
     lines->addStretch();
     for (Label* label : {title_, text_}) {
         label->setAlignment(Qt::AlignCenter);
-        label->setWordWrap(true);
-        label->setMinimumWidth(1);
         lines->addWidget(label);
     }
     lines->addLayout(buttons_);
@@ -50,9 +50,7 @@ QPushButton* EmptyState::add_button(const QString& text, ButtonKind kind) {
     return result;
 }
 
-Notice::Notice(QWidget* parent) : QFrame(parent), sign_(new Label), text_(new Label) {
-    text_->setWordWrap(true);
-    text_->setMinimumWidth(1);
+Notice::Notice(QWidget* parent) : QFrame(parent), sign_(new Label), text_(paragraph()) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(gap, 6, gap, 6);
     row->addWidget(sign_);

@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "models/replication/graph.h"
 #include "ui/theme/text.h"
+#include "ui/board/phrase_data.h"
 
 namespace relaylens::topology {
 namespace {
@@ -137,13 +138,9 @@ QVariant ServerModel::data(const QModelIndex& index, int role) const {
     const Server* server = index.isValid() ? server_at(index.row()) : nullptr;
     if (!server)
         return {};
-    switch (role) {
-    case Qt::DisplayRole: return cell(*server, index.column()).text;
-    case Qt::ToolTipRole: return theme::plain_tooltip(cell(*server, index.column()).text);
-    case Qt::ForegroundRole: return theme::color(cell(*server, index.column()).tone);
-    case Qt::TextAlignmentRole: return alignment_of(index.column());
-    default: return {};
-    }
+    if (role == Qt::TextAlignmentRole)
+return alignment_of(index.column());
+return board::phrase_data(role, [&] { return cell(*server, index.column()); });
 }
 
 QVariant ServerModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -5,6 +5,7 @@
 #include "ui/theme/text.h"
 #include "ui/topology/graph_view.h"
 #include "ui/topology/server_table.h"
+#include "ui/theme/search_field.h"
 
 #include <QButtonGroup>
 #include <QLineEdit>
@@ -29,11 +30,8 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     connect_all->hide();
     connect(connect_all, &QPushButton::clicked, &board, &board::Board::connect_all_requested);
 
-    auto* search = new QLineEdit;
-    search->setPlaceholderText(tr("Search"));
+    auto* search = theme::search_field(tr("Search"));
     search->setAccessibleName(tr("Search servers"));
-    search->setClearButtonEnabled(true);
-    search->setMaximumWidth(fontMetrics().averageCharWidth() * 24);
     add_tool(search);
     search->hide();
     connect(search, &QLineEdit::textChanged, table, &ServerTable::search);

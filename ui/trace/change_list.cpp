@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
+#include "ui/board/phrase_data.h"
 
 namespace relaylens::tracing {
 
@@ -48,15 +49,10 @@ board::Phrase ChangeList::cell(const Line& line, int column) const {
 }
 
 QVariant ChangeList::data(const QModelIndex& index, int role) const {
-    switch (role) {
-    case Qt::DisplayRole: return cell(line(index.row()), index.column()).text;
-    case Qt::ToolTipRole: return theme::plain_tooltip(cell(line(index.row()), index.column()).text);
-    case Qt::ForegroundRole: return theme::color(cell(line(index.row()), index.column()).tone);
-    case Qt::FontRole:
-        return theme::font(1, index.column() == Verb || index.column() == Trouble ? QFont::DemiBold
+    if (role == Qt::FontRole)
+return theme::font(1, index.column() == Verb || index.column() == Trouble ? QFont::DemiBold
                                                                                   : QFont::Normal);
-    default: return {};
-    }
+return board::phrase_data(role, [&] { return cell(line(index.row()), index.column()); });
 }
 
 QVariant ChangeList::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -4,15 +4,9 @@
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
+#include <QLabel>
 
 namespace relaylens::tracing {
-
-theme::Label* paragraph(const QString& text, theme::Tone tone) {
-    auto* label = new theme::Label(theme::breakable(text), tone);
-    label->setWordWrap(true);
-    label->setMinimumWidth(1);
-    return label;
-}
 
 void show_text(QLabel& label, const QString& text) {
     label.setText(text);

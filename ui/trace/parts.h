@@ -1,15 +1,15 @@
 #pragma once
 
 #include "ui/board/board.h"
-#include "ui/theme/controls.h"
 
 class QBoxLayout;
+class QLabel;
+class QLayout;
+class QWidget;
 
 // What the cards of this view are made of.
 namespace relaylens::tracing {
 
-/// Wraps, and never makes its card wider.
-theme::Label* paragraph(const QString& text = {}, theme::Tone tone = theme::Tone::Normal);
 /// Hides the label while it has no text.
 void show_text(QLabel& label, const QString& text);
 /// A column with the padding of a card, on a new widget.

@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
+#include "ui/theme/paragraph.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -16,6 +17,10 @@ using namespace Qt::StringLiterals;
 using theme::qt;
 using theme::Tone;
 
+theme::Label* breaking_paragraph(const QString& text, Tone tone = Tone::Normal) {
+    return theme::paragraph(theme::breakable(text), tone);
+}
+
 /// All of it is copied; a long one is shown from its start.
 QString shown_part(const QString& sql) {
     constexpr qsizetype most_lines = 24;
@@ -23,7 +28,7 @@ QString shown_part(const QString& sql) {
     const QStringList all = sql.trimmed().split(u'\n');
     QStringList lines = all.mid(0, most_lines);
     for (QString& line : lines)
-        line = line.size() > longest_line ? line.first(longest_line) + u'…' : line;
+        line = theme::shortened(line, longest_line);
     if (all.size() > most_lines)
         lines.append(RepairsCard::tr("… and %1 more lines").arg(all.size() - most_lines));
     return lines.join(u'\n');
@@ -32,7 +37,7 @@ QString shown_part(const QString& sql) {
 QWidget* sql_box(const QString& sql, const QString& server) {
     auto* box = new QFrame;
     box->setObjectName("inset");
-    auto* text = paragraph(shown_part(sql));
+    auto* text = breaking_paragraph(shown_part(sql));
     // What is shown has invisible breaks in it, which a server would refuse.
     text->setTextInteractionFlags(Qt::NoTextInteraction);
     QFont font = theme::monospace_font();
@@ -77,13 +82,13 @@ void RepairsCard::show_repairs(const std::vector<trace::Repair>& repairs, const 
                                     : tr("Relaylens never runs them"));
     delete_items(*column_);
     for (int number = 0; const auto& repair : repairs) {
-        auto* title = paragraph(repairs.size() > 1 ? u"%1. %2"_s.arg(++number).arg(qt(repair.title))
+        auto* title = breaking_paragraph(repairs.size() > 1 ? u"%1. %2"_s.arg(++number).arg(qt(repair.title))
                                                    : qt(repair.title));
         title->setFont(theme::font(1, QFont::DemiBold));
         add_shown(*column_, title);
         if (!repair.consequence.empty())
-            add_shown(*column_, repair.loses_data ? paragraph(u"▲ "_s + qt(repair.consequence), Tone::Warning)
-                                                  : paragraph(qt(repair.consequence), Tone::Muted));
+            add_shown(*column_, repair.loses_data ? breaking_paragraph(u"▲ "_s + qt(repair.consequence), Tone::Warning)
+                                                  : breaking_paragraph(qt(repair.consequence), Tone::Muted));
         if (!repair.sql.empty())
             add_shown(*column_, sql_box(qt(repair.sql),
                                         repair.run_on ? qt(inquiry.name_of(*repair.run_on)) : QString()));

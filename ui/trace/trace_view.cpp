@@ -6,6 +6,7 @@
 #include "ui/trace/repairs_card.h"
 #include "ui/trace/transaction_card.h"
 #include "ui/trace/workers_card.h"
+#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 #include <QSplitter>
@@ -13,6 +14,7 @@
 namespace relaylens::tracing {
 
 using namespace Qt::StringLiterals;
+using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 using Kind = trace::Question::Kind;
@@ -22,8 +24,7 @@ namespace {
 /// A server's error can quote a whole statement.
 QString clipped(const std::string& text) {
     constexpr qsizetype longest = 420;
-    const QString whole = qt(text);
-    return whole.size() > longest ? whole.first(longest) + u'…' : whole;
+    return theme::shortened(qt(text), longest);
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 #include "ui/trace/reach_strip.h"
+#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -17,6 +18,7 @@
 namespace relaylens::tracing {
 
 using namespace Qt::StringLiterals;
+using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 

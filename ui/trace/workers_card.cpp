@@ -4,11 +4,13 @@
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 #include "ui/trace/speed_up_chart.h"
+#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 
 namespace relaylens::tracing {
 
+using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 

@@ -15,8 +15,8 @@ std::shared_ptr<const replication::Snapshot> current_snapshot(const std::filesys
         if (past && past->resolution == history::Resolution::Sample)
             return std::make_shared<const replication::Snapshot>(std::move(past->snapshot));
     } catch (const Error&) {
-        return nullptr; // Nobody records into a file that cannot be read, and the time bar says what is
-                        // wrong.
+        // Nobody records into a file that cannot be read, and the time bar says what is wrong.
+        return nullptr;
     }
     return nullptr;
 }

@@ -294,7 +294,7 @@ void MainWindow::apply_preferences() {
     board_.set_zone(preferences_.zone);
 }
 
-void MainWindow::save_preferences() {
+void MainWindow::apply_and_write_preferences() {
     apply_preferences();
     write_preferences();
 }

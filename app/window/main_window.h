@@ -59,7 +59,7 @@ private:
     void show_problem(const QString& message);
     void export_report();
     void apply_preferences();
-    void save_preferences();
+    void apply_and_write_preferences();
     void write_preferences();
     void open_demo_window();
     void ask_for_history();

@@ -6,6 +6,7 @@
 #include "ui/board/server_actions.h"
 #include "ui/overview/overview_view.h"
 #include "ui/theme/text.h"
+#include "app/window/settings_dialogs.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -74,7 +75,7 @@ void MainWindow::add_view_menu() {
             const auto value = static_cast<Value>(index++);
             QAction* choice = group->addAction(menu->addAction(caption, this, [this, &preference, value] {
                 preference = value;
-                save_preferences();
+                apply_and_write_preferences();
             }));
             choice->setCheckable(true);
             choice->setChecked(preference == value);
@@ -85,7 +86,7 @@ void MainWindow::add_view_menu() {
     menu->addSeparator();
     QAction* notify = menu->addAction(tr("&Notify of critical findings"), this, [this](bool checked) {
         preferences_.notify = checked;
-        save_preferences();
+        apply_and_write_preferences();
     });
     notify->setCheckable(true);
     notify->setChecked(preferences_.notify);
@@ -103,8 +104,8 @@ void MainWindow::add_server_menu() {
         menu->addAction(tr("Connect &all that are seen"), &board_, &board::Board::connect_all_requested)
             ->setEnabled(!board_.past() && std::ranges::contains(board_.servers(), replication::Contact::Seen,
                                                                  &board::Server::contact));
-        menu->addAction(tr("Connect a&utomatically…"), &watch_, &Watch::ask_for_patterns);
-        menu->addAction(tr("&Lag thresholds…"), &watch_, &Watch::ask_for_thresholds);
+        menu->addAction(tr("Connect a&utomatically…"), this, [this] { ask_for_patterns(watch_.book(), this); });
+        menu->addAction(tr("&Lag thresholds…"), this, [this] { ask_for_thresholds(watch_.book(), this); });
     });
 }
 

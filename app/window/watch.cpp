@@ -194,49 +194,6 @@ void Watch::ask_for_address(const Server& server) {
     });
 }
 
-void Watch::ask_for_patterns() {
-    QStringList patterns;
-    for (const auto& pattern : book_.settings().discovery.allowed)
-        patterns.append(qt(pattern.text()));
-    auto* dialog = new theme::FormDialog(
-        tr("Connect automatically"),
-        tr("A server that is seen at one of these addresses is connected with the login of the server that "
-           "named it. "
-           "Any replica can claim any address, so allow only hosts that you trust with that login."),
-        tr("Save"), window_);
-    auto* field = dialog->add_field(tr("Addresses"), patterns.join(u", "_s));
-    field->setPlaceholderText(u"*.db.example.com, 10.0.0.0/16"_s);
-    dialog->ask([this, field] {
-        std::vector<monitor::AddressPattern> allowed;
-        for (const auto& pattern :
-             field->text().replace(u',', u' ').simplified().split(u' ', Qt::SkipEmptyParts))
-            allowed.emplace_back(pattern.toStdString());
-        book_.change_settings(
-            [allowed](monitor::Settings& settings) { settings.discovery.allowed = allowed; });
-    });
-}
-
-void Watch::ask_for_thresholds() {
-    auto* dialog =
-        new theme::FormDialog(tr("Lag thresholds"),
-                              tr("A replica counts as lagging once it is this far behind, beyond any delay "
-                                 "that is configured for it."),
-                              tr("Save"), window_);
-    auto* warning =
-        dialog->add_field(tr("Warning from"), qt(format_duration(book_.settings().thresholds.warning)));
-    auto* critical =
-        dialog->add_field(tr("Critical from"), qt(format_duration(book_.settings().thresholds.critical)));
-    dialog->ask([=, this] {
-        const replication::LagThresholds thresholds{parse_duration(warning->text().toStdString()),
-                                                    parse_duration(critical->text().toStdString())};
-        if (thresholds.warning < std::chrono::milliseconds(1) || thresholds.warning > thresholds.critical)
-            throw UsageError(
-                tr("The warning must come after zero, and no later than the critical one.").toStdString());
-        book_.change_settings(
-            [thresholds](monitor::Settings& settings) { settings.thresholds = thresholds; });
-    });
-}
-
 void Watch::ask_to_remove(ServerKey key, const ServerDefinition& server) {
     const QString question =
         book_.is_saved(server)

@@ -21,10 +21,9 @@ public:
     Watch(const Startup& startup, const Storage& storage, board::Board& board, QWidget* window);
 
     void add(const monitor::ServerDefinition& server);
-    /// These open dialogs.
+    /// Opens a dialog.
     void ask_for_server() { book_.add(); }
-    void ask_for_patterns();
-    void ask_for_thresholds();
+    connect::ServerBook& book() { return book_; }
 
     /// Any thread may call it.
     std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const {

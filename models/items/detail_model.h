@@ -32,9 +32,9 @@ public:
     QString subtitle() const;
 
     Content content(const QModelIndex& index) const;
-    /// The innermost field or value that is stored there.
     /// Invalid if no value has changed.
     QModelIndex first_change() const;
+    /// The innermost field or value that is stored there.
     QModelIndex index_of_byte(std::uint64_t offset) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;

@@ -3,6 +3,7 @@
 #include "ui/charts/plot.h"
 #include "ui/charts/ticks.h"
 
+#include <QCoreApplication>
 #include <QRectF>
 
 class QPainter;
@@ -12,6 +13,8 @@ namespace relaylens::charts {
 /// Where a plot lies in a widget, and the painting of all but its lines. Qt Charts' own axes know neither
 /// UTC nor gaps.
 class Canvas {
+    Q_DECLARE_TR_FUNCTIONS(relaylens::charts::Canvas)
+
 public:
     /// `plot` must outlive the canvas.
     Canvas(const Plot& plot, Zone zone, QSize size);
@@ -37,7 +40,7 @@ public:
         };
         WallTime time;
         std::vector<Entry> entries;
-        /// The highest there, if it is clickable and above zero.
+        /// The nearest line there that is clickable and above zero.
         std::optional<Entry> target;
         /// The place is on the target's line, where that stands clear of zero. One click then asks why.
         bool on_spike = false;

@@ -117,7 +117,7 @@ public:
         list_card->show_log(opened.get());
         log = std::move(opened);
         pages_->setCurrentIndex(log ? 1 : 0);
-        tool_->setVisible(log && log->server());
+        cache_button_->setVisible(log && log->server());
         if (!log) {
             timer_.stop();
             return announce({});
@@ -207,14 +207,14 @@ private:
             log->fill(gap);
         });
 
-        tool_ = new CacheButton(cache_, CacheButton::Caption::Short);
-        list_card->add_tool(tool_);
-        connect(tool_, &CacheButton::failed, &view_, [this](const QString& why) { list_card->report(why); });
-        connect(tool_, &CacheButton::erased, &view_, [this] {
+        cache_button_ = new CacheButton(cache_, CacheButton::Caption::Short);
+        list_card->add_tool(cache_button_);
+        connect(cache_button_, &CacheButton::failed, &view_, [this](const QString& why) { list_card->report(why); });
+        connect(cache_button_, &CacheButton::erased, &view_, [this] {
             if (log && log->server())
                 log->erase();
         });
-        connect(tool_, &CacheButton::menu_wanted, &view_, [this](QMenu* menu) { offer_copies(*menu); });
+        connect(cache_button_, &CacheButton::menu_wanted, &view_, [this](QMenu* menu) { offer_copies(*menu); });
 
         connect(&list_card->list(), &TransactionList::following_changed, &view_, [this](bool following) {
             if (following && log && log->server() && !log->earlier())
@@ -303,7 +303,7 @@ private:
     QStackedLayout* pages_;
     QPushButton* pick_server_ = nullptr;
     QMenu* schema_menu_ = nullptr;
-    CacheButton* tool_ = nullptr;
+    CacheButton* cache_button_ = nullptr;
     /// What the inspector shows, and whether the list is about to select it again in a new index.
     std::optional<capture::FilePosition> inspected_;
     bool reselecting_ = false;

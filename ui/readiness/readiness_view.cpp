@@ -77,7 +77,7 @@ ReadinessView::ReadinessView(board::Board& board, monitor::FindDefinition find_d
     connect(account_, &AccountField::grants_changed, this, &ReadinessView::refresh);
     connect(sections_, &QButtonGroup::idClicked, this, &ReadinessView::show_section);
     connect(back_to_live_, &QPushButton::clicked, this,
-            [this] { Q_EMIT board_.travel_requested(wall_now()); });
+            &ReadinessView::present_requested);
     show_section();
 }
 

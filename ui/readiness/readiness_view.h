@@ -29,6 +29,10 @@ class ReadinessView : public QWidget {
 public:
     ReadinessView(board::Board& board, monitor::FindDefinition find_definition);
 
+Q_SIGNALS:
+    /// The user wants to leave the past.
+    void present_requested();
+
 protected:
     void showEvent(QShowEvent* event) override;
 

@@ -6,6 +6,7 @@
 #include "tests/window/operator/operator.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/overview/details_panel.h"
+#include "models/monitor/settings.h"
 
 #include <QDialog>
 #include <QLineEdit>
@@ -72,6 +73,15 @@ private Q_SLOTS:
         EVENTUALLY(says(user, u"● Live") && !user.window.board().past());
         fleet.set_lag(2, 42s);
         EVENTUALLY(user.highest_charted("db2") == 42s);
+        
+        click_menu(user.window, "View", "Go to a time…");
+        answer(user, "Time (local)", u"1 min"_s);
+        EVENTUALLY(user.window.board().past());
+        click_button(user.window, "Readiness");
+        click_button(user.window, "Show the present");
+        EVENTUALLY(!user.window.board().past());
+        click_button(user.window, "Overview");
+
         click_button(find<overview::DetailsPanel>(user.window), "Events");
         QVERIFY(find<QDialog>(user.window).windowTitle().startsWith(u"Log in to db"));
         click_button(find<QDialog>(user.window), "Cancel");

@@ -136,9 +136,9 @@ private Q_SLOTS:
         fleet.board.show_past(*fleet.snapshot(), {.time = wall_now()});
         QVERIFY(view.text().contains(u"Checklists are about the present"));
         QVERIFY(!view.text().contains(u"Copy SQL"));
-        const QSignalSpy travels(&fleet.board, &board::Board::travel_requested);
+        const QSignalSpy requests(&view, &readiness::ReadinessView::present_requested);
         click_button(view, u"Show the present");
-        QCOMPARE(travels.size(), 1);
+        QCOMPARE(requests.size(), 1);
         view.open(u"Settings"_s);
         EVENTUALLY(view.text().contains(u"As recorded"));
     }

@@ -39,13 +39,16 @@ void ask_for_thresholds(connect::ServerBook& book, QWidget* window) {
                               FormDialog::tr("A replica counts as lagging once it is this far behind, beyond any delay "
                                  "that is configured for it."),
                               FormDialog::tr("Save"), window);
-    auto* warning =
-        dialog->add_field(FormDialog::tr("Warning from"), qt(format_duration(book.settings().thresholds.warning)));
-    auto* critical =
-        dialog->add_field(FormDialog::tr("Critical from"), qt(format_duration(book.settings().thresholds.critical)));
+    const auto add_field = [dialog](const QString& label, Duration present) {
+        const QString shown = qt(format_duration(present));
+        const QLineEdit* field = dialog->add_field(label, shown);
+        // What is shown is rounded.
+        return [=] { return field->text() == shown ? present : parse_duration(field->text().toStdString()); };
+    };
+    const auto warning = add_field(FormDialog::tr("Warning from"), book.settings().thresholds.warning);
+    const auto critical = add_field(FormDialog::tr("Critical from"), book.settings().thresholds.critical);
     dialog->ask([=, &book] {
-        const replication::LagThresholds thresholds{parse_duration(warning->text().toStdString()),
-                                                    parse_duration(critical->text().toStdString())};
+        const replication::LagThresholds thresholds{warning(), critical()};
         if (thresholds.warning < std::chrono::milliseconds(1) || thresholds.warning > thresholds.critical)
             throw UsageError(
                 FormDialog::tr("The warning must come after zero, and no later than the critical one.").toStdString());

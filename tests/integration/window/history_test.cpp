@@ -107,6 +107,18 @@ private Q_SLOTS:
         EVENTUALLY(ask(file(), "SELECT keep_ms / 86400000 FROM retention ORDER BY 1") == "7\n35\n400");
     }
 
+    void a_threshold_that_is_not_edited_stays_exact() {
+        monitor::change_settings([](monitor::Settings& settings) { settings.thresholds.warning = 1234ms; },
+                                 monitor::default_settings_file());
+        Operator user({.history_file = file()});
+        EVENTUALLY(user.window.board().live().thresholds.warning == 1234ms);
+        click_menu(user.window, "Servers", "Lag thresholds…");
+        answer(user, "Critical from", u"7 min"_s);
+        const auto saved = [] { return monitor::load_settings(monitor::default_settings_file()).thresholds; };
+        EVENTUALLY(saved().critical == 7min);
+        QVERIFY(saved().warning == 1234ms);
+    }
+
     void retention_is_set_before_anything_is_recorded() {
         Operator user({.history_file = file()});
         click_menu(user.window, "File", "Keep history…");

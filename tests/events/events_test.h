@@ -36,6 +36,7 @@ private Q_SLOTS:
     // inspect_test.cpp
     void shows_before_and_after();
     void brings_a_change_into_sight();
+    void pages_a_value_without_an_empty_page();
     void keeps_the_selection_in_sight_when_the_list_shrinks();
     void shows_statements_and_ddl();
     void opens_a_huge_transaction_in_ranges();

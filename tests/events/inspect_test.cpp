@@ -1,7 +1,9 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
 #include "tests/events/events_test.h"
+#include "ui/events/text_view.h"
 
+#include <QSpinBox>
 #include <QAbstractItemModelTester>
 #include <QPlainTextEdit>
 
@@ -66,6 +68,14 @@ void EventsTest::brings_a_change_into_sight() {
     const QString first_page = viewer.toPlainText();
     QTest::keyClick(&ui_->find<QWidget>("valuePage"), Qt::Key_Up);
     QCOMPARE(first_page + viewer.toPlainText(), u"é"_s.repeated(10000) + u"end");
+}
+
+void EventsTest::pages_a_value_without_an_empty_page() {
+    for (const auto& [size, pages] : {std::pair{0, 1}, {16384, 1}, {16385, 2}, {32768, 2}}) {
+        QWidget parent;
+        events::show_value(&parent, {}, std::string(size, 'x'));
+        QCOMPARE(parent.findChild<QSpinBox*>()->maximum(), pages);
+    }
 }
 
 void EventsTest::keeps_the_selection_in_sight_when_the_list_shrinks() {

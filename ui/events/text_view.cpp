@@ -90,7 +90,7 @@ void show_value(QWidget* parent, const QString& title, std::string_view text) {
     view->setPlainText(page_of(text, 0));
     auto* page = new QSpinBox;
     page->setObjectName("valuePage");
-    page->setRange(1, static_cast<int>(text.size() / page_bytes) + 1);
+    page->setRange(1, static_cast<int>((std::max(text.size(), 1UZ) - 1) / page_bytes) + 1);
     page->setPrefix(TextView::tr("Page "));
     page->setSuffix(TextView::tr(" of %1").arg(page->maximum()));
     QObject::connect(page, &QSpinBox::valueChanged, view, [view, whole = std::string(text)](int number) {

@@ -132,12 +132,12 @@ void MainWindow::add_pages() {
     column->addWidget(events_, 1);
     column->addWidget(reach);
     auto* trace = new tracing::TraceView(board_, logins);
-    auto* checklists = new readiness::ReadinessView(board_, [this](board::ServerKey key) { return watch_.definition(key); });
+    auto* checklists =
+        new readiness::ReadinessView(board_, [this](board::ServerKey key) { return watch_.definition(key); });
     connect(checklists, &readiness::ReadinessView::present_requested, time_bar_, &TimeBar::return_to_live);
-    for (auto* page : std::initializer_list<QWidget*>{
-             overview_, events_page, new events::ActivityView(*events_), new gtids::GtidsView(board_),
-             checklists,
-             trace, welcome_})
+    for (auto* page :
+         std::initializer_list<QWidget*>{overview_, events_page, new events::ActivityView(*events_),
+                                         new gtids::GtidsView(board_), checklists, trace, welcome_})
         pages_->addWidget(page);
     navigator_ = new Navigator(board_, watch_, {*time_bar_, *events_, *reach, *trace});
 }

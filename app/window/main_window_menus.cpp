@@ -2,11 +2,11 @@
 #include "app/window/main_window.h"
 #include "app/window/navigator.h"
 #include "app/window/retention_editor.h"
+#include "app/window/settings_dialogs.h"
 #include "app/window/time_bar.h"
 #include "ui/board/server_actions.h"
 #include "ui/overview/overview_view.h"
 #include "ui/theme/text.h"
-#include "app/window/settings_dialogs.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -104,7 +104,8 @@ void MainWindow::add_server_menu() {
         menu->addAction(tr("Connect &all that are seen"), &board_, &board::Board::connect_all_requested)
             ->setEnabled(!board_.past() && std::ranges::contains(board_.servers(), replication::Contact::Seen,
                                                                  &board::Server::contact));
-        menu->addAction(tr("Connect a&utomatically…"), this, [this] { ask_for_patterns(watch_.book(), this); });
+        menu->addAction(tr("Connect a&utomatically…"), this,
+                        [this] { ask_for_patterns(watch_.book(), this); });
         menu->addAction(tr("&Lag thresholds…"), this, [this] { ask_for_thresholds(watch_.book(), this); });
     });
 }

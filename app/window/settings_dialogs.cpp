@@ -18,8 +18,10 @@ void ask_for_patterns(connect::ServerBook& book, QWidget* window) {
         patterns.append(qt(pattern.text()));
     auto* dialog = new FormDialog(
         FormDialog::tr("Connect automatically"),
-        FormDialog::tr("A server that is seen at one of these addresses is connected with the login of the server that "
-           "named it. Any replica can claim any address, so allow only hosts that you trust with that login."),
+        FormDialog::tr(
+            "A server that is seen at one of these addresses is connected with the login of the server that "
+            "named it. Any replica can claim any address, so allow only hosts that you trust with that "
+            "login."),
         FormDialog::tr("Save"), window);
     auto* field = dialog->add_field(FormDialog::tr("Addresses"), patterns.join(u", "_s));
     field->setPlaceholderText(u"*.db.example.com, 10.0.0.0/16"_s);
@@ -34,11 +36,11 @@ void ask_for_patterns(connect::ServerBook& book, QWidget* window) {
 }
 
 void ask_for_thresholds(connect::ServerBook& book, QWidget* window) {
-    auto* dialog =
-        new FormDialog(FormDialog::tr("Lag thresholds"),
-                              FormDialog::tr("A replica counts as lagging once it is this far behind, beyond any delay "
-                                 "that is configured for it."),
-                              FormDialog::tr("Save"), window);
+    auto* dialog = new FormDialog(
+        FormDialog::tr("Lag thresholds"),
+        FormDialog::tr("A replica counts as lagging once it is this far behind, beyond any delay "
+                       "that is configured for it."),
+        FormDialog::tr("Save"), window);
     const auto add_field = [dialog](const QString& label, Duration present) {
         const QString shown = qt(format_duration(present));
         const QLineEdit* field = dialog->add_field(label, shown);
@@ -51,9 +53,9 @@ void ask_for_thresholds(connect::ServerBook& book, QWidget* window) {
         const replication::LagThresholds thresholds{warning(), critical()};
         if (thresholds.warning < std::chrono::milliseconds(1) || thresholds.warning > thresholds.critical)
             throw UsageError(
-                FormDialog::tr("The warning must come after zero, and no later than the critical one.").toStdString());
-        book.change_settings(
-            [thresholds](monitor::Settings& settings) { settings.thresholds = thresholds; });
+                FormDialog::tr("The warning must come after zero, and no later than the critical one.")
+                    .toStdString());
+        book.change_settings([thresholds](monitor::Settings& settings) { settings.thresholds = thresholds; });
     });
 }
 

@@ -3,9 +3,9 @@
 #include "tests/events/events_test.h"
 #include "ui/events/text_view.h"
 
-#include <QSpinBox>
 #include <QAbstractItemModelTester>
 #include <QPlainTextEdit>
+#include <QSpinBox>
 
 #include <fmt/format.h>
 

@@ -95,8 +95,7 @@ Canvas::Reading Canvas::reading_at(QPointF place) const {
     }
     reading.on_spike = reading.target && is_on_spike(*reading.target, place.y());
     if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
-        reading.entries.push_back(
-            {tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
+        reading.entries.push_back({tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
     constexpr std::size_t most_marks = 4;
     const auto is_near = [&](const Mark& mark) { return std::abs(x_of(mark.time) - x) <= 2 * snap_pixels; };
     for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(most_marks)) {
@@ -109,9 +108,8 @@ Canvas::Reading Canvas::reading_at(QPointF place) const {
 
 void Canvas::paint_crosshair(QPainter& painter, QPointF place) const {
     Reading reading = reading_at(place);
-    const QString hint = reading.on_spike
-                             ? tr("Click for why %1 was behind").arg(reading.target->line->name)
-                             : tr("Click to see this moment");
+    const QString hint = reading.on_spike ? tr("Click for why %1 was behind").arg(reading.target->line->name)
+                                          : tr("Click to see this moment");
     const double x = x_of(reading.time);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme::colors().muted, 1, Qt::DashLine));

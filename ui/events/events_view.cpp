@@ -209,12 +209,14 @@ private:
 
         cache_button_ = new CacheButton(cache_, CacheButton::Caption::Short);
         list_card->add_tool(cache_button_);
-        connect(cache_button_, &CacheButton::failed, &view_, [this](const QString& why) { list_card->report(why); });
+        connect(cache_button_, &CacheButton::failed, &view_,
+                [this](const QString& why) { list_card->report(why); });
         connect(cache_button_, &CacheButton::erased, &view_, [this] {
             if (log && log->server())
                 log->erase();
         });
-        connect(cache_button_, &CacheButton::menu_wanted, &view_, [this](QMenu* menu) { offer_copies(*menu); });
+        connect(cache_button_, &CacheButton::menu_wanted, &view_,
+                [this](QMenu* menu) { offer_copies(*menu); });
 
         connect(&list_card->list(), &TransactionList::following_changed, &view_, [this](bool following) {
             if (following && log && log->server() && !log->earlier())

@@ -1,9 +1,9 @@
 #include "ui/events/text_view.h"
 
 #include "models/base/text.h"
+#include "models/base/utf8.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "models/base/utf8.h"
 
 #include <QBoxLayout>
 #include <QClipboard>

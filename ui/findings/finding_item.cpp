@@ -2,8 +2,8 @@
 
 #include "ui/board/appearance.h"
 #include "ui/theme/messages.h"
-#include "ui/theme/text.h"
 #include "ui/theme/paragraph.h"
+#include "ui/theme/text.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -50,8 +50,8 @@ theme::Label* inert_paragraph(Tone tone = Tone::Normal) {
 } // namespace
 
 FindingItem::FindingItem(board::Board& board, QWidget* parent)
-    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(inert_paragraph()), evidence_(inert_paragraph()),
-      origin_(inert_paragraph(Tone::Muted)), sql_(inert_paragraph()),
+    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(inert_paragraph()),
+      evidence_(inert_paragraph()), origin_(inert_paragraph(Tone::Muted)), sql_(inert_paragraph()),
       show_evidence_(theme::button(tr("Evidence"), ButtonKind::Link)),
       open_transaction_(theme::button({}, ButtonKind::Link)),
       show_repair_(theme::button(tr("Repair SQL"), ButtonKind::Link)),

@@ -2,9 +2,9 @@
 
 #include "models/base/text.h"
 #include "models/replication/graph.h"
+#include "ui/board/phrase_data.h"
 #include "ui/gtids/interval_bar.h"
 #include "ui/theme/text.h"
-#include "ui/board/phrase_data.h"
 
 namespace relaylens::gtids {
 namespace {

@@ -3,9 +3,9 @@
 #include "models/base/text.h"
 #include "ui/gtids/interval_bar.h"
 #include "ui/theme/column_fit.h"
+#include "ui/theme/search_field.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
-#include "ui/theme/search_field.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -1,10 +1,10 @@
 #include "ui/overview/lag_plot.h"
 
 #include "models/replication/graph.h"
+#include "models/trace/question.h"
 #include "ui/board/appearance.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "models/trace/question.h"
 
 namespace relaylens::overview {
 namespace {

@@ -4,8 +4,8 @@
 #include "ui/readiness/entry_model.h"
 #include "ui/theme/column_fit.h"
 #include "ui/theme/messages.h"
-#include "ui/theme/tables.h"
 #include "ui/theme/search_field.h"
+#include "ui/theme/tables.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>

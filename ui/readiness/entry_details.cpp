@@ -1,8 +1,8 @@
 #include "ui/readiness/entry_details.h"
 
 #include "ui/readiness/paragraph.h"
-#include "ui/theme/text.h"
 #include "ui/theme/paragraph.h"
+#include "ui/theme/text.h"
 
 #include <QApplication>
 #include <QBoxLayout>

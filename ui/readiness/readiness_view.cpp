@@ -76,8 +76,7 @@ ReadinessView::ReadinessView(board::Board& board, monitor::FindDefinition find_d
     connect(&board, &board::Board::changed, this, &ReadinessView::refresh);
     connect(account_, &AccountField::grants_changed, this, &ReadinessView::refresh);
     connect(sections_, &QButtonGroup::idClicked, this, &ReadinessView::show_section);
-    connect(back_to_live_, &QPushButton::clicked, this,
-            &ReadinessView::present_requested);
+    connect(back_to_live_, &QPushButton::clicked, this, &ReadinessView::present_requested);
     show_section();
 }
 

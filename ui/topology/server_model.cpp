@@ -2,8 +2,8 @@
 
 #include "models/base/text.h"
 #include "models/replication/graph.h"
-#include "ui/theme/text.h"
 #include "ui/board/phrase_data.h"
+#include "ui/theme/text.h"
 
 namespace relaylens::topology {
 namespace {
@@ -139,8 +139,8 @@ QVariant ServerModel::data(const QModelIndex& index, int role) const {
     if (!server)
         return {};
     if (role == Qt::TextAlignmentRole)
-return alignment_of(index.column());
-return board::phrase_data(role, [&] { return cell(*server, index.column()); });
+        return alignment_of(index.column());
+    return board::phrase_data(role, [&] { return cell(*server, index.column()); });
 }
 
 QVariant ServerModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -2,10 +2,10 @@
 
 #include "models/base/text.h"
 #include "ui/theme/controls.h"
+#include "ui/theme/search_field.h"
 #include "ui/theme/text.h"
 #include "ui/topology/graph_view.h"
 #include "ui/topology/server_table.h"
-#include "ui/theme/search_field.h"
 
 #include <QButtonGroup>
 #include <QLineEdit>

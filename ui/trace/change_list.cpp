@@ -1,8 +1,8 @@
 #include "ui/trace/change_list.h"
 
+#include "ui/board/phrase_data.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
-#include "ui/board/phrase_data.h"
 
 namespace relaylens::tracing {
 
@@ -50,9 +50,9 @@ board::Phrase ChangeList::cell(const Line& line, int column) const {
 
 QVariant ChangeList::data(const QModelIndex& index, int role) const {
     if (role == Qt::FontRole)
-return theme::font(1, index.column() == Verb || index.column() == Trouble ? QFont::DemiBold
+        return theme::font(1, index.column() == Verb || index.column() == Trouble ? QFont::DemiBold
                                                                                   : QFont::Normal);
-return board::phrase_data(role, [&] { return cell(line(index.row()), index.column()); });
+    return board::phrase_data(role, [&] { return cell(line(index.row()), index.column()); });
 }
 
 QVariant ChangeList::headerData(int section, Qt::Orientation orientation, int role) const {

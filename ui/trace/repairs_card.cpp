@@ -1,8 +1,8 @@
 #include "ui/trace/repairs_card.h"
 
+#include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
-#include "ui/theme/paragraph.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -83,12 +83,13 @@ void RepairsCard::show_repairs(const std::vector<trace::Repair>& repairs, const 
     delete_items(*column_);
     for (int number = 0; const auto& repair : repairs) {
         auto* title = breaking_paragraph(repairs.size() > 1 ? u"%1. %2"_s.arg(++number).arg(qt(repair.title))
-                                                   : qt(repair.title));
+                                                            : qt(repair.title));
         title->setFont(theme::font(1, QFont::DemiBold));
         add_shown(*column_, title);
         if (!repair.consequence.empty())
-            add_shown(*column_, repair.loses_data ? breaking_paragraph(u"▲ "_s + qt(repair.consequence), Tone::Warning)
-                                                  : breaking_paragraph(qt(repair.consequence), Tone::Muted));
+            add_shown(*column_, repair.loses_data
+                                    ? breaking_paragraph(u"▲ "_s + qt(repair.consequence), Tone::Warning)
+                                    : breaking_paragraph(qt(repair.consequence), Tone::Muted));
         if (!repair.sql.empty())
             add_shown(*column_, sql_box(qt(repair.sql),
                                         repair.run_on ? qt(inquiry.name_of(*repair.run_on)) : QString()));

@@ -1,12 +1,12 @@
 #include "ui/trace/trace_view.h"
 
 #include "ui/board/appearance.h"
+#include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 #include "ui/trace/repairs_card.h"
 #include "ui/trace/transaction_card.h"
 #include "ui/trace/workers_card.h"
-#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 #include <QSplitter>

@@ -2,11 +2,11 @@
 
 #include "models/base/text.h"
 #include "ui/theme/column_fit.h"
+#include "ui/theme/paragraph.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 #include "ui/trace/reach_strip.h"
-#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 #include <QEvent>

@@ -1,10 +1,10 @@
 #include "ui/trace/workers_card.h"
 
 #include "ui/board/appearance.h"
+#include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 #include "ui/trace/speed_up_chart.h"
-#include "ui/theme/paragraph.h"
 
 #include <QBoxLayout>
 

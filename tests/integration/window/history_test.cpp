@@ -1,12 +1,12 @@
 #include "models/base/files.h"
 #include "models/history/retention.h"
+#include "models/monitor/settings.h"
 #include "tests/history/support/story.h"
 #include "tests/integration/window/suites.h"
 #include "tests/support/home.h"
 #include "tests/window/operator/operator.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/overview/details_panel.h"
-#include "models/monitor/settings.h"
 
 #include <QDialog>
 #include <QLineEdit>
@@ -73,7 +73,7 @@ private Q_SLOTS:
         EVENTUALLY(says(user, u"● Live") && !user.window.board().past());
         fleet.set_lag(2, 42s);
         EVENTUALLY(user.highest_charted("db2") == 42s);
-        
+
         click_menu(user.window, "View", "Go to a time…");
         answer(user, "Time (local)", u"1 min"_s);
         EVENTUALLY(user.window.board().past());

@@ -66,14 +66,14 @@ QWidget* BinlogPage::make_card(const QString& name, const QString& subtitle, Sec
     auto* column = new QVBoxLayout(new QWidget);
     column->setContentsMargins(theme::padding, theme::gap, theme::padding, theme::gap);
     column->setSpacing(theme::gap);
-    column->addWidget(users_[name] = paragraph({}, theme::Tone::Accent));
+    column->addWidget(users_[name] = top_paragraph({}, theme::Tone::Accent));
     auto* parts = new QBoxLayout(flow == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
     parts->setSpacing(flow == Qt::Horizontal ? 3 * theme::padding : theme::gap);
     for (const auto& [heading, text] : sections) {
         auto* part = new QVBoxLayout;
         part->setSpacing(2);
-        part->addWidget(paragraph(heading, theme::Tone::Muted));
-        part->addWidget(paragraph(text), 1);
+        part->addWidget(top_paragraph(heading, theme::Tone::Muted));
+        part->addWidget(top_paragraph(text), 1);
         parts->addLayout(part, flow == Qt::Horizontal ? 1 : 0);
     }
     column->addLayout(parts);

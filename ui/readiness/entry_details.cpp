@@ -24,7 +24,8 @@ QString fit_for_label(const QString& text) {
 /// Text to be pasted elsewhere. Hidden while it has none.
 class Snippet : public QFrame {
 public:
-    explicit Snippet(const QString& copy_caption) : label_(paragraph()), note_(paragraph({}, Tone::Muted)) {
+    explicit Snippet(const QString& copy_caption)
+        : label_(top_paragraph()), note_(top_paragraph({}, Tone::Muted)) {
         setObjectName("inset");
         label_->setFont(theme::monospace_font());
         // What is shown has invisible breaks in it, which would spoil a statement.
@@ -54,8 +55,8 @@ private:
 };
 
 EntryDetails::EntryDetails(board::Board& board, bool can_mute)
-    : Card(tr("Details")), can_mute_(can_mute), content_(new QWidget), title_(paragraph()),
-      values_(paragraph()), why_(paragraph({}, Tone::Muted)), sql_(new Snippet(tr("Copy SQL"))),
+    : Card(tr("Details")), can_mute_(can_mute), content_(new QWidget), title_(top_paragraph()),
+      values_(top_paragraph()), why_(top_paragraph({}, Tone::Muted)), sql_(new Snippet(tr("Copy SQL"))),
       my_cnf_(new Snippet(tr("Copy lines"))), mute_(theme::button({})) {
     title_->setFont(theme::font(1, QFont::DemiBold));
     auto* column = new QVBoxLayout(content_);

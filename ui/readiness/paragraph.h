@@ -7,7 +7,7 @@
 namespace relaylens::readiness {
 
 /// Its text stays at the top when it has room to spare.
-inline theme::Label* paragraph(const QString& text = {}, theme::Tone tone = theme::Tone::Normal) {
+inline theme::Label* top_paragraph(const QString& text = {}, theme::Tone tone = theme::Tone::Normal) {
     auto* label = theme::paragraph(text, tone);
     label->setAlignment(Qt::AlignTop);
     return label;

@@ -119,19 +119,11 @@ TEST_P(ServerStreamTest, ReadsFromTheOldestLogToThePresentEnd) {
 }
 
 TEST_P(ServerStreamTest, ResumesInTheMiddleOfAnEventOver16Megabytes) {
-    // The first rows fill the stream's queue, so that the large one is stuck on the wire when that is cut.
     run("CREATE TABLE t (b LONGBLOB); BEGIN; INSERT INTO t VALUES (REPEAT('a', 4500000));"
         "INSERT INTO t VALUES (REPEAT('b', 24000000)); INSERT INTO t VALUES ('c'); COMMIT");
     demo::Link link(server().port());
+    link.sever_after(24'000'000); // In the second packet of the large row.
     CheckedStream stream(server(), through(link), {.from = start, .follow = true});
-    ASSERT_TRUE(test::wait_until([&] {
-        return !server()
-                    .query("SELECT 1 FROM information_schema.PROCESSLIST WHERE COMMAND = 'Binlog Dump' AND "
-                           "STATE IN ('Sending to client', 'Writing to net') AND TIME > 0")
-                    .rows.empty();
-    }));
-    link.cut();
-    link.heal();
     EXPECT_TRUE(stream.catch_up());
     EXPECT_EQ(stream.connections, 2);
     run("DROP TABLE t; FLUSH BINARY LOGS");

@@ -38,16 +38,20 @@ prove_command_line() {
   expect_failure 'the demo says how to get a server' 'Install MySQL' as_user "$relaylens" demo
 }
 
+# The é takes the system's compose tables. With no window manager, a new dialog can miss the first keys.
+types_with_accent() {
+  has_copied 'Café' && return
+  xdotool key --delay 50 ctrl+a C a f dead_acute e ctrl+a ctrl+c
+  return 1
+}
+
 prove_window() {
   local name=$1 prefix=$2
   start_window "$prefix/bin/relaylens-gui" "${login[@]}"
   eventually 'the window polls over verified TLS' is_polled
   eventually "it draws with the system's fonts" grep -q /usr/share/fonts/ "/proc/$user_pid/maps"
   eventually 'a dialog opens from the keyboard' open_dialog
-  # The é takes the system's compose tables.
-  xdotool type --delay 50 'Caf'
-  xdotool key --delay 50 dead_acute e ctrl+a ctrl+c
-  eventually 'typed text arrives' has_copied 'Café'
+  eventually 'typed text arrives' types_with_accent
   import -window root "$pictures/$name.png"
   end_user_program
   [[ ! -s $scratch/output ]] || fail "the window complained: $(<"$scratch/output")"

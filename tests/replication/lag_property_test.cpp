@@ -137,15 +137,15 @@ TEST(Lag, ByFilePositionsAllowsThatBusyWorkersHaveJustCommitted) {
     const auto first = world.now + 200ms;
     world.commit(1, {});
     world.commit(1, {});
-    for (const auto committed : {first, first + 500ms})
+    for (const auto committed : {first, first + 400ms})
         world[2].channel().workers.push_back({.original_commit = world.clock_of(1, committed),
                                               .immediate_commit = world.clock_of(1, committed)});
 
     auto lag = world.run(1).servers[1].channels.at(0).lag;
     EXPECT_NEAR(to_seconds(lag.value.value()), 0.8, 0.01);
-    EXPECT_NEAR(to_seconds(lag.at_least.value()), 0.3, 0.01);
-    lag = world.run(1).servers[1].channels.at(0).lag; // Still there, so it is stuck.
-    EXPECT_NEAR(to_seconds(lag.at_least.value()), 1.8, 0.01);
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 0.1, 0.01); // Less their span and a checkpoint.
+    lag = world.run(1).servers[1].channels.at(0).lag;         // Still there, so it is stuck.
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 1.5, 0.01);
 }
 
 TEST(Lag, IsNeverZeroForWantOfKnowledge) {

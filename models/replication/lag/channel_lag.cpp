@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 
 /// With bounds this close, a dump could tell nothing more.
 constexpr Duration precise_enough = 100ms;
+/// By file position, what parallel workers report can trail their commits by up to a checkpoint.
+constexpr Duration checkpoint_period = 300ms;
 
 class Measurement {
 public:
@@ -46,6 +48,8 @@ public:
         channel_.hop_lag = to_lag(reading.hop);
         channel_.receive_lag = to_lag(reading.receive);
         channel_.lag = to_lag(from_origin, keeps_value_);
+        if (!reading.by_gtid && status_.settings->applier_workers > 0 && channel_.lag.at_least)
+            channel_.lag.at_least = std::max(Duration(), *channel_.lag.at_least - checkpoint_period);
         count_backlog(reading);
         if (needs_dating(reading))
             requests.push_back({{replica_.key, channel.name},

@@ -72,7 +72,7 @@ unpack_mariadb() {
     mkdir -p "$prefix/debs"
     (cd "$prefix/debs" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" \
       mariadb-server-core mariadb-server mariadb-client-core mariadb-client liburing2 libpmem1 \
-      libndctl6 libdaxctl1 libnuma1 >&2) || die "could not download MariaDB; run apt-get update first"
+      libaio1 libndctl6 libdaxctl1 libnuma1 >&2) || die "could not download MariaDB; run apt-get update first"
     for deb in "$prefix"/debs/*.deb; do dpkg-deb --extract "$deb" "$prefix"; done
     rm -r "$prefix/debs"
     touch "$prefix/.complete"

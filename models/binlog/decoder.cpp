@@ -117,7 +117,8 @@ private:
         const auto table = std::ranges::find(state_.tables, id, &Table::id);
         const bool last = ends_statement(event, format);
         if (depth == Depth::Decode && table != state_.tables.end()) {
-            const RowsEvent rows = parse_rows(event, format, *table, inflated_);
+            RowsEvent rows = parse_rows(event, format, *table, inflated_);
+            rows.statement_maps = state_.table_maps;
             visitor.on_event(event);
             visitor.on_rows(state_.transaction, rows);
             inflated_.clear();
@@ -145,6 +146,7 @@ private:
 
     void map_table(const Event& event) {
         const auto& table = tables_.find(event, *state_.format, state_.transaction);
+        state_.table_maps = state_.tables.empty() ? 1 : state_.table_maps + 1;
         if (const auto old = std::ranges::find(state_.tables, table->id, &Table::id);
             old != state_.tables.end())
             *old = table;

@@ -55,6 +55,7 @@ public:
         Boundaries boundaries;
         Transaction transaction;                          ///< The open one, or else the last.
         std::vector<std::shared_ptr<const Table>> tables; ///< Mapped for the present statement.
+        std::uint32_t table_maps = 0;                     ///< More than `tables` if one was mapped twice.
         StatementContext context;
     };
 

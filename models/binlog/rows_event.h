@@ -30,6 +30,8 @@ struct RowsEvent {
     RowAction action = RowAction::Insert;
     std::uint16_t flags = 0;
     bool partial_json = false;
+    /// How many Table_map events its statement has. Only a Decoder sets it.
+    std::uint32_t statement_maps = 0;
     Bytes before_columns; ///< A bit per column that the image has; empty without that image.
     Bytes after_columns;
     /// A range of the event, or of the inflated bytes. Any run of whole rows may be put here and read.

@@ -13,6 +13,7 @@ struct ColumnDefinition {
     bool nullable = false;
     bool generated = false;
     bool invisible = false;
+    bool updates_itself = false; ///< ON UPDATE CURRENT_TIMESTAMP
     std::string charset;         ///< CHARACTER_SET_NAME; empty for NULL.
     std::uint64_t max_bytes = 0; ///< CHARACTER_OCTET_LENGTH
     unsigned precision = 0;      ///< NUMERIC_PRECISION

@@ -18,6 +18,8 @@ public:
     virtual void rows_query(TextBuffer&, const binlog::Transaction&, std::string_view /*sql*/) {}
     virtual void row(TextBuffer&, const binlog::Transaction&, const binlog::RowsEvent&,
                      const binlog::Row&) = 0;
+    /// In place of `row`, for one that a filter has left out of a transaction that it passes on.
+    virtual void row_left_out(const binlog::Transaction&, const binlog::RowsEvent&, const binlog::Row&) {}
     virtual void statement(TextBuffer&, const binlog::Transaction&, const binlog::Statement&) = 0;
     /// An Incident, the file contents of LOAD DATA, or an event of unknown type. The transaction is null
     /// between transactions.

@@ -76,6 +76,23 @@ private:
     std::string_view word_;
 };
 
+/// Looks ahead at one clause of an ALTER TABLE, for what it does to rows and to foreign keys.
+void note_side_effects(Reader clause, std::vector<SchemaChange>& changes) {
+    SchemaChange& own = changes.front();
+    if (clause.take({"DROP"})) {
+        own.drops_foreign_key |= clause.sees({"FOREIGN", "CONSTRAINT"});
+        own.moves_rows |= clause.sees({"PARTITION"});
+        return;
+    }
+    own.moves_rows |= clause.sees({"TRUNCATE", "DISCARD", "IMPORT"});
+    if (!clause.take({"EXCHANGE", "CONVERT"}) || !clause.sees({"PARTITION", "TABLE"}))
+        return;
+    own.moves_rows = true;
+    clause.skip_past({"TABLE"});
+    changes.push_back(clause.take_table(Effect::Keeps));
+    changes.back().moves_rows = true;
+}
+
 /// Reads the start of one clause of an ALTER TABLE.
 bool clause_keeps_columns(Reader& reader) {
     if (reader.take({"ADD"})) {
@@ -126,7 +143,11 @@ bool clause_keeps_columns(Reader& reader) {
 std::vector<SchemaChange> read_alter_table(Reader& reader) {
     reader.take_all({"IF", "EXISTS"});
     std::vector changes{reader.take_table(Effect::Keeps)};
+    if (reader.take({"WAIT"}))
+        reader.skip();
+    reader.take({"NOWAIT"});
     do {
+        note_side_effects(reader, changes);
         const bool renames = reader.sees({"RENAME"});
         if (reader.at_end() || clause_keeps_columns(reader))
             continue;
@@ -166,8 +187,11 @@ std::vector<SchemaChange> read_create_or_drop(Reader& reader, bool drops) {
         return {};
     if (drops)
         return read_table_list(reader, effect);
+    const bool may_exist = reader.sees({"IF"});
     reader.take_all({"IF", "NOT", "EXISTS"});
-    return {reader.take_table(effect)};
+    auto change = reader.take_table(effect);
+    change.creates = !may_exist;
+    return {change};
 }
 
 /// The tables after UPDATE or FROM.
@@ -207,18 +231,25 @@ std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_vi
     if (const bool drops = reader.sees({"DROP"}); reader.take({"CREATE", "DROP"}))
         return read_create_or_drop(reader, drops);
     if (reader.take({"ALTER"})) {
-        reader.take_all({"ONLINE", "OFFLINE", "IGNORE"});
+        reader.take_all({"ONLINE", "OFFLINE"});
+        const bool deletes_duplicates = reader.take({"IGNORE"});
+        reader.take_all({"ONLINE", "OFFLINE"});
         if (!reader.take({"TABLE"}))
             return {};
         auto changes = read_alter_table(reader);
+        changes.front().moves_rows |= deletes_duplicates;
         // Whether such a quote ends a string depends on the SQL mode, so clauses may have been missed.
-        if (sql.contains("\\'") || sql.contains("\\\""))
+        if (sql.contains("\\'") || sql.contains("\\\"")) {
             changes.front().effect = Effect::Alters;
+            changes.front().drops_foreign_key = true;
+        }
         return changes;
     }
     if (reader.take({"TRUNCATE"})) {
         reader.take({"TABLE"});
-        return {reader.take_table(Effect::Keeps)};
+        auto change = reader.take_table(Effect::Keeps);
+        change.moves_rows = true;
+        return {change};
     }
     if (reader.take({"RENAME"}) && reader.take({"TABLE", "TABLES"}))
         return read_table_list(reader, Effect::Alters);

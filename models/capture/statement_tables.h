@@ -19,6 +19,12 @@ struct SchemaChange {
     Effect effect = Effect::Keeps;
     std::string schema;
     std::string table; ///< Empty for all tables of the schema.
+    /// It removes or brings in rows that the log does not show, as TRUNCATE and EXCHANGE PARTITION do.
+    bool moves_rows = false;
+    /// It may end a foreign key from this table to another.
+    bool drops_foreign_key = false;
+    /// It makes the table anew.
+    bool creates = false;
 
     /// Letter case is ignored, as some servers do.
     bool concerns(std::string_view other_schema, std::string_view other_table) const;

@@ -56,6 +56,7 @@ binlog::ColumnDefinition parse_column(const Row& row) {
         .nullable = row.at(3) == "YES",
         .generated = extra.contains(" GENERATED"), // MySQL's DEFAULT_GENERATED is an ordinary column.
         .invisible = extra.contains("INVISIBLE"),
+        .updates_itself = lowercase(extra).contains("on update"),
         .charset = text_of(row.at(5)),
         .max_bytes = number_in(row.at(6)),
         .precision = number_in<unsigned>(row.at(7)),

@@ -51,6 +51,31 @@ TEST(StatementTables, TellsWhatOutdatesADefinition) {
     }
 }
 
+TEST(StatementTables, TellsWhatMovesRowsOrEndsAForeignKey) {
+    const Cases cases{
+        {"TRUNCATE TABLE t", "t rows;"},
+        {"ALTER TABLE p EXCHANGE PARTITION p0 WITH TABLE s.t WITHOUT VALIDATION", "p rows;t rows;"},
+        {"ALTER TABLE p CONVERT PARTITION p0 TO TABLE t", "p rows;t rows;"},
+        {"ALTER TABLE p CONVERT TABLE t TO PARTITION p1 VALUES LESS THAN (5)", "p rows;t rows;"},
+        {"ALTER TABLE p ALGORITHM=INPLACE, DROP PARTITION p0, p1", "p rows;"},
+        {"ALTER TABLE p WAIT 5 TRUNCATE PARTITION ALL", "p rows;"},
+        {"ALTER IGNORE TABLE t ADD UNIQUE (a)", "t rows;"},
+        {"ALTER TABLE t IMPORT TABLESPACE", "t rows;"},
+        {"ALTER TABLE t CONVERT TO CHARACTER SET latin1", "t;"},
+        {"ALTER TABLE p ADD PARTITION (PARTITION p2 VALUES LESS THAN (9))", "p;"},
+        {"ALTER TABLE c ADD INDEX (a), DROP FOREIGN KEY owner", "c key;"},
+        {"ALTER TABLE c NOWAIT DROP CONSTRAINT owner", "c key;"},
+        {"ALTER TABLE c DROP INDEX owner", "c;"},
+    };
+    for (const auto& [sql, expected] : cases) {
+        std::string found;
+        for (const auto& change : schema_changes_in(sql, "d"))
+            found += fmt::format("{}{}{};", change.table, change.moves_rows ? " rows" : "",
+                                 change.drops_foreign_key ? " key" : "");
+        EXPECT_EQ(found, expected) << sql;
+    }
+}
+
 TEST(StatementTables, FindsWhatAStatementWritesTo) {
     const Cases cases{
         {"INSERT IGNORE INTO s.t (a) SELECT a FROM u", "s.t;"},

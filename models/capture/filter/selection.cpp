@@ -26,7 +26,7 @@ public:
     void row(TextBuffer& out, const binlog::Transaction& transaction, const binlog::RowsEvent& event,
              const binlog::Row& row) override {
         if (!matcher_.matches(event, row))
-            return;
+            return writer_.row_left_out(transaction, event, row);
         if (const auto sql = std::exchange(rows_query_, std::nullopt))
             writer_.rows_query(out, transaction, *sql);
         writer_.row(out, transaction, event, row);

@@ -22,6 +22,8 @@ public:
              const binlog::Row& changed) override {
         if (seen_++ - rows_.first < rows_.count)
             writer_.row(out, transaction, event, changed);
+        else
+            writer_.row_left_out(transaction, event, changed);
     }
     /// A savepoint or an XA statement decides whether the rows count.
     void statement(TextBuffer& out, const Transaction& transaction,

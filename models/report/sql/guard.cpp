@@ -1,0 +1,99 @@
+#include "models/report/sql/guard.h"
+
+#include "models/base/digits.h"
+#include "models/base/sql_quoting.h"
+
+#include <fmt/format.h>
+
+namespace relaylens::report {
+
+void ScriptGuard::begin(TextBuffer& out, std::string_view settings) const {
+    // Like START TRANSACTION, this commits the user's open transaction, but not that of a script that was cut
+    // short. MariaDB keeps old errors until a statement uses a table.
+    out.append("SET autocommit = 0; SET autocommit = (@rl_step IS NULL); ROLLBACK AND NO CHAIN NO RELEASE;\n"
+               "SET @rl_step = NULL, @rl_why = NULL, @rl_skipped = 0; DO (SELECT 1 FROM (SELECT 1) AS t);\n");
+    out.append(
+        fmt::format("SET {}, autocommit = 0, completion_type = 0, unique_checks = 1, sql_safe_updates = "
+                    "0, sql_big_selects = 1, sql_auto_is_null = 0, group_concat_max_len = 1048576, "
+                    "@rl_step = {};\n",
+                    settings, step_));
+}
+
+void ScriptGuard::write_condition(TextBuffer& out) const {
+    out.append("@rl_step = ");
+    out.advance_to(write_signed(out.room(max_number_size), step_));
+}
+
+void ScriptGuard::write_success(TextBuffer& out, std::string_view condition, std::string_view also) {
+    out.append("@rl_step = @rl_step + (");
+    write_condition(out);
+    out.append(" AND ");
+    out.append(condition);
+    if (!also.empty()) {
+        out.append(" AND ");
+        out.append(also);
+    }
+    out.append(");\n");
+    ++step_;
+}
+
+// After an error ROW_COUNT() is -1.
+void ScriptGuard::advance(TextBuffer& out, Expect expected, std::string_view also) {
+    out.append(expected == Expect::AnyRows ? " SET @rl_skipped = @rl_skipped + (ROW_COUNT() = 0), "
+                                           : " SET ");
+    if (expected == Expect::OneRow && also.empty()) {
+        // The statement's own condition has tested the step.
+        out.append("@rl_step = @rl_step + (ROW_COUNT() = 1);\n");
+        ++step_;
+        return;
+    }
+    write_success(out,
+                  expected == Expect::OneRow      ? "ROW_COUNT() = 1"
+                  : expected == Expect::AnyResult ? "@@error_count = 0"
+                                                  : "ROW_COUNT() >= 0",
+                  also);
+}
+
+void ScriptGuard::run(TextBuffer& out, std::string_view statement) {
+    out.append(statement);
+    out.append(';');
+    advance(out, Expect::NoError);
+}
+
+void ScriptGuard::stop_if(TextBuffer& out, std::string_view reason) {
+    // As bytes, texts of any collation can be mixed.
+    out.append(fmt::format("SET @rl_why = IF(@rl_step = {}, CAST({} AS BINARY), @rl_why);", step_, reason));
+    advance(out, Expect::NoError, "@rl_why IS NULL");
+}
+
+void ScriptGuard::commit(TextBuffer& out) {
+    out.append("/* COMMIT if all went well */ SET autocommit = (@rl_step <=> ");
+    out.advance_to(write_signed(out.room(max_number_size), step_));
+    out.append("); SET autocommit = 0, ");
+    write_success(out, "ROW_COUNT() >= 0");
+}
+
+void ScriptGuard::jump(TextBuffer& out, Step from, Step to) {
+    if (from != to)
+        out.append(fmt::format("SET @rl_step = IF(@rl_step = {}, {}, @rl_step);\n", from, to));
+}
+
+void ScriptGuard::leave_transaction(TextBuffer& out) {
+    out.append("ROLLBACK; SET autocommit = (ROW_COUNT() = 0);\n");
+}
+
+void ScriptGuard::end(TextBuffer& out, std::string_view outcome) const {
+    leave_transaction(out);
+    out.append(fmt::format(
+        "SET @rl_why = CASE WHEN @rl_step = {} THEN NULL WHEN @rl_step IS NULL THEN 'The script lost its "
+        "connection or its first lines. All that it had not committed is rolled back.' ELSE CONCAT({}, ' "
+        "Step "
+        "', @rl_step, ': ', COALESCE(@rl_why, 'its row is not as expected, or its statement failed')) END, "
+        "@rl_step = NULL;\n",
+        step_, sql_string(outcome)));
+    // Outside a stored program, the only way to an error with our own text is a value that is not allowed.
+    out.append(
+        "SET sql_warnings = COALESCE(CONVERT(@rl_why USING utf8mb4), IF(@@sql_warnings, 'ON', 'OFF'));\n");
+}
+
+} // namespace relaylens::report

@@ -100,6 +100,7 @@ struct ChannelStatus {
     std::optional<std::int64_t> seconds_behind_source;
     Duration configured_delay{};
     bool auto_position = false;
+    bool assigns_gtids = false; ///< ASSIGN_GTIDS_TO_ANONYMOUS_TRANSACTIONS: no other server knows them.
     bool encrypted = false;
     std::string filters; ///< As in "Replicate_Do_DB=shop"; empty if everything is replicated.
 

@@ -124,6 +124,9 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
     statements.push_back({settings.mariadb ? mariadb_progress : mysql_progress, read_progress});
     if (appliers)
         statements.push_back(workers(stamps_commits));
+    if (appliers && is_mysql_since(settings, 80023))
+        statements.push_back(applier_statement("assign_gtids_to_anonymous_transactions_type",
+                                               "applier_configuration", read_assigning_channels));
     if (appliers && stamps_commits)
         statements.push_back(applier_statement(
             commit_columns("last_queued") + ", UNIX_TIMESTAMP(last_queued_transaction_end_queue_timestamp)",

@@ -298,6 +298,13 @@ void read_workers(const Result& result, Answers& answers) {
     }
 }
 
+void read_assigning_channels(const Result& result, Answers& answers) {
+    for (const auto& row : result.rows) {
+        if (auto* channel = channel_named(row.at(0), answers.status))
+            channel->assigns_gtids = row.at(1) != "OFF";
+    }
+}
+
 void read_commits(const Result& result, Answers& answers) {
     for (const auto& row : result.rows) {
         if (auto* channel = channel_named(row.at(0), answers.status))

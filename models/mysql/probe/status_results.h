@@ -36,6 +36,7 @@ void read_anonymous_transactions(const Result& result, Answers& answers);
 void read_binlog_end(const Result& result, Answers& answers);
 void read_channels(const Result& result, Answers& answers);
 void read_workers(const Result& result, Answers& answers);
+void read_assigning_channels(const Result& result, Answers& answers);
 void read_commits(const Result& result, Answers& answers);
 void read_last_queued(const Result& result, Answers& answers);
 void read_dump_threads(const Result& result, Answers& answers);

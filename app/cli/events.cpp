@@ -10,8 +10,13 @@
 namespace relaylens::cli {
 namespace {
 
+const std::map<std::string, report::Conflicts> conflict_choices{{"refuse", report::Conflicts::Refuse},
+                                                                {"keep", report::Conflicts::Keep},
+                                                                {"overwrite", report::Conflicts::Overwrite}};
+
 struct EventsChoices {
     std::string format = "text";
+    std::string conflicts = "refuse";
     bool ignore_side_effects = false;
 };
 
@@ -23,16 +28,18 @@ std::unique_ptr<capture::ChangeWriter> make_writer(const EventsChoices& choices)
 int print_events(const LogArguments& arguments, const EventsChoices& choices, const std::stop_token& stop) {
     const bool undo = choices.format == "undo-sql";
     const bool is_script = undo || choices.format == "sql";
-    const auto request = arguments.request(is_script ? Values::Replayed : Values::Shown, stop);
+    auto request = arguments.request(is_script ? Values::Replayed : Values::Shown, stop);
     if (undo && request.follow)
         throw UsageError("undo-sql starts with the newest change, so it cannot --follow");
+    request.reads_twice = undo;
     LogInput input(request, stop);
     try {
         if (is_script)
-            print_script(
-                input,
-                {.undo = undo, .ignore_side_effects = choices.ignore_side_effects, .follow = request.follow},
-                stop);
+            print_script(input, request,
+                         {.undo = undo,
+                          .conflicts = conflict_choices.at(choices.conflicts),
+                          .ignore_side_effects = choices.ignore_side_effects,
+                          .stop = stop});
         else
             input.note_unfinished(input.write_changes(*make_writer(choices)));
     } catch (const Cancelled&) {
@@ -51,8 +58,14 @@ Command add_events(CLI::App& program) {
     parser->add_option("--format", choices->format)
         ->transform(CLI::IsMember({"text", "json", "sql", "undo-sql"}, CLI::ignore_case))
         ->capture_default_str();
+    parser
+        ->add_option(
+            "--conflicts", choices->conflicts,
+            "What SQL does with rows that have changed since: refuse, keep those changes, or overwrite them")
+        ->transform(CLI::IsMember(conflict_choices, CLI::ignore_case))
+        ->capture_default_str();
     parser->add_flag("--ignore-side-effects", choices->ignore_side_effects,
-                     "Print SQL although a trigger would fire or a cascade would not be undone");
+                     "Print SQL although it may not be exact, as when a trigger would fire");
     const LogArguments arguments(*parser, LogArguments::Follow::OnRequest);
     parser->footer("Examples:\n"
                    "  relaylens events /var/lib/mysql/bin.000042 --schema-from db1\n"

@@ -2,6 +2,7 @@
 
 #include "models/capture/file_source.h"
 #include "models/capture/log_file.h"
+#include "models/capture/pipe_source.h"
 #include "models/capture/server_source.h"
 
 #include <fmt/format.h>
@@ -148,9 +149,13 @@ LogInput::LogInput(const LogRequest& request, std::stop_token stop)
         note(fmt::format("The oldest log begins at {}, after --from. Earlier changes are missing.",
                          format_iso(begun)));
     };
-    source_ = request.server
-                  ? capture::open_server(*request.server, range, request.follow, outage_reporter(progress_))
-                  : capture::open_files(request.files, range, request.follow);
+    files_ = request.files;
+    if (request.server)
+        source_ = capture::open_server(*request.server, range, request.follow, outage_reporter(progress_));
+    else if (request.reads_twice && std::ranges::any_of(files_, capture::is_pipe))
+        source_ = capture::restrict_to(pipes_.emplace(capture::open_files(files_)).first_reading(), range);
+    else
+        source_ = capture::open_files(files_, range, request.follow);
     if (!request.follow)
         source_ = std::make_unique<SourceWithProgress>(std::move(source_), total_size(request), progress_);
     if (request.schema_server)
@@ -170,6 +175,11 @@ std::optional<binlog::Transaction> LogInput::write_changes(capture::ChangeWriter
 void LogInput::note_missing_columns() {
     for (const std::string& complaint : selection_.filter.missing_columns())
         note(complaint);
+}
+
+std::unique_ptr<capture::EventSource> LogInput::reopen(const capture::FilePosition& from) {
+    return pipes_ ? capture::restrict_to(pipes_->second_reading(), {.from = from})
+                  : capture::open_files(files_, {.from = from});
 }
 
 void LogInput::note_unfinished(const std::optional<binlog::Transaction>& transaction) {

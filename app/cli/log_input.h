@@ -2,6 +2,7 @@
 
 #include "app/cli/progress_line.h"
 #include "models/capture/filter/selection.h"
+#include "models/capture/filter/twice_read_source.h"
 #include "models/capture/log_sequence.h"
 #include "models/capture/place.h"
 #include "models/capture/server_schema.h"
@@ -21,6 +22,7 @@ struct LogRequest {
     Values values = Values::Shown;
     std::optional<mysql::ConnectionOptions> schema_server;
     bool trust_schema = false;
+    bool reads_twice = false; ///< Whether LogInput::reopen may be called.
 };
 
 /// Logs opened for a command, with the schema that goes with them. It shows progress on a terminal.
@@ -47,6 +49,9 @@ public:
     void note_unfinished(const std::optional<binlog::Transaction>& transaction);
     /// After reading, of the columns in the filter that no row had.
     void note_missing_columns();
+    void show_progress(const std::function<std::string()>& text) { progress_.update(text); }
+    /// The files again, once, from that transaction to their end.
+    std::unique_ptr<capture::EventSource> reopen(const capture::FilePosition& from);
     /// Writes to standard output, likewise.
     void print(std::string_view bytes) { progress_.print(bytes); }
 
@@ -57,6 +62,8 @@ private:
     ProgressLine progress_;
     std::unique_ptr<capture::ServerSchema> schema_;
     std::unique_ptr<binlog::DefinitionSource> definitions_;
+    std::vector<std::filesystem::path> files_;
+    std::optional<capture::TwiceReadSource> pipes_;
     std::unique_ptr<capture::EventSource> source_;
 };
 

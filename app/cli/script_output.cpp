@@ -4,29 +4,41 @@
 
 namespace relaylens::cli {
 
-void print_script(LogInput& input, report::ScriptOptions options, const std::stop_token& stop) {
-    if (auto* schema = input.schema())
-        options.side_effects = schema->side_effect_source();
-    options.known_cautions = input.gaps();
+void print_script(LogInput& input, const LogRequest& request, report::ScriptOptions options) {
+    if (!input.gaps().empty())
+        throw Error("No exact script can be made. " + input.gaps().front() +
+                    " Name logs that follow each other.");
+    options.follow = request.follow;
+    // A replay is for the server that has the schema; an undo is for the one that has the changes.
+    options.server = options.undo && request.server ? request.server : request.schema_server;
+    if (!request.server)
+        options.reopen_log = [&](const capture::FilePosition& from) { return input.reopen(from); };
+    options.definitions = input.schema();
+    options.trust_schema = request.trust_schema;
+    options.progress = [&](const std::function<std::string()>& text) { input.show_progress(text); };
     options.caution = [&](std::string_view caution) { input.note(caution); };
     options.print = [&](std::string_view text) {
-        if (stop.stop_requested())
+        if (options.stop.stop_requested())
             throw Cancelled();
         input.print(text);
     };
 
     const auto script = report::make_sql_script(options);
+    std::optional<binlog::Transaction> unfinished;
     try {
-        const auto unfinished = input.write_changes(*script);
+        unfinished = input.write_changes(*script);
+    } catch (const binlog::LogFault& fault) {
+        script->print_up_to_fault(fault.position());
+        throw;
+    }
+    try {
         script->print(unfinished ? fmt::format("Left out: the transaction at {}:{}, which has not ended.",
                                                unfinished->file, unfinished->position)
                                  : "");
-    } catch (const binlog::LogFault& fault) {
-        // What came before a fault can be repeated. It cannot be undone, since what came after is unknown.
-        if (!options.undo)
-            script->print(
-                fmt::format("Incomplete: the script ends before a fault at offset {}.", fault.position()));
-        throw;
+    } catch (const report::ConflictsFound& conflicts) {
+        throw Error(fmt::format("{}\nAdd --conflicts keep to undo the rest and keep those later changes, or "
+                                "--conflicts overwrite to undo them too.",
+                                conflicts.what()));
     }
 }
 

@@ -6,6 +6,6 @@
 namespace relaylens::cli {
 
 /// Prints the script of `--format sql` or `undo-sql`. It completes `options` with what `input` knows.
-void print_script(LogInput& input, report::ScriptOptions options, const std::stop_token& stop);
+void print_script(LogInput& input, const LogRequest& request, report::ScriptOptions options);
 
 } // namespace relaylens::cli

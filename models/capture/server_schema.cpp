@@ -142,7 +142,6 @@ public:
     }
 
     const mysql::ConnectionOptions& server() const { return request_.server; }
-    const std::stop_token& stop() const { return stop_; }
 
 private:
     struct Described {
@@ -404,24 +403,8 @@ binlog::DefinitionSource::Answer ServerSchema::find(const Table& table, const Tr
     return lookup_->find(table, transaction);
 }
 
-std::function<mysql::SideEffects(const Table&)> ServerSchema::side_effect_source() const {
-    // A script that follows a log meets tables long after its first.
-    static constexpr auto lifetime = 5s;
-    struct Reading {
-        mysql::Connection connection;
-        mysql::SideEffectCatalog catalog{connection};
-        std::chrono::steady_clock::time_point read_at = std::chrono::steady_clock::now();
-
-        // Before MySQL 8.0, a server opens every table to find the foreign keys.
-        Reading(const mysql::ConnectionOptions& server, const std::stop_token& stop)
-            : connection(mysql::patient(server), stop) {}
-    };
-    return [server = lookup_->server(), stop = lookup_->stop(),
-            reading = std::shared_ptr<Reading>()](const Table& table) mutable {
-        if (!reading || std::chrono::steady_clock::now() > reading->read_at + lifetime)
-            reading = std::make_shared<Reading>(server, stop);
-        return reading->catalog.of(table.schema, table.name);
-    };
+const mysql::ConnectionOptions& ServerSchema::server() const {
+    return lookup_->server();
 }
 
 } // namespace relaylens::capture

@@ -36,9 +36,7 @@ public:
     /// A server that fails to answer is the answer's problem, and is then left alone for some seconds.
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override;
 
-    /// For one script. It tells them as they are now, which is what counts for a script that is yet to run,
-    /// and throws ServerError.
-    std::function<mysql::SideEffects(const binlog::Table&)> side_effect_source() const;
+    const mysql::ConnectionOptions& server() const;
 
 private:
     class Lookup;

@@ -81,35 +81,6 @@ std::string privilege_query(std::string_view privilege, std::string_view schema)
         sql_string(schema), privilege);
 }
 
-/// MariaDB hides a key's rules in information_schema from those who may only read, but not here.
-void read_rules(Cascade& key, std::string_view create_table) {
-    const auto start = create_table.find(fmt::format("CONSTRAINT {} FOREIGN KEY", sql_name(key.name)));
-    auto rules = create_table.substr(std::min(start, create_table.size()));
-    rules = rules.substr(0, rules.find('\n'));
-    rules.remove_prefix(rules.rfind(')') + 1);
-    key.on_delete = rules.contains("ON DELETE CASCADE") || rules.contains("ON DELETE SET");
-    key.on_update = rules.contains("ON UPDATE CASCADE") || rules.contains("ON UPDATE SET");
-}
-
-std::vector<Cascade> find_cascades(Connection& connection, std::span<const Row> referring_columns) {
-    std::vector<Cascade> keys;
-    for (const auto& row : referring_columns) {
-        const auto schema = text_of(row.at(0));
-        const auto table = text_of(row.at(1));
-        if (row.at(4) == "1") {
-            auto& key = keys.emplace_back(text_of(row.at(2)), fmt::format("{}.{}", schema, table));
-            const auto shown = connection.query(
-                fmt::format("SET sql_mode = '', sql_quote_show_create = 1; SHOW CREATE TABLE {}.{}",
-                            sql_name(schema), sql_name(table)));
-            read_rules(key, text_of(shown.rows.at(0).at(1)));
-        }
-        if (!keys.empty())
-            keys.back().parent_columns.push_back(text_of(row.at(3)));
-    }
-    std::erase_if(keys, [](const Cascade& key) { return !key.on_delete && !key.on_update; });
-    return keys;
-}
-
 using RowsByTable = std::map<std::string, std::vector<Row>>;
 
 /// Takes the first cell of each row for the name of its table.
@@ -192,50 +163,6 @@ bool sees_tables(Connection& connection) {
 std::string grant_to_see(Connection& connection, std::string_view schema) {
     return fmt::format("GRANT SELECT ON {}.* TO {}", sql_name(schema),
                        sql_account(connection.query_value("SELECT CURRENT_USER()")));
-}
-
-SideEffectCatalog::SideEffectCatalog(Connection& connection) : connection_(connection) {
-    auto results = connection.query_all(
-        "SELECT @@lower_case_table_names; SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, "
-        "REFERENCED_COLUMN_NAME, ORDINAL_POSITION, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME "
-        "FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL ORDER BY 1, 2, 3, "
-        "5");
-    ignores_case_ = results.at(0).rows.at(0).at(0) != "0";
-    for (Row& row : results.at(1).rows) {
-        auto& columns = referring_columns_[{key_of(text_of(row.at(5))), key_of(text_of(row.at(6)))}];
-        columns.push_back(std::move(row));
-    }
-}
-
-std::string SideEffectCatalog::key_of(std::string_view name) const {
-    return ignores_case_ ? lowercase(name) : std::string(name);
-}
-
-const SideEffectCatalog::Schema& SideEffectCatalog::schema_named(std::string_view schema) {
-    if (const auto known = schemas_.find(key_of(schema)); known != schemas_.end())
-        return known->second;
-    const auto results = connection_.query_all(fmt::format(
-        "{}; {}; SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, EVENT_MANIPULATION "
-        "FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = {} ORDER BY 2",
-        privilege_query("TRIGGER", schema), privilege_query("SELECT", schema), sql_string(schema)));
-    Schema found{!results.at(0).rows.empty(), !results.at(1).rows.empty()};
-    for (const auto& row : results.at(2).rows)
-        found.triggers[key_of(text_of(row.at(0)))].push_back(
-            {text_of(row.at(1)), lowercase(text_of(row.at(2)))});
-    return schemas_[key_of(schema)] = std::move(found);
-}
-
-SideEffects SideEffectCatalog::of(std::string_view schema, std::string_view name) {
-    const Schema& seen = schema_named(schema);
-    SideEffects effects;
-    if (const auto triggers = seen.triggers.find(key_of(name)); triggers != seen.triggers.end())
-        effects.triggers = triggers->second;
-    else if (seen.may_see_triggers)
-        effects.triggers.emplace();
-    auto cascades = find_cascades(connection_, referring_columns_[{key_of(schema), key_of(name)}]);
-    if (seen.may_see_keys || !cascades.empty())
-        effects.cascades = std::move(cascades);
-    return effects;
 }
 
 } // namespace relaylens::mysql

@@ -54,6 +54,7 @@ private Q_SLOTS:
     void notes_the_replica_that_a_transaction_held_up();
     void activity_leads_to_unsafe_statements();
     void copies_sql_that_undoes_a_row_and_exports_a_selection();
+    void asks_before_an_undo_would_lose_later_changes();
     void activity_leads_to_its_transactions();
 
 private:

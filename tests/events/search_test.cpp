@@ -8,6 +8,7 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QSignalSpy>
 
 namespace relaylens::test {
@@ -189,6 +190,26 @@ void EventsTest::activity_leads_to_unsafe_statements() {
     TRY_CONTAINS(ui_->current_line(), u"shop.carts, orders");
     ui_->type_filter(u"unsafe"_s);
     TRY_CONTAINS(ui_->text_in("unsafeNote"), u"LIMIT may pick other rows");
+}
+
+void EventsTest::asks_before_an_undo_would_lose_later_changes() {
+    run("INSERT INTO orders VALUES (1, 'open', ''), (2, 'open', ''); UPDATE orders SET status = 'lost';"
+        "UPDATE orders SET status = 'paid' WHERE id = 2");
+    stream(3);
+    click(ui_->list(), 1);
+    QGuiApplication::clipboard()->clear();
+    ui_->choose_from_menu(ui_->list(), {u"Copy transactions as"_s, u"undo SQL"_s});
+    QTRY_VERIFY(ui_->view.findChild<QDialog*>(u"conflictsDialog"_s));
+    QVERIFY(QGuiApplication::clipboard()->text().isEmpty());
+    TRY_CONTAINS(
+        ui_->view.findChild<QDialog*>(u"conflictsDialog"_s)->findChild<QPlainTextEdit*>()->toPlainText(),
+        u"shop.orders, id = 2: status was changed");
+    ui_->click("keepButton");
+    TRY_CONTAINS(ui_->text_in("answerNotice"), u"Copied as undo SQL");
+    Launch client = server_.client("mysql");
+    client.input = QGuiApplication::clipboard()->text().toStdString();
+    QCOMPARE(run_process(client).status, 0);
+    QCOMPARE(ask("SELECT GROUP_CONCAT(status ORDER BY id) FROM orders"), u"open,paid"_s);
 }
 
 void EventsTest::copies_sql_that_undoes_a_row_and_exports_a_selection() {

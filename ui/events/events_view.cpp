@@ -81,7 +81,7 @@ public:
         connect(inspector_, &Inspector::copy_wanted, &view,
                 [this](report::Extract extract, report::ExtractFormat format) {
                     extract.schema = log->schema();
-                    list_card->exporter().copy(std::move(extract), format);
+                    list_card->exporter().copy(extract, format);
                 });
         timer_.setInterval(30ms);
         connect(&timer_, &QTimer::timeout, &view, [this] { refresh(); });

@@ -1,6 +1,7 @@
 #include "ui/events/exporter.h"
 
 #include "models/base/text.h"
+#include "ui/events/conflicts_dialog.h"
 #include "ui/theme/text.h"
 
 #include <QClipboard>
@@ -21,6 +22,38 @@ Exporter::Format describe(ExtractFormat format) {
     return Exporter::formats()[std::to_underlying(format)];
 }
 
+struct Written {
+    QString text; ///< For the clipboard.
+    std::vector<std::string> cautions;
+    std::optional<report::ConflictsFound> conflicts; ///< Then nothing was written.
+};
+
+Written write_out(const report::Extract& extract, ExtractFormat format, const QString& file,
+                  const std::stop_token& stop) {
+    Written written;
+    const auto produce = [&](const WriteBytes& output) {
+        written.cautions = report::write_extract(extract, format, output, stop);
+    };
+    try {
+        if (!file.isEmpty()) {
+            replace_file(QFile::encodeName(file).toStdString(), produce);
+            return written;
+        }
+        std::string text;
+        produce([&](std::string_view more) {
+            if (text.size() + more.size() > clipboard_limit)
+                throw Error("The clipboard takes " + format_bytes(clipboard_limit) +
+                            ". Export to a file instead.");
+            text += more;
+        });
+        // This drops a byte order mark, which belongs in files only.
+        written.text = QStringDecoder(QStringDecoder::Utf8)(text);
+    } catch (const report::ConflictsFound& conflicts) {
+        written.conflicts = conflicts;
+    }
+    return written;
+}
+
 } // namespace
 
 std::array<Exporter::Format, 4> Exporter::formats() {
@@ -32,34 +65,8 @@ std::array<Exporter::Format, 4> Exporter::formats() {
 
 Exporter::Exporter(QWidget* parent) : QObject(parent) {}
 
-void Exporter::copy(report::Extract extract, ExtractFormat format) {
-    struct Copied {
-        QString text;
-        std::vector<std::string> cautions;
-    };
-    cancel();
-    jobs_.start(
-        [extract = std::move(extract), format](const std::stop_token& stop) {
-            std::string text;
-            auto cautions = report::write_extract(
-                extract, format,
-                [&](std::string_view more) {
-                    if (text.size() + more.size() > clipboard_limit)
-                        throw Error("The clipboard takes " + format_bytes(clipboard_limit) +
-                                    ". Export to a file instead.");
-                    text += more;
-                },
-                stop);
-            // This drops a byte order mark, which belongs in files only.
-            return Copied{QStringDecoder(QStringDecoder::Utf8)(text), std::move(cautions)};
-        },
-        [this, format](const items::Result<Copied>& copied) {
-            if (!copied)
-                return Q_EMIT reported(tr("Nothing was copied. %1").arg(copied.error()), Tone::Bad);
-            QGuiApplication::clipboard()->setText(copied->text);
-            report_done(tr("Copied as %1.").arg(describe(format).name), copied->cautions);
-        });
-    Q_EMIT reported(tr("Copying as %1…").arg(describe(format).name), Tone::Accent);
+void Exporter::copy(const report::Extract& extract, ExtractFormat format) {
+    write(extract, format, {});
 }
 
 void Exporter::save(report::Extract extract, ExtractFormat format) {
@@ -69,29 +76,36 @@ void Exporter::save(report::Extract extract, ExtractFormat format) {
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(described.suffix);
     dialog->selectFile((format == ExtractFormat::UndoSql ? u"undo."_s : u"changes."_s) + described.suffix);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, extract = std::move(extract), format](const QString& file) {
-                write_file(extract, format, file);
-            });
+    connect(
+        dialog, &QFileDialog::fileSelected, this,
+        [this, extract = std::move(extract), format](const QString& file) { write(extract, format, file); });
     dialog->open();
 }
 
-void Exporter::write_file(const report::Extract& extract, ExtractFormat format, const QString& file) {
+void Exporter::write(const report::Extract& extract, ExtractFormat format, const QString& file) {
+    const bool copies = file.isEmpty();
+    const QString name = describe(format).name;
+    const QString nothing = copies ? tr("Nothing was copied. %1") : tr("Nothing was exported. %1");
     cancel();
-    jobs_.start(
-        [=](const std::stop_token& stop) {
-            std::vector<std::string> cautions;
-            replace_file(QFile::encodeName(file).toStdString(), [&](const WriteBytes& output) {
-                cautions = report::write_extract(extract, format, output, stop);
-            });
-            return cautions;
-        },
-        [this, file](const items::Result<std::vector<std::string>>& cautions) {
-            if (!cautions)
-                return Q_EMIT reported(tr("Nothing was exported. %1").arg(cautions.error()), Tone::Bad);
-            report_done(tr("Exported to %1.").arg(file), *cautions);
-        });
-    Q_EMIT reported(tr("Exporting to %1…").arg(file), Tone::Accent);
+    jobs_.start([=](const std::stop_token& stop) { return write_out(extract, format, file, stop); },
+                [=, this](const items::Result<Written>& written) {
+                    if (!written)
+                        return Q_EMIT reported(nothing.arg(written.error()), Tone::Bad);
+                    if (written->conflicts) {
+                        Q_EMIT reported(nothing.arg(tr("Rows have changed since.")), Tone::Warning);
+                        return ask_about_conflicts(static_cast<QWidget*>(parent()), *written->conflicts,
+                                                   [=, this](report::Conflicts choice) {
+                                                       report::Extract chosen = extract;
+                                                       chosen.conflicts = choice;
+                                                       write(chosen, format, file);
+                                                   });
+                    }
+                    if (copies)
+                        QGuiApplication::clipboard()->setText(written->text);
+                    report_done(copies ? tr("Copied as %1.").arg(name) : tr("Exported to %1.").arg(file),
+                                written->cautions);
+                });
+    Q_EMIT reported(copies ? tr("Copying as %1…").arg(name) : tr("Exporting to %1…").arg(file), Tone::Accent);
 }
 
 void Exporter::report_done(const QString& text, const std::vector<std::string>& cautions) {

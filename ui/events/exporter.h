@@ -23,7 +23,7 @@ public:
     /// `parent` also owns the file dialog.
     explicit Exporter(QWidget* parent);
 
-    void copy(report::Extract extract, report::ExtractFormat format);
+    void copy(const report::Extract& extract, report::ExtractFormat format);
     /// Asks for the file first.
     void save(report::Extract extract, report::ExtractFormat format);
     /// Leaves the clipboard and the file as they were.
@@ -34,7 +34,8 @@ Q_SIGNALS:
     void reported(const QString& text, theme::Tone tone);
 
 private:
-    void write_file(const report::Extract& extract, report::ExtractFormat format, const QString& file);
+    /// To the clipboard if `file` is empty.
+    void write(const report::Extract& extract, report::ExtractFormat format, const QString& file);
     void report_done(const QString& text, const std::vector<std::string>& cautions);
 
     items::Jobs jobs_;

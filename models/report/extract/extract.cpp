@@ -4,7 +4,6 @@
 #include "models/capture/index/indexed_source.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/extract/csv_writer.h"
-#include "models/report/sql/script.h"
 
 #include <algorithm>
 
@@ -58,6 +57,27 @@ void run(const Extract& extract, capture::ChangeWriter& writer, const WriteBytes
                                     extract.rows ? some_rows : writer, output, stop);
 }
 
+/// All that is indexed from the first picked transaction on, up to any gap.
+std::unique_ptr<capture::EventSource> from_first_on(const Extract& extract) {
+    const capture::TransactionIndex& index = *extract.index;
+    const capture::Serial first = std::ranges::min(extract.transactions());
+    capture::Serial end = index.bounds().end;
+    for (const capture::Gap& gap : index.gaps()) {
+        if (gap.next > first)
+            end = std::min(end, gap.next);
+    }
+    auto source = std::make_unique<capture::IndexedSource>(index);
+    for (capture::Serial next = first; next < end;) {
+        const auto run = index.run_from(next);
+        if (run.first != next)
+            throw capture::DroppedFromCapture();
+        for (const auto& record : run.records | std::views::take(end - next))
+            source->add(record);
+        next = run.end();
+    }
+    return source;
+}
+
 } // namespace
 
 std::vector<std::string> write_extract(const Extract& extract, ExtractFormat format, const WriteBytes& output,
@@ -70,11 +90,16 @@ std::vector<std::string> write_extract(const Extract& extract, ExtractFormat for
         output(CsvWriter::header);
         run(extract, writer, output, stop);
     } else {
-        ScriptOptions options{.undo = format == ExtractFormat::UndoSql,
-                              .print = output,
-                              .caution = [&](std::string_view caution) { cautions.emplace_back(caution); }};
+        ScriptOptions options{
+            .undo = format == ExtractFormat::UndoSql,
+            .conflicts = extract.conflicts,
+            .stop = stop,
+            .reopen_log = [&](const capture::FilePosition&) { return from_first_on(extract); },
+            .definitions = extract.schema.get(),
+            .print = output,
+            .caution = [&](std::string_view caution) { cautions.emplace_back(caution); }};
         if (extract.schema)
-            options.side_effects = extract.schema->side_effect_source();
+            options.server = extract.schema->server();
         const std::unique_ptr<SqlScript> script = make_sql_script(std::move(options));
         run(extract, *script, output, stop);
         script->print();

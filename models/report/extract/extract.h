@@ -4,6 +4,7 @@
 #include "models/capture/filter/filter.h"
 #include "models/capture/index/transaction_index.h"
 #include "models/capture/server_schema.h"
+#include "models/report/sql/script.h"
 
 namespace relaylens::report {
 
@@ -23,6 +24,7 @@ struct Extract {
     capture::Filter filter;
     /// Only these rows, and no statement that changes data.
     std::optional<Rows> rows;
+    Conflicts conflicts = Conflicts::Refuse;
 };
 
 /// Writes what `relaylens events` would for those changes. Returns what a script's reader is warned of.

@@ -32,12 +32,12 @@ std::string listed(const std::vector<std::string>& texts) {
     return fmt::to_string(fmt::join(texts | std::views::transform(sql_string), ", "));
 }
 
-/// To the account or to one of its active roles.
+/// To the account or to one of its active roles. MariaDB does not list what a role may do.
 std::string is_granted(std::string_view privilege, std::string_view level, std::string_view where = {}) {
     return fmt::format(
         "EXISTS (SELECT 1 FROM information_schema.{}_PRIVILEGES WHERE {}PRIVILEGE_TYPE = '{}' AND "
         "FIND_IN_SET(CAST(REPLACE(GRANTEE, '''', '') AS BINARY), CAST(CONCAT_WS(',', CURRENT_USER() "
-        "/*!80000 , REPLACE(CURRENT_ROLE(), '`', '') */ /*M! , CONCAT(CURRENT_ROLE(), '@') */) AS BINARY)))",
+        "/*!80000 , REPLACE(CURRENT_ROLE(), '`', '') */) AS BINARY)))",
         level, where, privilege);
 }
 

@@ -6,6 +6,16 @@
 #include <fmt/format.h>
 
 namespace relaylens::report {
+namespace {
+
+/// Outside a stored program, the only way to an error with our own text is a value that is not allowed.
+void raise_error(TextBuffer& out, std::string_view text_or_null) {
+    out.append(fmt::format(
+        "SET sql_warnings = COALESCE(CONVERT({} USING utf8mb4), IF(@@sql_warnings, 'ON', 'OFF'));\n",
+        text_or_null));
+}
+
+} // namespace
 
 void ScriptGuard::begin(TextBuffer& out, std::string_view settings) const {
     // Like START TRANSACTION, this commits the user's open transaction, but not that of a script that was cut
@@ -82,18 +92,32 @@ void ScriptGuard::leave_transaction(TextBuffer& out) {
     out.append("ROLLBACK; SET autocommit = (ROW_COUNT() = 0);\n");
 }
 
+void ScriptGuard::outside_transaction(TextBuffer& out, std::string_view statements) {
+    if (statements.empty())
+        return;
+    leave_transaction(out);
+    out.append(statements);
+    out.append("SET autocommit = 0;\n");
+}
+
+std::string ScriptGuard::failure_text(std::string_view outcome) const {
+    return fmt::format(
+        "CASE WHEN @rl_step = {} THEN NULL WHEN @rl_step IS NULL THEN 'The script lost its "
+        "connection or its first lines. All that it had not committed is rolled back.' ELSE "
+        "CONCAT({}, ' Step ', @rl_step, ': ', COALESCE(@rl_why, 'its row has changed, other rows "
+        "refer to it, or its statement failed')) END",
+        step_, sql_string(outcome));
+}
+
+void ScriptGuard::raise_if_failed(TextBuffer& out, std::string_view outcome) const {
+    out.append("ROLLBACK; ");
+    raise_error(out, failure_text(outcome));
+}
+
 void ScriptGuard::end(TextBuffer& out, std::string_view outcome) const {
     leave_transaction(out);
-    out.append(fmt::format(
-        "SET @rl_why = CASE WHEN @rl_step = {} THEN NULL WHEN @rl_step IS NULL THEN 'The script lost its "
-        "connection or its first lines. All that it had not committed is rolled back.' ELSE CONCAT({}, ' "
-        "Step "
-        "', @rl_step, ': ', COALESCE(@rl_why, 'its row is not as expected, or its statement failed')) END, "
-        "@rl_step = NULL;\n",
-        step_, sql_string(outcome)));
-    // Outside a stored program, the only way to an error with our own text is a value that is not allowed.
-    out.append(
-        "SET sql_warnings = COALESCE(CONVERT(@rl_why USING utf8mb4), IF(@@sql_warnings, 'ON', 'OFF'));\n");
+    out.append(fmt::format("SET @rl_why = {}, @rl_step = NULL;\n", failure_text(outcome)));
+    raise_error(out, "@rl_why");
 }
 
 } // namespace relaylens::report

@@ -51,11 +51,16 @@ public:
 
     /// Rolls back what is uncommitted and switches autocommit on.
     static void leave_transaction(TextBuffer& out);
+    /// For statements that need autocommit and change no rows, between transactions. They may be none.
+    static void outside_transaction(TextBuffer& out, std::string_view statements);
+    /// For a script without end, between transactions. `outcome` is as for `end`.
+    void raise_if_failed(TextBuffer& out, std::string_view outcome) const;
     /// The last statement raises an error unless all steps succeeded. `outcome` starts its message, as in
     /// "Nothing was changed."
     void end(TextBuffer& out, std::string_view outcome) const;
 
 private:
+    std::string failure_text(std::string_view outcome) const;
     void write_success(TextBuffer& out, std::string_view condition, std::string_view also = {});
 
     Step step_;

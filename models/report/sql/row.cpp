@@ -7,8 +7,12 @@
 #include "models/binlog/value_text.h"
 #include "models/report/sql/literal.h"
 
+#include <openssl/sha.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <ranges>
 
 namespace relaylens::report {
 namespace {
@@ -16,6 +20,9 @@ namespace {
 using binlog::RowAction;
 using binlog::Value;
 using binlog::ValueKind;
+
+/// A longer string is compared by its digest.
+constexpr std::size_t max_compared_size = 1024;
 
 void write_all_of(TextBuffer& out, auto... parts) {
     (out.append(parts), ...);
@@ -85,40 +92,89 @@ bool RowStatements::needs_lenient_mode(const SqlTable& table, const RowChange& c
     return std::ranges::any_of(change.after, is_invalid);
 }
 
-void RowStatements::write(TextBuffer& out, const SqlTable& table, const RowChange& change) {
+bool RowStatements::surely_changes(const SqlTable& table, const RowChange& change) {
+    // After a partial update, equal JSON documents may differ in their bytes.
+    const auto spelling = [&](std::size_t index, const Value& value) {
+        TextBuffer text;
+        json_.start_statement(table.schema);
+        write_value(text, table.columns[index], value);
+        return std::string(text.view());
+    };
+    const auto any_differs = [&](bool json) {
+        return std::ranges::any_of(std::views::iota(0UZ, change.after.size()), [&](std::size_t index) {
+            return (change.after[index].column->kind == ValueKind::Json) == json &&
+                   change.compares(table, index) &&
+                   (!json || spelling(index, change.before[index]) != spelling(index, change.after[index]));
+        });
+    };
+    return any_differs(false) || (table.has_json && any_differs(true));
+}
+
+void RowStatements::write(TextBuffer& out, const SqlTable& table, const RowChange& change,
+                          const RowCondition& condition) {
     if (!table.has_json)
-        return write_statement(out, table, change);
+        return write_statement(out, table, change, condition);
     // The carriers, which must be filled first, are known only once the statement has been written.
     if (has_long_value(change.before) || has_long_value(change.after)) {
         json_.start_statement(table.schema, JsonExpressions::Pass::Rehearsal);
         TextBuffer rehearsal(long_value_size, [](std::string_view) {});
-        write_statement(rehearsal, table, change);
+        write_statement(rehearsal, table, change, condition);
         out.append(json_.carrier_fills());
         json_.start_statement(table.schema);
-        return write_statement(out, table, change);
+        return write_statement(out, table, change, condition);
     }
     json_.start_statement(table.schema);
     draft_.clear();
-    write_statement(draft_, table, change);
+    write_statement(draft_, table, change, condition);
     write_all_of(out, std::string_view(json_.carrier_fills()), draft_.view());
 }
 
-void RowStatements::write_statement(TextBuffer& out, const SqlTable& table, const RowChange& change) {
+std::string RowStatements::as_expression(const SqlTable& table, auto write) {
+    json_.start_statement(table.schema);
+    draft_.clear();
+    write();
+    return std::string(json_.carrier_fills().empty() ? draft_.view() : "");
+}
+
+std::string RowStatements::row_test(const SqlTable& table, std::span<const Value> row) {
+    return as_expression(table, [&] { write_row_test(draft_, table, row); });
+}
+
+std::string RowStatements::values_test(const SqlTable& table, const RowChange& change) {
+    return as_expression(table, [&] {
+        draft_.append("TRUE");
+        write_values_test(draft_, table, change);
+    });
+}
+
+void RowStatements::write_statement(TextBuffer& out, const SqlTable& table, const RowChange& change,
+                                    const RowCondition& condition) {
     const auto action = change.action();
     out.append(action == RowAction::Insert   ? "INSERT INTO "
                : action == RowAction::Update ? "UPDATE "
                                              : "DELETE FROM ");
     out.append(table.name);
-    if (action == RowAction::Insert)
-        write_insert(out, table, change.after);
-    if (action == RowAction::Update)
-        write_assignments(out, table, change);
-    if (action != RowAction::Insert)
-        write_where(out, table, change.before);
-    out.append(";\n");
+    if (action == RowAction::Insert) {
+        write_insert(out, table, change.after, condition);
+    } else {
+        const bool by_key = table.has_key_in(change.before);
+        const bool as_before = by_key && condition.as_before;
+        if (action == RowAction::Update)
+            write_assignments(out, table, change, as_before);
+        out.append(" WHERE ");
+        write_row_test(out, table, change.before);
+        if (as_before)
+            write_values_test(out, table, change);
+        if (!condition.guard.empty())
+            write_all_of(out, " AND ", condition.guard);
+        if (!by_key)
+            out.append(" LIMIT 1");
+    }
+    out.append(condition.guard.empty() ? ";\n" : ";");
 }
 
-void RowStatements::write_insert(TextBuffer& out, const SqlTable& table, std::span<const Value> row) {
+void RowStatements::write_insert(TextBuffer& out, const SqlTable& table, std::span<const Value> row,
+                                 const RowCondition& condition) {
     const auto write_list = [&](auto write_item) {
         Separator comma("", ", ");
         for (std::size_t index = 0; index < row.size(); ++index) {
@@ -127,25 +183,48 @@ void RowStatements::write_insert(TextBuffer& out, const SqlTable& table, std::sp
             out.append(comma());
             write_item(table.columns[index], row[index]);
         }
+        return comma().empty();
     };
     out.append(" (");
-    write_list([&](const SqlTable::Column& column, const Value&) { out.append(column.name); });
-    out.append(") VALUES (");
+    const bool of_defaults =
+        write_list([&](const SqlTable::Column& column, const Value&) { out.append(column.name); });
+    if (of_defaults && !condition.guard.empty())
+        throw Inexact("a row of " + printable(table.table->full_name()) + " is logged without any value");
+    out.append(condition.guard.empty() ? ") VALUES (" : ") SELECT ");
     write_list([&](const SqlTable::Column& column, const Value& value) { write_value(out, column, value); });
-    out.append(')');
+    if (condition.guard.empty())
+        return out.append(')');
+    write_all_of(out, " FROM DUAL WHERE ", condition.guard);
+    if (condition.key_is_free && table.has_key_in(row)) {
+        write_all_of(out, " AND NOT EXISTS (SELECT 1 FROM ", std::string_view(table.name));
+        write_where(out, table, row);
+        out.append(')');
+    }
 }
 
-void RowStatements::write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change) {
+void RowStatements::write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change,
+                                      bool as_before) {
     Separator comma(" SET ", ", ");
     bool any = false;
     for (std::size_t index = 0; index < change.after.size(); ++index) {
         const auto& column = table.columns[index];
+        const auto& before = change.before[index];
         const auto& value = change.after[index];
         if (!column.writable || (!change.changes(index) && !may_update_itself(*value.column)))
             continue;
         any = true;
         write_all_of(out, comma(), std::string_view(column.name), " = ");
-        value.absent() ? out.append(column.name) : write_value(out, column, value);
+        if (!change.changes(index)) {
+            out.append(column.name);
+        } else if (as_before && column.updates_itself && !before.absent()) {
+            out.append("IF(");
+            write_sameness(out, column, before);
+            out.append(", ");
+            write_value(out, column, value);
+            write_all_of(out, ", ", std::string_view(column.name), ')');
+        } else {
+            write_value(out, column, value);
+        }
     }
     if (any)
         return;
@@ -156,9 +235,15 @@ void RowStatements::write_assignments(TextBuffer& out, const SqlTable& table, co
 }
 
 void RowStatements::write_where(TextBuffer& out, const SqlTable& table, std::span<const Value> row) {
-    Separator conjunction(" WHERE ", " AND ");
-    if (!table.key.empty() &&
-        std::ranges::none_of(table.key, [&](std::size_t index) { return row[index].absent(); })) {
+    out.append(" WHERE ");
+    write_row_test(out, table, row);
+    if (!table.has_key_in(row))
+        out.append(" LIMIT 1");
+}
+
+void RowStatements::write_row_test(TextBuffer& out, const SqlTable& table, std::span<const Value> row) {
+    Separator conjunction("", " AND ");
+    if (table.has_key_in(row)) {
         for (const auto index : table.key) {
             out.append(conjunction());
             write_equality(out, table.columns[index], row[index]);
@@ -173,7 +258,18 @@ void RowStatements::write_where(TextBuffer& out, const SqlTable& table, std::spa
         out.append(conjunction());
         write_identity(out, table.columns[index], row[index]);
     }
-    out.append(" LIMIT 1");
+}
+
+void RowStatements::write_values_test(TextBuffer& out, const SqlTable& table, const RowChange& change) {
+    for (std::size_t index = 0; index < change.before.size(); ++index) {
+        const auto& value = change.before[index];
+        // The key has found the row, but 'a' finds 'A' too.
+        if (!change.compares(table, index) ||
+            (std::ranges::contains(table.key, index) && !is_text(*value.column)))
+            continue;
+        out.append(" AND ");
+        write_sameness(out, table.columns[index], value);
+    }
 }
 
 void RowStatements::write_equality(TextBuffer& out, const SqlTable::Column& column, const Value& value) {
@@ -190,24 +286,44 @@ void RowStatements::write_equality(TextBuffer& out, const SqlTable::Column& colu
     write_value(out, column, value);
 }
 
-/// Equality is not enough without a key: 'a' equals 'A ', and in JSON 1 equals 1.0.
+/// Equality, which an index can serve, is not enough without a key: 'a' equals 'A ', and in JSON 1
+/// equals 1.0.
 void RowStatements::write_identity(TextBuffer& out, const SqlTable::Column& column, const Value& value) {
+    if (!value.null() && (value.column->kind == ValueKind::Json || is_text(*value.column))) {
+        write_equality(out, column, value);
+        out.append(" AND ");
+    }
+    write_sameness(out, column, value);
+}
+
+void RowStatements::write_sameness(TextBuffer& out, const SqlTable::Column& column, const Value& value) {
     const std::string_view name = column.name;
     const auto kind = value.column->kind;
-    if (!value.null() && (kind == ValueKind::Geometry || kind == ValueKind::Vector)) {
+    if (value.null()) {
+        write_equality(out, column, value);
+    } else if (kind == ValueKind::Geometry || kind == ValueKind::Vector) {
         write_all_of(out, "HEX(", name, ") = '");
         write_hex(out, value.data, HexCase::Upper);
-        return out.append('\'');
-    }
-    write_equality(out, column, value);
-    if (value.null() || (kind != ValueKind::Json && !is_text(*value.column)))
-        return;
-    write_all_of(out, " AND CAST(", name, " AS BINARY) = CAST(");
-    if (kind == ValueKind::Json || value.column->charset->is_utf8())
+        out.append('\'');
+    } else if (kind == ValueKind::String && value.data.size() > max_compared_size) {
+        std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+        SHA256(reinterpret_cast<const unsigned char*>(value.data.data()), value.data.size(), digest.data());
+        write_all_of(out, "SHA2(", name, ", 256) = '");
+        write_hex(out, {reinterpret_cast<const char*>(digest.data()), digest.size()});
+        out.append('\'');
+    } else if (kind == ValueKind::Json) {
+        write_all_of(out, "CAST(", name, " AS BINARY) = CAST(");
         write_value(out, column, value);
-    else
-        write_bytes_literal(out, value.data);
-    out.append(" AS BINARY)");
+        out.append(" AS BINARY)");
+    } else if (is_text(*value.column)) {
+        write_all_of(out, "CAST(", name, " AS BINARY) = ");
+        const auto& charset = *value.column->charset;
+        const bool reads_as_utf8 =
+            charset.is_utf8() ? binlog::holds_text(value) : charset.extends_ascii() && is_ascii(value.data);
+        reads_as_utf8 ? write_text_literal(out, value.data) : write_bytes_literal(out, value.data);
+    } else {
+        write_equality(out, column, value);
+    }
 }
 
 void RowStatements::write_value(TextBuffer& out, const SqlTable::Column& column, const Value& value) {

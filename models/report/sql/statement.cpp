@@ -2,6 +2,7 @@
 
 #include "models/base/byte_scan.h"
 #include "models/base/digits.h"
+#include "models/base/sql_quoting.h"
 #include "models/base/text.h"
 #include "models/binlog/sql_words.h"
 #include "models/binlog/valid_utf8.h"
@@ -140,7 +141,14 @@ std::string_view runnable_text(const binlog::Query& query) {
 
 } // namespace
 
-void write_logged_statement(TextBuffer& out, const binlog::Statement& statement, bool mariadb) {
+std::string may_write(std::string_view condition, bool mariadb) {
+    return fmt::format("{} = (NOT ({}))",
+                       mariadb ? "tx_read_only" : "/*!50720 transaction_read_only */ /*M! tx_read_only */",
+                       condition);
+}
+
+void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::Statement& statement,
+                            bool mariadb) {
     const auto& query = statement.query;
     if (statement.event.type() == binlog::EventType::ExecuteLoadQuery)
         throw Inexact("LOAD DATA was logged as a statement, and needs its file. Replay it with mysqlbinlog");
@@ -164,8 +172,11 @@ void write_logged_statement(TextBuffer& out, const binlog::Statement& statement,
             throw Inexact("a statement has a zero byte, which the mysql client would not pass on");
     }
 
-    if (!query.schema.empty() && (statement.event.flags() & binlog::event_flag::suppress_use) == 0)
+    if (!query.schema.empty() && (statement.event.flags() & binlog::event_flag::suppress_use) == 0) {
         print(out, "USE {};\n", script_name(query.schema));
+        guard.stop_if(out, fmt::format("IF(LOWER(DATABASE()) = LOWER({}), NULL, 'its schema cannot be used')",
+                                       sql_string(query.schema)));
+    }
     if (prepared) {
         out.append("SET @relaylens_statement = CAST(");
         binlog::is_valid_utf8(sql) ? write_text_literal(out, sql) : write_bytes_literal(out, sql);
@@ -178,11 +189,14 @@ void write_logged_statement(TextBuffer& out, const binlog::Statement& statement,
     write_settings(out, statement, session, mariadb);
     if (session.client_collation && !converted)
         print(out, ", character_set_client = {}", *session.client_collation);
-    out.append(";\n");
+    out.append(';');
+    guard.advance(out, ScriptGuard::Expect::NoError);
     if (prepared)
-        out.append("PREPARE relaylens FROM @relaylens_statement;\n");
+        guard.run(out, "PREPARE relaylens FROM @relaylens_statement");
+    print(out, "SET {};\n", may_write(fmt::format("@rl_step <=> {}", guard.step()), mariadb));
     write_generators(out, statement.context);
     write_delimited(out, prepared ? "EXECUTE relaylens" : sql);
+    guard.advance(out, ScriptGuard::Expect::AnyResult);
 }
 
 } // namespace relaylens::report

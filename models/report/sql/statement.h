@@ -2,11 +2,16 @@
 
 #include "models/base/text_buffer.h"
 #include "models/binlog/decoder.h"
+#include "models/report/sql/guard.h"
 
 namespace relaylens::report {
 
-/// Repeats a logged statement, after the settings that it ran with. The caller restores its own.
-/// Throws Inexact.
-void write_logged_statement(TextBuffer& out, const binlog::Statement& statement, bool mariadb);
+/// Repeats a logged statement, after the settings that it ran with, and only if no step has failed. The
+/// caller restores its own settings, and `may_write`. Throws Inexact.
+void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::Statement& statement,
+                            bool mariadb);
+
+/// An assignment for SET. A logged statement can take no condition, so a session that may not write stops it.
+std::string may_write(std::string_view condition, bool mariadb);
 
 } // namespace relaylens::report

@@ -1,6 +1,7 @@
 #include "models/report/sql/table.h"
 
 #include "models/base/text.h"
+#include "models/binlog/table_definition.h"
 #include "models/report/sql/literal.h"
 
 #include <fmt/format.h>
@@ -65,6 +66,8 @@ SqlTable::SqlTable(std::shared_ptr<const binlog::Table> logged)
         columns.push_back({.name = script_name(column.name),
                            .writable = !column.generated && !column.internal,
                            .by_label = has_distinct_labels(column)});
+        if (table->definition && columns.size() <= table->definition->columns.size())
+            columns.back().updates_itself = table->definition->columns[columns.size() - 1].updates_itself;
         has_json |= column.kind == ValueKind::Json;
     }
     is_sequence = table->mariadb && columns.size() == 8 && table->columns[0].name == "next_not_cached_value";
@@ -95,6 +98,24 @@ std::optional<VersionedChange> as_user_made_it(const SqlTable::Period& period, c
     if (row.before.empty())
         return std::nullopt;
     return VersionedChange{{row.before, {}}, time_of(row.after[period.end])};
+}
+
+std::optional<RowChange> change_in(const SqlTable& table, const binlog::Row& row) {
+    if (!table.period)
+        return RowChange{row.before, row.after};
+    return as_user_made_it(*table.period, row).transform([](const VersionedChange& each) {
+        return each.change;
+    });
+}
+
+bool same_columns(const binlog::Table& left, const binlog::Table& right) {
+    const auto facts = [](const binlog::Column& column) {
+        return std::tie(column.type, column.kind, column.fixed_size, column.length_size, column.precision,
+                        column.scale, column.signedness, column.generated, column.max_bytes, column.charset,
+                        column.name, column.labels);
+    };
+    return left.primary_key == right.primary_key &&
+           std::ranges::equal(left.columns, right.columns, {}, facts, facts);
 }
 
 } // namespace relaylens::report

@@ -3,6 +3,8 @@
 #include "models/base/time.h"
 #include "models/binlog/rows_event.h"
 
+#include <algorithm>
+
 namespace relaylens::report {
 
 /// What the statements for one table have in common.
@@ -11,9 +13,10 @@ struct SqlTable {
     explicit SqlTable(std::shared_ptr<const binlog::Table> logged);
 
     struct Column {
-        std::string name;      ///< Quoted.
-        bool writable = false; ///< Neither generated nor the server's own.
-        bool by_label = false; ///< An ENUM or SET whose labels cannot be mistaken for each other.
+        std::string name;            ///< Quoted.
+        bool writable = false;       ///< Neither generated nor the server's own.
+        bool by_label = false;       ///< An ENUM or SET whose labels cannot be mistaken for each other.
+        bool updates_itself = false; ///< Known from a definition only.
     };
 
     /// The columns with which MariaDB's system versioning dates a row.
@@ -30,6 +33,11 @@ struct SqlTable {
     std::optional<Period> period;
     bool has_json = false;
     bool is_sequence = false; ///< MariaDB logs each new state of one as an insert.
+
+    bool has_key_in(std::span<const binlog::Value> image) const {
+        return !key.empty() &&
+               std::ranges::none_of(key, [&](std::size_t index) { return image[index].absent(); });
+    }
 };
 
 /// A change as a statement makes it, which for undo and for versioned tables is not as it was logged.
@@ -41,8 +49,15 @@ struct RowChange {
         using enum binlog::RowAction;
         return before.empty() ? Insert : after.empty() ? Delete : Update;
     }
+    RowChange reversed() const { return {after, before}; }
     bool changes(std::size_t column) const {
         return !after[column].absent() && !after[column].same_as(before[column]);
+    }
+    /// Whether another value in that column is a conflict. One that updates itself follows every other
+    /// change.
+    bool compares(const SqlTable& table, std::size_t column) const {
+        return table.columns[column].writable && !before[column].absent() &&
+               (after.empty() || (changes(column) && !table.columns[column].updates_itself));
     }
 };
 
@@ -57,5 +72,16 @@ struct VersionedChange {
 
 /// Nothing for a row that only records history. Throws Inexact.
 std::optional<VersionedChange> as_user_made_it(const SqlTable::Period& period, const binlog::Row& row);
+
+/// The same for any table.
+std::optional<RowChange> change_in(const SqlTable& table, const binlog::Row& row);
+
+/// MySQL marks the table maps of a statement that used any table which a foreign key referred to.
+inline bool is_marked_as_parent(const binlog::Table& table) {
+    return !table.mariadb && (table.flags & 2) != 0;
+}
+
+/// Whether the rows of one table can be read, and written as SQL, as those of the other.
+bool same_columns(const binlog::Table& left, const binlog::Table& right);
 
 } // namespace relaylens::report

@@ -19,10 +19,11 @@ constexpr std::uint64_t most_rows_undone = 10'000;
 /// Writes the undo script on the side, and gives up on it without ending the reading.
 class Undo : public capture::ChangeWriter {
 public:
-    explicit Undo(capture::ServerSchema& schema)
+    Undo(capture::ServerSchema& schema, std::stop_token stop)
         : script_(report::make_sql_script(
               {.undo = true,
-               .side_effects = schema.side_effect_source(),
+               .server = schema.server(),
+               .stop = std::move(stop),
                .print = [this](std::string_view text) { sql += text; },
                .caution = [](std::string_view) { /* The script's own comments have them. */ }})) {}
 
@@ -196,7 +197,7 @@ void begin_errant(const Inquiry& inquiry, Answer& answer) {
 void finish_errant(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop) {
     const Server& server = *inquiry.server();
     Fetcher fetcher(inquiry.login_of(server.key), stop);
-    Undo undo(fetcher.schema());
+    Undo undo(fetcher.schema(), stop);
     const auto& transactions = answer.transactions = fetch_errant(fetcher, server, &undo);
     if (transactions.empty())
         throw Error(fmt::format("The binlog of {} does not hold them.", server.name));

@@ -276,7 +276,12 @@ void expect_deletion_is_undone(const Workbench& bench, const std::string& schema
         deletions += fmt::format("DELETE FROM {};", table.quoted_name);
     const auto logs = bench.log(deletions);
     ASSERT_NE(dump_of(bench.connection(), schema), before);
-    bench.run(bench.output(logs, "undo-sql"));
+    std::vector<std::string> options;
+    if (!bench.connection()
+             .query(fmt::format("SHOW TABLE STATUS FROM {} WHERE Engine = 'MyISAM'", schema))
+             .rows.empty())
+        options.emplace_back("--ignore-side-effects");
+    bench.run(bench.output(logs, "undo-sql", options));
     EXPECT_TRUE(same_dump(dump_of(bench.connection(), schema), before));
 }
 

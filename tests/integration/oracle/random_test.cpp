@@ -37,13 +37,21 @@ void try_seed(demo::Flavour flavour, unsigned seed) {
                           : "") +
                      random.changes());
     const auto changed = dump();
-    script += bench.output(logs, "sql");
+    const auto changes = bench.output(logs, "sql");
+    script += changes;
     json += bench.output(logs, "json");
     expect_json_matches_select(bench.connection(), "fuzz", json, true);
 
     if (!partial_images) {
-        bench.run(bench.output(logs, "undo-sql"));
-        EXPECT_TRUE(same_dump(dump(), filled)) << "after undo";
+        // With no conflict, each choice must give the same, though each has statements of its own.
+        std::map<std::string, std::string> undos;
+        for (const char* conflicts : {"refuse", "keep", "overwrite"})
+            undos[conflicts] = bench.output(logs, "undo-sql", {"--conflicts", conflicts});
+        for (const auto& [conflicts, undo] : undos) {
+            bench.run(undo);
+            EXPECT_TRUE(same_dump(dump(), filled)) << "after undo with " << conflicts;
+            bench.run(changes);
+        }
     }
     bench.reset_schema("fuzz");
     bench.run(script);

@@ -1,5 +1,5 @@
 #include "models/base/files.h"
-#include "tests/integration/oracle/oracle.h"
+#include "tests/integration/oracle/script_fixture.h"
 #include "tests/support/flavours.h"
 #include "tests/support/wait_until.h"
 
@@ -13,56 +13,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-void expect_refusal(const ProcessResult& result, const std::string& cause) {
-    EXPECT_EQ(result.status, 1);
-    EXPECT_EQ(result.output, "");
-    EXPECT_THAT(result.errors, AllOf(HasSubstr(cause), HasSubstr("At bin.0")));
-}
-
-class Scripts : public testing::TestWithParam<Flavour> {
-protected:
-    /// Runs it in the schema `s`, which is emptied first.
-    void given(const std::string& sql) {
-        setup_ = sql;
-        bench.reset_schema("s");
-        bench.run(in_schema + sql);
-    }
-    Logs log(const std::string& sql) const { return bench.log(in_schema + sql); }
-    std::string dump() const { return dump_of(bench.connection(), "s"); }
-
-    void expect_replayed(const std::string& sql) {
-        const auto logs = log(sql);
-        const auto changed = dump();
-        const auto script = bench.output(logs, "sql");
-        given(setup_);
-        ASSERT_NE(dump(), changed);
-        bench.run(script);
-        EXPECT_TRUE(same_dump(dump(), changed)) << script;
-    }
-
-    void expect_undone(const std::string& sql, const std::vector<std::string>& options = {}) const {
-        const auto before = dump();
-        const auto logs = log(sql);
-        ASSERT_NE(dump(), before);
-        bench.run(bench.output(logs, "undo-sql", options));
-        EXPECT_TRUE(same_dump(dump(), before));
-    }
-
-    void expect_undone_and_replayed(const std::string& sql) {
-        expect_undone(sql);
-        given(setup_);
-        expect_replayed(sql);
-    }
-
-    const std::string in_schema = "SET NAMES utf8mb4; USE s;\n";
-    Workbench bench{GetParam()};
-
-private:
-    std::string setup_;
-};
-
-const std::string plain_table =
-    "CREATE TABLE t (id INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 1), (2, 2);";
+class Scripts : public ScriptFixture {};
 
 TEST_P(Scripts, FindTheVeryRowWithoutAKey) {
     given("CREATE TABLE t (w VARCHAR(5), l CHAR(2) CHARACTER SET latin1, f FLOAT, n INT);"
@@ -84,13 +35,17 @@ TEST_P(Scripts, KeepWhatTheServerWouldFillIn) {
 
 TEST_P(Scripts, FollowSavepointsAndXa) {
     given(plain_table + "CREATE TABLE m (id INT) ENGINE = MyISAM;");
-    expect_undone_and_replayed(
+    const auto changes =
         "XA START 'a'; UPDATE t SET n = 10 WHERE id = 1; XA END 'a'; XA PREPARE 'a'; XA COMMIT 'a';"
         "XA START 'b'; DELETE FROM t; XA END 'b'; XA PREPARE 'b'; XA ROLLBACK 'b';"
         "XA START 'c'; INSERT INTO t VALUES (3, 3); XA END 'c'; XA COMMIT 'c' ONE PHASE;"
         "BEGIN; INSERT INTO t VALUES (4, 4); SAVEPOINT `S p`; DELETE FROM t WHERE id = 2;" +
         std::string(bench.is_mariadb() ? "INSERT INTO m VALUES (1);" : "") +
-        "ROLLBACK TO `s P`; INSERT INTO t VALUES (5, 5); COMMIT;");
+        "ROLLBACK TO `s P`; INSERT INTO t VALUES (5, 5); COMMIT;";
+    expect_undone(changes, bench.is_mariadb() ? std::vector<std::string>{"--ignore-side-effects"}
+                                              : std::vector<std::string>{});
+    given(setup_);
+    expect_replayed(changes);
 }
 
 TEST_P(Scripts, DoNotGuessTheOutcomeOfXa) {
@@ -172,8 +127,9 @@ TEST_P(Scripts, UndoNothingOfADamagedLogAndRepeatOnlyWhatIsWhole) {
     EXPECT_EQ(undo.output, "");
     const auto replay = bench.events({"bin.000001"}, "sql", {"--trust-schema"});
     EXPECT_EQ(replay.status, 1);
-    EXPECT_THAT(replay.output, AllOf(HasSubstr("Incomplete"), HasSubstr("DELETE"), Not(HasSubstr("INSERT")),
-                                     testing::EndsWith("COMMIT;\n")));
+    given(plain_table);
+    EXPECT_THAT(bench.feed(replay.output).errors, HasSubstr("the log is damaged"));
+    EXPECT_EQ(bench.connection().query_value("SELECT GROUP_CONCAT(id) FROM s.t"), "2");
 }
 
 TEST_P(Scripts, RefuseATriggerThatWouldFire) {
@@ -208,20 +164,20 @@ TEST_P(Scripts, RefuseATriggerThatTheyCreateThemselves) {
     given(tables);
     expect_replayed(create + "UPDATE t SET n = 0;" + drop + "INSERT INTO t VALUES (3, 3);");
     bench.run(in_schema + create);
-    EXPECT_THAT(bench.output(log("INSERT INTO t VALUES (5, 5);" + drop), "sql"),
-                HasSubstr("-- Unchecked: the trigger s.no ted may fire"));
+    const auto too_late = bench.output(log("INSERT INTO t VALUES (5, 5);" + drop), "sql");
+    given(tables + create);
+    expect_changes_nothing(too_late, "the trigger no ted would fire");
 }
 
-TEST_P(Scripts, RefuseLogsOutOfOrderAndTellOfAGap) {
+TEST_P(Scripts, RefuseLogsOutOfOrderOrWithAGap) {
     given(plain_table);
     const auto first = log("UPDATE t SET n = 3").at(0);
     log("UPDATE t SET n = 4");
     const auto last = log("UPDATE t SET n = 5").at(0);
     EXPECT_THAT(bench.events({last, first}, "undo-sql"),
                 testing::FieldsAre(1, "", HasSubstr("but is older")));
-    EXPECT_THAT(
-        bench.events({first, last}, "undo-sql"),
-        testing::FieldsAre(0, HasSubstr("-- Left out: what was logged between"), HasSubstr("Left out")));
+    for (const char* format : {"sql", "undo-sql"})
+        EXPECT_THAT(bench.events({first, last}, format), testing::FieldsAre(1, "", HasSubstr("between")));
 }
 
 TEST_P(Scripts, UndoACascadeOnlyIfItWasLogged) {
@@ -233,33 +189,25 @@ TEST_P(Scripts, UndoACascadeOnlyIfItWasLogged) {
     expect_undone("UPDATE t SET id = 10 WHERE id = 1", {"--ignore-side-effects"});
     const std::string cascading = "DELETE FROM t WHERE id = 1; UPDATE t SET id = 20 WHERE id = 2";
     if (GetParam() == Flavour::Mysql96)
-        expect_undone(cascading);
+        expect_undone("DELETE FROM t WHERE id = 1");
     expect_replayed(cascading);
     if (GetParam() != Flavour::Mysql96)
         expect_refusal(bench.events(log("DELETE FROM t"), "undo-sql"), "foreign key owner");
+    given(setup_);
+    expect_refusal(bench.events(log("UPDATE t SET id = 20 WHERE id = 2"), "undo-sql"), "foreign key owner");
 }
 
 TEST_P(Scripts, CascadeAReplaceOnlyAsFarAsTheServerDid) {
     given(plain_table + "CREATE TABLE child (id INT PRIMARY KEY, t INT, FOREIGN KEY (t) REFERENCES t (id) ON "
                         "DELETE CASCADE); INSERT INTO child VALUES (1, 1), (2, 2);");
     const std::string replace = "REPLACE INTO t VALUES (3, 3), (1, 10), (4, 4), (2, 20)";
-    if (GetParam() == Flavour::Mysql96)
-        expect_undone(replace);
     expect_replayed(replace);
-}
-
-TEST_P(Scripts, SayWhatIsUncheckedWithoutASchema) {
-    if (GetParam() == Flavour::Mysql57)
-        GTEST_SKIP() << "5.7 cannot log names";
-    const Workbench logging_names(GetParam(), Names::FromLog);
-    given(plain_table);
-    const auto before = dump();
-    const auto result = bench.events_alone(log("DELETE FROM t"), "undo-sql");
-    const auto unchecked = HasSubstr("Unchecked: generated columns, triggers and foreign-key cascades");
-    EXPECT_THAT(result.errors, unchecked);
-    EXPECT_THAT(result.output.substr(0, result.output.find("SET")), unchecked);
-    bench.run(output_of(result));
-    EXPECT_TRUE(same_dump(dump(), before));
+    given(setup_);
+    const auto undo = bench.events(log(replace), "undo-sql");
+    if (GetParam() == Flavour::Mysql96)
+        expect_changes_nothing(output_of(undo), "other rows refer");
+    else
+        expect_refusal(undo, "cascade");
 }
 
 TEST_P(Scripts, LeaveOutMariadbsHiddenColumnsWithoutASchema) {
@@ -286,6 +234,8 @@ TEST_P(Scripts, UndoAFilteredPartOfXaTransactionsThatOverlap) {
                     "PREPARE 'a';");
     logs.append_range(log("XA START 'b'; DELETE FROM t WHERE id = 2; XA END 'b'; XA PREPARE 'b'; XA ROLLBACK "
                           "'b'; XA COMMIT 'a'; UPDATE t SET n = 7"));
+    const auto files = bench.server().binlog_files();
+    logs = {std::ranges::find(files, std::filesystem::path(logs.front())), files.end()};
     bench.run(bench.output(logs, "undo-sql", {"--filter", "table:t"}));
     EXPECT_EQ(bench.connection().query_value("DELETE FROM s.other; SELECT ROW_COUNT()"), "1");
     EXPECT_TRUE(same_dump(dump(), before));
@@ -321,14 +271,37 @@ TEST_P(Scripts, SkipTheConstraintsThatTheSessionSkipped) {
     expect_undone_and_replayed("INSERT INTO t VALUES (1);" + unchecked + "UPDATE t SET n = n - 5");
 }
 
-TEST_P(Scripts, UndoIsAllOrNothing) {
+TEST_P(Scripts, RepeatWholeTransactionsUpToTheFirstThatDoesNotFit) {
     given(plain_table);
-    const auto script =
-        bench.output(log("DELETE FROM t WHERE id = 1; DELETE FROM t WHERE id = 2"), "undo-sql");
-    bench.run("INSERT INTO s.t VALUES (1, 100)");
-    const auto before = dump();
-    EXPECT_THROW(bench.run(script), Error);
-    EXPECT_TRUE(same_dump(dump(), before));
+    const auto logs =
+        log("INSERT INTO t VALUES (3, 3); BEGIN; INSERT INTO t VALUES (4, 4); UPDATE t SET n = 9 WHERE "
+            "id = 1; COMMIT; CREATE TABLE u (id INT); INSERT INTO t VALUES (5, 5);"
+            "SET binlog_format = STATEMENT; DELETE FROM t WHERE id = 2;");
+    const auto script = bench.output(logs, "sql");
+    const auto overwriting = bench.output(logs, "sql", {"--conflicts", "overwrite"});
+    const auto changed = dump();
+    const std::string differently = "UPDATE t SET n = 100 WHERE id = 1;";
+    given(plain_table + differently + "INSERT INTO t VALUES (3, 3);");
+    const auto stopped = dump();
+    for (const char* mode : {"--skip-force", "--force"}) {
+        given(plain_table + differently);
+        EXPECT_THAT(bench.feed(script, {mode}).errors, HasSubstr("ERROR"));
+        EXPECT_TRUE(same_dump(dump(), stopped)) << mode;
+        EXPECT_EQ(bench.connection().query_value("SHOW TABLES FROM s LIKE 'u'"), "");
+    }
+    given(plain_table + differently);
+    bench.run(overwriting);
+    EXPECT_TRUE(same_dump(dump(), changed));
+}
+
+TEST_P(Scripts, RefuseToRepeatWhatMayGiveAnotherResult) {
+    given(plain_table);
+    expect_refusal(bench.events(log("SET binlog_format = STATEMENT; DELETE FROM t LIMIT 1"), "sql"),
+                   "(limit)");
+    log("XA START 'early'; DELETE FROM t; XA END 'early'; XA PREPARE 'early';");
+    const auto logs = log("XA COMMIT 'early'");
+    for (const char* format : {"sql", "undo-sql"})
+        expect_refusal(bench.events(logs, format), "Start earlier");
 }
 
 TEST_P(Scripts, UndoMoreThanIsKeptInMemory) {
@@ -354,10 +327,15 @@ TEST_P(Scripts, FollowAServerATransactionAtATime) {
                                                         bench.server().root_option_file(), "--follow",
                                                         "--from", start, "--format", "sql"}));
     bench.run("DELETE FROM s.t WHERE id = 2");
-    EXPECT_TRUE(wait_until([&] {
-        const auto script = follower.output();
-        return script.contains("DELETE FROM `s`.`t` WHERE `id` = 2;\n") && script.ends_with("\nCOMMIT;\n");
+    std::string script;
+    ASSERT_TRUE(wait_until([&] {
+        script = follower.output();
+        return script.contains("DELETE FROM `s`.`t` WHERE `id` = 2") && script.ends_with("'OFF'));\n");
     })) << follower.errors();
+    given(plain_table);
+    bench.run(script);
+    EXPECT_EQ(bench.connection().query_value("SELECT COUNT(*) FROM s.t"), "0");
+    EXPECT_THAT(bench.feed(script).errors, HasSubstr("Stopped"));
     EXPECT_EQ(bench.events({bench.server().url()}, "undo-sql", {"--follow"}).status, 2);
 }
 

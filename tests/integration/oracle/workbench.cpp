@@ -49,12 +49,17 @@ Workbench::Workbench(demo::Flavour flavour, Names names)
             fmt::format("SET GLOBAL binlog_row_metadata = {}", names == Names::FromLog ? "FULL" : "DEFAULT"));
 }
 
-void Workbench::run(const std::string& sql) const {
+ProcessResult Workbench::feed(const std::string& sql, const std::vector<std::string>& options) const {
     // The socket spares a TLS handshake, which would take most of the time.
     auto client = server_.client(
         "mysql", {"--protocol=socket", "--socket=" + server_.socket().string(), "--host=localhost"});
+    client.arguments.append_range(options);
     client.input = sql;
-    const auto result = run_process(client);
+    return run_process(client);
+}
+
+void Workbench::run(const std::string& sql) const {
+    const auto result = feed(sql);
     if (result.status == 0)
         return;
     auto line = std::string_view(sql);

@@ -27,6 +27,8 @@ public:
 
     /// Through the mysql client.
     void run(const std::string& sql) const;
+    /// The same, where it may fail. `options` are the client's.
+    ProcessResult feed(const std::string& sql, const std::vector<std::string>& options = {}) const;
     Logs log(const std::string& sql) const;
     /// Makes it exist and be empty.
     void reset_schema(const std::string& schema) const;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/mysql/side_effects.h"
+#include "models/report/sql/table.h"
+
+#include <deque>
+#include <unordered_map>
+
+namespace relaylens::report {
+
+/// A table with one set of columns, as a script meets it.
+struct ScriptTable {
+    SqlTable sql;
+    /// As they are now, which is what counts for a script that is yet to run. None without a server.
+    mysql::SideEffects effects;
+    std::uint32_t number = 0;
+};
+
+/// The tables of one script. A log maps a table anew again and again; here it is one while its columns stay.
+class ScriptTables {
+public:
+    ScriptTables(std::optional<mysql::ConnectionOptions> server, std::stop_token stop);
+    ~ScriptTables();
+
+    /// The result lasts as long as this object. Throws Inexact or ServerError.
+    const ScriptTable& of(const binlog::RowsEvent& event);
+    const std::deque<ScriptTable>& all() const { return all_; }
+
+private:
+    struct Reading;
+    struct Mapped {
+        /// Held, so that no other table can take its address.
+        std::shared_ptr<const binlog::Table> logged;
+        const ScriptTable* table;
+    };
+
+    mysql::SideEffects side_effects_of(const binlog::Table& table);
+
+    std::optional<mysql::ConnectionOptions> server_;
+    std::stop_token stop_;
+    std::unique_ptr<Reading> reading_;
+    std::deque<ScriptTable> all_;
+    std::unordered_map<std::string_view, const ScriptTable*> latest_by_name_;
+    std::unordered_map<const binlog::Table*, Mapped> mapped_;
+};
+
+} // namespace relaylens::report

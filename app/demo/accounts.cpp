@@ -25,6 +25,7 @@ std::string Accounts::creation_script(Flavour flavour) const {
     create(monitor,
            fmt::format("SELECT, PROCESS, REPLICATION CLIENT, REPLICATION SLAVE{}",
                        flavour == Flavour::Mariadb ? ", SLAVE MONITOR, REPLICATION MASTER ADMIN" : ""));
+    script += fmt::format("ALTER USER '{}'@'%' WITH MAX_USER_CONNECTIONS 40;\n", monitor.user);
     return script;
 }
 

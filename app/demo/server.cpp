@@ -50,6 +50,7 @@ mysql::ConnectionOptions Server::root_login() const {
     auto options = login(accounts_.root);
     options.connect_timeout = start_timeout;
     options.read_timeout = {};
+    options.unguarded = true;
     return options;
 }
 

@@ -44,7 +44,7 @@ public:
     std::filesystem::path root_option_file() const { return folder_ / "root.cnf"; }
 
     mysql::ConnectionOptions login(const Account& account) const;
-    /// Waits for ever for an answer.
+    /// Waits for ever for an answer, may write, and has the server's session defaults.
     mysql::ConnectionOptions root_login() const;
     mysql::ConnectionOptions monitor_login() const { return login(accounts_.monitor); }
     /// Its name and address with the monitor account.

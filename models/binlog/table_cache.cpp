@@ -19,8 +19,10 @@ const TableCache::Entry& TableCache::read(const Event& table_map, const Format& 
                                           const Transaction& transaction) {
     constexpr std::size_t most_bytes = 4 << 20;
     auto table = std::make_shared<Table>(parse_table_map(table_map, format));
+    bool transient = false;
     if (definitions_) {
         auto answer = definitions_->find(*table, transaction);
+        transient = answer.transient;
         if (answer.definition)
             apply_definition(*table, std::move(answer.definition));
         else
@@ -30,7 +32,8 @@ const TableCache::Entry& TableCache::read(const Event& table_map, const Format& 
         clear();
     bytes_ += sizeof(Table) + table->columns.size() * sizeof(Column) + 2 * table_map.body.size();
     Entry& entry = entries_[table->id];
-    entry = {std::string(table_map.body), std::move(table)};
+    // No map is empty, so the next one is read again.
+    entry = {std::string(transient ? "" : table_map.body), std::move(table)};
     return entry;
 }
 

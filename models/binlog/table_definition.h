@@ -40,7 +40,8 @@ class DefinitionSource {
 public:
     struct Answer {
         std::shared_ptr<const TableDefinition> definition;
-        std::string problem; ///< Why there is none: "it was altered at bin.000042:9100".
+        std::string problem;    ///< Why there is none: "it was altered at bin.000042:9100".
+        bool transient = false; ///< The problem may pass, so the answer is not to be remembered.
     };
 
     virtual ~DefinitionSource() = default;

@@ -44,7 +44,7 @@ using LogFiles = std::vector<mysql::LogFile>;
 class Locator {
 public:
     Locator(const mysql::ConnectionOptions& server, const std::stop_token& stop)
-        : server_(mysql::patient(server)), stop_(stop), connection_(server_, stop) {}
+        : server_(mysql::with_dump_timeout(server)), stop_(stop), connection_(server_, stop) {}
 
     LogFiles files() { return mysql::list_binlogs(connection_); }
 

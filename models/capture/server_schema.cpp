@@ -1,7 +1,9 @@
 #include "models/capture/server_schema.h"
 
 #include "models/binlog/event_time.h"
+#include "models/capture/file_source.h"
 #include "models/capture/locate.h"
+#include "models/capture/log_file.h"
 #include "models/capture/pipe_source.h"
 #include "models/capture/schema_history.h"
 #include "models/mysql/binlog_dump.h"
@@ -9,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -20,7 +23,10 @@ using binlog::Table;
 using binlog::Transaction;
 using Effect = SchemaChange::Effect;
 
-constexpr auto pause_after_failure = 10s;
+constexpr auto pause_after_failure = 2s;
+/// A server that has answered before gets this long to come back, as from a restart.
+constexpr auto time_to_come_back = 10s;
+constexpr auto retry_period = 500ms;
 constexpr auto pause_after_unseen_table = 2s;
 /// A table's build time and the times in a log are rounded to seconds, and not taken at once.
 constexpr auto rounding = 2s;
@@ -44,23 +50,39 @@ bool came_later(const LoggedChange& logged, const Transaction& transaction) {
     return logged.done_at_origin >= (original == WallTime() ? transaction.time : original);
 }
 
-bool may_dump(const mysql::ConnectionOptions& server, const std::string& file, const std::stop_token& stop) {
+/// Empty if the account may not read binlogs.
+std::optional<WallTime> creation_time_if_allowed(const mysql::ConnectionOptions& server,
+                                                 const std::string& file, const std::stop_token& stop) {
     try {
-        creation_time(server, file, stop);
-        return true;
+        return creation_time(server, file, stop);
     } catch (const mysql::ServerError& error) {
         if (!error.access_denied())
             throw;
-        return false;
+        return std::nullopt;
     }
 }
 
+struct LogHeader {
+    std::uint32_t server_id = 0;
+    WallTime created;
+};
+
+/// Empty unless just one of `logs` is that file, perhaps compressed.
+std::optional<LogHeader> header_of(const std::string& file, std::vector<std::filesystem::path> logs,
+                                   const std::stop_token& stop) {
+    std::erase_if(logs, [&](const auto& log) {
+        return (log.filename() != file && log.stem() != file) || is_pipe(log);
+    });
+    Block block;
+    if (logs.size() != 1 || !open_files(logs)->read(block, stop))
+        return std::nullopt;
+    const binlog::Event format{.bytes = block.bytes.view()};
+    return LogHeader{format.server_id(), binlog::header_time(format)};
+}
+
 /// Whether a server's binlog has that very transaction at that very place.
-bool holds(const mysql::ConnectionOptions& server, const std::vector<mysql::LogFile>& files,
-           const Transaction& transaction, const std::stop_token& stop) {
-    const auto file = std::ranges::find(files, transaction.file, &mysql::LogFile::name);
-    if (file == files.end() || file->size <= transaction.position)
-        return false;
+bool holds(const mysql::ConnectionOptions& server, const Transaction& transaction,
+           const std::stop_token& stop) {
     try {
         mysql::Connection connection(server, stop);
         mysql::BinlogDump dump(connection, position_of(transaction), mysql::AtLogEnd::Stop);
@@ -77,6 +99,37 @@ bool holds(const mysql::ConnectionOptions& server, const std::vector<mysql::LogF
         return false;
     }
 }
+
+class KeptConnection {
+public:
+    KeptConnection(mysql::ConnectionOptions server, std::stop_token stop)
+        : server_(std::move(server)), stop_(std::move(stop)) {}
+
+    /// Runs `work` on the kept connection, or on a new one if the server has closed that.
+    template <typename Work>
+    auto use(const Work& work) {
+        try {
+            if (connection_)
+                return work(*connection_);
+        } catch (const mysql::ServerError& error) {
+            if (!error.connection_lost())
+                throw;
+        }
+        connection_.emplace(server_, stop_);
+        opened_at_ = std::chrono::steady_clock::now();
+        return work(*connection_);
+    }
+
+    void close() { connection_.reset(); }
+    /// Empty until a login has succeeded.
+    const auto& opened_at() const { return opened_at_; }
+
+private:
+    mysql::ConnectionOptions server_;
+    std::stop_token stop_;
+    std::optional<mysql::Connection> connection_;
+    std::optional<std::chrono::steady_clock::time_point> opened_at_;
+};
 
 /// Why a definition is not to be used.
 class Outdated : public Error {
@@ -95,49 +148,40 @@ public:
 class ServerSchema::Lookup {
 public:
     Lookup(SchemaRequest request, std::stop_token stop)
-        : request_(std::move(request)), stop_(std::move(stop)),
+        : request_(std::move(request)), stop_(std::move(stop)), connection_(request_.server, stop_),
           history_(request_.server, max_alter_search_bytes, request_.on_search) {
-        if (request_.log_server)
+        if (request_.log_server) {
+            source_.emplace(*request_.log_server, stop_);
             source_history_.emplace(*request_.log_server, max_alter_search_bytes, request_.on_search);
+        }
     }
 
     std::mutex mutex;
 
-    /// Runs `work` on the kept connection, or on a new one if the server has closed that.
     template <typename Work>
     auto ask(const Work& work) {
-        try {
-            if (connection_)
-                return work(*connection_);
-        } catch (const mysql::ServerError& error) {
-            if (!error.connection_lost())
-                throw;
-        }
-        connection_.reset();
-        connected_at_ = std::chrono::steady_clock::now();
-        return work(connection_.emplace(request_.server, stop_));
+        return connection_.use(work);
     }
 
     Answer find(const Table& table, const Transaction& transaction) {
-        if (std::chrono::steady_clock::now() < paused_until_)
-            return {.problem = last_failure_};
-        try {
-            const auto& described = describe(table, transaction);
-            if (!described.table)
-                return {.problem =
-                            fmt::format("{} has no such table, or this account may not SELECT from it ({})",
-                                        request_.server.address(), described.grant)};
-            if (!request_.trusted)
-                check(table, transaction, described);
-            return {.definition = described.table->definition};
-        } catch (const Outdated& reason) {
-            return {.problem = reason.what()};
-        } catch (const Error& failure) {
-            const auto* from_server = dynamic_cast<const mysql::ServerError*>(&failure);
-            last_failure_ = fmt::format("its definition could not be checked: {}", failure.what());
-            if (from_server && (from_server->connection_lost() || from_server->login_refused()))
-                paused_until_ = std::chrono::steady_clock::now() + pause_after_failure;
-            return {.problem = last_failure_};
+        const auto began = std::chrono::steady_clock::now();
+        if (failure_ && began < paused_until_)
+            return *failure_;
+        const bool may_wait = !failure_ && connection_.opened_at();
+        while (true) {
+            try {
+                auto answer = find_once(table, transaction);
+                failure_.reset();
+                return answer;
+            } catch (const mysql::ServerError& error) {
+                const auto now = std::chrono::steady_clock::now();
+                if (!may_wait || !error.connection_lost() || now > began + time_to_come_back) {
+                    paused_until_ = now + pause_after_failure;
+                    return failure_.emplace(unchecked(error, true));
+                }
+            }
+            if (!sleep_for(retry_period, stop_))
+                throw Cancelled();
         }
     }
 
@@ -156,19 +200,47 @@ private:
         std::optional<std::vector<std::string>> left;
     };
 
+    static Answer unchecked(const Error& failure, bool transient) {
+        return {.problem = fmt::format("its definition could not be checked: {}", failure.what()),
+                .transient = transient};
+    }
+
+    /// Throws the ServerErrors that would meet any table alike.
+    Answer find_once(const Table& table, const Transaction& transaction) {
+        try {
+            const auto& described = describe(table, transaction);
+            if (!described.table)
+                return {.problem =
+                            fmt::format("{} has no such table, or this account may not SELECT from it ({})",
+                                        request_.server.address(), described.grant)};
+            if (!request_.trusted)
+                check(table, transaction, described);
+            return {.definition = described.table->definition};
+        } catch (const Outdated& reason) {
+            return {.problem = reason.what()};
+        } catch (const mysql::ServerError& failure) {
+            if (!failure.access_denied())
+                throw;
+            return unchecked(failure, false);
+        } catch (const Error& failure) {
+            return unchecked(failure, false);
+        }
+    }
+
     bool log_is_its_own() const { return request_.log_files.empty() && !request_.log_server; }
 
     /// The GRANT may have been given by now, and one on *.* reaches only new connections.
     void forget_unseen_tables() {
-        if (std::chrono::steady_clock::now() < connected_at_ + pause_after_unseen_table)
+        const auto& opened_at = connection_.opened_at();
+        if (!opened_at || std::chrono::steady_clock::now() < *opened_at + pause_after_unseen_table)
             return;
         std::erase_if(described_, [](const auto& entry) { return !entry.second.table; });
-        connection_.reset();
+        connection_.close();
     }
 
     const Described& describe(const Table& table, const Transaction& transaction) {
         if (const auto known = described_.find({table.schema, table.name});
-            known != described_.end() && !known->second.table)
+            known != described_.end() && known->second.activity && !known->second.table)
             forget_unseen_tables();
         auto& described = described_[{table.schema, table.name}];
         const auto covers = [&](const mysql::SchemaActivity& activity) {
@@ -196,7 +268,7 @@ private:
     /// A log that has named many tables of a schema will name more, and a server describes a hundred at once
     /// in the time of a few one by one. The more were wanted so far, the more are taken along.
     void describe_ahead(const Table& table) {
-        constexpr std::size_t taken_singly = 8, along_for_each = 4, most_along = 250;
+        constexpr std::size_t taken_singly = 8, along_for_each = 4, max_along = 250;
         Neighbours& neighbours = neighbours_[table.schema];
         if (++neighbours.asked <= taken_singly)
             return;
@@ -205,20 +277,26 @@ private:
                 [&](mysql::Connection& connection) { return mysql::list_tables(connection, table.schema); });
         std::vector<std::string> names{table.name};
         for (auto& left = *neighbours.left;
-             !left.empty() && names.size() < std::min(along_for_each * neighbours.asked, most_along);
+             !left.empty() && names.size() < std::min(along_for_each * neighbours.asked, max_along);
              left.pop_back()) {
             if (!described_.contains({table.schema, left.back()}))
                 names.push_back(std::move(left.back()));
         }
         if (names.size() == 1)
             return;
-        ask([&](mysql::Connection& connection) {
-            const auto tables = mysql::describe_tables(connection, table.schema, names);
-            const auto activity =
-                std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection));
-            for (const auto& [name, found] : tables)
-                described_[{table.schema, name}] = {found, activity};
-        });
+        try {
+            ask([&](mysql::Connection& connection) {
+                const auto tables = mysql::describe_tables(connection, table.schema, names);
+                const auto activity =
+                    std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection));
+                for (const auto& [name, found] : tables)
+                    described_[{table.schema, name}] = {found, activity};
+            });
+        } catch (const mysql::ServerError& error) {
+            // Any other fault may be a neighbour's, such as a broken view.
+            if (error.connection_lost())
+                throw;
+        }
     }
 
     /// Throws Outdated unless the definition is the one that `transaction` saw.
@@ -235,17 +313,35 @@ private:
     bool may_search(const mysql::SchemaActivity& activity) {
         if (activity.binlogs.empty())
             return false;
-        if (!may_dump_)
-            may_dump_ = may_dump(request_.server, activity.binlogs.back().name, stop_);
-        return *may_dump_;
+        if (!log_begins_)
+            log_begins_ = creation_time_if_allowed(request_.server, activity.binlogs.front().name, stop_);
+        return log_begins_->has_value();
     }
 
     bool is_its_own_file(const Transaction& transaction, const mysql::SchemaActivity& activity) {
         if (!own_files_.contains(transaction.file))
-            own_files_.emplace(transaction.file,
-                               may_search(activity) &&
-                                   holds(request_.server, activity.binlogs, transaction, stop_));
+            own_files_.emplace(transaction.file, may_search(activity) && finds_file(transaction, activity));
         return own_files_.at(transaction.file);
+    }
+
+    /// A dump takes a login. So one answers for all that comes from one server, and for all files that were
+    /// written under this server's id since its log began.
+    bool finds_file(const Transaction& transaction, const mysql::SchemaActivity& activity) {
+        const auto listed = std::ranges::find(activity.binlogs, transaction.file, &mysql::LogFile::name);
+        if (listed == activity.binlogs.end() || listed->size <= transaction.position)
+            return false;
+        if (!request_.log_server) {
+            if (logs_.empty())
+                logs_ = list_logs(request_.log_files);
+            const auto header = header_of(transaction.file, logs_, stop_);
+            if (!header)
+                return holds(request_.server, transaction, stop_);
+            if (header->server_id != activity.server_id || header->created < **log_begins_)
+                return false;
+        }
+        if (!holds_log_)
+            holds_log_ = holds(request_.server, transaction, stop_);
+        return *holds_log_;
     }
 
     /// The time after which nothing can have outdated the definition, if known. This often spares reading
@@ -334,8 +430,7 @@ private:
     std::vector<Sighting> changes_beside(const Table& table, const Transaction& transaction) {
         const auto position = position_of(transaction);
         if (source_history_) {
-            mysql::Connection source(*request_.log_server, stop_);
-            source_history_->cover(position, mysql::list_binlogs(source), std::nullopt, stop_);
+            source_history_->cover(position, source_->use(mysql::list_binlogs), std::nullopt, stop_);
         } else if (!file_history_) {
             auto files = request_.log_files;
             std::erase_if(files, is_pipe); // It cannot be read twice.
@@ -375,12 +470,16 @@ private:
 
     SchemaRequest request_;
     std::stop_token stop_;
-    std::optional<mysql::Connection> connection_;
-    std::chrono::steady_clock::time_point connected_at_, paused_until_;
-    std::string last_failure_;
+    KeptConnection connection_;
+    std::optional<KeptConnection> source_;
+    std::optional<Answer> failure_; ///< Until the server answers again.
+    std::chrono::steady_clock::time_point paused_until_;
     std::map<std::pair<std::string, std::string>, Described> described_;
     std::map<std::string, Neighbours> neighbours_; ///< By schema.
-    std::optional<bool> may_dump_;
+    /// When its oldest binlog was created. The inner one is empty if the account may not read binlogs.
+    std::optional<std::optional<WallTime>> log_begins_;
+    std::vector<std::filesystem::path> logs_;
+    std::optional<bool> holds_log_;
     std::map<std::string, bool> own_files_;
     std::optional<std::pair<WallTime, LogPosition>> located_;
     ServerHistory history_;

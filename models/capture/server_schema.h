@@ -33,7 +33,7 @@ public:
     /// Throws ServerError if the server cannot be asked.
     void connect();
 
-    /// A server that fails to answer is the answer's problem, and is then left alone for some seconds.
+    /// A server that fails to answer is the answer's transient problem.
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override;
 
     const mysql::ConnectionOptions& server() const;

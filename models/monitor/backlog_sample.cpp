@@ -11,10 +11,10 @@ namespace {
 using namespace std::chrono_literals;
 using namespace replication;
 
-constexpr std::size_t most_sampled = 500;
-constexpr std::uint64_t most_sampled_bytes = 512 << 10;
+constexpr std::size_t max_sampled = 500;
+constexpr std::uint64_t max_sampled_bytes = 512 << 10;
 /// Parallel workers move the position only at checkpoints, so it can precede much that is applied.
-constexpr std::uint64_t most_passed_over = 32 << 20;
+constexpr std::uint64_t max_passed_over = 32 << 20;
 constexpr std::uint64_t opening_bytes = 64 << 10;
 /// A file that was begun just before says nothing of the usual rate.
 constexpr Duration telling_file_age = 2s;
@@ -50,16 +50,16 @@ std::optional<double> opening_rate(const mysql::ConnectionOptions& source, const
 Backlog sample_from(const binlog::Transaction* transaction, TransactionTally& log) {
     Backlog backlog;
     backlog.earlier_rate = rate_up_to(*transaction, log);
-    const auto limit = log.bytes_read() + most_sampled_bytes;
+    const auto limit = log.bytes_read() + max_sampled_bytes;
     for (; transaction; transaction = log.next(limit)) {
         const auto gtid = transaction->gtid;
         const auto& counted = backlog.transactions.emplace_back(
-            log.count(backlog.transactions.empty() ? many_bytes : most_sampled_bytes));
+            log.count(backlog.transactions.empty() ? many_bytes : max_sampled_bytes));
         if (std::holds_alternative<gtid::MariadbGtid>(gtid.id))
             backlog.clock.add_by_commit_id(gtid.commit_id, counted.bytes);
         else
             backlog.clock.add(gtid.last_committed, gtid.sequence_number, counted.bytes);
-        if (counted.read_in_part || backlog.transactions.size() == most_sampled)
+        if (counted.read_in_part || backlog.transactions.size() == max_sampled)
             break;
     }
     return backlog;
@@ -73,7 +73,7 @@ Backlog sample_backlog(const mysql::ConnectionOptions& source, const Inquiry& in
     if (start.file.empty())
         throw Error("its applier has no position in the source's binlog");
     std::optional<TransactionTally> log(std::in_place, source, start, stop);
-    for (auto budget = most_passed_over; const auto* transaction = log->next(budget);) {
+    for (auto budget = max_passed_over; const auto* transaction = log->next(budget);) {
         if (!is_applied(*transaction, inquiry)) {
             auto backlog = sample_from(transaction, *log);
             if (const auto rate =

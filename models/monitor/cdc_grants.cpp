@@ -9,7 +9,7 @@
 namespace relaylens::monitor {
 namespace {
 
-constexpr std::size_t most_asked_at_once = 16;
+constexpr std::size_t max_asked_at_once = 16;
 
 readiness::ServerGrants grants_on(const ServerDefinition& server, const readiness::AccountName& account,
                                   const std::stop_token& stop) {
@@ -41,7 +41,7 @@ readiness::CdcGrants read_cdc_grants(const Definitions& servers, const readiness
     for (const auto& [key, server] : servers)
         tasks.emplace_back(&server, &grants.servers[key]);
     std::atomic<std::size_t> taken = 0;
-    std::vector<std::jthread> threads(std::min(tasks.size(), most_asked_at_once));
+    std::vector<std::jthread> threads(std::min(tasks.size(), max_asked_at_once));
     for (auto& thread : threads) {
         thread = std::jthread([&] {
             for (auto next = taken++; next < tasks.size() && !stop.stop_requested(); next = taken++)

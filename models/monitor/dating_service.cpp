@@ -39,26 +39,23 @@ std::optional<Dating> date(const DatingRequest& request, const mysql::Connection
     return dating;
 }
 
-} // namespace
-
-DatingService::Outcome DatingService::date_all(const std::vector<DatingRequest>& requests,
-                                               const mysql::ConnectionOptions& source,
-                                               const std::stop_token& stop) {
-    Outcome outcome;
+DatingService::Answers date_all(const std::vector<DatingRequest>& requests,
+                                const mysql::ConnectionOptions& source, const std::stop_token& stop) {
+    DatingService::Answers answers;
     for (const auto& request : requests) {
         try {
             if (const auto dating = date(request, source, stop))
-                outcome.answers.emplace_back(request.channel, *dating);
-        } catch (const mysql::ServerError& error) {
-            if (error.login_refused())
-                outcome.refused = source;
+                answers.emplace_back(request.channel, *dating);
+        } catch (const mysql::ServerError&) {
             break; // the rest would fail alike
         } catch (const std::exception&) {
             continue; // as for a purged binlog: this lag stays a lower bound, and says so
         }
     }
-    return outcome;
+    return answers;
 }
+
+} // namespace
 
 void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& snapshot,
                         const FindDefinition& find) {
@@ -76,7 +73,7 @@ void DatingService::ask(std::vector<DatingRequest> requests, const Snapshot& sna
             batches[request.source].push_back(std::move(request));
     }
     for (auto& [key, batch] : batches) {
-        if (const auto source = find(key); source && !std::ranges::contains(refused_, source->connection))
+        if (const auto source = find(key))
             jobs_[key] = std::async(std::launch::async, date_all, std::move(batch), source->connection,
                                     stop_.get_token());
     }
@@ -99,11 +96,9 @@ DatingService::Answers DatingService::collect() {
             ++job;
             continue;
         }
-        auto outcome = job->second.get();
-        std::ranges::move(outcome.answers, std::back_inserter(answers));
-        if (outcome.refused)
-            refused_.push_back(std::move(*outcome.refused));
+        auto finished = std::move(job->second);
         job = jobs_.erase(job);
+        answers.append_range(finished.get());
     }
     return answers;
 }

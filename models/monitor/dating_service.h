@@ -29,21 +29,12 @@ public:
     void wait(Duration patience) const;
 
 private:
-    struct Outcome {
-        Answers answers;
-        std::optional<mysql::ConnectionOptions> refused;
-    };
-
-    static Outcome date_all(const std::vector<replication::DatingRequest>& requests,
-                            const mysql::ConnectionOptions& source, const std::stop_token& stop);
     bool may_ask(const replication::DatingRequest& request, Instant now);
 
     std::stop_source stop_;
     std::map<replication::ChannelId, Instant> free_until_;
     std::map<replication::ServerKey, Instant> rests_until_;
-    /// Trying these again could lock the account.
-    std::vector<mysql::ConnectionOptions> refused_;
-    std::map<replication::ServerKey, std::future<Outcome>> jobs_;
+    std::map<replication::ServerKey, std::future<Answers>> jobs_;
 };
 
 } // namespace relaylens::monitor

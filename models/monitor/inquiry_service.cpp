@@ -3,7 +3,6 @@
 #include "models/monitor/backlog_sample.h"
 #include "models/monitor/transaction_tally.h"
 #include "models/mysql/probe/applier_probe.h"
-#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/table_keys.h"
 
 #include <fmt/format.h>
@@ -17,36 +16,33 @@ namespace {
 using namespace std::chrono_literals;
 using namespace replication;
 
-constexpr std::ptrdiff_t most_at_once = 8;
+constexpr std::ptrdiff_t max_at_once = 8;
 /// Sources send this many samples at once, however many of their replicas lag.
-constexpr std::ptrdiff_t most_dumps_per_source = 2;
+constexpr std::ptrdiff_t max_dumps_per_source = 2;
 /// A connection outlasts its spell of lag by this much, so that lag that comes and goes needs no new ones.
 constexpr Duration linger = 30s;
 
 } // namespace
 
-InquiryService::Outcome InquiryService::inquire(const Inquiry& inquiry, Line& line,
-                                                const std::optional<mysql::ConnectionOptions>& source,
-                                                const std::stop_token& stop) {
+InquiryResult InquiryService::inquire(const Inquiry& inquiry, Line& line,
+                                      const std::optional<mysql::ConnectionOptions>& source,
+                                      const std::stop_token& stop) {
     const auto began = instant_now();
-    Outcome outcome{{.channel = inquiry.channel, .head = inquiry.head}};
-    auto& result = outcome.result;
+    InquiryResult result{.channel = inquiry.channel, .head = inquiry.head};
     // Returns why it failed, if it did.
-    const auto attempt = [&](const mysql::ConnectionOptions& server, const auto& action) -> std::string {
+    const auto attempt = [](const auto& action) -> std::string {
         try {
             action();
             return "";
         } catch (const std::exception& failure) {
-            if (const auto* error = dynamic_cast<const mysql::ServerError*>(&failure);
-                error && error->login_refused())
-                outcome.refused = server;
             return failure.what();
         }
     };
     const auto on_replica = [&](const auto& action) {
-        auto failure = attempt(line.replica, [&] {
+        auto failure = attempt([&] {
             if (!line.connection)
-                line.connection = mysql::connect_gently(line.replica, stop);
+                line.connection =
+                    std::make_unique<mysql::Connection>(mysql::with_statement_timeout(line.replica), stop);
             action(*line.connection);
         });
         if (!failure.empty())
@@ -60,11 +56,10 @@ InquiryService::Outcome InquiryService::inquire(const Inquiry& inquiry, Line& li
         if (!failure.empty())
             result.applier = {.notes = {"The replica's locks cannot be read: " + failure}};
     }
-    if (inquiry.reads_binlog && !outcome.refused) {
+    if (inquiry.reads_binlog) {
         auto& backlog = result.backlog.emplace();
-        const auto failure = source
-                                 ? attempt(*source, [&] { backlog = sample_backlog(*source, inquiry, stop); })
-                                 : "its source is not monitored, or does not answer.";
+        const auto failure = source ? attempt([&] { backlog = sample_backlog(*source, inquiry, stop); })
+                                    : "its source is not monitored, or does not answer.";
         if (!failure.empty()) {
             result.binlog_notes = {"What it applies cannot be read: " + failure};
         } else if (const auto lost = on_replica([&](auto& replica) {
@@ -76,18 +71,13 @@ InquiryService::Outcome InquiryService::inquire(const Inquiry& inquiry, Line& li
         }
     }
     result.took = instant_now() - began;
-    return outcome;
-}
-
-std::optional<mysql::ConnectionOptions> InquiryService::login_for(ServerKey key,
-                                                                  const FindDefinition& find) const {
-    const auto server = find(key);
-    if (!server || std::ranges::contains(refused_, server->connection))
-        return std::nullopt;
-    return server->connection;
+    return result;
 }
 
 void InquiryService::ask(std::vector<Inquiry> inquiries, const FindDefinition& find) {
+    const auto login_for = [&](ServerKey key) {
+        return find(key).transform([](const ServerDefinition& server) { return server.connection; });
+    };
     const auto now = instant_now();
     std::erase_if(lines_, [&](const auto& entry) {
         return !entry.second.job.valid() && now - entry.second.last_asked > linger;
@@ -98,11 +88,11 @@ void InquiryService::ask(std::vector<Inquiry> inquiries, const FindDefinition& f
     auto running = std::ranges::count_if(all_lines, [](const Line& line) { return line.job.valid(); });
     for (auto& inquiry : inquiries) {
         auto& line = lines_[inquiry.channel];
-        const auto replica = login_for(inquiry.channel.first, find);
+        const auto replica = login_for(inquiry.channel.first);
         const bool source_is_busy =
             inquiry.reads_binlog &&
-            std::ranges::count(all_lines, inquiry.source, &Line::dumps_from) >= most_dumps_per_source;
-        if (running == most_at_once || line.job.valid() || !replica || source_is_busy)
+            std::ranges::count(all_lines, inquiry.source, &Line::dumps_from) >= max_dumps_per_source;
+        if (running == max_at_once || line.job.valid() || !replica || source_is_busy)
             continue;
         ++running;
         if (std::exchange(line.replica, *replica) != *replica)
@@ -110,7 +100,7 @@ void InquiryService::ask(std::vector<Inquiry> inquiries, const FindDefinition& f
         line.last_asked = now;
         if (inquiry.reads_binlog)
             line.dumps_from = inquiry.source;
-        auto source = inquiry.source_answers ? login_for(inquiry.source, find) : std::nullopt;
+        auto source = inquiry.source_answers ? login_for(inquiry.source) : std::nullopt;
         line.job = std::async(std::launch::async, inquire, std::move(inquiry), std::ref(line),
                               std::move(source), stop_.get_token());
     }
@@ -121,11 +111,8 @@ std::vector<InquiryResult> InquiryService::collect() {
     for (auto& line : lines_ | std::views::values) {
         if (!line.job.valid() || line.job.wait_for(0s) != std::future_status::ready)
             continue;
-        auto outcome = line.job.get();
         line.dumps_from.reset();
-        results.push_back(std::move(outcome.result));
-        if (outcome.refused)
-            refused_.push_back(std::move(*outcome.refused));
+        results.push_back(line.job.get());
     }
     return results;
 }

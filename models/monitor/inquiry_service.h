@@ -23,29 +23,20 @@ public:
     std::vector<replication::InquiryResult> collect();
 
 private:
-    struct Outcome {
-        replication::InquiryResult result;
-        std::optional<mysql::ConnectionOptions> refused;
-    };
-
     /// What one channel's inquiries share. While `job` runs, it alone uses `connection`.
     struct Line {
         mysql::ConnectionOptions replica;
         std::unique_ptr<mysql::Connection> connection;
         Instant last_asked;
         std::optional<replication::ServerKey> dumps_from;
-        std::future<Outcome> job;
+        std::future<replication::InquiryResult> job;
     };
 
-    static Outcome inquire(const replication::Inquiry& inquiry, Line& line,
-                           const std::optional<mysql::ConnectionOptions>& source,
-                           const std::stop_token& stop);
-    std::optional<mysql::ConnectionOptions> login_for(replication::ServerKey key,
-                                                      const FindDefinition& find) const;
+    static replication::InquiryResult inquire(const replication::Inquiry& inquiry, Line& line,
+                                              const std::optional<mysql::ConnectionOptions>& source,
+                                              const std::stop_token& stop);
 
     std::stop_source stop_;
-    /// Trying these again could lock the account.
-    std::vector<mysql::ConnectionOptions> refused_;
     std::map<replication::ChannelId, Line> lines_;
 };
 

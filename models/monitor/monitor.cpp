@@ -3,8 +3,11 @@
 #include "models/monitor/dating_service.h"
 #include "models/monitor/inquiry_service.h"
 #include "models/monitor/server_watcher.h"
+#include "models/mysql/refused_logins.h"
 #include "models/readiness/advice.h"
 #include "models/replication/analysis/analyst.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
@@ -19,18 +22,29 @@ using Clock = std::chrono::steady_clock;
 
 /// Replicas are polled this long after their source, so that one that keeps up has all that it showed.
 constexpr Duration hop_pause = 25ms;
-constexpr std::size_t most_hop_pauses = 4;
+constexpr std::size_t max_hop_pauses = 4;
 /// How long a snapshot waits for a server that has always been quick, or for a first dating.
 constexpr Duration patience = 300ms;
 /// A replica that lists ever new replicas must not exhaust our threads.
-constexpr std::size_t most_discovered = 2000;
+constexpr std::size_t max_discovered = 2000;
+constexpr std::string_view failure_code = "monitor-failed";
+
+/// Returns what `step` has thrown, if anything.
+std::optional<std::string> failure_of(const auto& step) {
+    try {
+        step();
+        return std::nullopt;
+    } catch (const std::exception& failure) {
+        return failure.what();
+    }
+}
 
 } // namespace
 
 class Monitor::Engine {
 public:
     Engine(Duration interval, Listener listener)
-        : interval_(interval), listener_(std::move(listener)), analyst_(interval),
+        : interval_(interval), listener_(std::move(listener)), analyst_(std::in_place, interval),
           latest_(std::make_shared<const Snapshot>(Snapshot{.time = wall_now(), .interval = interval})),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -86,6 +100,7 @@ private:
     using Watchers = std::map<ServerKey, std::shared_ptr<ServerWatcher>>;
 
     std::shared_ptr<ServerWatcher> new_watcher(ServerKey key, ServerDefinition server) {
+        mysql::forget_refusal(server.connection);
         return std::make_shared<ServerWatcher>(key, std::move(server), [this, key](bool first_attempt) {
             const std::scoped_lock lock(mutex_);
             const bool was_awaited = awaited_.erase(key) > 0;
@@ -109,11 +124,19 @@ private:
             if (Clock::now() >= due)
                 due = std::max(due + interval_, Clock::now() + interval_ / 2);
             const auto [watchers, settings] = begin_round();
-            poll(watchers, stop);
+            const auto known = std::exchange(answering_, 0);
+            Snapshot snapshot;
+            if (const auto failure = failure_of([&] {
+                    poll(watchers, stop);
+                    if (!stop.stop_requested())
+                        snapshot = analyse(watchers, settings);
+                })) {
+                analyst_.emplace(interval_); // It may be half way through an update.
+                snapshot = unanalysed(watchers, settings);
+                add_failure(snapshot, "analyse its polls, so the state of replication is unknown", *failure);
+            }
             if (stop.stop_requested())
                 return;
-            const auto known = std::exchange(answering_, 0);
-            auto snapshot = analyse(watchers, settings);
             // A first poll cannot know in which order to ask, nor the age of a backlog. A second follows at
             // once.
             held_back = answering_ > known && !held_back;
@@ -124,6 +147,27 @@ private:
                 publish(std::move(snapshot));
             }
         }
+    }
+
+    Snapshot unanalysed(const Watchers& watchers, const Settings& settings) const {
+        Snapshot snapshot{.time = wall_now(), .interval = interval_, .thresholds = settings.thresholds};
+        for (const auto& watcher : watchers | std::views::values)
+            snapshot.servers.push_back(watcher->server());
+        snapshot.settled = true;
+        return snapshot;
+    }
+
+    /// A fault of our own is a finding, so that nothing passes for fine meanwhile. It cannot be muted.
+    void add_failure(Snapshot& snapshot, std::string_view task, const std::string& reason) {
+        if (snapshot.servers.empty() ||
+            std::ranges::contains(snapshot.findings, failure_code, &Finding::code))
+            return;
+        failing_since_ = failing_since_.value_or(snapshot.time);
+        snapshot.findings.push_back({.code = std::string(failure_code),
+                                     .server = snapshot.servers.front().key,
+                                     .summary = fmt::format("Relaylens could not {}.", task),
+                                     .evidence = {reason, "It tries again at each poll."},
+                                     .since = *failing_since_});
     }
 
     bool wait_for_round(Clock::time_point due, const std::stop_token& stop) {
@@ -149,9 +193,9 @@ private:
     void poll(const Watchers& watchers, const std::stop_token& stop) {
         const auto deadline =
             Clock::now() + std::min<Duration>(interval_ * 4 / 5, patience + 3 * slowest_poll_);
-        std::array<std::vector<const Watchers::value_type*>, most_hop_pauses + 1> levels;
+        std::array<std::vector<const Watchers::value_type*>, max_hop_pauses + 1> levels;
         for (const auto& entry : watchers)
-            levels.at(std::min(depths_[entry.first], most_hop_pauses)).push_back(&entry);
+            levels.at(std::min(depths_[entry.first], max_hop_pauses)).push_back(&entry);
         for (const auto& level : levels) {
             if (!level.empty() && &level != &levels.front())
                 sleep_for(std::min(hop_pause, interval_ / 8), stop);
@@ -178,26 +222,31 @@ private:
             }
         }
         for (const auto& [channel, dating] : dating_.collect())
-            analyst_.learn(channel, dating);
+            analyst_->learn(channel, dating);
         const auto now = instant_now();
         for (auto& result : inquiries_.collect())
-            analyst_.learn(std::move(result), now);
+            analyst_->learn(std::move(result), now);
         // The snapshot is of when the servers answered, not of when we gave up on the rest.
         const auto moment = last_answer > last_analysed_ ? last_answer : now;
         last_analysed_ = now;
         auto [snapshot, datings, depths, inquiries] =
-            analyst_.analyse(std::move(servers), settings.thresholds, wall_now() - (now - moment), moment);
+            analyst_->analyse(std::move(servers), settings.thresholds, wall_now() - (now - moment), moment);
         depths_ = std::move(depths);
         const auto find = [this](ServerKey key) { return definition(key); };
-        dating_.ask(std::move(datings), snapshot, find);
-        inquiries_.ask(std::move(inquiries), find);
-        const bool discovered = discover(snapshot, settings.discovery);
+        bool discovered = false;
+        const auto attempt = [&](std::string_view task, const auto& step) {
+            if (const auto failure = failure_of(step))
+                add_failure(snapshot, task, *failure);
+        };
+        attempt("ask for the age of a backlog", [&] { dating_.ask(std::move(datings), snapshot, find); });
+        attempt("look for the cause of lag", [&] { inquiries_.ask(std::move(inquiries), find); });
+        attempt("add a discovered server", [&] { discovered = discover(snapshot, settings.discovery); });
+        attempt("check the servers' settings", [&] { adviser_.advise(snapshot, moment); });
         snapshot.settled = snapshot.settled && !discovered && !dating_.is_busy();
-        adviser_.advise(snapshot, moment);
         for (auto* findings : {&snapshot.findings, &snapshot.advice}) {
             for (auto& finding : *findings)
                 finding.muted =
-                    !settings.muted.empty() &&
+                    !settings.muted.empty() && finding.code != failure_code &&
                     settings.muted.contains(mute_for(*snapshot.find(finding.server), finding.code));
         }
         return std::move(snapshot);
@@ -209,7 +258,7 @@ private:
             return false;
         const auto known = discovered_.size();
         for (const auto& server : snapshot.servers) {
-            if (server.contact != Contact::Seen || discovered_.size() >= most_discovered)
+            if (server.contact != Contact::Seen || discovered_.size() >= max_discovered)
                 continue;
             const auto witness = definition(*server.seen_by);
             auto found = witness ? discover_server(*witness, server.host, server.port, rules) : std::nullopt;
@@ -230,8 +279,13 @@ private:
 
     void publish(Snapshot snapshot) {
         auto shared = std::make_shared<const Snapshot>(std::move(snapshot));
-        if (listener_)
-            listener_(shared);
+        if (const auto failure = listener_ ? failure_of([&] { listener_(shared); }) : std::nullopt) {
+            auto marked = *shared;
+            add_failure(marked, "record this poll", *failure);
+            shared = std::make_shared<const Snapshot>(std::move(marked));
+        }
+        if (!std::ranges::contains(shared->findings, failure_code, &Finding::code))
+            failing_since_.reset();
         const std::scoped_lock lock(mutex_);
         latest_.swap(shared);
         published_.notify_all();
@@ -241,7 +295,7 @@ private:
     const Listener listener_;
 
     // Of the engine's thread alone.
-    Analyst analyst_;
+    std::optional<Analyst> analyst_;
     readiness::Adviser adviser_;
     DatingService dating_;
     InquiryService inquiries_;
@@ -250,6 +304,7 @@ private:
     std::size_t answering_ = 0;
     Duration slowest_poll_{};
     Instant last_analysed_;
+    std::optional<WallTime> failing_since_;
 
     mutable std::mutex mutex_;
     std::condition_variable_any wake_;

@@ -2,7 +2,6 @@
 
 #include "models/capture/locate.h"
 #include "models/monitor/transaction_tally.h"
-#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/table_keys.h"
 #include "models/replication/causes/spike_rules.h"
 
@@ -20,14 +19,13 @@ using namespace replication;
 constexpr Duration stamp_slack = 2s;
 /// The usual rate of writes is taken over this long before the spike.
 constexpr Duration usual_span = 60s;
-constexpr std::uint64_t most_spike_bytes = 4ULL << 30;
-constexpr std::size_t most_suspects = 100'000;
+constexpr std::uint64_t max_spike_bytes = 4ULL << 30;
+constexpr std::size_t max_suspects = 100'000;
 
 /// How far the server's clock is ahead of ours.
 Duration clock_offset(const mysql::ConnectionOptions& server, const std::stop_token& stop) {
     mysql::Connection connection(server, stop);
-    const auto now =
-        connection.query_value("SET time_zone = '+00:00'; SELECT ROUND(UNIX_TIMESTAMP(NOW(6)) * 1000000)");
+    const auto now = connection.query_value("SELECT ROUND(UNIX_TIMESTAMP(NOW(6)) * 1000000)");
     return WallTime(Duration(parse_number<std::int64_t>(now).value_or(0))) - wall_now();
 }
 
@@ -47,14 +45,14 @@ SpikeLog read_spike(const mysql::ConnectionOptions& source, const Spike& spike, 
     // it, and a long one may have been committed as late as the next one began.
     WallTime reached;
     std::optional<LoggedTransaction> just_before;
-    while (const auto* begun = log.next(most_spike_bytes)) {
+    while (const auto* begun = log.next(max_spike_bytes)) {
         reached = std::max(reached, begun->time);
-        if (reached > committed + stamp_slack || read.suspects.size() == most_suspects)
+        if (reached > committed + stamp_slack || read.suspects.size() == max_suspects)
             break;
         if (reached < usual_from)
             continue;
         const bool stamps_commit = begun->gtid.commit_time != WallTime();
-        auto transaction = log.count(most_spike_bytes);
+        auto transaction = log.count(max_spike_bytes);
         if (!stamps_commit)
             reached = std::max(reached, transaction.time + transaction.statement_time);
         (reached < onset ? usual_bytes : read.burst_bytes) += static_cast<double>(transaction.bytes);
@@ -76,7 +74,8 @@ SpikeLog read_spike(const mysql::ConnectionOptions& source, const Spike& spike, 
 Diagnosis diagnose_past(const mysql::ConnectionOptions& source, const mysql::ConnectionOptions& replica,
                         const Spike& spike, const std::stop_token& stop) try {
     auto log = read_spike(source, spike, stop);
-    const auto notes = look_up_keys(*mysql::connect_gently(replica, stop), log.suspects);
+    mysql::Connection on_replica(mysql::with_statement_timeout(replica), stop);
+    const auto notes = look_up_keys(on_replica, log.suspects);
     auto diagnosis = diagnose_spike(log);
     diagnosis.evidence.append_range(notes);
     return diagnosis;

@@ -9,15 +9,22 @@ namespace {
 
 using namespace std::chrono_literals;
 using replication::Contact;
+using replication::Obstacle;
 
 /// Silence for this long counts as no answer, though the call itself waits longer.
 constexpr Duration poll_overdue = 3s;
 constexpr Duration login_overdue = 4s;
 constexpr Duration first_back_off = 500ms;
-constexpr Duration longest_back_off = 8s;
+constexpr Duration max_back_off = 8s;
 
 bool expects_answer(Contact contact) {
     return contact == Contact::Connecting || contact == Contact::Connected;
+}
+
+Obstacle obstacle_in(const mysql::ServerError& error) {
+    if (error.code() == mysql::own_error::binlog_stalled)
+        return Obstacle::BinlogStalled;
+    return error.server_busy() ? Obstacle::Busy : Obstacle::None;
 }
 
 std::shared_ptr<const replication::ServerStatus> poll(std::optional<mysql::Poller>& poller,
@@ -81,9 +88,9 @@ void ServerWatcher::run(const std::stop_token& stop) {
         lock.unlock();
         try {
             note_answer(poll(poller, definition_.connection, stop));
-        } catch (const Cancelled&) {
-            return;
         } catch (const std::exception& failure) {
+            if (stop.stop_requested())
+                return;
             poller.reset();
             note_failure(failure);
         }
@@ -99,6 +106,7 @@ void ServerWatcher::note_answer(std::shared_ptr<const replication::ServerStatus>
     server_.contact = Contact::Connected;
     server_.problem.clear();
     server_.error_code = 0;
+    server_.obstacle = Obstacle::None;
     server_.status = std::move(status);
     server_.last_answer = wall_now();
 }
@@ -107,12 +115,13 @@ void ServerWatcher::note_failure(const std::exception& failure) {
     const auto* from_server = dynamic_cast<const mysql::ServerError*>(&failure);
     const std::scoped_lock lock(mutex_);
     busy_since_.reset();
-    back_off_ = std::clamp(2 * back_off_, first_back_off, longest_back_off);
+    back_off_ = std::clamp(2 * back_off_, first_back_off, max_back_off);
     retry_at_ = instant_now() + back_off_;
     server_.contact =
         from_server && from_server->login_refused() ? Contact::LoginRefused : Contact::Unreachable;
     server_.problem = failure.what();
     server_.error_code = from_server ? from_server->code() : 0;
+    server_.obstacle = from_server ? obstacle_in(*from_server) : Obstacle::None;
 }
 
 } // namespace relaylens::monitor

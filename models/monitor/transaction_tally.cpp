@@ -14,7 +14,7 @@ namespace {
 using replication::LoggedTransaction;
 using replication::TableWork;
 
-constexpr std::size_t longest_statement = 300;
+constexpr std::size_t max_statement_length = 300;
 
 } // namespace
 
@@ -44,22 +44,22 @@ bool TransactionTally::step() {
     return true;
 }
 
-const binlog::Transaction* TransactionTally::next(std::uint64_t most_bytes) {
+const binlog::Transaction* TransactionTally::next(std::uint64_t max_bytes) {
     const auto& state = decoder_.state();
     counting_ = false;
     while (state.boundaries.inside()) {
-        if (bytes_read_ >= most_bytes || !step())
+        if (bytes_read_ >= max_bytes || !step())
             return nullptr;
     }
     while (!state.boundaries.inside()) {
         counted_ = {};
-        if (bytes_read_ >= most_bytes || !step())
+        if (bytes_read_ >= max_bytes || !step())
             return nullptr;
     }
     return &state.transaction;
 }
 
-LoggedTransaction TransactionTally::count(std::uint64_t most_bytes) {
+LoggedTransaction TransactionTally::count(std::uint64_t max_bytes) {
     const auto& state = decoder_.state();
     const auto& transaction = state.transaction;
     counted_.id = binlog::id_text(transaction.gtid.id);
@@ -68,7 +68,7 @@ LoggedTransaction TransactionTally::count(std::uint64_t most_bytes) {
     counted_.time = transaction.time;
     const auto logged_size = transaction.gtid.transaction_size;
     counting_ = true;
-    while (state.boundaries.inside() && counted_.bytes < most_bytes && step()) {
+    while (state.boundaries.inside() && counted_.bytes < max_bytes && step()) {
     }
     counted_.read_in_part = state.boundaries.inside();
     counted_.size_known = !counted_.read_in_part || logged_size > 0;
@@ -108,7 +108,7 @@ void TransactionTally::on_statement(const binlog::Transaction&, const binlog::St
     const Duration time = std::chrono::seconds(own ? query.seconds : 0);
     // DDL that is about no table, such as a GRANT, explains no lag.
     if ((counted_.statement.empty() || time > counted_.statement_time) && !(ddl && tables.empty()))
-        counted_.statement = without_credentials(beginning_of(text.view(), longest_statement));
+        counted_.statement = without_credentials(beginning_of(text.view(), max_statement_length));
     counted_.statement_time = std::max(counted_.statement_time, time);
 }
 

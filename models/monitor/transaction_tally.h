@@ -13,10 +13,10 @@ public:
                      const std::stop_token& stop);
 
     /// Passes over the rest of the present transaction, and reads the first event of the next.
-    /// Null at the end of the log, or once `most_bytes` have been read in all.
-    const binlog::Transaction* next(std::uint64_t most_bytes);
-    /// Reads the rest of the present transaction, or about `most_bytes` of it.
-    replication::LoggedTransaction count(std::uint64_t most_bytes);
+    /// Null at the end of the log, or once `max_bytes` have been read in all.
+    const binlog::Transaction* next(std::uint64_t max_bytes);
+    /// Reads the rest of the present transaction, or about `max_bytes` of it.
+    replication::LoggedTransaction count(std::uint64_t max_bytes);
 
     std::uint64_t bytes_read() const { return bytes_read_; }
     /// When the source began the present file.

@@ -62,11 +62,6 @@ constexpr std::string_view dump_settings =
 
 } // namespace
 
-ConnectionOptions patient(ConnectionOptions options) {
-    options.read_timeout = std::max(options.read_timeout, std::chrono::seconds(60));
-    return options;
-}
-
 void throw_ended_early(const Connection& connection) {
     throw ServerError(
         CR_SERVER_LOST,
@@ -87,6 +82,7 @@ BinlogDump::BinlogDump(Connection& connection, DumpStart start, AtLogEnd at_end)
 BinlogDump::~BinlogDump() = default;
 
 void BinlogDump::request(AtLogEnd at_end) {
+    connection_.require_no_stuck_dump();
     std::string settings(dump_settings);
     if (const auto* position = std::get_if<gtid::MariadbPosition>(&start_))
         settings += ", @slave_connect_state = " + sql_string(position->text());

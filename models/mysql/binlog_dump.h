@@ -24,9 +24,6 @@ public:
     using Error::Error;
 };
 
-/// With time enough for the server to scan a whole file in silence, as it may when it seeks a GTID.
-ConnectionOptions patient(ConnectionOptions options);
-
 /// For a dump that ended before it should have. It counts as a lost connection.
 [[noreturn]] void throw_ended_early(const Connection& connection);
 

@@ -11,7 +11,7 @@ namespace {
 
 Result query_binlog_state(Connection& connection, std::string_view sql) {
     try {
-        auto result = connection.query(sql);
+        auto result = connection.query(sql, OnWarning::Ignore);
         if (result.rows.empty())
             throw_binlog_off(connection);
         return result;
@@ -29,15 +29,14 @@ Result query_binlog_state(Connection& connection, std::string_view sql) {
 
 std::vector<LogFile> list_binlogs(Connection& connection) {
     std::vector<LogFile> files;
-    for (const auto& row : query_binlog_state(connection, "SHOW BINARY LOGS").rows)
+    const auto sql = fmt::format("{};SHOW BINARY LOGS", binlog_status_statement(connection.version()));
+    for (const auto& row : query_binlog_state(connection, sql).rows)
         files.push_back({row.at(0).value_or(""), number_in(row.at(1))});
     return files;
 }
 
 LogPosition binlog_end(Connection& connection) {
-    const bool renamed = !connection.version().mariadb && connection.version().number >= 80200;
-    const auto result =
-        query_binlog_state(connection, renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+    const auto result = query_binlog_state(connection, binlog_status_statement(connection.version()));
     return {result.rows[0].at(0).value_or(""), number_in(result.rows[0].at(1))};
 }
 

@@ -1,16 +1,32 @@
 #include "models/mysql/connection.h"
 
+#include "models/mysql/cells.h"
 #include "models/mysql/login.h"
+#include "models/mysql/refused_logins.h"
+#include "models/mysql/session_settings.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <mysql.h>
+#include <mysqld_error.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <span>
+#include <thread>
 
 namespace relaylens::mysql {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// After this much silence, a second session looks whether it is the binlog that keeps us waiting.
+constexpr Duration stall_suspected_after = 1500ms;
+constexpr Duration stall_look_period = 250ms;
+
+/// They are about the wording of a statement, or about a view, which has no rows in a binlog.
+constexpr auto harmless_warnings = std::to_array<unsigned>(
+    {ER_WARN_DEPRECATED_SYNTAX, ER_WARN_DEPRECATED_SYNTAX_NO_REPLACEMENT, ER_VIEW_INVALID, ER_NO_SUCH_USER});
 
 ServerVersion parse_version(std::string_view greeting) {
     ServerVersion version{.mariadb = greeting.contains("MariaDB")};
@@ -42,21 +58,125 @@ Result copy_result(MYSQL_RES* stored) {
 } // namespace
 
 Connection::Connection(const ConnectionOptions& options, std::stop_token stop)
-    : address_(options.address()), stop_(std::move(stop)) {
-    auto login = log_in(options, stop_);
-    tunnel_ = std::move(login.tunnel);
-    handle_ = std::move(login.handle);
-    transport_ = std::move(login.transport);
-    socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
-    interrupt_.emplace(stop_, [fd = socket_.get()] { ::shutdown(fd, SHUT_RDWR); });
-    version_ = parse_version(mysql_get_server_info(handle()));
-    // Older servers do not know the library's default collation, and would silently speak latin1.
-    query("SET NAMES utf8mb4");
+    : options_(with_password(options, stop)), address_(options.address()), stop_(std::move(stop)) {
+    if (options_.unguarded)
+        open();
+    else
+        unless_refused(options_, stop_, [this] { open(); });
 }
 
 Connection::~Connection() = default;
 
-std::vector<Result> Connection::query_all(std::string_view sql) {
+void Connection::open() {
+    auto login = log_in(options_, stop_);
+    tunnel_ = std::move(login.tunnel);
+    handle_ = std::move(login.handle);
+    transport_ = std::move(login.transport);
+    socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
+    interrupt_.emplace(stop_, [this] { interrupt(); });
+    version_ = parse_version(mysql_get_server_info(handle()));
+    if (options_.unguarded)
+        send("SET NAMES utf8mb4");
+    else
+        read_stuck_threads(further_session_settings(send(first_session_settings(version_, options_)).back()));
+}
+
+void Connection::interrupt() const {
+    ::shutdown(socket_.get(), SHUT_RDWR);
+}
+
+std::vector<Result> Connection::query_all(std::string_view sql, OnWarning on_warning) {
+    if (options_.unguarded)
+        return send(sql);
+    require_not_stuck(sql);
+    auto results =
+        has_statement(sql, binlog_status_statement(version_)) ? send_watching_for_stall(sql) : send(sql);
+    if (on_warning == OnWarning::Throw)
+        require_no_warning(results);
+    return results;
+}
+
+void Connection::read_stuck_threads(const std::string& statements_before) {
+    stuck_ = StuckThreads::from(send(statements_before + StuckThreads::query(options_.read_timeout)).back());
+}
+
+const StuckThreads& Connection::stuck_threads() {
+    if (stuck_.binlog || stuck_.dump || !stuck_.statements.empty())
+        read_stuck_threads();
+    return stuck_;
+}
+
+void Connection::require_not_stuck(std::string_view sql) {
+    const auto obstacle = [&]() -> std::optional<ServerError> {
+        if (stuck_.binlog && has_statement(sql, binlog_status_statement(version_)))
+            return binlog_stalled(address_);
+        for (const auto& statement : stuck_.statements) {
+            if (has_statement(sql, statement))
+                return still_stuck(address_, statement.starts_with("SHOW") ? statement : "query");
+        }
+        return std::nullopt;
+    };
+    if (!obstacle())
+        return;
+    read_stuck_threads();
+    if (const auto error = obstacle())
+        throw ServerError(*error);
+}
+
+void Connection::require_no_stuck_dump() {
+    if (stuck_.dump && stuck_threads().dump)
+        throw stuck_.binlog ? binlog_stalled(address_) : still_stuck(address_, "binlog dump");
+}
+
+std::vector<Result> Connection::send_watching_for_stall(std::string_view sql) {
+    bool stalled = false;
+    try {
+        const std::jthread watchdog([&](const std::stop_token& answered) {
+            try {
+                if (!sleep_for(stall_suspected_after, answered))
+                    return;
+                Connection second(options_, answered);
+                while (!second.stuck_.binlog && sleep_for(stall_look_period, answered))
+                    second.read_stuck_threads();
+                stalled = second.stuck_.binlog.has_value();
+                if (stalled)
+                    interrupt();
+            } catch (const std::exception&) {
+                return; // The first session's own timeout then decides.
+            }
+        });
+        return send(sql);
+    } catch (const ServerError&) {
+        if (stalled)
+            throw binlog_stalled(address_);
+        throw;
+    }
+}
+
+void Connection::require_no_warning(const std::vector<Result>& results) {
+    const auto warned = std::ranges::find_if(
+        results, [](const Result& result) { return result.warnings > 0 && !result.columns.empty(); });
+    if (warned == results.end())
+        return;
+    std::string reason = "it came with a warning";
+    // The server keeps the warnings of the last statement only.
+    if (&*warned == &results.back()) {
+        auto warnings = std::move(send("SHOW WARNINGS").back().rows);
+        const auto harmless = std::erase_if(warnings, [](const Row& warning) {
+            return std::ranges::contains(harmless_warnings, number_in<unsigned>(warning.at(1)));
+        });
+        if (warnings.empty() && harmless >= warned->warnings)
+            return;
+        // Its text may quote a value from a row.
+        if (!warnings.empty())
+            reason = fmt::format("it came with warning {}", text_in(warnings.front().at(1)));
+    }
+    throw ServerError(
+        own_error::incomplete_answer,
+        fmt::format("An answer of {} may be incomplete, and is not used: {}", address_, reason));
+}
+
+std::vector<Result> Connection::send(std::string_view sql) {
     if (mysql_real_query(handle(), sql.begin(), sql.size()) != 0)
         throw_last_error();
     std::vector<Result> results;
@@ -66,6 +186,7 @@ std::vector<Result> Connection::query_all(std::string_view sql) {
         if (!stored && mysql_field_count(handle()) != 0)
             throw_last_error();
         results.push_back(stored ? copy_result(stored.get()) : Result());
+        results.back().warnings = mysql_warning_count(handle());
         const int next = mysql_next_result(handle());
         if (next < 0)
             return results;
@@ -74,8 +195,8 @@ std::vector<Result> Connection::query_all(std::string_view sql) {
     }
 }
 
-Result Connection::query(std::string_view sql) {
-    return std::move(query_all(sql).back());
+Result Connection::query(std::string_view sql, OnWarning on_warning) {
+    return std::move(query_all(sql, on_warning).back());
 }
 
 std::string Connection::query_value(std::string_view sql) {

@@ -4,6 +4,7 @@
 #include "models/mysql/connection_options.h"
 #include "models/mysql/result.h"
 #include "models/mysql/server_error.h"
+#include "models/mysql/stuck_threads.h"
 
 #include <functional>
 #include <memory>
@@ -19,10 +20,19 @@ struct ServerVersion {
     std::string text;    ///< "8.4.2" or "10.11.19-MariaDB"
     unsigned number = 0; ///< 80402 or 101119
     bool mariadb = false;
+
+    bool has_data_dictionary() const { return !mariadb && number >= 80000; }
 };
 
-/// One connection, for one thread at a time. Calls throw ServerError, or Cancelled once `stop` is
-/// triggered, which also interrupts a call that is blocked.
+/// A server that leaves out rows, or cuts a value short, may say so only with a warning.
+enum class OnWarning { Throw, Ignore };
+
+/// The one way to a server. The session is read-only and the same whatever the server's defaults
+/// (session_settings.h), a refused login is not repeated (refused_logins.h), and nothing is sent that is
+/// already stuck there (stuck_threads.h).
+///
+/// For one thread at a time. Calls throw ServerError, or Cancelled once `stop` is triggered, which also
+/// interrupts a call that is blocked.
 class Connection {
 public:
     explicit Connection(const ConnectionOptions& options, std::stop_token stop = {});
@@ -31,9 +41,9 @@ public:
     ~Connection();
 
     /// Sends statements separated by semicolons in one round trip, and returns a result for each.
-    std::vector<Result> query_all(std::string_view sql);
+    std::vector<Result> query_all(std::string_view sql, OnWarning on_warning = OnWarning::Throw);
     /// The result of the last statement.
-    Result query(std::string_view sql);
+    Result query(std::string_view sql, OnWarning on_warning = OnWarning::Throw);
     /// The first cell of that result; empty for NULL or no row.
     std::string query_value(std::string_view sql);
 
@@ -42,11 +52,25 @@ public:
     /// What protects this connection, as in "TLS 1.3, certificate verified".
     const std::string& transport() const { return transport_; }
 
+    /// It asks the server again only if something was stuck at the last look, or at the login.
+    const StuckThreads& stuck_threads();
+
     /// For the other files of this folder.
+    void require_no_stuck_dump();
     MYSQL* handle() { return handle_.get(); }
     [[noreturn]] void throw_last_error();
 
 private:
+    void open();
+    std::vector<Result> send(std::string_view sql);
+    std::vector<Result> send_watching_for_stall(std::string_view sql);
+    void read_stuck_threads(const std::string& statements_before = {});
+    void require_not_stuck(std::string_view sql);
+    void require_no_warning(const std::vector<Result>& results);
+    void interrupt() const;
+
+    ConnectionOptions options_;
+    StuckThreads stuck_;
     std::unique_ptr<SshTunnel> tunnel_;
     std::shared_ptr<MYSQL> handle_;
     std::string address_;

@@ -45,4 +45,14 @@ bool ConnectionOptions::is_local() const {
     return !socket.empty() || equals_ignoring_case(host, "localhost") || (ip && ip->is_loopback());
 }
 
+ConnectionOptions with_statement_timeout(ConnectionOptions options) {
+    options.statement_timeout = std::chrono::seconds(2);
+    return options;
+}
+
+ConnectionOptions with_dump_timeout(ConnectionOptions options) {
+    options.read_timeout = std::max(options.read_timeout, std::chrono::seconds(60));
+    return options;
+}
+
 } // namespace relaylens::mysql

@@ -48,6 +48,11 @@ struct ConnectionOptions {
     /// How long the server may stay silent after a request; zero waits for ever. A timeout ends the
     /// connection.
     std::chrono::seconds read_timeout{5};
+    /// When the server is to give up a statement, if sooner than that.
+    std::optional<std::chrono::seconds> statement_timeout;
+    /// For the sandbox's root, who changes its servers: the session stays as the server makes it, and
+    /// nothing is held back from it.
+    bool unguarded = false;
 
     /// "db1:3306", "[::1]:3306" or the socket's path.
     std::string address() const;
@@ -58,5 +63,10 @@ struct ConnectionOptions {
     bool is_local() const;
     bool operator==(const ConnectionOptions&) const = default;
 };
+
+/// For a server in trouble: statements give up after a second or two, whatever they wait for.
+ConnectionOptions with_statement_timeout(ConnectionOptions options);
+/// With time enough for the server to scan a whole file in silence, as it may when it seeks a GTID.
+ConnectionOptions with_dump_timeout(ConnectionOptions options);
 
 } // namespace relaylens::mysql

@@ -10,6 +10,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace relaylens::mysql {
 namespace {
@@ -36,18 +37,6 @@ std::shared_ptr<MYSQL> new_handle(const ConnectionOptions& options) {
     set_number(MYSQL_OPT_LOCAL_INFILE, 0);
     mysql_options4(handle.get(), MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "relaylens");
     return handle;
-}
-
-/// Trying an empty password in place of a missing one would count against the account.
-std::string password_for(const ConnectionOptions& options, const std::stop_token& stop) {
-    if (!options.stored_password)
-        return options.password;
-    if (auto password = options.stored_password->look_up(options.stored_password->key, stop))
-        return std::move(*password);
-    throw ServerError(own_error::password_needed,
-                      fmt::format("No password is at hand for {}. Enter it in the window, or use --password, "
-                                  "--login-path or ~/.my.cnf.",
-                                  options.stored_password->key));
 }
 
 /// The library cannot be interrupted while it resolves a name or waits for a greeting. So a thread of
@@ -83,15 +72,29 @@ bool connect_to(const ConnectionOptions& target, const std::shared_ptr<MYSQL>& h
 
 } // namespace
 
+ConnectionOptions with_password(ConnectionOptions options, const std::stop_token& stop) {
+    const auto stored = std::exchange(options.stored_password, std::nullopt);
+    if (!stored)
+        return options;
+    auto password = stored->look_up(stored->key, stop);
+    // Trying an empty password in place of a missing one would count against the account.
+    if (!password)
+        throw ServerError(own_error::password_needed,
+                          fmt::format("No password is at hand for {}. Enter it in the window, or use "
+                                      "--password, --login-path or ~/.my.cnf.",
+                                      stored->key));
+    options.password = std::move(*password);
+    return options;
+}
+
 Login log_in(const ConnectionOptions& options, const std::stop_token& stop) {
     if (stop.stop_requested())
         throw Cancelled();
     const auto guard = std::make_shared<TlsGuard>(options, stop);
-    auto password = password_for(options, stop);
     Login login{.tunnel = options.ssh.empty() ? nullptr : std::make_unique<SshTunnel>(options, stop),
                 .handle = new_handle(options)};
     auto target = login.tunnel ? login.tunnel->entrance() : options;
-    target.password = std::move(password);
+    target.password = options.password;
 
     auto* handle = login.handle.get();
     if (!connect_to(target, login.handle, guard, stop)) {

@@ -12,7 +12,10 @@ struct Login {
     std::string transport;
 };
 
-/// Fetches the password, opens the tunnel, checks the certificate and logs in, in that order.
+/// With the stored password, if there is one, fetched into `password`. Throws ServerError.
+ConnectionOptions with_password(ConnectionOptions options, const std::stop_token& stop);
+
+/// Opens the tunnel, checks the certificate and logs in, in that order.
 /// Throws ServerError, or Cancelled as soon as `stop` is triggered.
 Login log_in(const ConnectionOptions& options, const std::stop_token& stop);
 

@@ -5,7 +5,7 @@ namespace relaylens::mysql {
 std::optional<TransactionStart> first_missing_transaction(const ConnectionOptions& source,
                                                           const DumpStart& executed,
                                                           const std::stop_token& stop) {
-    Connection connection(patient(source), stop);
+    Connection connection(with_dump_timeout(source), stop);
     BinlogDump dump(connection, executed, AtLogEnd::Stop);
     while (const auto dumped = dump.next()) {
         const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());

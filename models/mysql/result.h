@@ -15,6 +15,7 @@ using Row = std::vector<Cell>;
 struct Result {
     std::vector<std::string> columns;
     std::vector<Row> rows;
+    unsigned warnings = 0;
 
     /// The cell in the column of that name, whatever its letter case; NULL if there is no such column.
     const Cell& cell(const Row& row, std::string_view column) const {

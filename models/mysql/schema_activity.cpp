@@ -1,6 +1,7 @@
 #include "models/mysql/schema_activity.h"
 
 #include <fmt/format.h>
+#include <mysqld_error.h>
 
 #include <algorithm>
 
@@ -74,10 +75,10 @@ SchemaActivity schema_activity(Connection& connection) {
     const bool mariadb = connection.version().mariadb;
     const auto results = connection.query_all(fmt::format(
         "SHOW GLOBAL STATUS WHERE Variable_name IN ('Uptime', 'Com_alter_table', 'Com_rename_table', "
-        "'Com_drop_table', 'Com_drop_db'); SET time_zone = '+00:00';"
+        "'Com_drop_table', 'Com_drop_db');"
         "SELECT UNIX_TIMESTAMP(), @@server_id, {}",
         mariadb ? "IF(@@log_bin, @@gtid_binlog_state, @@gtid_current_pos)" : "@@global.gtid_executed"));
-    const auto& state = results.at(2).rows.at(0);
+    const auto& state = results.at(1).rows.at(0);
     SchemaActivity activity{.now = WallTime(std::chrono::seconds(number_in(state.at(0)))),
                             .server_id = number_in<std::uint32_t>(state.at(1))};
     if (mariadb)
@@ -89,7 +90,7 @@ SchemaActivity schema_activity(Connection& connection) {
     try {
         activity.binlogs = list_binlogs(connection);
     } catch (const ServerError& error) {
-        if (error.connection_lost())
+        if (!error.access_denied() && error.code() != ER_NO_BINARY_LOGGING)
             throw;
         activity.binlog_problem = error.what();
     }

@@ -43,11 +43,30 @@ bool ServerError::access_denied() const {
                              ER_COLUMNACCESS_DENIED_ERROR, ER_DBACCESS_DENIED_ERROR});
 }
 
+bool ServerError::server_busy() const {
+    return is_one_of(code_, {ER_CON_COUNT_ERROR, ER_TOO_MANY_USER_CONNECTIONS, ER_USER_LIMIT_REACHED,
+                             own_error::binlog_stalled, own_error::still_stuck});
+}
+
 bool ServerError::connection_lost() const {
-    return is_one_of(code_,
-                     {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST, CR_SERVER_GONE_ERROR,
-                      CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED, ER_SERVER_SHUTDOWN, ER_CON_COUNT_ERROR,
-                      ER_CLIENT_INTERACTION_TIMEOUT, CR_SSL_CONNECTION_ERROR, mariadb_connection_killed});
+    return server_busy() || is_one_of(code_, {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST,
+                                              CR_SERVER_GONE_ERROR, CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED,
+                                              ER_SERVER_SHUTDOWN, ER_CLIENT_INTERACTION_TIMEOUT,
+                                              CR_SSL_CONNECTION_ERROR, mariadb_connection_killed});
+}
+
+ServerError binlog_stalled(std::string_view address) {
+    return {own_error::binlog_stalled,
+            fmt::format("{} answers, but cannot write its binlog, so commits wait. Check the free space on "
+                        "the binlog's disk.",
+                        address)};
+}
+
+ServerError still_stuck(std::string_view address, std::string_view request) {
+    return {own_error::still_stuck,
+            fmt::format("{} answers, but has not finished our last {}, so it is sent no other. Check "
+                        "its process list, and the free space on its disks.",
+                        address, request)};
 }
 
 ServerError explain_connect_failure(unsigned code, const std::string& message,
@@ -67,6 +86,13 @@ ServerError explain_connect_failure(unsigned code, const std::string& message,
                 "{} refused the login: {}. Check the user name and password, and that the account may "
                 "connect from this machine.",
                 address, message);
+        case ER_CON_COUNT_ERROR: return fmt::format("{} answers, but has reached max_connections.", address);
+        case ER_TOO_MANY_USER_CONNECTIONS:
+        case ER_USER_LIMIT_REACHED:
+            return fmt::format("{} answers, but allows {} no more connections: {}. End other programs that "
+                               "use the account, or raise its limit, as with ALTER USER ... WITH "
+                               "MAX_USER_CONNECTIONS.",
+                               address, options.user, message);
         case ER_SECURE_TRANSPORT_REQUIRED:
             return fmt::format("{} accepts only TLS connections. Leave out --ssl-mode=DISABLED.", address);
         case CR_UNKNOWN_HOST:

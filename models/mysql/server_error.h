@@ -4,13 +4,16 @@
 
 namespace relaylens::mysql {
 
-/// Numbers for the logins that we ourselves call off, beyond those of MySQL and MariaDB.
+/// Numbers for what we ourselves call off, beyond those of MySQL and MariaDB.
 namespace own_error {
 constexpr unsigned password_needed = 100001;
 constexpr unsigned tls_refused = 100002;
 constexpr unsigned certificate_changed = 100003;
 constexpr unsigned ssh_refused = 100004;
 constexpr unsigned tls_too_old = 100005;
+constexpr unsigned binlog_stalled = 100006;
+constexpr unsigned still_stuck = 100007;
+constexpr unsigned incomplete_answer = 100008;
 } // namespace own_error
 
 /// An error from the server or the client library.
@@ -25,7 +28,9 @@ public:
     bool login_refused() const;
     /// The account lacks a privilege.
     bool access_denied() const;
-    /// The server is out of reach or the connection is gone. Trying again later may work.
+    /// The server answers, but has no room for this connection or statement.
+    bool server_busy() const;
+    /// The server is out of reach or busy, or the connection is gone. A new one may work later.
     bool connection_lost() const;
 
 private:
@@ -44,6 +49,10 @@ public:
 private:
     std::string fingerprint_;
 };
+
+ServerError binlog_stalled(std::string_view address);
+/// For a request that is not sent, because the server is still at the same one.
+ServerError still_stuck(std::string_view address, std::string_view request);
 
 struct ConnectionOptions;
 

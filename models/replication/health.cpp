@@ -42,6 +42,8 @@ void assess_health(Server& server, const LagThresholds& thresholds) {
     }
     if (partly_unknown && server.health <= Health::InSync)
         server.health = Health::Unknown;
+    if (server.status->binlog_stalled_for)
+        server.health = std::max(server.health, Health::Stalled);
     const auto own = std::ranges::find(server.status->group, server.uuid, &GroupMember::uuid);
     if (own != server.status->group.end() && (own->state == "OFFLINE" || own->state == "ERROR"))
         server.health = std::max(server.health, own->state == "ERROR" ? Health::Error : Health::Stopped);

@@ -155,7 +155,9 @@ struct ServerStatus {
     gtid::MariadbPosition mariadb_logged;     ///< gtid_binlog_pos
     gtid::MariadbPosition mariadb_replicated; ///< gtid_slave_pos
     gtid::MariadbPosition mariadb_state;      ///< gtid_binlog_state
-    LogPosition binlog_end;
+    LogPosition binlog_end;                   ///< Unknown while the binlog is stalled.
+    /// For at least how long the lock that every commit needs has not been free.
+    std::optional<Duration> binlog_stalled_for;
     /// Open transactions that will get no GTID. Read only while gtid_mode is ON_PERMISSIVE.
     std::optional<std::uint64_t> anonymous_transactions;
 

@@ -58,6 +58,9 @@ enum class Contact {
     Reader,       ///< Reads a binlog without being a replica, as CDC tools do.
 };
 
+/// What keeps us from polling a server that is known to be up.
+enum class Obstacle { None, Busy, BinlogStalled };
+
 struct Server {
     ServerKey key{};
     /// The same across restarts and changes of address. Empty until the server has answered once.
@@ -70,6 +73,7 @@ struct Server {
     Contact contact = Contact::Connecting;
     std::string problem;     ///< Why it is unreachable or refused, with the remedy.
     unsigned error_code = 0; ///< That of the ServerError behind `problem`, if there is one.
+    Obstacle obstacle = Obstacle::None;
     std::optional<ServerKey> seen_by;
     /// Set if this address leads to a server that is also monitored under that key. An alias has its own
     /// status and channels, but is left out of graphs, findings and history.

@@ -15,6 +15,8 @@ binlog::DefinitionSource::Answer RememberedDefinitions::find(const binlog::Table
     }
     lock.unlock();
     Answer answer = source_->find(table, transaction);
+    if (answer.transient)
+        return answer;
     lock.lock();
     if (entries_.size() == most_entries)
         entries_.clear();

@@ -93,7 +93,7 @@ private:
                 if (mysql::binlog_end(*connection) < now)
                     return true;
             } catch (const mysql::ServerError& error) {
-                // The stream notices a lost server by itself. A refused login must not be repeated.
+                // The stream notices a lost server by itself.
                 if (!error.connection_lost())
                     return false;
                 connection.reset();

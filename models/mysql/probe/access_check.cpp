@@ -3,6 +3,7 @@
 #include "models/base/sql_quoting.h"
 #include "models/mysql/binlog_dump.h"
 #include "models/mysql/probe/poller.h"
+#include "models/mysql/refused_logins.h"
 #include "models/mysql/table_catalog.h"
 
 #include <fmt/ranges.h>
@@ -36,6 +37,7 @@ std::string AccessReport::missing_grants() const {
 
 AccessReport check_access(const ConnectionOptions& options, const std::stop_token& stop) {
     using enum replication::Privilege;
+    forget_refusal(options);
     const auto status = Poller(options, stop).poll();
     const auto& settings = *status->settings;
     AccessReport report{settings.account, settings.version, status->transport, settings.log_bin};

@@ -3,7 +3,6 @@
 #include "models/base/credentials.h"
 #include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
-#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/poll_statements.h"
 
 #include <fmt/format.h>
@@ -20,9 +19,9 @@ using replication::LockHolder;
 using replication::LockWait;
 using replication::Privilege;
 
-constexpr std::size_t most_holders = 10;
+constexpr std::size_t max_holders = 10;
 /// Of a lock table. A result that long may lack the root of a chain, and is not used.
-constexpr std::size_t most_lock_rows = 5000;
+constexpr std::size_t max_lock_rows = 5000;
 
 class ApplierProbe {
 public:
@@ -78,10 +77,13 @@ private:
             fmt::format("{} {}", problem, grant_for(privilege, *inquiry_.replica->settings)));
     }
 
+    /// Servers warn of a statement in the process list that is no valid text.
+    Result query(std::string_view sql) { return replica_.query(sql, OnWarning::Ignore); }
+
     /// Empty if the account may not read it.
     std::optional<Result> query_if_allowed(std::string_view sql) {
         try {
-            return replica_.query(sql);
+            return query(sql);
         } catch (const ServerError& error) {
             if (!error.access_denied())
                 throw;
@@ -98,13 +100,13 @@ private:
                 "SELECT thread_id, '' FROM performance_schema.replication_applier_status_by_coordinator "
                 "WHERE "
                 "channel_name = {1}) applier JOIN performance_schema.threads USING (thread_id)",
-                has_data_dictionary(replica_.version()) ? "applying_transaction" : "last_seen_transaction",
+                replica_.version().has_data_dictionary() ? "applying_transaction" : "last_seen_transaction",
                 sql_string(inquiry_.status.name)));
             of_this_channel_ = found && !found->rows.empty();
         }
         if (!of_this_channel_)
-            found = replica_.query("SELECT id, state, '' FROM information_schema.processlist WHERE user = "
-                                   "'system user' AND command NOT IN ('Slave_IO', 'Daemon')");
+            found = query("SELECT id, state, '' FROM information_schema.processlist WHERE user = "
+                          "'system user' AND command NOT IN ('Slave_IO', 'Daemon')");
         for (const auto& row : found->rows) {
             const auto gtid = row.at(2).value_or("");
             threads_.push_back({number_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
@@ -112,10 +114,11 @@ private:
     }
 
     void read_transactions() {
-        const auto result = replica_.query(
-            "SELECT trx_id, trx_mysql_thread_id, trx_state, TIMESTAMPDIFF(SECOND, trx_started, NOW()), "
-            "trx_rows_modified FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
-            "trx_rows_modified > 0");
+        const auto result =
+            query("SELECT trx_id, trx_mysql_thread_id, trx_state, TIMESTAMPDIFF(SECOND, trx_started, "
+                  "CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), "
+                  "trx_rows_modified FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
+                  "trx_rows_modified > 0");
         for (const auto& row : result.rows)
             transactions_.push_back({row.at(0).value_or(""), number_in(row.at(1)), row.at(2) == "LOCK WAIT",
                                      std::chrono::seconds(number_in(row.at(3))), number_in(row.at(4))});
@@ -132,21 +135,21 @@ private:
     void read_row_waits() {
         const auto result = query_if_allowed(fmt::format(
             "{} LIMIT {}",
-            has_data_dictionary(replica_.version())
+            replica_.version().has_data_dictionary()
                 ? "SELECT DISTINCT requesting_engine_transaction_id, blocking_engine_transaction_id, "
                   "processlist_id FROM performance_schema.data_lock_waits LEFT JOIN "
                   "performance_schema.threads "
                   "ON thread_id = requesting_thread_id"
                 : "SELECT DISTINCT requesting_trx_id, blocking_trx_id, NULL FROM "
                   "information_schema.innodb_lock_waits",
-            most_lock_rows));
-        if (!result || result->rows.size() == most_lock_rows) {
+            max_lock_rows));
+        if (!result || result->rows.size() == max_lock_rows) {
             view_.sees_locks = !missing_.contains(Privilege::Process);
             if (!result && view_.sees_locks)
                 note_grant("Who holds a row lock cannot be seen.", Privilege::PerformanceSchema);
             return;
         }
-        if (result->rows.empty() && has_data_dictionary(replica_.version()) && !of_this_channel_)
+        if (result->rows.empty() && replica_.version().has_data_dictionary() && !of_this_channel_)
             view_.notes.emplace_back(
                 "To see who holds row locks, start the replica with performance_schema=ON.");
         for (const auto& row : result->rows) {
@@ -179,16 +182,16 @@ private:
             "p.object_schema AND l.object_name <=> p.object_name JOIN performance_schema.threads ON "
             "thread_id = "
             "owner_thread_id) locks WHERE id IS NOT NULL AND lock_status IN ('PENDING', 'GRANTED') LIMIT {}",
-            waiting_applier, most_lock_rows));
+            waiting_applier, max_lock_rows));
         if (!result) {
             note_grant("Who holds a metadata lock cannot be seen.", Privilege::PerformanceSchema);
             return;
         }
-        if (result->rows.empty() && !has_data_dictionary(replica_.version()))
+        if (result->rows.empty() && !replica_.version().has_data_dictionary())
             view_.notes.emplace_back(
                 "To see who holds metadata locks, start the replica with performance_schema=ON "
                 "and performance_schema_instrument='wait/lock/metadata/sql/mdl=ON'.");
-        if (result->rows.size() == most_lock_rows)
+        if (result->rows.size() == max_lock_rows)
             return;
         std::vector<replication::MetadataLock> locks;
         for (const auto& row : result->rows) {
@@ -236,18 +239,18 @@ private:
         if (roots.front() == replication::no_connection)
             holders.emplace_back();
         const auto ids =
-            fmt::format("IN ({}) ORDER BY 1", fmt::join(roots | std::views::take(most_holders), ", "));
+            fmt::format("IN ({}) ORDER BY 1", fmt::join(roots | std::views::take(max_holders), ", "));
         // The process list of information_schema takes a global mutex.
-        const auto result = replica_.query(
-            of_this_channel_
-                ? "SELECT processlist_id, processlist_user, processlist_host, LEFT(processlist_info, "
-                  "200), processlist_time, processlist_command, name <> 'thread/sql/one_connection' "
-                  "AND name LIKE 'thread/sql/%' AND name NOT LIKE '%event_worker' FROM "
-                  "performance_schema.threads WHERE processlist_id " +
-                      ids
-                : "SELECT id, user, host, LEFT(info, 200), time, command, user = 'system user' FROM "
-                  "information_schema.processlist WHERE id " +
-                      ids);
+        const auto result =
+            query(of_this_channel_
+                      ? "SELECT processlist_id, processlist_user, processlist_host, LEFT(processlist_info, "
+                        "200), processlist_time, processlist_command, name <> 'thread/sql/one_connection' "
+                        "AND name LIKE 'thread/sql/%' AND name NOT LIKE '%event_worker' FROM "
+                        "performance_schema.threads WHERE processlist_id " +
+                            ids
+                      : "SELECT id, user, host, LEFT(info, 200), time, command, user = 'system user' FROM "
+                        "information_schema.processlist WHERE id " +
+                            ids);
         for (const auto& row : result.rows) {
             auto& holder = holders.emplace_back(
                 number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),

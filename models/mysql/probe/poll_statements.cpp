@@ -1,6 +1,7 @@
 #include "models/mysql/probe/poll_statements.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/mysql/connection.h"
 #include "models/replication/dialect.h"
 
 #include <fmt/format.h>
@@ -25,7 +26,7 @@ constexpr auto variables =
     "'slave_preserve_commit_order', 'slave_parallel_threads', 'slave_parallel_mode', 'replica_net_timeout', "
     "'slave_net_timeout', 'relay_log_recovery', 'have_ssl', 'ssl_cert', 'tls_version', 'max_allowed_packet', "
     "'sql_mode', 'character_set_server', 'collation_server', 'lower_case_table_names', 'time_zone', "
-    "'innodb_buffer_pool_size') "
+    "'innodb_buffer_pool_size', 'group_replication_group_seeds', 'group_replication_local_address') "
     "OR Variable_name LIKE 'rpl_semi_sync%'";
 
 // A GTID goes from owned to executed, so reading them in this order misses none.
@@ -96,8 +97,7 @@ PollStatement dump_threads(const Answers& known) {
 } // namespace
 
 std::vector<PollStatement> opening_statements() {
-    return {{"SET time_zone = '+00:00'"},
-            {"SELECT CURRENT_USER(), UNIX_TIMESTAMP(NOW(6))", read_account},
+    return {{"SELECT CURRENT_USER(), UNIX_TIMESTAMP(NOW(6))", read_account},
             {"SHOW GLOBAL STATUS LIKE 'Uptime'", read_uptime},
             {variables, read_variables},
             // The process list hides others' threads without saying so; this table says so.
@@ -132,9 +132,10 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
             commit_columns("last_queued") + ", UNIX_TIMESTAMP(last_queued_transaction_end_queue_timestamp)",
             "connection_status", read_last_queued));
     if (settings.log_bin) {
-        statements.push_back(
-            {is_mysql_since(settings, 80200) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
-             read_binlog_end, Privilege::BinlogStatus});
+        if (extras.binlog_end)
+            statements.push_back({std::string(binlog_status_statement(
+                                      {.number = settings.version_number, .mariadb = settings.mariadb})),
+                                  read_binlog_end, Privilege::BinlogStatus});
         statements.push_back({is_mysql_since(settings, 80022) ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS",
                               read_replica_list, Privilege::ReplicaList});
     }

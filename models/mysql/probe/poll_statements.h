@@ -16,6 +16,7 @@ struct PollStatement {
 /// What is read less often than the rest.
 struct PollExtras {
     bool settings = false;
+    bool binlog_end = true; ///< Left out while the binlog is stalled.
     bool binlog_list = false;
     bool appliers = false; ///< Of use only on a replica.
 };

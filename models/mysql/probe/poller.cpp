@@ -16,26 +16,62 @@ constexpr Duration settings_period = 5s;
 constexpr Duration binlog_list_period = 60s;
 constexpr Duration grant_check_period = 10s;
 
+/// Without its status a replica would pass for a source.
+bool is_essential(const PollStatement& statement) {
+    return statement.privilege.value_or(Privilege::ReplicaStatus) == Privilege::ReplicaStatus;
+}
+
 } // namespace
 
 Poller::Poller(const ConnectionOptions& options, std::stop_token stop)
     : options_(options), stop_(std::move(stop)) {
+    connect();
+}
+
+void Poller::connect() {
     connection_.emplace(options_, stop_);
     const auto& version = connection_->version();
-    answers_.settings = std::make_shared<const ServerSettings>(
-        ServerSettings{.version_number = version.number, .mariadb = version.mariadb});
+    if (!answers_.settings)
+        answers_.settings = std::make_shared<const ServerSettings>(
+            ServerSettings{.version_number = version.number, .mariadb = version.mariadb});
     ask(opening_statements());
 }
 
 std::shared_ptr<const ServerStatus> Poller::poll() {
+    try {
+        return poll_once();
+    } catch (const ServerError& error) {
+        if (error.code() != own_error::binlog_stalled)
+            throw;
+    }
+    // That session is left waiting for the binlog. The next one sees it there, and asks for the rest.
+    connect();
+    return poll_once();
+}
+
+std::shared_ptr<const ServerStatus> Poller::poll_once() {
+    const auto stuck = connection_->stuck_threads();
     const auto now = instant_now();
     const PollExtras extras{.settings = now >= settings_due_,
-                            .binlog_list = now >= settings_due_ && now >= binlog_list_due_,
+                            .binlog_end = !stuck.binlog,
+                            .binlog_list = !stuck.binlog && now >= settings_due_ && now >= binlog_list_due_,
                             .appliers = is_replica_};
-    ask(poll_statements(answers_, extras));
+    auto statements = poll_statements(answers_, extras);
+    std::erase_if(statements, [&](const PollStatement& statement) {
+        return !is_essential(statement) && stuck.statements.contains(statement.sql);
+    });
+    // The poll is about to fail. A full disk may stall the relay log and the binlog alike.
+    const auto is_stuck = [&](const PollStatement& statement) {
+        return stuck.statements.contains(statement.sql);
+    };
+    if (answers_.settings->log_bin && std::ranges::any_of(statements, is_stuck))
+        ask({{std::string(binlog_status_statement(connection_->version())), nullptr,
+              Privilege::BinlogStatus}});
+    ask(std::move(statements));
 
     auto& status = answers_.status;
     status.settings = answers_.settings;
+    status.binlog_stalled_for = stuck.binlog;
     status.transport = connection_->transport();
     status.semisync_replica = answers_.semisync_replica;
     for (const auto privilege : denied_)
@@ -62,12 +98,14 @@ bool Poller::is_worth_replacing() const {
 void Poller::ask(std::vector<PollStatement> statements) {
     while (true) {
         leave_out_refused(statements);
+        if (statements.empty())
+            return;
         std::string batch;
         for (const auto& statement : statements)
             batch += statement.sql + ';';
         try {
             answers_.status = {.sent = instant_now()};
-            const auto results = connection_->query_all(batch);
+            const auto results = connection_->query_all(batch, OnWarning::Ignore);
             answers_.status.received = instant_now();
             for (std::size_t index = 0; index < statements.size(); ++index) {
                 if (statements[index].read)
@@ -78,8 +116,7 @@ void Poller::ask(std::vector<PollStatement> statements) {
             const bool garbled =
                 error.code() == CR_MALFORMED_PACKET || error.code() == CR_COMMANDS_OUT_OF_SYNC;
             if (garbled && leave_out_replica_list(statements)) {
-                connection_.emplace(options_, stop_);
-                ask(opening_statements());
+                connect();
                 continue;
             }
             // The first error cancels the rest of a batch, and does not say which statement raised it.
@@ -112,11 +149,9 @@ void Poller::find_refused(const std::vector<PollStatement>& statements) {
         if (!statement.privilege)
             continue;
         try {
-            connection_->query(statement.sql);
+            connection_->query(statement.sql, OnWarning::Ignore);
         } catch (const ServerError& error) {
-            // Without its status a replica would pass for a source, so only a denial is put up with.
-            const bool essential = *statement.privilege == Privilege::ReplicaStatus;
-            if (error.connection_lost() || (essential && !error.access_denied()))
+            if (error.connection_lost() || (is_essential(statement) && !error.access_denied()))
                 throw;
             refused_.insert(statement.sql);
             if (error.access_denied())

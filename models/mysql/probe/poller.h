@@ -12,13 +12,16 @@ class Poller {
 public:
     Poller(const ConnectionOptions& options, std::stop_token stop);
 
-    /// One round trip, except when the server first refuses one of the statements.
+    /// One round trip, except when the server first refuses one of the statements, or while something is
+    /// stuck there.
     std::shared_ptr<const ServerStatus> poll();
 
     /// True now and then while replication status is denied: a GRANT reaches only new connections.
     bool is_worth_replacing() const;
 
 private:
+    void connect();
+    std::shared_ptr<const ServerStatus> poll_once();
     bool leave_out_replica_list(const std::vector<PollStatement>& statements);
     void ask(std::vector<PollStatement> statements);
     void leave_out_refused(std::vector<PollStatement>& statements) const;

@@ -2,7 +2,6 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
-#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/server_error.h"
 
 #include <algorithm>
@@ -16,7 +15,7 @@ namespace {
 using replication::LoggedTransaction;
 using replication::TableWork;
 
-constexpr std::size_t most_key_look_ups = 16;
+constexpr std::size_t max_key_look_ups = 16;
 
 } // namespace
 
@@ -45,14 +44,14 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
     const auto rows = number_in(replica.query_value(fmt::format(
         "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
         sql_string(schema), sql_string(table))));
-    return replication::KeylessTable{rows, rows / cardinality, has_data_dictionary(replica.version())};
+    return replication::KeylessTable{rows, rows / cardinality, replica.version().has_data_dictionary()};
 }
 
 std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions) {
     auto tables = replication::Workload(transactions).tables;
     std::erase_if(tables, [](const TableWork& work) { return work.sought_rows == 0; });
     std::ranges::stable_sort(tables, std::greater(), &TableWork::sought_rows);
-    tables.resize(std::min(tables.size(), most_key_look_ups));
+    tables.resize(std::min(tables.size(), max_key_look_ups));
     std::vector<std::string> notes;
     for (auto& table : tables) {
         // After one refusal or timeout, the rest would most likely fare alike.

@@ -12,6 +12,10 @@ Finding out_of_reach(const Server& server, const Graph& graph) {
         finding.summary = fmt::format("We cannot log in to {}.", server.name);
         return finding;
     }
+    if (server.obstacle != Obstacle::None) {
+        finding.summary = fmt::format("{} is up, but cannot be polled.", server.name);
+        return finding;
+    }
     std::uint64_t receiving = 0;
     std::uint64_t cut_off = 0;
     for (const auto* replica : graph.replicas_of(server)) {
@@ -46,11 +50,34 @@ Finding out_of_reach(const Server& server, const Graph& graph) {
     return finding;
 }
 
+Suspicion commits_stalled(const Server& server) {
+    // A large transaction holds the lock while it is copied to the binlog.
+    constexpr Duration min_stall = std::chrono::seconds(4);
+    const auto waited = is_answering(server) ? server.status->binlog_stalled_for : std::nullopt;
+    return {
+        {.code = "commits-stalled",
+         .severity = Severity::Critical,
+         .server = server.key,
+         .summary = fmt::format("{} answers, but cannot write its binlog, so commits wait.", server.name),
+         .evidence = {waited ? fmt::format("The lock that every commit needs has been held for at least {}.",
+                                           format_duration(*waited))
+                             : "Its replication status does not answer either.",
+                      "Most often the binlog's disk is full. Free some space there, without deleting "
+                      "binlogs by hand. The server tries again within a minute.",
+                      "A very large transaction does the same until it is written, and so can a wait for a "
+                      "semi-synchronous replica."}},
+        waited.value_or(min_stall) < min_stall ? min_stall : Duration()};
+}
+
 } // namespace
 
 void suspect_contact(const Scene& scene, Suspicions& found) {
     for (const auto& server : scene.servers) {
-        if (server.contact == Contact::Unreachable || server.contact == Contact::LoginRefused) {
+        if (is_examined(server) && server.status->binlog_stalled_for)
+            found.push_back(commits_stalled(server));
+        if (server.obstacle == Obstacle::BinlogStalled) {
+            found.push_back(commits_stalled(server));
+        } else if (server.contact == Contact::Unreachable || server.contact == Contact::LoginRefused) {
             found.push_back({out_of_reach(server, scene.graph)});
         } else if (is_examined(server) && server.status->missing_grants.contains(Privilege::ReplicaStatus)) {
             found.push_back(

@@ -36,7 +36,8 @@ bool is_broken(const Server& replica, const Channel& channel, const Suspicions& 
     return channel.health >= Health::Stalled || std::ranges::any_of(found, [&](const Suspicion& other) {
                return other.finding.server == replica.key &&
                       (other.finding.code == "gtid-gap" || other.finding.code == "binlogs-purged" ||
-                       other.finding.code == "duplicate-server-id");
+                       other.finding.code == "duplicate-server-id" ||
+                       other.finding.code == "commits-stalled");
            });
 }
 

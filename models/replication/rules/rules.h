@@ -23,7 +23,7 @@ struct Suspicion {
 
 using Suspicions = std::vector<Suspicion>;
 
-/// server-unreachable, source-down, missing-grant
+/// server-unreachable, source-down, commits-stalled, missing-grant
 void suspect_contact(const Scene& scene, Suspicions& found);
 /// receiver-*, applier-*, binlogs-*, and the duplicates that a receiver's error names
 void suspect_channels(const Scene& scene, Suspicions& found);

@@ -157,7 +157,7 @@ mysql::LogPosition holder_of_event(const mysql::ConnectionOptions& server, const
 } // namespace
 
 Fetcher::Fetcher(const mysql::ConnectionOptions& server, const std::stop_token& stop)
-    : server_(mysql::patient(server)), stop_(stop), schema_({server}, stop) {}
+    : server_(mysql::with_dump_timeout(server)), stop_(stop), schema_({server}, stop) {}
 
 Excerpt Fetcher::one(const capture::Place& place, std::optional<std::uint64_t> failing_event_end,
                      capture::ChangeWriter* also) {

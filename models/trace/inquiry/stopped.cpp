@@ -1,5 +1,4 @@
 #include "models/base/text.h"
-#include "models/mysql/probe/gentle_connection.h"
 #include "models/mysql/probe/poller.h"
 #include "models/replication/repair_sql.h"
 #include "models/report/sql/literal.h"
@@ -75,8 +74,9 @@ std::vector<Conflict> find_conflicts(const Inquiry& inquiry, const ApplierFault&
         fault.code == replication::duplicate_key_error || fault.code == replication::missing_row_error;
     if (about_rows && !inquiry.is_past() && !is_second_hand(inquiry)) {
         try {
-            const auto replica = mysql::connect_gently(inquiry.login_of(inquiry.question.server), stop);
-            if (auto conflicts = conflicts_on(*replica, fault, excerpt); !conflicts.empty())
+            mysql::Connection replica(
+                mysql::with_statement_timeout(inquiry.login_of(inquiry.question.server)), stop);
+            if (auto conflicts = conflicts_on(replica, fault, excerpt); !conflicts.empty())
                 return conflicts;
         } catch (const Error& failure) {
             answer.evidence.push_back(

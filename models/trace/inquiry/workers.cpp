@@ -107,7 +107,7 @@ WorkersOutlook workers_outlook(const Inquiry& inquiry, const std::string& start,
         throw Error("Its source is not known at this moment.");
     const auto place =
         capture::parse_place(start.empty() ? recent_place(inquiry, *channel->source) : start, wall_now());
-    const auto login = mysql::patient(inquiry.login_of(*channel->source));
+    const auto login = mysql::with_dump_timeout(inquiry.login_of(*channel->source));
     const auto position = capture::locate(login, place, stop);
     monitor::TransactionTally log(login, position, stop);
 

@@ -59,7 +59,10 @@ protected:
             const auto batch = lowercase(*row[1]); // MariaDB logs a batch as one entry.
             for (const auto statement : split(batch, ';')) {
                 const std::string sql(statement);
-                EXPECT_THAT(sql, ContainsRegex("^(select |show |set (names |time_zone |session |@[a-z]))"));
+                EXPECT_THAT(
+                    sql,
+                    ContainsRegex(
+                        "^(select |show |set (names |time_zone |session |@[a-z])|rollback |unlock tables$)"));
                 EXPECT_THAT(sql, Not(ContainsRegex("data_locks|sys\\.")));
                 EXPECT_THAT(
                     sql,

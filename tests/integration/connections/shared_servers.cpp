@@ -1,5 +1,7 @@
 #include "tests/integration/connections/shared_servers.h"
 
+#include "models/mysql/refused_logins.h"
+
 namespace relaylens::test {
 
 demo::Server& Shared::server(demo::Flavour flavour) {
@@ -31,6 +33,7 @@ mysql::ServerError failure_of(const mysql::ConnectionOptions& options) {
         ADD_FAILURE() << "Connected with " << connection.transport();
         return {0, ""};
     } catch (const mysql::ServerError& failure) {
+        mysql::forget_refusal(options);
         return failure;
     }
 }

@@ -27,7 +27,7 @@ Shared& shared();
 /// How often `user` has tried to log in, by the general log.
 int logins_of(const demo::Server& server, const std::string& user);
 
-/// What connecting throws. Fails the test if it connects.
+/// What connecting throws. Fails the test if it connects. The login may be tried again.
 mysql::ServerError failure_of(const mysql::ConnectionOptions& options);
 
 inline std::string transport_of(const mysql::ConnectionOptions& options) {

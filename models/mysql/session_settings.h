@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/mysql/connection.h"
+
+// A session inherits the server's defaults, and then whatever init_connect does. These statements replace
+// all of that which can change an answer or hold something on the server.
+namespace relaylens::mysql {
+
+/// Sets what every server has. The last statement shows the variables that only some have.
+std::string first_session_settings(const ServerVersion& version, const ConnectionOptions& options);
+/// Sets those of them that are not yet as they should be.
+std::string further_session_settings(const Result& shown);
+
+} // namespace relaylens::mysql

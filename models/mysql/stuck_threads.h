@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/base/time.h"
+#include "models/mysql/result.h"
+
+#include <set>
+
+// A statement that waits for one of the server's mutexes ignores timeouts, KILL and the end of its
+// connection. To send it again would leave one more thread there each time. The process list tells of those
+// that are left, whichever process sent them.
+namespace relaylens::mysql {
+
+struct ServerVersion;
+
+/// SHOW BINARY LOG STATUS, as that server spells it. It does no work but to take the lock that every commit
+/// needs, so send it ahead of any other statement that takes that lock.
+std::string_view binlog_status_statement(const ServerVersion& version);
+
+/// Whether `statement` is one of those in `batch`.
+bool has_statement(std::string_view batch, std::string_view statement);
+
+struct StuckThreads {
+    /// How long anyone's SHOW BINARY LOG STATUS has waited.
+    std::optional<Duration> binlog;
+    /// How long a dump of this user's has waited to begin.
+    std::optional<Duration> dump;
+    /// This user's statements that have run for longer than the session would wait for them.
+    std::set<std::string> statements;
+
+    static std::string query(std::chrono::seconds read_timeout);
+    static StuckThreads from(const Result& result);
+};
+
+} // namespace relaylens::mysql

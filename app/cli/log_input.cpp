@@ -41,17 +41,13 @@ private:
 /// Says once why a table's columns have no names, since not every format has a place for that.
 class ExplainedDefinitions : public binlog::DefinitionSource {
 public:
-    /// `schema` may be null.
     ExplainedDefinitions(DefinitionSource* schema, Values values, ProgressLine& progress)
         : schema_(schema), values_(values), progress_(progress) {}
 
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override {
         const bool named = table.names == binlog::NameOrigin::Log;
-        if (!schema_ && !named)
-            say_once("The filter names a column, but this log has no column names, so that matches nothing. "
-                     "Use --schema-from, or a position such as row.@1.");
         // Where MySQL logs names it logs all that showing a value takes. MariaDB leaves out some types.
-        if (!schema_ || (named && !table.mariadb && values_ != Values::Replayed))
+        if (named && !table.mariadb && values_ != Values::Replayed)
             return {};
         auto answer = schema_->find(table, transaction);
         if (const auto problem = named ? "" : problem_with(table, answer); !problem.empty())
@@ -160,7 +156,7 @@ LogInput::LogInput(const LogRequest& request, std::stop_token stop)
         source_ = std::make_unique<SourceWithProgress>(std::move(source_), total_size(request), progress_);
     if (request.schema_server)
         schema_ = open_schema(request, progress_, stop_);
-    if (schema_ || selection_.filter.needs_column_names())
+    if (schema_)
         definitions_ = std::make_unique<ExplainedDefinitions>(schema_.get(), request.values, progress_);
 }
 

@@ -53,7 +53,8 @@ bool matches(const Filter& filter, const TransactionFacts& facts, const Change& 
                                            .fixed_size = 4,
                                            .signedness = binlog::Signedness::Signed,
                                            .name = "id"},
-                                          {.type = binlog::ColumnType::Varchar, .name = "status"}}};
+                                          {.type = binlog::ColumnType::Varchar, .name = "status"}},
+                              .names = binlog::NameOrigin::Log};
     const binlog::RowsEvent event{.table = &table, .action = static_cast<binlog::RowAction>(change.type)};
     const auto before = values_of(change.before, table);
     const auto after = values_of(change.after, table);

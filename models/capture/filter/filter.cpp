@@ -43,6 +43,15 @@ std::string complaint_about(const ColumnReference& column, const binlog::Table& 
                        table.columns.size() > most_named ? " and more" : "");
 }
 
+Error untestable(const binlog::Table& table) {
+    return Error(fmt::format(
+        "The filter names a column, but the names in {} are unknown: {}. Leave that table out with a table: "
+        "term, or name the column by position, as in row.@1",
+        table.full_name(),
+        table.definition_problem.empty() ? "the log has none, and no server was named to ask (--schema-from)"
+                                         : table.definition_problem));
+}
+
 void note_search(const ColumnReference& column, const binlog::Table& table, bool found) {
     ColumnSearch& search = *column.search;
     if (search.found.load(std::memory_order_relaxed))
@@ -174,7 +183,10 @@ struct Subject {
     }
 
     /// Whether `holds` for the index of any column of `image` that `column` stands for.
-    bool for_column(std::span<const binlog::Value> image, const ColumnReference& column, auto holds) const {
+    Verdict for_column(std::span<const binlog::Value> image, const ColumnReference& column,
+                       auto holds) const {
+        if (!column.index && !image.empty() && described->names == binlog::NameOrigin::None)
+            return Unknown;
         bool found = column.index && *column.index < image.size();
         bool held = found && holds(*column.index);
         for (std::size_t i = 0; !column.index && !held && i < image.size(); ++i) {
@@ -185,16 +197,16 @@ struct Subject {
         }
         if (!image.empty())
             note_search(column, *described, found);
-        return held;
+        return verdict(held);
     }
     Verdict operator()(const term::Changed& changed) const {
         if (type && type != ChangeType::Update)
             return No;
         if (!row)
             return Unknown;
-        return verdict(for_column(row->after, changed.column, [&](std::size_t i) {
+        return for_column(row->after, changed.column, [&](std::size_t i) {
             return !row->after[i].absent() && !row->after[i].same_as(row->before[i]);
-        }));
+        });
     }
     Verdict operator()(const term::Value& wanted) const {
         if (is_statement())
@@ -204,8 +216,8 @@ struct Subject {
         const auto in_image = [&](std::span<const binlog::Value> image) {
             return for_column(image, wanted.column, [&](std::size_t i) { return fits(image[i], wanted); });
         };
-        return verdict((wanted.in_before && in_image(row->before)) ||
-                       (wanted.in_after && in_image(row->after)));
+        const Verdict before = wanted.in_before ? in_image(row->before) : No;
+        return before == Yes || !wanted.in_after ? before : std::max(before, in_image(row->after));
     }
     static bool fits(const binlog::Value& value, const term::Value& wanted) {
         if (wanted.relation == Relation::Contains)
@@ -359,7 +371,10 @@ Verdict ChangeMatcher::judge(const binlog::RowsEvent& event) const {
 }
 
 bool ChangeMatcher::matches(const binlog::RowsEvent& event, const binlog::Row& row) const {
-    return judge(event, &row) == Yes;
+    const Verdict verdict = judge(event, &row);
+    if (verdict == Unknown && filter_.needs_column_names_ && event.table->names == binlog::NameOrigin::None)
+        throw untestable(*event.table);
+    return verdict == Yes;
 }
 
 Verdict ChangeMatcher::judge(const binlog::RowsEvent& event, const binlog::Row* row) const {

@@ -1,5 +1,6 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
+#include "models/capture/browse/remembered_definitions.h"
 #include "models/capture/schema_history.h"
 #include "models/capture/server_schema.h"
 #include "models/mysql/schema_activity.h"
@@ -227,6 +228,65 @@ TEST_P(SlowSchemaTest, NamesComeOnceThePrintedGrantIsGiven) {
     ASSERT_NE(grant, problem.npos) << problem;
     server().query("SET sql_log_bin = 0;" + problem.substr(grant, problem.size() - grant - 1));
     EXPECT_TRUE(test::wait_until([&] { return names.find(table, transaction).definition != nullptr; }));
+}
+
+TEST_P(SchemaTest, AFilterOnAColumnFailsAtARowWithoutNames) {
+    run(std::string(one_row) + "; CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 2); DROP TABLE u");
+    const auto filtered = [&](const std::string& filter) {
+        return events({server().url(), "--from", start.text(), "--format=json", "--filter=" + filter});
+    };
+    for (const auto* filter : {"row.a = 1", "not row.a = 2"}) {
+        const auto result = filtered(filter);
+        EXPECT_EQ(result.status, 1);
+        EXPECT_THAT(result.errors, HasSubstr("the names in " + schema + ".u are unknown"));
+    }
+    EXPECT_THAT(changes_in(filtered("row.a = 1 and table:t").output), ElementsAre(named));
+    EXPECT_THAT(changes_in(filtered("row.@1 = 1").output), ElementsAre(named, unnamed));
+}
+
+TEST_P(SlowSchemaTest, APassingFailureIsNotRemembered) {
+    run(one_row);
+    const auto log = read_file(saved_log());
+    const auto login = server().login(server().create_account(schema + "crowded", "SELECT"));
+    server().query(fmt::format("SET sql_log_bin = 0; ALTER USER {} WITH MAX_USER_CONNECTIONS 1", login.user));
+    std::optional<mysql::Connection> in_the_way(login);
+
+    struct LastTable : binlog::Visitor {
+        void on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows) override {
+            table = *rows.table;
+        }
+        binlog::Table table;
+    } last;
+    capture::RememberedDefinitions definitions(std::make_shared<capture::ServerSchema>(
+        capture::SchemaRequest{.server = login, .trusted = true}, std::stop_token()));
+    binlog::Decoder decoder(&definitions);
+    const auto events = std::string_view(log).substr(mysql::first_event_offset);
+    decoder.decode({start.file, start.offset, events}, last);
+    EXPECT_THAT(last.table.definition_problem, HasSubstr("no more connections"));
+    in_the_way.reset();
+    // Without the format description, which would empty the decoder's cache.
+    const auto skipped = binlog::announced_size(events);
+    EXPECT_TRUE(test::wait_until([&] {
+        decoder.decode({start.file, start.offset + skipped, events.substr(skipped)}, last);
+        return last.table.columns.front().name == "a";
+    }));
+}
+
+TEST_P(SchemaTest, LogsInNoMoreOftenForMoreFiles) {
+    run(one_row);
+    std::vector<std::string> logs{saved_log()};
+    while (logs.size() < 12) {
+        run("INSERT INTO t VALUES (1, 2)");
+        logs.push_back(saved_log());
+    }
+    const auto root = server().connect();
+    const auto logins = [&] {
+        return std::stoi(*root->query("SHOW GLOBAL STATUS LIKE 'Connections'").rows.at(0).at(1));
+    };
+    const int before = logins();
+    logs.push_back("--schema-from=" + server().address());
+    expect_rows(inserts(logs), std::vector<std::string>(12, named));
+    EXPECT_LE(logins() - before, 6);
 }
 
 TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {

@@ -82,7 +82,7 @@ int record(const MonitorArguments& servers, const PaceArguments& pace, const Rec
             try {
                 write_metrics(choices.prometheus_file, *snapshot, status.state != RecorderState::Failing);
                 with_metrics.update({});
-            } catch (const Error& failure) {
+            } catch (const std::exception& failure) {
                 with_metrics.update(failure.what());
             }
         });

@@ -26,10 +26,16 @@ public:
 
     void record(const replication::Snapshot& snapshot) {
         const std::scoped_lock lock(mutex_);
-        auto poll = std::make_shared<const Poll>(poll_maker_.make(snapshot));
-        if (poll->servers.empty())
+        try {
+            auto poll = std::make_shared<const Poll>(poll_maker_.make(snapshot));
+            unmade_poll_.clear();
+            if (poll->servers.empty())
+                return;
+            waiting_.push_back(std::move(poll));
+        } catch (const std::exception& failure) {
+            unmade_poll_ = fmt::format("Polls cannot be recorded: {}", failure.what());
             return;
-        waiting_.push_back(std::move(poll));
+        }
         const auto parts = waiting_.back()->servers.size() + waiting_.back()->findings.size();
         while (waiting_.size() > std::min(most_waiting_polls, most_waiting_parts / parts + 1))
             waiting_.pop_front();
@@ -44,7 +50,7 @@ public:
 
     RecorderStatus status() const {
         const std::scoped_lock lock(mutex_);
-        return status_;
+        return whole_status();
     }
 
     RecorderStatus flush() {
@@ -52,7 +58,7 @@ public:
         const auto ticket = ++flushes_asked_;
         changed_.notify_all();
         changed_.wait(lock, [&] { return flushes_done_ >= ticket; });
-        return status_;
+        return whole_status();
     }
 
     Chart chart(const ChartQuery& query, const std::stop_token& stop) const {
@@ -79,6 +85,16 @@ private:
     static constexpr std::size_t most_waiting_parts = 100'000; ///< Servers and findings: about 80 MB.
     static constexpr std::size_t most_waiting_activities = 100;
     static constexpr auto retry_interval = std::chrono::seconds(5);
+
+    /// The caller holds the lock.
+    RecorderStatus whole_status() const {
+        RecorderStatus status = status_;
+        if (!unmade_poll_.empty()) {
+            status.state = RecorderState::Failing;
+            status.problem = unmade_poll_;
+        }
+        return status;
+    }
 
     void run(const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
@@ -167,6 +183,7 @@ private:
     std::deque<PollPtr> waiting_;
     std::vector<Activity> activities_;
     PollMaker poll_maker_;
+    std::string unmade_poll_; ///< Why the last snapshot was dropped.
     RecorderStatus status_;
     std::uint64_t flushes_asked_ = 0;
     std::uint64_t flushes_done_ = 0;

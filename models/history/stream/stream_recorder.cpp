@@ -9,15 +9,15 @@ StreamRecorder::StreamRecorder(Recorder& recorder, std::shared_ptr<const capture
     : index_(index.get()), thread_([&recorder, index = std::move(index),
                                     identity = std::move(identity)](const std::stop_token& stop) {
           Digest digest(index);
-          try {
-              while (sleep_for(std::chrono::seconds(2), stop)) {
+          while (sleep_for(std::chrono::seconds(2), stop)) {
+              try {
                   Activity activity = digest.read_on(stop);
                   activity.identity = identity;
                   if (!activity.tables.empty() || !activity.transactions.empty())
                       recorder.record(std::move(activity));
+              } catch (const std::exception&) {
+                  continue; // With the next transactions: activity is kept only of what can be read.
               }
-          } catch (const Cancelled&) {
-              return;
           }
       }) {}
 

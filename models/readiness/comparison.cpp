@@ -9,14 +9,16 @@ namespace relaylens::readiness {
 namespace {
 
 /// Unique to a server, or shown under another name.
-constexpr std::array<std::string_view, 8> not_compared{"hostname",
-                                                       "port",
-                                                       "datadir",
-                                                       "ssl_cert",
-                                                       "expire_logs_days",
-                                                       "binlog_expire_logs_seconds",
-                                                       "binlog_expire_logs_auto_purge",
-                                                       "slave_parallel_threads"};
+constexpr std::array<std::string_view, 10> not_compared{"hostname",
+                                                        "group_replication_group_seeds",
+                                                        "group_replication_local_address",
+                                                        "port",
+                                                        "datadir",
+                                                        "ssl_cert",
+                                                        "expire_logs_days",
+                                                        "binlog_expire_logs_seconds",
+                                                        "binlog_expire_logs_auto_purge",
+                                                        "slave_parallel_threads"};
 
 std::string current_name(std::string name) {
     for (const auto& [before, now] : {std::pair("slave", "replica"), std::pair("master", "source")}) {

@@ -285,6 +285,41 @@ TEST(Rules, BlameAResetOnce) {
     EXPECT_FALSE(snapshot.servers[2].channels.at(0).lag.value);
 }
 
+TEST(Rules, DoNotForgetALossWhenItsGtidsAreUsedAgain) {
+    World world({0, 1});
+    world[1].status.executed = World::gtids(1, "1-90");
+    EXPECT_EQ(findings_of(world.run(4)), "source-lost-transactions! on db2");
+    for (const unsigned server : {1, 2})
+        world[server].status.executed = World::gtids(1, "1-120");
+    EXPECT_EQ(findings_of(world.run(10)), "source-lost-transactions on db2");
+    world[1].status.purged = World::gtids(1, "1-120");
+    EXPECT_EQ(findings_of(world.run(3)), "");
+}
+
+TEST(Rules, MissAGroupMemberThatLeftBeforeTheFirstPoll) {
+    for (const auto& [seeds, expected] : {std::pair{"db2:33061, db3:33061", "group-member-offline on db1"},
+                                          {"DB1.example.com:33061,db2.example.com:33061", ""},
+                                          {"10.0.0.1:33061,10.0.0.2:33061", ""}}) {
+        World world({0, 0});
+        for (const unsigned member : {1, 2}) {
+            world[member].settings.group_name = World::uuid(9);
+            world[member].status.group = {{World::uuid(1), "db1", 3306, "ONLINE", true},
+                                          {World::uuid(2), "db2", 3306, "ONLINE", false}};
+        }
+        world[1].settings.variables = {{"group_replication_group_seeds", seeds},
+                                       {"group_replication_local_address", "db1:33061"}};
+        EXPECT_EQ(findings_of(world.run(3)), expected) << seeds;
+    }
+}
+
+TEST(Rules, TakeAShortWaitForTheBinlogForNoStall) {
+    World world({0, 1});
+    world[1].status.binlog_stalled_for = 2s;
+    EXPECT_EQ(findings_of(world.run(2)), "");
+    world[1].status.binlog_stalled_for = 4s;
+    EXPECT_EQ(findings_of(world.run(1)), "commits-stalled! on db1");
+}
+
 TEST(Rules, KeepClustersApart) {
     World world({0, 1, 0, 3});
     for (const unsigned server : {2, 4})

@@ -1,8 +1,11 @@
+#include "models/base/ip_address.h"
+#include "models/base/text.h"
 #include "models/replication/rules/rules.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace relaylens::replication {
 namespace {
@@ -59,6 +62,43 @@ void suspect_member(const Server& member, const Server* witness, Suspicions& fou
     found.push_back({std::move(finding)});
 }
 
+/// How many different members its seeds and its own address name, at least. One may be there both by name and
+/// by number, or with and without its domain.
+std::size_t min_configured_members(const ServerSettings& settings) {
+    std::set<std::string> by_name, by_number;
+    for (const auto* variable : {"group_replication_group_seeds", "group_replication_local_address"}) {
+        const auto addresses = settings.variables.find(variable);
+        if (addresses == settings.variables.end())
+            continue;
+        for (const auto listed : split(addresses->second, ',')) {
+            const auto address = lowercase(trimmed(listed));
+            const auto colon = address.rfind(':');
+            if (colon == address.npos)
+                continue;
+            const auto host = address.substr(0, colon);
+            if (host.starts_with('[') || IpAddress::parse(host))
+                by_number.insert(address);
+            else
+                by_name.insert(host.substr(0, host.find('.')) + address.substr(colon));
+        }
+    }
+    return std::max(by_name.size(), by_number.size());
+}
+
+/// Of a member that left before we first looked, only the others' settings tell.
+void suspect_unseen_member(const Server& witness, Suspicions& found) {
+    const auto present = witness.status->group.size();
+    const auto configured = min_configured_members(*witness.status->settings);
+    if (configured <= present)
+        return;
+    found.push_back(
+        {{.code = "group-member-offline",
+          .server = witness.key,
+          .summary = fmt::format("The group of {} has {}, but its settings name {}.", witness.name,
+                                 format_count(present, "member"), configured),
+          .evidence = {"If one has left for good, take it out of group_replication_group_seeds."}}});
+}
+
 } // namespace
 
 void suspect_groups(const Scene& scene, Suspicions& found) {
@@ -80,8 +120,11 @@ void suspect_groups(const Scene& scene, Suspicions& found) {
             found.push_back({no_quorum(*stranded)});
             continue;
         }
+        const auto before = found.size();
         for (const auto* member : members)
             suspect_member(*member, witness, found);
+        if (witness && found.size() == before)
+            suspect_unseen_member(*witness, found);
     }
 }
 

@@ -68,6 +68,37 @@ std::optional<Suspicion> lost_by_mariadb(const Server& replica, const Channel& c
     return std::nullopt;
 }
 
+/// Whether `gtids` are the source's own, and both servers now count them as executed. A source that has
+/// purged them gives them to no other transactions.
+bool both_have(const std::string& gtids, const Server& replica, const Server& source) {
+    if (const auto last = gtid::MariadbGtid::parse(gtids))
+        return last->server_id == source.server_id && has_logged(*source.status, *last) &&
+               replica.status->mariadb_replicated.sequence_in(last->domain) >= last->sequence;
+    const auto lost = gtid::GtidSet::parse(gtids);
+    return source.uuid && !lost.of_server(*source.uuid).empty() && replica.status->executed.contains(lost) &&
+           source.status->executed.contains(lost) && !source.status->purged.contains(lost);
+}
+
+/// Once the source has used the lost numbers again the sets are equal, though the data need not be.
+std::optional<Finding> reused_by_source(const Server& replica, const Channel& channel, const Server& source,
+                                        std::span<const Finding> standing) {
+    const auto loss = std::ranges::find_if(standing, [&](const Finding& finding) {
+        return finding.code == "source-lost-transactions" && finding.server == replica.key &&
+               finding.channel == channel.status.name;
+    });
+    if (loss == standing.end() || !source.status || !both_have(loss->gtids, replica, source))
+        return std::nullopt;
+    return Finding{.code = loss->code,
+                   .server = replica.key,
+                   .channel = channel.status.name,
+                   .summary = fmt::format("{} has GTIDs again that it had lost, so {} may have skipped new "
+                                          "transactions.",
+                                          source.name, replica.name),
+                   .evidence = {"Unless the lost transactions themselves were put back, their data differs. "
+                                "Compare it, then rebuild the replica or mute this."},
+                   .gtids = loss->gtids};
+}
+
 /// The holes that will not close by themselves, as those between parallel workers do.
 gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const Server& source) {
     const auto& status = *replica.status;
@@ -103,6 +134,9 @@ void suspect_gtids(const Scene& scene, Suspicions& found) {
             const auto& source = *scene.graph.source_of(channel);
             if (auto lost = lost_by_mariadb(replica, channel, source))
                 report_loss(source, std::move(*lost));
+            else if (auto reused = reused_by_source(replica, channel, source, scene.standing);
+                     reused && replica.lost_by_source.empty())
+                report_loss(source, {std::move(*reused)});
             if (!source.status || !source.uuid || channel.group_applier)
                 continue;
             if (const auto lost = replica.lost_by_source.of_server(*source.uuid); !lost.empty())

@@ -112,7 +112,9 @@ void Connection::require_not_stuck(std::string_view sql) {
             return binlog_stalled(address_);
         for (const auto& statement : stuck_.statements) {
             if (has_statement(sql, statement))
-                return still_stuck(address_, statement.starts_with("SHOW") ? statement : "query");
+                return still_stuck(address_, statement.starts_with("SHOW")
+                                                 ? statement.substr(0, statement.find(" WHERE "))
+                                                 : "query");
         }
         return std::nullopt;
     };

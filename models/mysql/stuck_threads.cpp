@@ -14,8 +14,9 @@ using namespace std::chrono_literals;
 
 /// The process list counts the seconds that have begun, so 1 may be no time at all.
 constexpr auto min_stall = 2s;
-/// A dump may spend this long seeking its place.
+/// Dumps may be seeking their place, but not for so long, nor so many at once.
 constexpr auto max_dump_start = 60s;
+constexpr std::ptrdiff_t max_starting_dumps = 3;
 
 } // namespace
 
@@ -56,7 +57,8 @@ StuckThreads StuckThreads::from(const Result& result) {
             longest = std::max(longest.value_or(time), time);
         }
     }
-    if (!stuck.binlog && stuck.dump < max_dump_start)
+    const auto dumps = std::ranges::count_if(result.rows, [](const Row& row) { return row[0] == "dump"; });
+    if (!stuck.binlog && stuck.dump < max_dump_start && dumps < max_starting_dumps)
         stuck.dump.reset();
     return stuck;
 }

@@ -32,7 +32,9 @@ CheckResult result_of(const Finding& finding) {
 }
 
 std::vector<Check> health_checks(const Snapshot& snapshot) {
-    const bool reached_any = std::ranges::any_of(snapshot.servers, is_answering);
+    const bool reached_any =
+        std::ranges::any_of(snapshot.servers, is_answering) ||
+        std::ranges::contains(snapshot.servers, Obstacle::BinlogStalled, &Server::obstacle);
     std::vector<Check> checks;
     for (const auto& finding : snapshot.findings) {
         const auto& server = *snapshot.find(finding.server);

@@ -21,6 +21,16 @@ bool is_essential(const PollStatement& statement) {
     return statement.privilege.value_or(Privilege::ReplicaStatus) == Privilege::ReplicaStatus;
 }
 
+/// A full disk that holds up the replica's status may hold up commits too, which matters more.
+void require_no_stall(Connection& connection) {
+    try {
+        connection.query(binlog_status_statement(connection.version()), OnWarning::Ignore);
+    } catch (const ServerError& error) {
+        if (!error.access_denied())
+            throw;
+    }
+}
+
 } // namespace
 
 Poller::Poller(const ConnectionOptions& options, std::stop_token stop)
@@ -60,13 +70,6 @@ std::shared_ptr<const ServerStatus> Poller::poll_once() {
     std::erase_if(statements, [&](const PollStatement& statement) {
         return !is_essential(statement) && stuck.statements.contains(statement.sql);
     });
-    // The poll is about to fail. A full disk may stall the relay log and the binlog alike.
-    const auto is_stuck = [&](const PollStatement& statement) {
-        return stuck.statements.contains(statement.sql);
-    };
-    if (answers_.settings->log_bin && std::ranges::any_of(statements, is_stuck))
-        ask({{std::string(binlog_status_statement(connection_->version())), nullptr,
-              Privilege::BinlogStatus}});
     ask(std::move(statements));
 
     auto& status = answers_.status;
@@ -98,8 +101,6 @@ bool Poller::is_worth_replacing() const {
 void Poller::ask(std::vector<PollStatement> statements) {
     while (true) {
         leave_out_refused(statements);
-        if (statements.empty())
-            return;
         std::string batch;
         for (const auto& statement : statements)
             batch += statement.sql + ';';
@@ -113,6 +114,8 @@ void Poller::ask(std::vector<PollStatement> statements) {
             }
             return;
         } catch (const ServerError& error) {
+            if (error.code() == own_error::still_stuck)
+                require_no_stall(*connection_);
             const bool garbled =
                 error.code() == CR_MALFORMED_PACKET || error.code() == CR_COMMANDS_OUT_OF_SYNC;
             if (garbled && leave_out_replica_list(statements)) {

@@ -98,18 +98,25 @@ std::string inflated_value(const Deflated& deflated) {
     }
 }
 
-/// MariaDB's old temporal types may have a fraction of a second, whose size only a definition tells. Rather
-/// than show the first rows wrongly, find out beforehand whether all of them add up without one.
+/// MariaDB's old temporal types may have a fraction of a second, which changes their size and their encoding.
+/// Only a definition tells.
+bool has_unknown_times(const Table& table) {
+    return table.mariadb && !table.definition && std::ranges::any_of(table.columns, &Column::is_old_temporal);
+}
+
+[[noreturn]] void throw_unknown_times(const Table& table) {
+    throw DecodeError(
+        fmt::format("{} has times in MariaDB's old format, which the log does not describe. Give "
+                    "--schema-from a server that has the table",
+                    table.full_name()));
+}
+
+/// Rows can still be counted where they add up without fractions.
 void require_known_sizes(const RowsEvent& event) {
-    if (event.table->definition || std::ranges::none_of(event.table->columns, &Column::is_old_temporal))
-        return;
     try {
         count_rows(event);
     } catch (const DecodeError&) {
-        throw DecodeError(
-            fmt::format("{} has times in MariaDB's old format, whose size is not in the log. Give "
-                        "--schema-from a server that has the table",
-                        event.table->full_name()));
+        throw_unknown_times(*event.table);
     }
 }
 
@@ -154,7 +161,7 @@ RowsEvent parse_rows(const Event& event, const Format& format, const std::shared
         deflated.inflate_into(inflated.data());
         rows.rows = inflated.view();
     }
-    if (table->mariadb)
+    if (has_unknown_times(*table))
         require_known_sizes(rows);
     return rows;
 }
@@ -184,6 +191,8 @@ std::size_t count_rows(const RowsEvent& event) {
 }
 
 void RowReader::start(const RowsEvent& event) {
+    if (has_unknown_times(*event.table))
+        throw_unknown_times(*event.table);
     event_ = event;
     const std::size_t width = event.table->columns.size();
     before_nulls_size_ = nulls_size_of(event.before_columns, width);

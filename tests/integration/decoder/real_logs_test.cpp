@@ -177,6 +177,11 @@ TEST_P(RealLogs, MariadbsOldTimesWithFractionsNeedTheSchema) {
     own.query("CREATE DATABASE old; CREATE TABLE old.times (at TIME(6), word VARCHAR(9));"
               "INSERT INTO old.times VALUES ('-12:34:56.789012', 'one')");
     const auto log = own.rotate_binlog();
+    // This one takes as many bytes as without a fraction.
+    own.query(
+        "CREATE TABLE old.days (at DATETIME(6)); INSERT INTO old.days VALUES ('2020-01-02 03:04:05.6')");
+    EXPECT_THAT(home_.run({"events", own.rotate_binlog()}),
+                testing::FieldsAre(1, testing::Not(HasSubstr("@1=")), HasSubstr("--schema-from")));
     EXPECT_THAT(home_.run({"events", log}),
                 testing::FieldsAre(1, testing::Not(HasSubstr("@1=")), HasSubstr("--schema-from")));
     EXPECT_THAT(

@@ -22,6 +22,7 @@ struct LagMemory {
         gtid::GtidSet missing;
         /// How far it had read, held until a later poll of the source can be compared with it.
         LogPosition read_up_to;
+        std::vector<gtid::MariadbGtid> applied_of_source; ///< Likewise.
         Instant read_by;
         bool past_the_end = false;
         /// The stamp of the oldest transaction that a worker holds, and the first poll that showed it.

@@ -24,6 +24,20 @@ gtid::GtidSet shared_history(const ServerStatus& replica, const ServerStatus& so
     return shared;
 }
 
+/// The last transactions that a MariaDB replica has applied under its source's id, in domains that it has.
+/// If the source lacks them, it was restored, or is another cluster's server with the same id.
+std::vector<gtid::MariadbGtid> written_by_source(const ServerStatus& replica, const ChannelStatus& channel,
+                                                 const ServerStatus& source) {
+    std::vector<gtid::MariadbGtid> written;
+    if (!channel.auto_position || replica.channels.size() > 1)
+        return written;
+    for (const auto& last : replica.mariadb_replicated.gtids()) {
+        if (last.server_id == source.server_id && has_logged(source, {last.domain, last.server_id, 0}))
+            written.push_back(last);
+    }
+    return written;
+}
+
 bool is_origin(const Server& server) {
     return server.status && server.channels.empty();
 }
@@ -63,7 +77,11 @@ bool Hop::source_went_back() {
         const auto& end = source_.status->binlog_end;
         const auto& received = channel_.status.received;
         memory_.past_the_end = !end.file.empty() && memory_.read_up_to > end && received > end;
+        memory_.past_the_end |= !std::ranges::all_of(memory_.applied_of_source, [&](const auto& applied) {
+            return has_logged(*source_.status, applied);
+        });
         memory_.read_up_to = received;
+        memory_.applied_of_source = written_by_source(status_, channel_.status, *source_.status);
         memory_.read_by = status_.received;
     }
     return memory_.past_the_end ||

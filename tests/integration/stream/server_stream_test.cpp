@@ -300,6 +300,13 @@ TEST_P(ServerStreamTest, FindsTheFirstTransactionThatAReplicaLacks) {
     EXPECT_THROW(first_missing(long_ago), mysql::LogPurged);
 }
 
+TEST_P(ServerStreamTest, DatesALongStatementByItsEnd) {
+    const auto began = std::chrono::floor<std::chrono::seconds>(wall_now());
+    const auto position = run("SET binlog_format = STATEMENT; INSERT INTO t VALUES (SLEEP(1.1))");
+    const auto missing = mysql::first_missing_transaction(server().monitor_login(), position, {}).value();
+    EXPECT_GE(missing.original_commit.value_or(missing.logged_at), began + std::chrono::seconds(1));
+}
+
 TEST_P(ServerStreamTest, NamesTheMissingGrant) {
     const auto lister = server().login(server().create_account(schema + "lister", "REPLICATION CLIENT"));
     EXPECT_THAT(

@@ -20,6 +20,23 @@ Check lag_check(const Server& replica, const Channel& channel) {
             fmt::format("{} is {} behind.", name, describe(channel.lag))};
 }
 
+std::vector<Check> server_checks(const Server& server) {
+    if (!is_answering(server))
+        return {{"server-unreachable", server.address, CheckResult::Unknown,
+                 server.name + (server.contact == Contact::Connecting ? " has not answered yet."
+                                                                      : " does not answer.")}};
+    if (server.channels.empty() && server.health == Health::Source)
+        return {{"server-unreachable", server.address, CheckResult::Pass, server.name + " answers."}};
+    if (server.channels.empty())
+        return {{"replica-lagging", server.address, CheckResult::Unknown,
+                 fmt::format("Whether {} is behind is unknown, because no replication shows on it.",
+                             server.name)}};
+    std::vector<Check> checks;
+    for (const auto& channel : server.channels)
+        checks.push_back(lag_check(server, channel));
+    return checks;
+}
+
 } // namespace
 
 std::string_view name_of(CheckResult result) {
@@ -46,18 +63,11 @@ std::vector<Check> health_checks(const Snapshot& snapshot) {
                               finding.repair_sql});
     }
     for (const auto& server : snapshot.servers) {
-        if (!is_monitored(server) || server.alias_of ||
-            std::ranges::contains(snapshot.findings, server.key, &Finding::server))
-            continue;
-        if (!is_answering(server))
-            checks.push_back({"server-unreachable", server.address, CheckResult::Unknown,
-                              server.name + " has not answered yet."});
-        else if (server.channels.empty())
-            checks.push_back(
-                {"server-unreachable", server.address, CheckResult::Pass, server.name + " answers."});
-        else
-            std::ranges::transform(server.channels, std::back_inserter(checks),
-                                   [&](const Channel& channel) { return lag_check(server, channel); });
+        const bool is_listed = std::ranges::any_of(snapshot.findings, [&](const Finding& finding) {
+            return finding.server == server.key && (!finding.muted || !reached_any);
+        });
+        if (is_monitored(server) && !server.alias_of && !is_listed)
+            checks.append_range(server_checks(server));
     }
     return checks;
 }

@@ -1,6 +1,7 @@
 #include "ui/findings/findings_panel.h"
 
 #include "models/base/text.h"
+#include "models/replication/checks.h"
 #include "models/replication/graph.h"
 #include "ui/findings/finding_item.h"
 #include "ui/theme/text.h"
@@ -110,6 +111,10 @@ void FindingsPanel::show_all_clear() {
     const auto silent = std::ranges::count_if(board_.servers(), [](const board::Server* server) {
         return replication::is_monitored(*server) && !replication::is_answering(*server);
     });
+    const auto checks = replication::health_checks(board_.snapshot());
+    const auto unknown =
+        std::ranges::find(checks, replication::CheckResult::Unknown, &replication::Check::result);
+    const QString doubt = unknown == checks.end() ? QString() : theme::qt(printable(unknown->summary));
     if (board_.past() && !board_.past()->recorded)
         all_clear_->set_message(tr("Nothing was recorded then"), {}, Tone::Muted);
     else if (silent > 0)
@@ -117,7 +122,9 @@ void FindingsPanel::show_all_clear() {
                                 tr("No answer from %1.").arg(theme::qt(format_count(silent, "server"))),
                                 Tone::Muted);
     else if (!board_.snapshot().findings.empty())
-        all_clear_->set_message(tr("All findings are muted"), {}, Tone::Muted);
+        all_clear_->set_message(tr("All findings are muted"), doubt, Tone::Muted);
+    else if (!doubt.isEmpty())
+        all_clear_->set_message(tr("Nothing found so far"), doubt, Tone::Muted);
     else
         all_clear_->set_message(theme::sign(Tone::Good) + u' ' + tr("No problems found"),
                                 tr("Threads, lag, GTIDs and binlogs are checked at every poll."), Tone::Good);

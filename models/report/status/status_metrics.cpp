@@ -70,6 +70,22 @@ public:
         }
     }
 
+    /// For the channels that a silent server had, and once for a server that may have some.
+    void add_for_unseen_channels(double sample) {
+        for (const auto* server : servers_) {
+            const auto labels = label("server", server->address) + ',';
+            const bool hides_channels =
+                !server->status || server->status->missing_grants.contains(Privilege::ReplicaStatus);
+            if (server->channels.empty() &&
+                (is_answering(*server) ? server->health != Health::Source : hides_channels))
+                add(labels + label("channel", ""), sample);
+            for (const auto& channel : server->channels) {
+                if (!is_answering(*server))
+                    add(labels + label("channel", channel.status.name), sample);
+            }
+        }
+    }
+
     const std::string& text() const { return text_; }
 
 private:
@@ -97,6 +113,7 @@ std::string status_metrics(const Snapshot& snapshot) {
                         [](const Channel& channel) { return in_seconds(channel.lag.at_most); });
     metrics.per_channel("lag_known", "Whether the lag is known.",
                         [](const Channel& channel) { return Sample(channel.lag.value.has_value()); });
+    metrics.add_for_unseen_channels(0);
     metrics.per_channel("hop_lag_seconds", "Lag behind the direct source.",
                         [](const Channel& channel) { return in_seconds(channel.hop_lag.value); });
     metrics.per_channel("receive_lag_seconds", "Age of the oldest transaction that has not arrived.",

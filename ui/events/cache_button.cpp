@@ -4,6 +4,7 @@
 #include "ui/theme/form_dialog.h"
 #include "ui/theme/text.h"
 
+#include <QActionGroup>
 #include <QLineEdit>
 #include <QMenu>
 
@@ -39,27 +40,62 @@ void CacheButton::measure() {
                      [this](const items::Result<capture::CaptureCache::Usage>& usage) {
                          usage_ = usage.value_or(usage_);
                          if (caption_ == Caption::WithUsage)
-                             setText(usage_text());
+                             setText(usage_text() + (usage_.keeps_new
+                                                         ? tr(" · new captures are kept")
+                                                         : tr(" · new captures are erased on quitting")));
                      });
 }
 
 void CacheButton::fill_menu() {
     menu()->clear();
     menu()->addAction(usage_text())->setEnabled(false);
+    if (usage_.kept_bytes > 0)
+        menu()
+            ->addAction(
+                tr("%1 of it is kept from earlier runs").arg(theme::qt(format_bytes(usage_.kept_bytes))))
+            ->setEnabled(false);
     menu()->addAction(tr("Set quota…"), this, &CacheButton::ask_for_quota);
     Q_EMIT menu_wanted(menu());
     menu()->addSeparator();
-    menu()->addAction(tr("Erase the captures of all servers"), this, [this] {
-        changing_.start(
-            [cache = cache_](const std::stop_token&) {
-                cache.erase_all();
-                return true;
-            },
-            [this](const items::Result<bool>& done) {
-                measure();
-                Q_EMIT done ? erased() : failed(done.error());
+    add_keep_choice();
+    menu()->addSeparator();
+    menu()->addAction(tr("Erase the captures of all servers"), this,
+                      [this] { change(&capture::CaptureCache::erase_all, [this] { Q_EMIT erased(); }); });
+}
+
+void CacheButton::add_keep_choice() {
+    auto* choices = menu()->findChild<QActionGroup*>();
+    if (!choices)
+        choices = new QActionGroup(menu());
+    for (const bool keep : {false, true}) {
+        QAction* choice = menu()->addAction(
+            keep ? tr("Keep new captures on this disk, unencrypted") : tr("Erase new captures on quitting"),
+            this, [this, keep] {
+                change([keep](const capture::CaptureCache& cache) { cache.set_keeps_new(keep); });
             });
-    });
+        choice->setCheckable(true);
+        choice->setActionGroup(choices);
+        choice->setChecked(keep == usage_.keeps_new);
+    }
+}
+
+void CacheButton::clear_up_after_crash() {
+    change(&capture::CaptureCache::settle);
+}
+
+void CacheButton::change(std::function<void(const capture::CaptureCache&)> work, std::function<void()> then) {
+    changing_.start(
+        [cache = cache_, work = std::move(work)](const std::stop_token&) {
+            work(cache);
+            return true;
+        },
+        [this, then = std::move(then)](const items::Result<bool>& done) {
+            measure();
+            if (!done)
+                Q_EMIT failed(done.error());
+            else if (then)
+                then();
+        });
 }
 
 void CacheButton::ask_for_quota() {
@@ -72,17 +108,8 @@ void CacheButton::ask_for_quota() {
     QLineEdit* field = dialog->add_field(tr("Quota"), theme::qt(format_bytes(usage_.quota)).remove(u','));
     field->setObjectName("quotaEdit");
     dialog->ask([this, field] {
-        changing_.start(
-            [cache = cache_,
-             quota = capture::parse_quota(field->text().toStdString())](const std::stop_token&) {
-                cache.set_quota(quota);
-                return true;
-            },
-            [this](const items::Result<bool>& done) {
-                measure();
-                if (!done)
-                    Q_EMIT failed(done.error());
-            });
+        change([quota = capture::parse_quota(field->text().toStdString())](
+                   const capture::CaptureCache& cache) { cache.set_quota(quota); });
     });
 }
 

@@ -8,7 +8,8 @@
 
 namespace relaylens::events {
 
-/// Says how full the cache is. Its menu sets the quota and erases everything.
+/// Says how full the cache is. Its menu sets the quota and what becomes of new captures, and erases
+/// everything.
 class CacheButton : public QPushButton {
     Q_OBJECT
 
@@ -16,6 +17,9 @@ public:
     enum class Caption : std::uint8_t { Short, WithUsage };
 
     CacheButton(capture::CaptureCache cache, Caption caption, QWidget* parent = nullptr);
+
+    /// Does in the background what a window that was killed could not do on quitting.
+    void clear_up_after_crash();
 
 Q_SIGNALS:
     /// The menu is about to open, and more may be added to it.
@@ -29,7 +33,9 @@ protected:
 
 private:
     void measure();
+    void change(std::function<void(const capture::CaptureCache&)> work, std::function<void()> then = {});
     void fill_menu();
+    void add_keep_choice();
     void ask_for_quota();
     QString usage_text() const;
 

@@ -177,8 +177,8 @@ private:
         auto* page = new theme::EmptyState(
             tr("See what was written"),
             tr("Stream a server's binlog, or open binlog files. A stream costs the server as much as one "
-               "more replica, and its rows stay in a cache on this disk until you erase them or newer ones "
-               "need the room."));
+               "more replica. Its rows go to a cache on this disk, and are erased when you quit, unless you "
+               "choose to keep them in the Cache menu."));
         pick_server_ = page->add_button(tr("Stream from a server"), theme::ButtonKind::Primary);
         pick_server_->setObjectName("serverPicker");
         pick_server_->setMenu(sources);
@@ -189,6 +189,7 @@ private:
         auto* failure = new theme::Notice;
         connect(usage, &CacheButton::failed, failure,
                 [failure](const QString& why) { failure->set_message(why); });
+        usage->clear_up_after_crash();
         auto* whole = new QWidget;
         auto* lines = new QVBoxLayout(whole);
         lines->addWidget(page, 1);
@@ -321,7 +322,7 @@ private:
 EventsView::EventsView(const std::filesystem::path& cache_folder, const std::filesystem::path& quota_file,
                        QWidget* parent)
     : QWidget(parent),
-      parts_(std::make_unique<Parts>(*this, capture::CaptureCache(cache_folder, quota_file))) {
+      parts_(std::make_unique<Parts>(*this, capture::CaptureCache(cache_folder, quota_file).for_window())) {
     setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
 }
 

@@ -140,7 +140,7 @@ QString OpenLog::status_text() const {
     if (!holdings_.confirmed && !earlier_ && status_.phase != Phase::Opening && !awaited_ &&
         session_->index()->bounds().size() > 0)
         text += tr(" · Showing the cache, unchecked");
-    const auto& [used, quota] = holdings_.usage;
+    const std::uint64_t used = holdings_.usage.bytes, quota = holdings_.usage.quota;
     return quota == 0 ? text
                       : tr("%1 · Cache %2 of %3").arg(text, qt(format_bytes(used)), qt(format_bytes(quota)));
 }

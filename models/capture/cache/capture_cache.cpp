@@ -6,12 +6,15 @@
 #include "models/capture/cache/disk.h"
 #include "models/capture/size_unit.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <mutex>
 
 namespace relaylens::capture {
 namespace {
@@ -31,7 +34,7 @@ struct DropCandidate {
 };
 
 /// In the order in which they go.
-std::vector<DropCandidate> drop_candidates(const std::vector<LogCopy>& copies) {
+std::vector<DropCandidate> drop_candidates(const std::vector<LogCopy>& copies, bool spare_kept) {
     std::vector<DropCandidate> candidates;
     for (const LogCopy& copy : copies) {
         const Ledger ledger = copy.ledger();
@@ -39,7 +42,11 @@ std::vector<DropCandidate> drop_candidates(const std::vector<LogCopy>& copies) {
         // Times in a log may step back; its segments go in their order all the same.
         decltype(DropCandidate::time) time;
         bool behind_fetched = false;
-        for (const Segment& segment : copy.segments()) {
+        const std::vector<Segment> segments = copy.segments();
+        const auto new_segments = copy.new_segments();
+        for (const Segment& segment : segments) {
+            if (spare_kept && !new_segments.contains(segment.path.filename()))
+                continue;
             std::error_code gone;
             time = std::max(time, {segment.first_time, std::filesystem::last_write_time(segment.path, gone)});
             const bool fetched = recent && ledger.fetched.overlaps({segment.start, segment.end()});
@@ -84,13 +91,22 @@ std::vector<LogCopy> copies_in(const std::filesystem::path& server) {
     return {folders.begin(), folders.end()};
 }
 
-void erase_server(const std::filesystem::path& server) {
-    for (const LogCopy& copy : copies_in(server))
-        erase_tree(copy.folder());
+void remove_if_empty(const std::filesystem::path& server) {
     // A window that was killed while it erased has left this.
     std::error_code kept_for_what_is_not_ours;
     std::filesystem::remove_all(server / doomed_name, kept_for_what_is_not_ours);
     ::rmdir(server.c_str());
+}
+
+void erase_server(const std::filesystem::path& server) {
+    for (const LogCopy& copy : copies_in(server))
+        erase_tree(copy.folder());
+    remove_if_empty(server);
+}
+
+/// Windows that have opened the server share a lock on it. It lies outside the folder, which may be erased.
+std::filesystem::path hold_file(const std::filesystem::path& server) {
+    return server.parent_path() / ('.' + server.filename().native() + ".held");
 }
 
 /// The first release kept each stream in a locked folder, and left it behind when it was killed.
@@ -119,6 +135,40 @@ std::uint64_t parse_quota(std::string_view text) {
     return static_cast<std::uint64_t>(bytes);
 }
 
+class CaptureCache::Holds {
+public:
+    explicit Holds(CaptureCache cache) : cache_(std::move(cache)) {}
+    Holds(const Holds&) = delete;
+    Holds& operator=(const Holds&) = delete;
+
+    ~Holds() {
+        locks_.clear();
+        try {
+            cache_.settle();
+        } catch (
+            const std::exception&) { // NOLINT(bugprone-empty-catch): the next start tries again, and tells
+        }
+    }
+
+    void add(const std::string& route) {
+        const std::scoped_lock guard(mutex_);
+        if (locks_.contains(route))
+            return;
+        create_private_folder(cache_.folder_);
+        const UniqueFd held = cache_.lock();
+        const auto path = hold_file(cache_.folder_ / escape_name(route));
+        UniqueFd file(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+        if (!file || ::flock(file.get(), LOCK_SH) != 0)
+            throw SystemError("Cannot lock " + path.string());
+        locks_.emplace(route, std::move(file));
+    }
+
+private:
+    CaptureCache cache_;
+    std::mutex mutex_;
+    std::map<std::string, UniqueFd> locks_;
+};
+
 CaptureCache::CaptureCache(const std::filesystem::path& parent, std::filesystem::path quota_file,
                            std::uint64_t disk_reserve)
     : folder_(parent / "captures"),
@@ -136,21 +186,73 @@ std::uint64_t CaptureCache::quota() const {
 
 void CaptureCache::set_quota(std::uint64_t bytes) const {
     // Dropping comes first, as a full disk has no room even for the number.
-    make_room(0, bytes);
+    make_room(0, bytes, false);
     create_private_folder(quota_file_.parent_path());
     replace_file(quota_file_, fmt::format("{} KB\n", bytes >> 10));
 }
 
 CaptureCache::Usage CaptureCache::usage() const {
-    Usage usage{.quota = quota()};
+    Usage usage{.quota = quota(), .keeps_new = keeps_new()};
     for (const LogCopy& copy : all_copies()) {
-        for (const auto& path : entries_of(copy.folder())) {
+        const auto paths = entries_of(copy.folder());
+        const auto new_segments = copy.new_segments();
+        for (const auto& path : paths) {
             std::error_code gone;
             const auto size = std::filesystem::file_size(path, gone);
             usage.bytes += gone ? 0 : size;
+            usage.kept_bytes += gone || new_segments.contains(path.filename()) ? 0 : size;
         }
     }
     return usage;
+}
+
+bool CaptureCache::keeps_new() const {
+    std::error_code unreadable;
+    return exists(keep_file(), unreadable);
+}
+
+void CaptureCache::set_keeps_new(bool keep) const {
+    if (keep) {
+        create_private_folder(keep_file().parent_path());
+        replace_file(keep_file(), "While this file exists, Relaylens keeps its captures after quitting.\n");
+    } else if (::unlink(keep_file().c_str()) != 0 && errno != ENOENT) {
+        throw SystemError("Cannot remove " + keep_file().string());
+    }
+}
+
+CaptureCache CaptureCache::for_window() const {
+    CaptureCache cache = *this;
+    cache.holds_ = std::make_shared<Holds>(*this);
+    return cache;
+}
+
+void CaptureCache::hold(const std::string& route) const {
+    if (holds_)
+        holds_->add(route);
+}
+
+void CaptureCache::settle() const {
+    const UniqueFd held = lock();
+    const bool keep = keeps_new();
+    std::exception_ptr failure;
+    for (const auto& server : entries_of(folder_)) {
+        const auto hold = hold_file(server);
+        if (exists(hold) && !lock_path(hold, LOCK_EX | LOCK_NB))
+            continue;
+        ::unlink(hold.c_str());
+        for (const LogCopy& copy : copies_in(server)) {
+            try {
+                keep ? copy.keep_new() : copy.erase_new();
+                if (entries_of(copy.folder()).empty())
+                    erase_tree(copy.folder());
+            } catch (const Error&) {
+                failure = std::current_exception();
+            }
+        }
+        remove_if_empty(server);
+    }
+    if (failure)
+        std::rethrow_exception(failure);
 }
 
 std::vector<LogCopy> CaptureCache::copies_of(const std::string& route) const {
@@ -196,13 +298,13 @@ LogCopy CaptureCache::begin_copy(const std::string& route, const std::optional<L
     return LogCopy(folder);
 }
 
-std::uint64_t CaptureCache::make_room(std::uint64_t bytes, std::uint64_t limit) const {
+std::uint64_t CaptureCache::make_room(std::uint64_t bytes, std::uint64_t limit, bool spare_kept) const {
     const UniqueFd held = lock();
     // Room is handed out in steps, so that the cache is not counted for each write.
     const std::uint64_t step = std::min<std::uint64_t>(limit / 64, 4 << 20);
     const std::uint64_t granted = bytes == 0 ? 0 : std::max(bytes, step);
     const std::vector<LogCopy> copies = all_copies();
-    const std::vector<DropCandidate> candidates = drop_candidates(copies);
+    const std::vector<DropCandidate> candidates = drop_candidates(copies, spare_kept);
     std::uint64_t needed = granted;
     for (const DropCandidate& candidate : candidates)
         needed += candidate.segment.size + (candidate.segment.in_use ? step : 0);

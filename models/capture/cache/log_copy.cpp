@@ -2,6 +2,7 @@
 
 #include "models/base/config_file.h"
 #include "models/base/files.h"
+#include "models/base/text.h"
 #include "models/capture/cache/disk.h"
 
 #include <fcntl.h>
@@ -14,6 +15,10 @@ namespace {
 
 /// Hidden, like the locks, so that `mysqlbinlog FOLDER/*` gets only binlogs.
 constexpr std::string_view ledger_name = ".ledger";
+/// The ledger as it was before the first new segment, then a line for each of those. A copy without this
+/// file, as from a release that always kept its captures, has none.
+constexpr std::string_view journal_name = ".new";
+constexpr std::string_view segment_key = "segment ";
 
 } // namespace
 
@@ -76,7 +81,10 @@ UniqueFd LogCopy::try_claim(Right right) const {
 UniqueFd LogCopy::open_segment(const LogPosition& start, binlog::Bytes format_event) const {
     const UniqueFd held = lock();
     const auto path = folder_ / segment_name(start);
-    const bool exists = read_segment(path).has_value();
+    const auto exists = read_segment(path);
+    // It is noted first, so that no crash leaves rows that nothing would erase.
+    if (!exists || exists->empty())
+        note_new_segment(path.filename());
     UniqueFd file = claim_segment(path, exists ? 0 : O_CREAT | O_TRUNC);
     if (file && !exists) {
         try {
@@ -89,6 +97,48 @@ UniqueFd LogCopy::open_segment(const LogPosition& start, binlog::Bytes format_ev
     if (!file || !mark_in_use(file) || ::lseek(file.get(), 0, SEEK_END) < 0)
         throw SystemError("Cannot write " + path.string());
     return file;
+}
+
+std::set<std::string> LogCopy::new_segments() const {
+    std::set<std::string> names;
+    const std::string journal = read_small_file(folder_ / journal_name).value_or("");
+    for (const std::string_view line : split(journal, '\n')) {
+        if (line.starts_with(segment_key))
+            names.emplace(line.substr(segment_key.size()));
+    }
+    return names;
+}
+
+void LogCopy::note_new_segment(const std::string& name) const {
+    const auto journal = read_small_file(folder_ / journal_name);
+    std::string text = (journal ? Ledger::parse(*journal) : ledger()).text();
+    auto names = new_segments();
+    std::erase_if(names, [&](const std::string& noted) { return !exists(folder_ / noted); });
+    names.insert(name);
+    for (const std::string& noted : names)
+        text.append(segment_key).append(noted) += '\n';
+    replace_file(folder_ / journal_name, text);
+}
+
+void LogCopy::keep_new() const {
+    ::unlink((folder_ / journal_name).c_str());
+}
+
+void LogCopy::erase_new() const {
+    const UniqueFd held = lock_path(folder_, LOCK_EX);
+    const auto journal = read_small_file(folder_ / journal_name);
+    if (!journal)
+        return;
+    const auto names = new_segments();
+    for (const auto& path : entries_of(folder_)) {
+        if (names.contains(path.filename()) && ::unlink(path.c_str()) != 0)
+            throw SystemError("Cannot erase " + path.string());
+    }
+    // The GTIDs that the new ones had reached would hide the gap that they leave.
+    Ledger before = Ledger::parse(*journal);
+    before.oldest_file = ledger().oldest_file;
+    replace_file(folder_ / ledger_name, before.text());
+    keep_new();
 }
 
 bool LogCopy::repair(const Segment& segment) const {

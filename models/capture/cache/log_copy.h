@@ -4,6 +4,7 @@
 #include "models/capture/cache/segment.h"
 
 #include <functional>
+#include <set>
 
 namespace relaylens::capture {
 
@@ -46,7 +47,14 @@ public:
     /// Deletes it for the quota, unless it is being written. Returns whether it could.
     bool drop(const Segment& segment) const;
 
+    /// The names of the segments begun since the last `keep_new` or `erase_new`.
+    std::set<std::string> new_segments() const;
+    void keep_new() const;
+    /// Puts the copy back as it was before the first of those was begun. Throws Error.
+    void erase_new() const;
+
 private:
+    void note_new_segment(const std::string& name) const;
     UniqueFd lock() const;
 
     std::filesystem::path folder_;

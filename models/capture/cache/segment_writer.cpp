@@ -88,8 +88,11 @@ void SegmentWriter::open(binlog::Bytes format_event) {
     full_size_ = std::min(cache_.quota() / segments_per_quota, largest_full_segment);
     reserve(binlog::file_magic.size() + format_event.size());
     LogPosition start = position_;
+    // What is kept is never added to, so that what is new can be erased file by file.
+    const auto new_segments = copy_.new_segments();
     for (const Segment& before : copy_.repaired_segments()) {
-        if (before.end() == position_ && before.size < full_size_)
+        if (before.end() == position_ && before.size < full_size_ &&
+            new_segments.contains(before.path.filename()))
             start = before.start;
     }
     UniqueFd file = copy_.open_segment(start, format_event);

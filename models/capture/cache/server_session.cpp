@@ -53,6 +53,7 @@ void ServerSession::erase() {
 /// Also when the server cannot be asked, and when another window has begun a new copy.
 void ServerSession::show_last_copy() {
     const std::scoped_lock lock(showing_);
+    route_.cache.hold(route_.server.route());
     const std::vector<LogCopy> copies = route_.cache.copies_of(route_.server.route());
     std::vector<std::pair<LogCopy, WallTime>> earlier;
     for (const LogCopy& copy : copies) {

@@ -130,6 +130,56 @@ TEST_P(Cache, MendsATornOrDamagedTailAndResumes) {
         EXPECT_EQ(entry.status().permissions() & (group_all | others_all), none) << entry;
 }
 
+TEST_P(Cache, ErasesWhatIsNewWhenTheLastWindowHasClosed) {
+    write(2);
+    stream(2);
+    copy().keep_new();
+    const auto kept = copy().segments().at(0).path;
+    const auto kept_bytes = read_file(kept);
+
+    write(3);
+    auto first = std::make_unique<ServerSession>(login(), cache.for_window());
+    first->session().resume();
+    ASSERT_TRUE(lists(*first, 5));
+    auto second = std::make_unique<ServerSession>(login(), cache.for_window());
+    ASSERT_TRUE(lists(*second, 5));
+    cache.settle();
+    first.reset();
+    expect_all_cached();
+    second.reset();
+    EXPECT_EQ(copy().segments().size(), 1U);
+    EXPECT_EQ(read_file(kept), kept_bytes);
+
+    // What was erased and then purged is a gap, though its GTIDs were once seen.
+    purge_binlogs(server);
+    write(1);
+    EXPECT_EQ(gaps_of(*stream(3)), std::vector{Gap::Reason::Purged});
+}
+
+TEST_P(Cache, ErasesAfterACrashUnlessTheUserKeeps) {
+    write(2);
+    stream(2);
+    cache.settle();
+    EXPECT_TRUE(std::filesystem::is_empty(cache.folder()));
+
+    stream(2);
+    cache.set_keeps_new(true);
+    capture::CaptureCache(folder.path()).settle();
+    cache.set_keeps_new(false);
+    cache.settle();
+    expect_all_cached();
+}
+
+TEST_P(Cache, DropsNothingKeptForWhatWillBeErased) {
+    cache.set_quota(128 << 10);
+    write(10, 10'000);
+    stream(10);
+    copy().keep_new();
+    write(10, 10'000);
+    stream(20);
+    expect_all_cached();
+}
+
 TEST_P(Cache, ListsAgainWhatAWriterMendedUnderItsReader) {
     write(5);
     stream(5);

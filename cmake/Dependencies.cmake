@@ -12,6 +12,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(mysqlclient REQUIRED IMPORTED_TARGET mysqlclient)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib) # libdeflate cannot stream
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(secret REQUIRED IMPORTED_TARGET libsecret-1)
 set_property(TARGET PkgConfig::secret PROPERTY INTERFACE_COMPILE_OPTIONS "") # -pthread would void the precompiled headers
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)

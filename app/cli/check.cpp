@@ -1,10 +1,13 @@
 #include "app/cli/commands.h"
 #include "app/cli/monitor_arguments.h"
 #include "app/cli/standard_output.h"
+#include "models/base/stop_signals.h"
+#include "models/base/text.h"
 #include "models/monitor/cdc_grants.h"
 #include "models/readiness/advice.h"
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/status_report.h"
+#include "models/report/status/terminal_text.h"
 
 namespace relaylens::cli {
 namespace {
@@ -66,6 +69,19 @@ CheckResult run_check(const MonitorArguments& servers, const CheckChoices& choic
     return verdict(checklist.lines);
 }
 
+std::string unknown_text(std::string_view reason, bool json) {
+    const std::array checks{replication::Check{.code = "check-failed", .summary = std::string(reason)}};
+    return json ? report::checks_json(checks) : report::verdict_line(checks, false);
+}
+
+int end_unknown(std::string_view reason, bool json) {
+    try {
+        print(unknown_text(reason.substr(0, reason.find('\n')), json));
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the exit status still tells
+    }
+    return nagios_status(CheckResult::Unknown);
+}
+
 } // namespace
 
 Command add_check(CLI::App& program) {
@@ -81,16 +97,25 @@ Command add_check(CLI::App& program) {
             "--cdc-user", [choices](const std::string& typed) { choices->cdc_user = typed; },
             "With --for cdc, also check the grants of USER or USER@HOST")
         ->type_name("ACCOUNT");
-    parser->add_option("--format", choices->format)
-        ->transform(CLI::IsMember({"table", "json"}, CLI::ignore_case))
-        ->capture_default_str();
-    parser->footer("Exit status: 0 fine, 1 warning, 2 critical, 3 unknown or wrong usage.\n"
+    const auto* format = parser->add_option("--format", choices->format)
+                             ->transform(CLI::IsMember({"table", "json"}, CLI::ignore_case))
+                             ->capture_default_str();
+    parser->footer("Exit status: 0 fine, 1 warning, 2 critical, 3 unknown, or nothing was checked.\n"
                    "A replica's lag is known only if its source is checked with it.\n"
                    "Examples:\n  relaylens check db1 --for cdc --cdc-user debezium\n"
                    "  relaylens check db1 db2 db3 --for failover");
+    // As typed, since parsing may have failed before the value was stored.
+    const auto wants_json = [format] {
+        return !format->results().empty() && equals_ignoring_case(format->results().back(), "json");
+    };
     return {parser,
-            [=](const std::stop_token& stop) { return nagios_status(run_check(servers, *choices, stop)); },
-            nagios_status(CheckResult::Unknown), nagios_status(CheckResult::Unknown)};
+            [=](const std::stop_token& stop) {
+                exit_on_fatal_signals(
+                    unknown_text("It was ended by a signal or an internal error.", wants_json()),
+                    nagios_status(CheckResult::Unknown));
+                return nagios_status(run_check(servers, *choices, stop));
+            },
+            [=](std::string_view reason) { return end_unknown(reason, wants_json()); }};
 }
 
 } // namespace relaylens::cli

@@ -15,10 +15,11 @@ constexpr int exit_usage = 2;
 struct Command {
     CLI::App* parser = nullptr;
     /// Runs after parsing and returns the exit status. Ctrl-C and SIGTERM trigger the token.
-    /// What it throws is printed, and ends the program with one of the two statuses below.
+    /// What it throws is printed, and ends the program with one of the statuses above.
     std::function<int(const std::stop_token&)> run;
-    int failure_status = exit_failed;
-    int usage_status = exit_usage;
+    /// For a command whose output and status a program takes for a verdict. It is called with the reason
+    /// whenever the command ends without one, and returns the exit status.
+    std::function<int(std::string_view)> end_without_verdict;
 };
 
 } // namespace relaylens::cli

@@ -1,5 +1,7 @@
 #include "app/cli/log_arguments.h"
 
+#include "app/options/parse_arguments.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::cli {
@@ -23,11 +25,6 @@ capture::Filter parse_filter(std::string text, WallTime now) {
                                      std::string(mistake.column() - 1, ' '),
                                      std::string(mistake.length(), '^')));
     }
-}
-
-/// An unset shell variable must not widen the selection to the whole log.
-std::string refuse_empty(const std::string& value) {
-    return value.empty() ? "the value is empty" : "";
 }
 
 /// "db1", "db1:3306" and "ann@db1" may be servers without their scheme, unless there is such a file.
@@ -58,27 +55,26 @@ struct LogArguments::Typed {
     bool trust_schema = false;
 
     Typed(CLI::App& command, Follow may_follow) {
-        command
-            .add_option("SOURCE", sources,
-                        "Binlogs or relay logs, an .index file, a folder, - or mysql://[user@]host[:port]")
-            ->required();
+        command.add_option("SOURCE", sources,
+                           "Binlogs or relay logs, plain or compressed, an .index file, a folder, - or "
+                           "mysql://[user@]host[:port]. With none, the server of --host");
         command
             .add_option("--filter", filter, "Only matching changes, as in 'table:shop.orders type:delete'")
             ->type_name("EXPR");
         command.add_flag("--whole-transactions", whole_transactions,
                          "All changes of each transaction that has a matching one");
         command.add_option("--from", from, "Start at a time, an age such as 2h, a GTID or FILE:POS")
-            ->check(refuse_empty)
+            ->check(options::refuse_empty)
             ->type_name("PLACE");
         command.add_option("--to", to, "Stop after that time or GTID, or before FILE:POS")
-            ->check(refuse_empty)
+            ->check(options::refuse_empty)
             ->type_name("PLACE");
         if (may_follow == Follow::OnRequest)
             command.add_flag("-f,--follow", follow,
                              "Wait for more. A server is then read from its present end, or from --from");
         command
             .add_option("--schema-from", schema_from, "Ask this server for column names that the log lacks")
-            ->check(refuse_empty)
+            ->check(options::refuse_empty)
             ->type_name("SERVER");
         command.add_flag("--trust-schema", trust_schema,
                          "Use a table's present definition if it fits, even if it may have changed since");
@@ -102,23 +98,33 @@ LogRequest LogArguments::request(Values values, const std::stop_token& stop) con
         check_is_no_address(source, typed.sources.size() == 1);
 
     std::vector<std::string> server_names;
-    const bool reads_server = std::ranges::any_of(typed.sources, options::is_server_source);
-    if (reads_server && typed.sources.size() > 1)
+    const bool names_server = std::ranges::any_of(typed.sources, options::is_server_source);
+    if (names_server && typed.sources.size() > 1)
         throw UsageError("A server must be the only SOURCE. To read files with its column names, use "
                          "--schema-from.");
-    if (reads_server)
+    if (names_server)
         server_names = typed.sources;
     else
         request.files.assign(typed.sources.begin(), typed.sources.end());
     if (typed.schema_from)
         server_names.push_back(*typed.schema_from);
-    if (server_names.empty())
+
+    // -h is the server to read or, beside files, the one that knows their tables.
+    const bool has_host =
+        connection_.host().server() || (connection_.host().has_port() && server_names.empty());
+    if (typed.sources.empty() && !has_host)
+        throw UsageError("SOURCE is required, or a server with --host.");
+    if (has_host && !typed.sources.empty() && !server_names.empty())
+        throw UsageError("--host names one server too many. Leave it out, or the other.");
+    if (server_names.empty() && !has_host)
         return request;
 
+    const bool reads_server = request.files.empty();
     const auto servers = connection_.servers(server_names, stop);
     if (reads_server)
         request.server = servers.front().connection;
-    if (values != Values::Unused || typed.schema_from || request.selection.filter.needs_values())
+    if (values != Values::Unused || typed.schema_from || !reads_server ||
+        request.selection.filter.needs_values())
         request.schema_server = servers.back().connection;
     return request;
 }

@@ -1,8 +1,9 @@
 #include "app/cli/log_input.h"
 
 #include "models/capture/file_source.h"
+#include "models/capture/input_stream.h"
 #include "models/capture/log_file.h"
-#include "models/capture/pipe_source.h"
+#include "models/capture/log_sequence.h"
 #include "models/capture/server_source.h"
 
 #include <fmt/format.h>
@@ -81,6 +82,8 @@ std::uint64_t total_size(const LogRequest& request) {
         return 0;
     std::uint64_t total = 0;
     for (const auto& file : capture::list_logs(request.files)) {
+        if (capture::is_compressed(file))
+            return 0;
         std::error_code unknown;
         const auto size = std::filesystem::file_size(file, unknown);
         total += unknown ? 0 : size;
@@ -88,17 +91,17 @@ std::uint64_t total_size(const LogRequest& request) {
     return total;
 }
 
-void report_sequence(const capture::SequenceProblems& problems, Values values, ProgressLine& progress) {
-    if (values == Values::Replayed) {
-        if (problems.disorder)
-            throw Error("No exact script can be made. " + *problems.disorder +
-                        " Name each log once, oldest first.");
-        return;
-    }
+void check_order_of_files(const LogRequest& request, ProgressLine& progress) {
+    const auto problems = capture::check_sequence(capture::list_logs(request.files));
+    const auto& range = request.range;
+    if (problems.disorder && (request.values == Values::Replayed || range.from || range.to))
+        throw Error(*problems.disorder + " Name the logs oldest first.");
     if (problems.disorder)
         progress.note(*problems.disorder);
-    for (const auto& gap : problems.gaps)
-        progress.note(gap);
+    const auto is_time = [](const auto& place) { return place && std::holds_alternative<WallTime>(*place); };
+    if (problems.other_server && (is_time(range.from) || is_time(range.to)))
+        throw Error(*problems.other_server +
+                    " A time is no one place in them, so read each server's by itself.");
 }
 
 /// Speaks of an outage when it begins, changes and ends, not at each attempt.
@@ -137,14 +140,16 @@ std::unique_ptr<capture::ServerSchema> open_schema(const LogRequest& request, Pr
 } // namespace
 
 LogInput::LogInput(const LogRequest& request, std::stop_token stop)
-    : stop_(std::move(stop)), selection_(request.selection),
-      sequence_(capture::check_sequence(capture::list_logs(request.files))) {
-    report_sequence(sequence_, request.values, progress_);
+    : stop_(std::move(stop)), selection_(request.selection) {
+    check_order_of_files(request, progress_);
     auto range = request.range;
-    range.on_late_log = [this](WallTime begun) {
-        note(fmt::format("The oldest log begins at {}, after --from. Earlier changes are missing.",
-                         format_iso(begun)));
-    };
+    range.on_note = [this](const std::string& sentence) { note(sentence); };
+    // A script is made of all or not at all.
+    if (request.values != Values::Replayed)
+        range.on_gap = [this](const std::string& sentence) {
+            note(sentence);
+            has_gap_ = true;
+        };
     files_ = request.files;
     if (request.server)
         source_ = capture::open_server(*request.server, range, request.follow, outage_reporter(progress_));
@@ -165,7 +170,13 @@ std::optional<binlog::Transaction> LogInput::write_changes(capture::ChangeWriter
         *source_, definitions_.get(), selection_, writer, [this](std::string_view text) { print(text); },
         stop_);
     note_missing_columns();
+    require_complete();
     return unfinished;
+}
+
+void LogInput::require_complete() const {
+    if (has_gap_)
+        throw Error("The result is incomplete, as a part of the log is missing.");
 }
 
 void LogInput::note_missing_columns() {

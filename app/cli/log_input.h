@@ -3,7 +3,6 @@
 #include "app/cli/progress_line.h"
 #include "models/capture/filter/selection.h"
 #include "models/capture/filter/twice_read_source.h"
-#include "models/capture/log_sequence.h"
 #include "models/capture/place.h"
 #include "models/capture/server_schema.h"
 
@@ -32,17 +31,18 @@ public:
 
     /// Null if there is no server to ask.
     capture::ServerSchema* schema() const { return schema_.get(); }
-    /// Between the files. For Values::Replayed they are left to the script to tell; else they have been
-    /// noted.
-    const std::vector<std::string>& gaps() const { return sequence_.gaps; }
     /// The range, unfiltered.
     capture::EventSource& source() const { return *source_; }
     /// What to decode it with. May be null.
     binlog::DefinitionSource* definitions() const { return definitions_.get(); }
 
     /// Passes the selected changes to `writer`, and its text to standard output. Call it once. Throws as
-    /// capture::write_changes does. Returns the transaction that the log leaves unfinished, if any.
+    /// capture::write_changes and `require_complete` do. Returns the transaction that the log leaves
+    /// unfinished, if any.
     std::optional<binlog::Transaction> write_changes(capture::ChangeWriter& writer);
+
+    /// After reading: throws Error if changes that were asked for may be missing from the result.
+    void require_complete() const;
 
     /// A line on standard error that does not collide with the progress. Any thread may call these.
     void note(std::string_view message) { progress_.note(message); }
@@ -58,7 +58,7 @@ public:
 private:
     std::stop_token stop_;
     capture::Selection selection_;
-    capture::SequenceProblems sequence_;
+    bool has_gap_ = false;
     ProgressLine progress_;
     std::unique_ptr<capture::ServerSchema> schema_;
     std::unique_ptr<binlog::DefinitionSource> definitions_;

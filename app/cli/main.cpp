@@ -5,51 +5,69 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <span>
 
 namespace relaylens::cli {
 namespace {
 
-int fail(std::string_view message, int status) {
-    complain(message);
-    return status;
+/// Also for arguments that cannot be parsed as far as the command.
+const Command* chosen_command(const std::vector<Command>& commands, std::span<char*> arguments) {
+    for (const Command& command : commands) {
+        if (command.parser->parsed())
+            return &command;
+    }
+    for (const char* argument : arguments) {
+        for (const Command& command : commands) {
+            if (command.parser->get_name() == argument)
+                return &command;
+        }
+    }
+    return nullptr;
 }
 
 int run(int argc, char** argv) {
-    CLI::App program("Relaylens monitors MySQL replication and decodes binlogs.", "relaylens");
-    program.set_version_flag("--version", "relaylens " RELAYLENS_VERSION);
+    options::Program program("relaylens");
     program.get_formatter()->enable_footer_formatting(false); // An example must stay on one line.
     program.require_subcommand(0, 1);
     const auto commands = add_commands(program);
-    const auto chosen = [&] {
-        return std::ranges::find_if(commands,
-                                    [](const Command& command) { return command.parser->parsed(); });
+    const auto chosen = [&] { return chosen_command(commands, std::span(argv, argc).subspan(1)); };
+    const auto end = [&](std::string_view reason, int status) {
+        const Command* command = chosen();
+        return command && command->end_without_verdict ? command->end_without_verdict(reason) : status;
+    };
+    const auto fail = [&](std::string_view message, int status) {
+        status = end(message, status);
+        complain(message);
+        return status;
     };
 
     try {
         options::parse_arguments(program, argc, argv);
     } catch (const CLI::Success& help) {
-        return program.exit(help);
+        // Among further arguments it may be a slip in a line that a monitoring system runs.
+        const int status =
+            argc > 3 ? end("Nothing was checked, as an argument asks for help or the version.", exit_done)
+                     : exit_done;
+        program.exit(help);
+        return status;
     } catch (const std::exception& mistake) {
-        return fail(fmt::format("{}\nSee --help.", mistake.what()),
-                    chosen() == commands.end() ? exit_usage : chosen()->usage_status);
+        return fail(fmt::format("{}\nSee --help.", mistake.what()), exit_usage);
     }
-    const auto command = chosen();
-    if (command == commands.end()) {
+    if (!chosen()) {
         fmt::print(stderr, "{}", program.help());
         return exit_usage;
     }
 
     try {
-        return command->run(stop_on_signals());
+        return chosen()->run(stop_on_signals());
     } catch (const OutputClosed&) {
-        return exit_done;
+        return end("The output was closed.", exit_done);
     } catch (const Cancelled&) {
-        return command->failure_status;
+        return end("It was interrupted.", exit_failed);
     } catch (const UsageError& mistake) {
-        return fail(mistake.what(), command->usage_status);
+        return fail(mistake.what(), exit_usage);
     } catch (const std::exception& failure) {
-        return fail(failure.what(), command->failure_status);
+        return fail(failure.what(), exit_failed);
     }
 }
 

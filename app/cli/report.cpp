@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/progress_line.h"
+#include "app/options/host_arguments.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/history/recorder.h"
@@ -72,6 +73,7 @@ Command add_report(CLI::App& program) {
     parser->add_option("--to", choices->to)->type_name("TIME")->capture_default_str();
     parser->add_option("--replica", choices->replicas, "Only this one, by name or address; may be repeated")
         ->type_name("NAME");
+    const options::HostArguments host(*parser, "OPTIONS", "The same as --replica");
     parser->add_option("--objective", choices->objective, "The most lag that counts as good")
         ->type_name("TIME")
         ->capture_default_str();
@@ -84,7 +86,11 @@ Command add_report(CLI::App& program) {
         "Examples:\n  relaylens report --output lag.csv\n"
         "  relaylens report --from 30d --objective 5s --output month.html\n"
         "  relaylens report --from '2027-01-01 22:00' --to 2027-01-02 --replica db3 -o night.json");
-    return {parser, [=](const std::stop_token& stop) { return write_report(*choices, stop); }};
+    return {parser, [=](const std::stop_token& stop) {
+                if (host.server() || host.has_port())
+                    choices->replicas.push_back(host.server().value_or(host.with_port("localhost")));
+                return write_report(*choices, stop);
+            }};
 }
 
 } // namespace relaylens::cli

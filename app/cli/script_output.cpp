@@ -5,9 +5,6 @@
 namespace relaylens::cli {
 
 void print_script(LogInput& input, const LogRequest& request, report::ScriptOptions options) {
-    if (!input.gaps().empty())
-        throw Error("No exact script can be made. " + input.gaps().front() +
-                    " Name logs that follow each other.");
     options.follow = request.follow;
     // A replay is for the server that has the schema; an undo is for the one that has the changes.
     options.server = options.undo && request.server ? request.server : request.schema_server;

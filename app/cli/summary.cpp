@@ -17,7 +17,13 @@ Command add_summary(CLI::App& program) {
     const auto run = [=](const std::stop_token& stop) {
         const LogRequest request = arguments.request(Values::Unused, stop);
         LogInput input(request, stop);
-        const auto summary = capture::summarize(input.source(), input.definitions(), request.selection, stop);
+        auto summary = capture::summarize(input.source(), input.definitions(), request.selection, stop);
+        try {
+            if (!summary.fault)
+                input.require_complete();
+        } catch (const Error&) {
+            summary.fault = std::current_exception();
+        }
         if (!summary.fault || summary.events != 0)
             input.print(*format == "json" ? report::summary_json(summary) : report::summary_table(summary));
         if (summary.fault)

@@ -24,20 +24,20 @@ int complain(std::string_view message, int status) {
 }
 
 struct Arguments {
-    CLI::App parser{"Relaylens monitors MySQL replication and decodes binlogs.", "relaylens-gui"};
+    options::Program parser{"relaylens-gui"};
     options::ConnectionArguments connection{parser, options::ConnectionArguments::Discover::Yes};
     std::vector<std::string> sources;
     std::string history_file;
     bool demo = false;
 
     Arguments() {
-        parser.set_version_flag("--version", "relaylens-gui " RELAYLENS_VERSION);
         auto* named =
             parser.add_option("SOURCE", sources,
                               "A server as [user@]host[:port] or by its saved name, or a binlog, index file "
                               "or folder. With no server, the saved ones");
         parser.add_option("--history", history_file, "Where to record and read lag")->type_name("FILE");
-        parser.add_flag("--demo", demo, "Start four local servers and watch them")->excludes(named);
+        parser.add_flag("--demo", demo, "Start four local servers and watch them")
+            ->excludes(named, "--host", "--port");
     }
 
     /// May ask for a password.

@@ -2,6 +2,7 @@
 
 #include "app/options/terminal_password.h"
 #include "models/base/text.h"
+#include "models/capture/log_name.h"
 #include "models/monitor/secrets.h"
 #include "models/monitor/server_address.h"
 #include "models/monitor/settings.h"
@@ -29,12 +30,18 @@ std::vector<ServerChoices> saved_servers_for(const std::vector<std::string>& nam
     }
 }
 
-ServerChoices choices_for(std::string_view name, const std::vector<ServerChoices>& saved) {
-    const auto bare = monitor::without_scheme(name);
-    const auto found = std::ranges::find_if(saved, [&](const ServerChoices& server) {
-        return equals_ignoring_case(server.display_name(), bare);
-    });
-    return found != saved.end() ? *found : ServerChoices{.address = std::string(name)};
+ServerChoices choices_for(const std::string& name, const std::vector<ServerChoices>& saved,
+                          const HostArguments& host) {
+    const auto find = [&](const std::string& wanted) {
+        return std::ranges::find_if(saved, [&](const ServerChoices& server) {
+            return equals_ignoring_case(server.display_name(), monitor::without_scheme(wanted));
+        });
+    };
+    if (const auto found = find(name); found != saved.end() && (!host.has_port() || !found->name.empty()))
+        return *found;
+    const auto address = host.with_port(name);
+    const auto found = find(address);
+    return found != saved.end() ? *found : ServerChoices{.address = address};
 }
 
 /// A saved server whose password is not at hand is asked for. Under cron, with no keyring and nobody to ask,
@@ -81,7 +88,8 @@ struct ConnectionArguments::Values {
 };
 
 ConnectionArguments::ConnectionArguments(CLI::App& command, Discover discover)
-    : values_(std::make_shared<Values>()) {
+    : values_(std::make_shared<Values>()),
+      host_(command, "Connection options", "A server, as in the mysql client") {
     const std::string group = "Connection options";
     const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
         return command.add_option(name, value, help)->type_name(type)->group(group);
@@ -109,12 +117,14 @@ ConnectionArguments::ConnectionArguments(CLI::App& command, Discover discover)
             ->allow_extra_args(false);
 }
 
-std::vector<ServerChoices> ConnectionArguments::choose(const std::vector<std::string>& names) const {
+std::vector<ServerChoices> ConnectionArguments::choose(std::vector<std::string> names) const {
+    if (const auto host = host_.server())
+        names.insert(names.begin(), *host);
     std::vector<ServerChoices> servers;
     const auto saved = names.empty() ? std::vector<ServerChoices>() : saved_servers_for(names);
     servers.reserve(names.size());
     for (const auto& name : names)
-        servers.push_back(values_->applied_to(choices_for(name, saved)));
+        servers.push_back(values_->applied_to(choices_for(name, saved, host_)));
 
     if (const auto& socket = values_->socket; !socket.empty()) {
         if (names.empty())
@@ -128,9 +138,13 @@ std::vector<ServerChoices> ConnectionArguments::choose(const std::vector<std::st
         }
         if (!used)
             throw UsageError("--socket is for the SERVER localhost, or for use with no SERVER.");
-    } else if (names.empty() && !(values_->given.login_path + values_->given.defaults_file).empty()) {
+    } else if (names.empty() &&
+               (host_.has_port() || !(values_->given.login_path + values_->given.defaults_file).empty())) {
         auto server = values_->applied_to({});
         server.address = monitor::address_in_option_files(server);
+        if (host_.has_port())
+            server.address = host_.with_port(
+                server.address.empty() ? "localhost" : monitor::parse_server_address(server.address).host);
         if (!server.address.empty())
             servers.push_back(server);
     }
@@ -214,9 +228,7 @@ bool is_server_argument(std::string_view argument) {
     std::error_code ignored;
     if (const auto file = std::filesystem::status(argument, ignored); exists(file))
         return is_socket(file);
-    const auto extension = std::filesystem::path(argument).extension().string();
-    const bool numbered_log = extension.size() > 6 && parse_number<std::uint64_t>(extension.substr(1));
-    return argument != "-" && !numbered_log && extension != ".index" &&
+    return argument != "-" && !capture::log_number(argument) && !argument.ends_with(".index") &&
            (!argument.contains('/') || argument.contains("@/"));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/options/host_arguments.h"
 #include "models/monitor/discovery.h"
 #include "models/monitor/server_choices.h"
 
@@ -21,14 +22,16 @@ public:
     /// Declares the options on `command`, and --discover if wanted.
     explicit ConnectionArguments(CLI::App& command, Discover discover = Discover::No);
 
-    /// One server for each name; with no names, the saved servers. Asks for passwords on the terminal.
-    /// Throws UsageError, also if that gives no server.
+    const HostArguments& host() const { return host_; }
+
+    /// The server of --host, then one for each name; with neither, the saved servers. Asks for passwords on
+    /// the terminal. Throws UsageError, also if that gives no server.
     std::vector<monitor::ServerDefinition> servers(const std::vector<std::string>& names,
                                                    const std::stop_token& stop) const;
     monitor::ServerDefinition server(const std::string& name, const std::stop_token& stop) const;
 
-    /// For the window: the servers named by `names`, or by --socket, --login-path or --defaults-file alone.
-    /// May be empty. `ask` is called at most once, for --password.
+    /// For the window: the servers named by `names`, or by --host, --port, --socket, --login-path or
+    /// --defaults-file alone. May be empty. `ask` is called at most once, for --password.
     std::vector<monitor::ServerDefinition> named_servers(const std::vector<std::string>& names,
                                                          const AskPassword& ask) const;
 
@@ -39,9 +42,10 @@ private:
     struct Values;
     std::vector<monitor::ServerDefinition> define(const std::vector<monitor::ServerChoices>& servers,
                                                   const AskPassword& ask) const;
-    std::vector<monitor::ServerChoices> choose(const std::vector<std::string>& names) const;
+    std::vector<monitor::ServerChoices> choose(std::vector<std::string> names) const;
 
     std::shared_ptr<Values> values_;
+    HostArguments host_;
 };
 
 /// Whether a SOURCE is a server, which is so if it begins with mysql://.

@@ -36,6 +36,16 @@ void refuse_passwords(std::span<const char* const> arguments) {
 
 } // namespace
 
+Program::Program(const std::string& name)
+    : App("Relaylens monitors MySQL replication and decodes binlogs.", name) {
+    set_help_flag("-?,--help", "Print this help message and exit");
+    set_version_flag("--version", name + " " RELAYLENS_VERSION);
+}
+
+std::string refuse_empty(const std::string& value) {
+    return value.empty() ? "the value is empty" : "";
+}
+
 void parse_arguments(CLI::App& program, int argc, const char* const* argv) {
     // Parsing comes first so that the caller knows the command, which decides the exit status.
     try {

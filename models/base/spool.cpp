@@ -3,6 +3,7 @@
 #include "models/base/error.h"
 
 #include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,8 @@ namespace relaylens {
 namespace {
 
 constexpr std::size_t piece_size = 256 << 10;
+/// Left free for others: the disk may be a server's.
+constexpr std::uint64_t disk_reserve = 100 << 20;
 
 /// /tmp is often kept in memory.
 std::string spool_folder() {
@@ -30,6 +33,10 @@ void Spool::store(std::string_view bytes) {
         if (!file_ || ::unlink(path.c_str()) != 0)
             throw SystemError("Cannot create " + file_description_);
     }
+    // Some file systems do not tell their size.
+    if (struct statvfs disk{}; stored_ > disk_reserve && ::fstatvfs(file_.get(), &disk) == 0 &&
+                               disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < disk_reserve)
+        throw SystemError("Cannot write " + file_description_, ENOSPC);
     ::lseek(file_.get(), static_cast<off_t>(stored_), SEEK_SET);
     write_all(file_.get(), bytes, file_description_);
     stored_ += bytes.size();

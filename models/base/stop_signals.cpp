@@ -1,6 +1,7 @@
 #include "models/base/stop_signals.h"
 
 #include <semaphore.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <thread>
@@ -10,6 +11,9 @@ namespace {
 
 // Posting a semaphore is one of the few things that a signal handler may do.
 sem_t signalled;
+
+std::string fatal_text;
+int fatal_status = 0;
 
 } // namespace
 
@@ -33,6 +37,19 @@ std::stop_token stop_on_signals() {
         source.request_stop();
     }).detach();
     return source.get_token();
+}
+
+void exit_on_fatal_signals(std::string last_words, int status) {
+    fatal_text = std::move(last_words);
+    fatal_status = status;
+    struct sigaction action{};
+    action.sa_handler = [](int) {
+        std::ignore = ::write(STDOUT_FILENO, fatal_text.data(), fatal_text.size());
+        ::_exit(fatal_status);
+    };
+    for (const int number :
+         {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGQUIT, SIGSEGV, SIGUSR1, SIGUSR2, SIGXCPU})
+        ::sigaction(number, &action, nullptr);
 }
 
 } // namespace relaylens

@@ -1,9 +1,12 @@
 #include "models/capture/file_source.h"
 
+#include "models/capture/gap_finder.h"
+#include "models/capture/input_stream.h"
 #include "models/capture/locate.h"
 #include "models/capture/log_file.h"
 #include "models/capture/log_framing.h"
-#include "models/capture/pipe_source.h"
+#include "models/capture/log_name.h"
+#include "models/capture/sequential_source.h"
 
 #include <deque>
 
@@ -33,7 +36,7 @@ public:
                 throw Error(file_.path().native() +
                             " was deleted while it was being followed, and no log comes after it.");
             // Any tail may yet be completed: `mysqlbinlog --raw` writes its copy without the in-use flag.
-            if (position_ > LogFile::first_position && file_.size() < position_)
+            if (file_.compressed() || (position_ > LogFile::first_position && file_.size() < position_))
                 file_.require_sound_end(position_, true);
             if (!sleep_for(poll_period, stop))
                 throw Cancelled();
@@ -57,8 +60,7 @@ private:
 
     bool successor() const {
         const auto next = next_log_path(file_.path());
-        std::error_code unreadable;
-        return next && exists(*next, unreadable);
+        return next && find_log(*next);
     }
 
     LogFile file_;
@@ -70,8 +72,8 @@ private:
 
 class FileListSource : public EventSource {
 public:
-    FileListSource(std::deque<std::filesystem::path> logs, bool follow)
-        : logs_(std::move(logs)), follow_(follow) {
+    FileListSource(std::deque<std::filesystem::path> logs, Range range, bool follow)
+        : logs_(std::move(logs)), range_(std::move(range)), follow_(follow) {
         open_next();
     }
 
@@ -81,6 +83,8 @@ public:
                 return false;
             open_next();
         }
+        if (const auto gap = may_have_gaps_ ? gaps_.add(block) : std::nullopt)
+            range_.report_gap(*gap);
         return true;
     }
 
@@ -88,21 +92,26 @@ public:
 
 private:
     void open_next() {
-        const auto path = std::move(logs_.front());
+        const auto path = find_log(logs_.front()).value_or(logs_.front());
         logs_.pop_front();
-        if (is_pipe(path)) {
-            source_ = open_pipe(path);
+        const bool follow = follow_ && logs_.empty();
+        const bool sequential = is_pipe(path) || (!follow && is_compressed(path));
+        may_have_gaps_ |= sequential || !logs_.empty();
+        if (sequential) {
+            source_ = open_sequential(path, logs_.empty());
             return;
         }
-        const bool follow = follow_ && logs_.empty();
         source_ = std::make_unique<SingleFileSource>(path, logs_.empty(), follow);
         if (const auto next = next_log_path(path); next && follow)
             logs_.push_back(*next);
     }
 
     std::deque<std::filesystem::path> logs_;
+    Range range_;
     bool follow_;
     std::unique_ptr<EventSource> source_;
+    GapFinder gaps_;
+    bool may_have_gaps_ = false;
 };
 
 } // namespace
@@ -114,7 +123,7 @@ std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>
         throw UsageError("Name a log to read.");
     const auto unread = std::span(logs).subspan(range.from ? locate(logs, *range.from) : 0);
     std::deque wanted(unread.begin(), unread.end());
-    return restrict_to(std::make_unique<FileListSource>(std::move(wanted), follow), range);
+    return restrict_to(std::make_unique<FileListSource>(std::move(wanted), range, follow), range);
 }
 
 } // namespace relaylens::capture

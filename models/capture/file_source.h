@@ -6,8 +6,8 @@
 
 namespace relaylens::capture {
 
-/// Reads files, `.index` files, folders and `-` in order, within `range`. With `follow`, waits at the end for
-/// the last file to grow and for the files after it.
+/// Reads files, `.index` files, folders and `-` in order, within `range`. They may be compressed. With
+/// `follow`, waits at the end for the last file to grow and for the files after it.
 std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>& paths,
                                         const Range& range = {}, bool follow = false);
 

@@ -1,7 +1,8 @@
 #include "models/binlog/event_time.h"
+#include "models/capture/input_stream.h"
 #include "models/capture/locate.h"
 #include "models/capture/log_file.h"
-#include "models/capture/pipe_source.h"
+#include "models/capture/log_name.h"
 
 #include <algorithm>
 
@@ -53,12 +54,13 @@ bool all_earlier_logs_precede(const std::filesystem::path& log, const Place& pla
 std::size_t locate(const std::vector<std::filesystem::path>& logs, const Place& place) {
     if (const auto* position = std::get_if<FilePosition>(&place)) {
         const auto named =
-            std::ranges::find_if(logs, [&](const auto& log) { return log.filename() == position->file; });
+            std::ranges::find_if(logs, [&](const auto& log) { return log_name(log) == position->file; });
         return named == logs.end() ? 0 : named - logs.begin();
     }
     std::size_t passed = 0;
-    while (passed + 1 < logs.size() && next_log_path(logs[passed]) == logs[passed + 1] &&
-           !is_pipe(logs[passed + 1]) && all_earlier_logs_precede(logs[passed + 1], place))
+    while (passed + 1 < logs.size() && log_series(logs[passed]) == log_series(logs[passed + 1]) &&
+           log_number(logs[passed]) < log_number(logs[passed + 1]) && !is_pipe(logs[passed + 1]) &&
+           all_earlier_logs_precede(logs[passed + 1], place))
         ++passed;
     return passed;
 }

@@ -1,7 +1,9 @@
 #include "models/capture/log_file.h"
 
 #include "models/binlog/memory_fault.h"
+#include "models/capture/decompressed_log.h"
 #include "models/capture/log_framing.h"
+#include "models/capture/log_name.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -21,17 +23,27 @@ struct stat status_of(const UniqueFd& fd, const std::filesystem::path& path) {
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer.
 LogFile::LogFile(std::filesystem::path path)
-    : path_(std::move(path)), name_(path_.filename()),
+    : path_(std::move(path)), name_(log_name(path_)),
       fd_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (!fd_)
         throw SystemError("Cannot open " + path_.native());
     ByteBuffer head;
     read_bytes(0, 1024, head);
+    if (Decompressor::for_file(head.view())) {
+        decompressed_ = DecompressedLog::open(path_);
+        read_bytes(0, 1024, head);
+        if (!head.view().starts_with(binlog::file_magic))
+            decompressed_->require_undamaged();
+    }
     require_log(path_.native(), head.view());
 }
 
 std::uint64_t LogFile::size() const {
-    return status_of(fd_, path_).st_size;
+    return decompressed_ ? decompressed_->extend_to(0) : status_of(fd_, path_).st_size;
+}
+
+std::uint64_t LogFile::stored_position(std::uint64_t position) const {
+    return decompressed_ ? decompressed_->stored_position() : position;
 }
 
 bool LogFile::deleted() const {
@@ -56,6 +68,8 @@ bool LogFile::read(std::uint64_t position, Block& block, std::size_t size) const
     std::size_t whole = whole_events_size(name_, position, block.bytes.view());
     if (whole == 0) {
         const std::size_t large = binlog::announced_size(block.bytes.view());
+        if (decompressed_)
+            decompressed_->extend_to(position + large);
         if (large != 0 && position + large <= this->size()) {
             try {
                 read_bytes(position, large, block.bytes);
@@ -70,6 +84,8 @@ bool LogFile::read(std::uint64_t position, Block& block, std::size_t size) const
 }
 
 void LogFile::require_sound_end(std::uint64_t position, bool is_last_log) const {
+    if (decompressed_)
+        decompressed_->require_undamaged();
     // The flag is read first: a file that was closed by then has all its bytes.
     const auto first_format = format();
     const std::uint64_t end = size();
@@ -88,6 +104,8 @@ void LogFile::require_sound_end(std::uint64_t position, bool is_last_log) const 
 
 void LogFile::read_bytes(std::uint64_t position, std::size_t size, ByteBuffer& bytes) const {
     bytes.clear();
+    if (decompressed_)
+        return decompressed_->read(position, size, bytes);
     bytes.resize(size);
     std::size_t filled = 0;
     while (filled < size) {

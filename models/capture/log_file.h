@@ -7,7 +7,9 @@
 
 namespace relaylens::capture {
 
-/// A binlog or relay log on disk, which may still grow. Several threads may read it at once.
+class DecompressedLog;
+
+/// A binlog or relay log on disk, which may be compressed or still grow. Several threads may read it at once.
 class LogFile {
 public:
     static constexpr std::uint64_t first_position = 4;
@@ -16,9 +18,13 @@ public:
     explicit LogFile(std::filesystem::path path);
 
     const std::filesystem::path& path() const { return path_; }
+    /// The server's name for it.
     const std::string& name() const { return name_; }
-    /// At this moment.
+    bool compressed() const { return decompressed_ != nullptr; }
+    /// At this moment; of a compressed log, as far as it has been read.
     std::uint64_t size() const;
+    /// How many bytes on disk have been read to reach `position`, which is the furthest read so far.
+    std::uint64_t stored_position(std::uint64_t position) const;
     /// Whether it has been removed since it was opened.
     bool deleted() const;
     /// The first format description, as it is now; null while the file is too short to hold it.
@@ -37,13 +43,11 @@ private:
     std::filesystem::path path_;
     std::string name_;
     UniqueFd fd_;
+    std::shared_ptr<DecompressedLog> decompressed_;
 };
 
-/// The logs that files, `.index` files and folders stand for, in order and once each. Throws Error.
+/// The logs that files, `.index` files and folders stand for, in order and once each. Throws Error,
+/// also for a file in a folder that may be a log but can be neither read nor given its place.
 std::vector<std::filesystem::path> list_logs(const std::vector<std::filesystem::path>& paths);
-
-/// Where the server puts the log after `path`: bin.000043 for bin.000042. Nothing for a name without a
-/// number.
-std::optional<std::filesystem::path> next_log_path(const std::filesystem::path& path);
 
 } // namespace relaylens::capture

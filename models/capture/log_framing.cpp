@@ -10,20 +10,31 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Packing {
+struct ArchiveFormat {
     std::string_view magic;
     std::string_view name;
     std::string_view unpacker;
+    std::size_t offset = 0;
 };
 
-constexpr Packing packings[] = {{"\x1f\x8b", "gzip", "zcat"},
-                                {"\x28\xb5\x2f\xfd", "zstd", "zstdcat"},
-                                {"\xfd"
-                                 "7zXZ",
-                                 "xz", "xzcat"},
-                                {"BZh", "bzip2", "bzcat"},
-                                {"\x04\x22\x4d\x18", "lz4", "lz4cat"},
-                                {"PK\x03\x04", "zip", "unzip -p"}};
+/// The first three are met only inside one another.
+constexpr ArchiveFormat archive_formats[] = {
+    {"\x1f\x8b", "gzip twice", "zcat"},    {"\x28\xb5\x2f\xfd", "zstd twice", "zstdcat"},
+    {"\xfd\x37zXZ", "xz twice", "xzcat"},  {"BZh", "bzip2", "bzcat"},
+    {"\x04\x22\x4d\x18", "lz4", "lz4cat"}, {"PK\x03\x04", "zip", "unzip -p"},
+    {"7z\xbc\xaf", "7-Zip", "7z x -so"},   {"Rar!", "rar", "unrar p -inul"},
+    {"\x1f\x9d", "compress", "zcat"},      {"\x5d\0\0"sv, "lzma", "lzcat"},
+    {"LZIP", "lzip", "lzip -dc"},          {"\x89LZO", "lzop", "lzop -dc"},
+    {"qpress10", "qpress", "qpress -do"},  {"ustar", "tar", "tar -xOf", 257}};
+
+const ArchiveFormat* archive_format(binlog::Bytes head) {
+    const auto* found = std::ranges::find_if(archive_formats, [&](const ArchiveFormat& format) {
+        return head.size() > format.offset && head.substr(format.offset).starts_with(format.magic);
+    });
+    return found == std::end(archive_formats) ? nullptr : found;
+}
+
+constexpr std::string_view encrypted_magic = "\xfd\x62in";
 
 bool is_mysqlbinlog_output(std::string head) {
     std::erase(head, '\0'); // PowerShell saves it as UTF-16.
@@ -46,21 +57,22 @@ bool sizes_agree(const LogTail& tail, const binlog::Format& format) {
 void require_log(std::string_view name, binlog::Bytes head) {
     if (binlog::file_magic.starts_with(head.substr(0, binlog::file_magic.size())))
         return;
-    if (head.starts_with("\xfd"
-                         "bin"))
+    if (head.starts_with(encrypted_magic))
         throw Error(fmt::format("{}: {}", name, binlog::encrypted_log_advice));
-    for (const Packing& packing : packings) {
-        if (head.starts_with(packing.magic))
-            throw Error(fmt::format("{} is compressed with {}. Unpack it first, or pipe it in: "
-                                    "{} FILE | relaylens events -",
-                                    name, packing.name, packing.unpacker));
-    }
+    if (const auto* format = archive_format(head))
+        throw Error(fmt::format("{} is packed with {}. Unpack it first, or pipe it in: "
+                                "{} FILE | relaylens events -",
+                                name, format->name, format->unpacker));
     if (is_mysqlbinlog_output(std::string(head)))
         throw Error(fmt::format("{} is the text that mysqlbinlog prints. Give the binlog itself; "
                                 "mysqlbinlog --read-from-remote-server --raw copies it from a server.",
                                 name));
     throw Error(
         fmt::format("{} is not a binlog or relay log: the bytes at offset 0 are not fe 62 69 6e.", name));
+}
+
+bool may_hide_log(binlog::Bytes head) {
+    return head.starts_with(encrypted_magic) || archive_format(head);
 }
 
 std::size_t whole_events_size(std::string_view file, std::uint64_t position, binlog::Bytes bytes) {

@@ -8,6 +8,9 @@ namespace relaylens::capture {
 /// Throws an Error that says what to do, unless `head` is the start of a log, however short.
 void require_log(std::string_view name, binlog::Bytes head);
 
+/// Whether `head` is the start of an encrypted log, or of an archive that cannot be looked into.
+bool may_hide_log(binlog::Bytes head);
+
 /// The bytes that the whole events at the start of `bytes` take. Stops before an impossible size, and throws
 /// LogFault for it only when it is the first.
 std::size_t whole_events_size(std::string_view file, std::uint64_t position, binlog::Bytes bytes);

@@ -1,67 +1,66 @@
 #include "models/capture/log_sequence.h"
 
+#include "models/capture/input_stream.h"
 #include "models/capture/log_file.h"
-#include "models/capture/pipe_source.h"
-#include "models/capture/place.h"
+#include "models/capture/log_name.h"
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <map>
 
 namespace relaylens::capture {
 namespace {
 
-using Paths = std::vector<std::filesystem::path>;
-
 /// It has the server's id, the time of creation and the first transactions, so no two logs share it.
-std::string first_bytes_of(const std::filesystem::path& log) {
-    std::string bytes(4096, '\0');
-    std::ifstream file(log, std::ios::binary);
-    bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
-    return bytes;
-}
-
-std::optional<std::string> find_copy(const Paths& logs) {
-    std::map<std::size_t, std::filesystem::path> seen;
-    for (const auto& log : logs) {
-        const auto beginning = is_pipe(log) ? "" : first_bytes_of(log);
-        if (!beginning.starts_with(binlog::file_magic))
-            continue;
-        if (const auto [first, is_new] = seen.emplace(std::hash<std::string>()(beginning), log); !is_new)
-            return fmt::format("{} is a copy of {}, so its changes come twice.", log.native(),
-                               first->second.native());
+/// Empty for what cannot be looked at, which fails when its turn comes.
+std::string beginning_of_log(const std::filesystem::path& log) {
+    constexpr std::size_t in_use_flag_offset = LogFile::first_position + 17;
+    try {
+        std::string bytes = is_pipe(log) ? "" : read_head(log, 4096);
+        if (!bytes.starts_with(binlog::file_magic) ||
+            bytes.size() < LogFile::first_position + binlog::header_size)
+            return {};
+        bytes[in_use_flag_offset] = 0;
+        return bytes.substr(LogFile::first_position);
+    } catch (const Error&) {
+        return {};
     }
-    return std::nullopt;
 }
 
 } // namespace
 
-SequenceProblems check_sequence(const Paths& logs) {
-    SequenceProblems problems{.disorder = find_copy(logs)};
-    // Logs of one name in two folders may be two servers'.
-    std::map<std::filesystem::path, Paths> series;
-    const auto precedes = [](const std::filesystem::path& left, const std::filesystem::path& right) {
-        return compare_log_names(left.native(), right.native()) < 0;
-    };
+SequenceProblems check_sequence(const std::vector<std::filesystem::path>& logs) {
+    SequenceProblems problems;
+    if (logs.size() < 2)
+        return problems;
+    std::map<std::size_t, std::filesystem::path> by_beginning;
+    std::filesystem::path previous;
+    std::string previous_beginning;
     for (const auto& log : logs) {
-        if (!next_log_path(log))
+        std::string beginning = beginning_of_log(log);
+        if (beginning.empty())
             continue;
-        const auto path = log.lexically_normal();
-        auto& members = series[path.parent_path() / path.stem()];
-        if (!problems.disorder && !members.empty() && precedes(path, members.back()))
-            problems.disorder =
-                fmt::format("{} comes after {}, but is older.", path.native(), members.back().native());
-        members.push_back(path);
-    }
-    for (auto& [name, members] : series) {
-        std::ranges::sort(members, precedes);
-        for (std::size_t index = 1; index < members.size(); ++index) {
-            if (next_log_path(members[index - 1]) != members[index])
-                problems.gaps.push_back(fmt::format("Left out: what was logged between {} and {}.",
-                                                    members[index - 1].filename().native(),
-                                                    members[index].filename().native()));
+        const bool same_series =
+            log_number(log) && log_number(previous) && log_series(log) == log_series(previous);
+        const auto [first, is_new] = by_beginning.emplace(std::hash<std::string>()(beginning), log);
+        if (!is_new || (same_series && log_number(log) == log_number(previous)))
+            throw Error(
+                fmt::format("{} is a copy of {}, so its changes would come twice. Name each log once.",
+                            log.native(), (is_new ? previous : first->second).native()));
+        if (!previous.empty()) {
+            const binlog::Event format{beginning}, previous_format{previous_beginning};
+            const bool same_server = same_series || format.server_id() == previous_format.server_id();
+            const bool older = same_series ? log_number(log) < log_number(previous)
+                                           : format.timestamp() < previous_format.timestamp();
+            if (!same_server && !problems.other_server)
+                problems.other_server =
+                    fmt::format("{} and {} are the logs of two servers.", previous.native(), log.native());
+            if (same_server && older && !problems.disorder)
+                problems.disorder =
+                    fmt::format("{} comes after {}, but is older.", log.native(), previous.native());
         }
+        previous = log;
+        previous_beginning = std::move(beginning);
     }
     return problems;
 }

@@ -7,15 +7,15 @@
 
 namespace relaylens::capture {
 
-/// What is amiss in a list of logs, each thing as a sentence.
+/// What keeps a list of logs from being one server's history, each as a sentence. GapFinder finds the gaps.
 struct SequenceProblems {
-    /// The first log that is a copy of another, or that comes after a newer one.
+    /// The first log that comes after a newer one.
     std::optional<std::string> disorder;
-    /// Numbers that are left out between two logs.
-    std::vector<std::string> gaps;
+    /// The first that is another server's than the one before, so that their times may overlap.
+    std::optional<std::string> other_server;
 };
 
-/// `logs` are as list_logs gives them.
+/// `logs` are as list_logs gives them. Throws Error if one is a copy of another.
 SequenceProblems check_sequence(const std::vector<std::filesystem::path>& logs);
 
 } // namespace relaylens::capture

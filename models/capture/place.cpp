@@ -1,6 +1,7 @@
 #include "models/capture/place.h"
 
 #include "models/base/text.h"
+#include "models/capture/log_name.h"
 
 #include <fmt/format.h>
 
@@ -38,7 +39,7 @@ Place parse_place(std::string_view text, WallTime now) {
     if (colon != std::string_view::npos && !starts_like_a_date(text)) {
         if (gtid::Uuid::parse(trimmed(text.substr(0, text.find(':')))))
             return parse_one_gtid(text);
-        const auto file = std::filesystem::path(trimmed(text.substr(0, colon))).filename().string();
+        const auto file = log_name(trimmed(text.substr(0, colon)));
         const auto position = parse_number<std::uint64_t>(trimmed(text.substr(colon + 1)));
         if (position && !file.empty() && !parse_number<unsigned>(file))
             return FilePosition{file, *position};
@@ -48,6 +49,12 @@ Place parse_place(std::string_view text, WallTime now) {
     } catch (const UsageError& mistake) {
         throw UsageError(fmt::format("{}\nA place is a time, a GTID or FILE:POS.", mistake.what()));
     }
+}
+
+void Range::report_gap(const std::string& sentence) const {
+    if (!on_gap)
+        throw Error(sentence);
+    on_gap(sentence);
 }
 
 std::string place_text(const Place& place) {

@@ -31,8 +31,13 @@ bool surely_precedes(const Place& left, const Place& right);
 struct Range {
     std::optional<Place> from;
     std::optional<Place> to;
-    /// Told when the oldest log was begun, if that is after the time `from`. May be empty.
-    std::function<void(WallTime)> on_late_log;
+    /// Told in a sentence of a part of the range that the logs lack, and reading goes on. If it is empty,
+    /// reading fails there instead.
+    std::function<void(const std::string&)> on_gap;
+    /// Told where the range reaches past all that the server has logged, or past the last file. May be empty.
+    std::function<void(const std::string&)> on_note;
+
+    void report_gap(const std::string& sentence) const;
 };
 
 /// The part of `source` within `range`. The source may have skipped ahead, but not past `range.from`.

@@ -1,6 +1,7 @@
 #include "models/capture/place.h"
 
 #include "models/binlog/event_time.h"
+#include "models/capture/log_name.h"
 
 #include <fmt/format.h>
 
@@ -124,6 +125,8 @@ private:
                 format_position_ = event.position;
             }
         }
+        rotated_at_ = event.type() == binlog::EventType::Rotate ? std::optional(binlog::header_time(event))
+                                                                : std::nullopt;
         const auto step = boundaries_.next(event, format_);
         if (step.begins) {
             binlog::verify_checksum(event);
@@ -168,8 +171,18 @@ private:
     }
 
     void check_log_is_old_enough(WallTime begun) const {
-        if (const auto* from = as<WallTime>(range_.from); from && *from < begun && range_.on_late_log)
-            range_.on_late_log(begun);
+        const auto* from = as<WallTime>(range_.from);
+        if (!from || *from >= begun)
+            return;
+        if (log_number(file_) != 1)
+            range_.report_gap(
+                fmt::format("The oldest log, {}, begins at {}, after --from. Earlier changes are "
+                            "missing. To read what there is, start at that time.",
+                            file_, format_iso(begun)));
+        else if (range_.on_note)
+            range_.on_note(fmt::format("The server began its binlog at {}, after --from. Earlier changes are "
+                                       "missing, if there were any.",
+                                       format_iso(begun)));
     }
 
     void check_ends_came() const {
@@ -184,6 +197,11 @@ private:
         if (range_.to && !as<WallTime>(range_.to) && !is_last_ && !to_is_behind_ &&
             !(to && to->file == file_))
             throw Error(fmt::format("The end, {}, is not in the logs read.", place_text(*range_.to)));
+        if (const auto* time = as<WallTime>(range_.to);
+            time && rotated_at_ && rotated_at_ < *time && range_.on_note)
+            range_.on_note(
+                fmt::format("The last log, {}, ends at {}, before --to. Later changes are in the next.",
+                            file_, format_iso(*rotated_at_)));
     }
 
     [[noreturn]] void throw_past_end(const FilePosition& place) const {
@@ -205,6 +223,8 @@ private:
     std::string file_;
     std::uint64_t reached_ = 0;
     FilePosition transaction_start_;
+    /// Set if the latest event closed its file.
+    std::optional<WallTime> rotated_at_;
     /// Whether the file that the place names has been left.
     bool from_is_behind_ = false;
     bool to_is_behind_ = false;

@@ -72,7 +72,7 @@ FileHistory::FileHistory(const std::vector<std::filesystem::path>& paths, const 
     ChangeFinder finder(changes_, progress);
     binlog::Format format;
     try {
-        const auto source = open_files(paths);
+        const auto source = open_files(paths, {.on_gap = [](const std::string&) {}});
         for (Block block; source->read(block, stop);) {
             if (files_.empty() || files_.back() != block.file)
                 files_.push_back(block.file);

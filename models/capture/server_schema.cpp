@@ -2,9 +2,9 @@
 
 #include "models/binlog/event_time.h"
 #include "models/capture/file_source.h"
+#include "models/capture/input_stream.h"
 #include "models/capture/locate.h"
 #include "models/capture/log_file.h"
-#include "models/capture/pipe_source.h"
 #include "models/capture/schema_history.h"
 #include "models/mysql/binlog_dump.h"
 #include "models/mysql/schema_activity.h"

@@ -4,6 +4,11 @@ import re
 from shlex import quote
 
 
+def plain_names(option):
+    """Without -?, which shells take for a pattern."""
+    return [name for name in option.names if name != "-?"]
+
+
 def bash(program):
     def function_body(usage):
         lines = ["case $prev in"]
@@ -38,7 +43,7 @@ def zsh(program):
         for option in usage.options:
             text = re.sub(r"[][:\\]", r"\\\g<0>", option.summary)
             action = "_files" if option.takes_file else f"({' '.join(option.words)})" if option.words else " "
-            for name in option.names:
+            for name in plain_names(option):
                 joint = "=" if name.startswith("--") else "+"
                 specs.append(f"*{name}{joint}[{text}]:{option.value}:{action}" if option.value else f"{name}[{text}]")
         if usage.takes_files:
@@ -70,7 +75,7 @@ def fish(program):
         lines = [] if usage.takes_files else [f"{start} -f"]
         lines += [f"{start} -a {command.word} -d {quote(command.summary)}" for command in usage.commands]
         for option in usage.options:
-            names = " ".join(f"-l {name[2:]}" if name[1] == "-" else f"-s {name[1:]}" for name in option.names)
+            names = " ".join(f"-l {name[2:]}" if name[1] == "-" else f"-s {name[1:]}" for name in plain_names(option))
             value = " -rF" if option.takes_file else f" -xa {quote(' '.join(option.words))}" if option.value else ""
             lines.append(f"{start} {names}{value} -d {quote(option.summary)}")
         return lines

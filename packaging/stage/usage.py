@@ -59,7 +59,7 @@ def parse_entry(line):
     has_text = line[DESCRIPTION_COLUMN - 1 : DESCRIPTION_COLUMN] == " " and not line.endswith(" ")
     head, text = (line[:DESCRIPTION_COLUMN], line[DESCRIPTION_COLUMN:]) if has_text else (line, "")
     parts = re.fullmatch(
-        r" +(?P<names>(?:-\w, +)?[-\w]+) *(?P<value>[^ :]*?)(?::\{(?P<choices>.*)\}|:\S.*?)?(?: \[(?P<default>.*)\])?"
+        r" +(?P<names>(?:-[\w?], +)?[-\w]+) *(?P<value>[^ :]*?)(?::\{(?P<choices>.*)\}|:\S.*?)?(?: \[(?P<default>.*)\])?"
         r"(?: +(?:\.\.\.|(?P<required>REQUIRED)|(?:Excludes|Needs):.*))* *",
         head,
     )

@@ -63,7 +63,7 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
     EXPECT_THAT(numbers_in(lacking.output), ElementsAre(1));
     EXPECT_THAT(lacking.fault, HasSubstr("bin.000005: No such file"));
     save("logs/bin.999998.gz", from_hex("1f 8b"));
-    EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("bin.999998.gz is compressed with gzip"));
+    EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("bin.999998.gz cannot be read to its end"));
     save("logs/relay.000001", LogBuilder("8.4.2", flag::relay_log).bytes());
     EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("both binlogs and relay logs"));
 }
@@ -79,7 +79,7 @@ TEST_F(Files, ALogCountsOnceAndWhatIsAmissInTheirSequenceIsTold) {
         return home_.run({"summary", one, other}).errors;
     };
     EXPECT_EQ(notes(first, second), "");
-    EXPECT_THAT(notes(second, first), AllOf(HasSubstr("but is older"), Not(HasSubstr("Left out"))));
+    EXPECT_THAT(notes(second, first), AllOf(HasSubstr("but is older"), Not(HasSubstr("is missing"))));
     EXPECT_THAT(notes(second, fourth), HasSubstr("between bin.1000000 and bin.1000002"));
     EXPECT_THAT(notes(first, save("bin (1).999999", LogBuilder().transaction(1).bytes())),
                 HasSubstr("is a copy of"));
@@ -94,7 +94,8 @@ TEST_F(Files, WhatIsNoPlainLogIsToldWhatToDo) {
     for (const auto& [bytes, advice] : std::vector<std::pair<std::string, std::string>>{
              {"", "is empty"},
              {from_hex("fe 62"), "cut off before the end of its format description"},
-             {from_hex("1f 8b 08 00"), "zcat FILE | relaylens events -"},
+             {from_hex("1f 8b 08 00"), "compressed data is cut off"},
+             {"BZh91AY&SY", "bzcat FILE | relaylens events -"},
              {from_hex("fd 62 69 6e 01"), "encrypted. Read it from its server"},
              {mariadb_encrypted, "encrypted. Read it from its server"},
              {"# The proper term is pseudo_replica_mode, but", "text that mysqlbinlog prints"},

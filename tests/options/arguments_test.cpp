@@ -15,7 +15,7 @@ class Arguments : public test::AtHome {
 protected:
     /// `typed` is the answer to --password. Without it the arguments are read as the command line reads them.
     static std::vector<monitor::ServerDefinition> parse(Words words, const char* typed = nullptr) {
-        CLI::App program;
+        Program program("relaylens");
         std::vector<std::string> names;
         program.add_option("SERVER", names);
         const ConnectionArguments arguments(program);
@@ -47,6 +47,21 @@ TEST_F(Arguments, TheMoreSpecificChoiceWins) {
     EXPECT_EQ(logins({"--defaults-file", other.c_str()}), "other:env@db9:3306");
     EXPECT_EQ(parse({"--ssl-ca=~/ca.pem", "db1"}).at(0).connection.ssl_ca, home / "ca.pem");
     EXPECT_EQ(logins({"-p", "db1", "db2"}, "typed"), "cnf:typed@db1:3307, cnf:typed@db2:3307");
+}
+
+TEST_F(Arguments, HostAndPortAreThoseOfTheMysqlClient) {
+    write(".my.cnf", "[client]\nuser=u\npassword=p\nhost=db9\nport=3307\nsocket=/s\n");
+    monitor::change_settings([](monitor::Settings& settings) { settings.servers = {{.address = "db1"}}; });
+    EXPECT_EQ(logins({"-h", "db2"}), "u:p@db2:3307");
+    EXPECT_EQ(logins({"-hdb1", "-P1"}), "u:p@db1:1");
+    EXPECT_EQ(logins({"--host=::1", "--port=1"}), "u:p@[::1]:1");
+    EXPECT_EQ(logins({"-P", "1"}), "u:p@db9:1");
+    EXPECT_EQ(logins({"-h", "localhost"}), "u:p@/s");
+    EXPECT_EQ(logins({"-h", "localhost", "-P", "1"}), "u:p@localhost:1");
+    EXPECT_EQ(logins({"-P", "1", "mysql://ann@db2/", "db3:2"}), "ann:p@db2:1, u:p@db3:2");
+    EXPECT_THAT([] { parse({"-h", "db1", "-Ps3cret"}); }, fails_with<UsageError>("1 to 65535"));
+    EXPECT_THROW(parse({"-h", ""}), CLI::ParseError);
+    EXPECT_THROW(parse({"-h", "db1", "-h", "db2"}), CLI::ParseError);
 }
 
 TEST_F(Arguments, SavedServersAreFoundByNameAndAreTheDefault) {
@@ -87,7 +102,7 @@ TEST_F(Arguments, WrongUsageIsNamed) {
 }
 
 TEST_F(Arguments, AMistypedFileIsNotTakenForAServer) {
-    for (const char* file : {"-", "bin.000042", "bin.index", "logs/bin", "."})
+    for (const char* file : {"-", "bin.000042", "bin.000042.gz", "bin.index", "logs/bin", "."})
         EXPECT_FALSE(is_server_argument(file)) << file;
     for (const char* server :
          {"db1", "10.0.0.1", "ann@db1:3306", "mysql://bin.000042", "ann@/run/mysql.sock"})

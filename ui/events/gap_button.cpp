@@ -29,7 +29,8 @@ void GapButton::fill_menu() {
         QMenu* entry = menu()->addMenu(theme::plain_caption(items::line_text(capture::gap_text(gap))));
         entry->addAction(tr("Show"), this, [this, gap] { Q_EMIT show_wanted(gap); });
         entry->addAction(tr("Fetch"), this, [this, gap] { Q_EMIT fetch_wanted(gap); })
-            ->setEnabled(gap.reason != capture::Gap::Reason::Purged);
+            ->setEnabled(gap.reason == capture::Gap::Reason::NotFetched ||
+                         gap.reason == capture::Gap::Reason::Dropped);
     }
 }
 

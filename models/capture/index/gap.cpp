@@ -8,6 +8,7 @@ std::string_view reason_text(Gap::Reason reason) {
     switch (reason) {
     case Gap::Reason::Purged: return "purged by the server";
     case Gap::Reason::Dropped: return "dropped for the quota";
+    case Gap::Reason::NoFile: return "not in these files";
     default: return "not fetched";
     }
 }

@@ -4,9 +4,9 @@
 
 namespace relaylens::capture {
 
-/// Transactions of a server's log that are missing from its capture.
+/// Transactions of a server's log that are missing from its capture, or from the files opened.
 struct Gap {
-    enum class Reason : std::uint8_t { NotFetched, Purged, Dropped };
+    enum class Reason : std::uint8_t { NotFetched, Purged, Dropped, NoFile };
 
     Reason reason = Reason::NotFetched;
     /// The serial of the transaction that follows it, or that will.

@@ -273,8 +273,9 @@ void Indexer::add(const binlog::EventRun& run, const std::filesystem::path& path
 }
 
 void Indexer::add(const LogFile& file, std::uint64_t position,
-                  const std::function<void(std::size_t)>& on_read, const std::stop_token& stop) {
-    const std::size_t lane_count = file.size() > position + 2 * block_size ? useful_lane_count() : 1;
+                  const std::function<void(const Block&)>& on_read, const std::stop_token& stop) {
+    const std::size_t lane_count =
+        file.compressed() || file.size() > position + 2 * block_size ? useful_lane_count() : 1;
     while (parts_->lanes.size() < lane_count)
         parts_->lanes.emplace_back(parts_->target);
     std::vector<Lane*> lanes;
@@ -287,7 +288,7 @@ void Indexer::add(const LogFile& file, std::uint64_t position,
             return false;
         parts_->place(block.run(), file.path(), position);
         position += block.bytes.size();
-        on_read(block.bytes.size());
+        on_read(block);
         return true;
     });
     parts_->decoder.set_state(decode_on_in_lanes(parts_->decoder.state(), source, nullptr, lanes, {}));

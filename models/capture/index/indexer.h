@@ -19,9 +19,9 @@ public:
     /// The bytes of `run` must be readable at `offset` in `path`. Throws LogFault, once the whole
     /// transactions before the fault are in the index.
     void add(const binlog::EventRun& run, const std::filesystem::path& path, std::uint64_t offset);
-    /// The same on several cores, for the whole events of `file` from `position` on. `on_read` is told the
-    /// size of each block, from any thread. After `stop` it returns early, with all that was read indexed.
-    void add(const LogFile& file, std::uint64_t position, const std::function<void(std::size_t)>& on_read,
+    /// The same on several cores, for the whole events of `file` from `position` on. `on_read` is shown
+    /// each block in turn, from any thread. After `stop` it returns early, with all that was read indexed.
+    void add(const LogFile& file, std::uint64_t position, const std::function<void(const Block&)>& on_read,
              const std::stop_token& stop);
     /// The transaction that has begun and not ended, if any.
     const binlog::Transaction* unfinished() const;

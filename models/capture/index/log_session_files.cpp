@@ -1,10 +1,13 @@
+#include "models/capture/gap_finder.h"
 #include "models/capture/index/indexer.h"
 #include "models/capture/index/log_session.h"
 #include "models/capture/log_file.h"
+#include "models/capture/log_sequence.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace relaylens::capture {
 namespace {
@@ -19,9 +22,12 @@ public:
         if (!indexer_)
             list_files(session);
         set_phase(session, SessionStatus::Phase::Indexing);
-        for (; next_file_ < files_.size(); ++next_file_, position_ = LogFile::first_position) {
+        for (; next_file_ < files_.size(); ++next_file_, position_ = LogFile::first_position, counted_ = 0) {
             try {
-                read_file(session, LogFile(files_[next_file_]), stop);
+                const auto file = std::make_shared<const LogFile>(files_[next_file_]);
+                if (file->compressed())
+                    decompressed_[next_file_] = file;
+                read_file(session, *file, stop);
             } catch (const Error& error) {
                 indexer_->start_afresh();
                 if (files_.size() == 1 && session.index()->bounds().end == 0) {
@@ -45,6 +51,8 @@ private:
         if (std::ranges::contains(paths_, "-"))
             throw Error("Standard input cannot be browsed. Save it to a file and open that.");
         files_ = list_logs(paths_);
+        if (const auto disorder = check_sequence(files_).disorder)
+            session.warn(*disorder);
         std::uint64_t total = 0;
         for (const auto& file : files_) {
             std::error_code told_when_opened;
@@ -57,6 +65,8 @@ private:
 
     void read_file(LogSession& session, const LogFile& file, const std::stop_token& stop) {
         index_what_is_there(session, file, stop);
+        if (file.compressed())
+            file.require_sound_end(position_, true);
         while (next_file_ + 1 == files_.size()) {
             set_phase(session, SessionStatus::Phase::Watching, what_is_lacking(file));
             if (!sleep_for(100ms, stop))
@@ -74,16 +84,32 @@ private:
     }
 
     void index_what_is_there(LogSession& session, const LogFile& file, const std::stop_token& stop) {
-        const auto on_read = [&](std::size_t bytes) {
-            position_ += bytes;
+        const auto on_read = [&](const Block& block) {
+            find_gap(session, block);
+            position_ += block.bytes.size();
+            const std::uint64_t stored = file.stored_position(position_);
             session.update([&](SessionStatus& status) {
-                status.bytes += bytes;
+                status.bytes += stored - std::exchange(counted_, stored);
                 status.byte_limit = std::max(status.byte_limit, status.bytes);
             });
         };
         indexer_->add(file, position_, on_read, stop);
         if (stop.stop_requested())
             throw Cancelled();
+    }
+
+    void find_gap(LogSession& session, const Block& block) {
+        const auto index = session.index();
+        if (block.position == LogFile::first_position)
+            before_file_ = {
+                Gap::Reason::NoFile, index->bounds().end, read_up_to_, {block.file, block.position}};
+        read_up_to_ = {block.file, block.position + block.bytes.size()};
+        if (const auto sentence = gaps_.add(block)) {
+            session.warn(*sentence);
+            auto gaps = index->gaps();
+            gaps.push_back(before_file_);
+            index->set_gaps(std::move(gaps));
+        }
     }
 
     std::string what_is_lacking(const LogFile& file) const {
@@ -132,7 +158,13 @@ private:
     std::chrono::steady_clock::time_point last_listed_;
     std::size_t next_file_ = 0;
     std::uint64_t position_ = LogFile::first_position;
+    std::uint64_t counted_ = 0; ///< Of the file on disk, towards the progress.
     std::optional<Indexer> indexer_;
+    GapFinder gaps_;
+    Gap before_file_; ///< Where one would be.
+    FilePosition read_up_to_;
+    /// Kept open, so that whoever reads their transactions need not decompress them again.
+    std::map<std::size_t, std::shared_ptr<const LogFile>> decompressed_;
 };
 
 } // namespace

@@ -1,11 +1,17 @@
+#include "models/base/text.h"
 #include "models/report/json.h"
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/status_report.h"
+#include "models/report/status/terminal_text.h"
 
 namespace relaylens::report {
 namespace {
 
 using replication::Check;
+
+std::string status_of(std::span<const Check> checks) {
+    return std::string(trimmed(verdict_line(checks, false)));
+}
 
 Json to_json(std::span<const Check> checks) {
     Json list = Json::array();
@@ -44,14 +50,17 @@ Json to_json(const readiness::Route& route) {
 } // namespace
 
 std::string checks_json(std::span<const Check> checks) {
-    return json_text({{"checks", to_json(checks)}}) + '\n';
+    return json_text({{"status", status_of(checks)}, {"checks", to_json(checks)}}) + '\n';
 }
 
 std::string checklist_json(const readiness::Checklist& checklist) {
     Json routes = Json::array();
     for (const auto& route : checklist.routes)
         routes.push_back(to_json(route));
-    return json_text({{"checks", to_json(checklist.lines)}, {"routes", std::move(routes)}}) + '\n';
+    return json_text({{"status", status_of(checklist.lines)},
+                      {"checks", to_json(checklist.lines)},
+                      {"routes", std::move(routes)}}) +
+           '\n';
 }
 
 } // namespace relaylens::report

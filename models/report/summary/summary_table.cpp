@@ -23,7 +23,7 @@ std::string paragraph(const TextTable& table) {
 std::string totals_text(const Summary& summary) {
     std::string text = fmt::format("{}, {}, {}{}\n", format_count(summary.transactions, "transaction"),
                                    format_count(summary.events, "event"), format_bytes(summary.bytes),
-                                   summary.fault ? ", before reading failed" : "");
+                                   summary.fault ? " (incomplete)" : "");
     if (summary.first_time)
         text += fmt::format("From {} to {} ({})\n", format_time(*summary.first_time, Zone::Utc, "%F %T"),
                             format_time(*summary.last_time, Zone::Utc, "%F %T UTC"),

@@ -4,8 +4,12 @@
 #include "tests/support/home.h"
 #include "tests/support/wait_until.h"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
+#include <poll.h>
+
+#include <csignal>
 
 namespace relaylens::test {
 namespace {
@@ -77,6 +81,38 @@ TEST_F(Commands, ShowAHealthyPairAndThenAStoppedApplier) {
     EXPECT_THAT(check.output, StartsWith("CRITICAL: The applier of"));
     EXPECT_EQ(json::parse(on_both("check", "json").output)["checks"][0]["repair_sql"],
               "START REPLICA SQL_THREAD;");
+}
+
+TEST_F(Commands, CheckSaysUnknownWheneverItHasNoVerdict) {
+    const auto port = std::to_string(source.port());
+    const auto unknown = testing::FieldsAre(3, StartsWith("UNKNOWN: "), testing::_);
+    EXPECT_THAT(run({"check", "-h", "127.0.0.1", "-P", port}), testing::FieldsAre(0, StartsWith("OK: "), ""));
+    for (const char* slip :
+         {"--help", "-?", "--bogus", "--for=nothing", "--lag-warning=soon", "-h", "-ps3cret"})
+        EXPECT_THAT(run({"check", source.address(), slip}), unknown) << slip;
+    EXPECT_THAT(run({"--version", "check", source.address()}), unknown);
+    EXPECT_THAT(home.run({"check", source.address(), "--defaults-file=missing"}), unknown);
+    EXPECT_THAT(json::parse(run({"check", "--format=json", "--bogus"}).output)["status"].get<std::string>(),
+                StartsWith("UNKNOWN: "));
+    EXPECT_THAT(home.run({"check", "-?"}), testing::FieldsAre(0, HasSubstr("--host"), ""));
+
+    // It cannot come to a verdict while it waits for its password.
+    for (const int signal : {SIGTERM, SIGALRM, SIGABRT}) {
+        std::array<int, 2> ends{};
+        ASSERT_EQ(::pipe2(ends.data(), O_CLOEXEC), 0);
+        const UniqueFd reader(ends[0]), writer(ends[1]);
+        write_all(writer.get(), "half", "a pipe");
+        auto launch = home.relaylens({"check", source.address(), "--password"});
+        launch.input_fd = reader.get();
+        const ChildProcess check(launch);
+        ASSERT_TRUE(wait_until([&] {
+            pollfd unread{reader.get(), POLLIN};
+            return ::poll(&unread, 1, 0) == 0;
+        }));
+        check.send_signal(signal);
+        EXPECT_EQ(check.wait(), 3);
+        EXPECT_THAT(check.output(), StartsWith("UNKNOWN: "));
+    }
 }
 
 TEST_F(Commands, WhyNamesTheRowAndItsFirstRepairWorks) {

@@ -1,26 +1,18 @@
-#include "models/capture/pipe_source.h"
+#include "models/capture/sequential_source.h"
 
-#include "models/base/unique_fd.h"
 #include "models/binlog/memory_fault.h"
+#include "models/capture/input_stream.h"
 #include "models/capture/log_file.h"
 #include "models/capture/log_framing.h"
-
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <poll.h>
+#include "models/capture/log_name.h"
 
 namespace relaylens::capture {
 namespace {
 
-class PipeSource : public EventSource {
+class SequentialSource : public EventSource {
 public:
-    explicit PipeSource(const std::filesystem::path& path)
-        : name_(path.filename()), label_(path == "-" ? "Standard input" : path.native()),
-          fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-        if (!fd_)
-            throw SystemError("Cannot open " + path.native());
-    }
+    SequentialSource(const std::filesystem::path& path, bool is_last)
+        : name_(log_name(path)), input_(path), is_last_(is_last) {}
 
     bool read(Block& block, const std::stop_token& stop) override {
         if (position_ == 0)
@@ -29,7 +21,7 @@ public:
         while ((whole = take_whole_events()) == 0) {
             if (!receive(stop)) {
                 require_sound_tail({name_, position_, pending_.size(), pending_.view()},
-                                   format_ ? &*format_ : nullptr, true);
+                                   format_ ? &*format_ : nullptr, is_last_);
                 return false;
             }
         }
@@ -49,12 +41,13 @@ public:
 
 private:
     void read_magic(const std::stop_token& stop) {
-        constexpr std::size_t enough_to_tell = 64;
-        while (pending_.size() < enough_to_tell && receive(stop)) {
+        constexpr std::size_t enough_to_tell = 1024;
+        while (pending_.size() < enough_to_tell && !pending_.view().starts_with(binlog::file_magic) &&
+               receive(stop)) {
         }
         if (pending_.empty())
-            throw Error(label_ + " is empty.");
-        require_log(label_, pending_.view().substr(0, 1024));
+            throw Error(input_.label() + " is empty.");
+        require_log(input_.label(), pending_.view().substr(0, enough_to_tell));
         drop_magic();
     }
 
@@ -102,28 +95,22 @@ private:
 
     /// Waits for more bytes. False at the end.
     bool receive(const std::stop_token& stop) {
-        constexpr int stop_check_ms = 100;
-        for (pollfd input{fd_.get(), POLLIN, 0}; !stop.stop_requested();) {
-            if (::poll(&input, 1, stop_check_ms) <= 0)
-                continue;
-            const std::size_t filled = pending_.size();
-            try {
-                pending_.resize(filled + block_size);
-            } catch (const std::bad_alloc&) {
-                throw binlog::memory_fault(name_, position_);
-            }
-            const auto count = ::read(fd_.get(), pending_.data() + filled, block_size);
-            if (count < 0 && errno != EINTR && errno != EAGAIN)
-                throw SystemError(label_ + " cannot be read");
-            pending_.resize(filled + std::max<ssize_t>(count, 0));
-            if (count >= 0)
-                return count > 0;
+        try {
+            return input_.read(pending_, block_size, stop);
+        } catch (const std::bad_alloc&) {
+            throw binlog::memory_fault(name_, position_);
+        } catch (const SystemError&) {
+            throw;
+        } catch (const Error& damage) {
+            if (!format_)
+                throw;
+            throw binlog::LogFault(name_, position_, damage.what());
         }
-        throw Cancelled();
     }
 
-    std::string name_, label_;
-    UniqueFd fd_;
+    std::string name_;
+    InputStream input_;
+    bool is_last_;
     ByteBuffer pending_;
     std::uint64_t position_ = 0; ///< Of `pending_`.
     std::optional<binlog::Format> format_;
@@ -132,13 +119,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<EventSource> open_pipe(const std::filesystem::path& path) {
-    return std::make_unique<PipeSource>(path);
-}
-
-bool is_pipe(const std::filesystem::path& path) {
-    std::error_code unreadable;
-    return path == "-" || is_other(status(path, unreadable));
+std::unique_ptr<EventSource> open_sequential(const std::filesystem::path& path, bool is_last) {
+    return std::make_unique<SequentialSource>(path, is_last);
 }
 
 } // namespace relaylens::capture

@@ -3,6 +3,7 @@
 #include "app/cli/standard_output.h"
 #include "models/base/text.h"
 #include "models/replication/graph.h"
+#include "models/report/json.h"
 #include "models/report/status/terminal_text.h"
 #include "models/trace/inquiry/answer.h"
 
@@ -67,7 +68,33 @@ std::string answer_text(const trace::Answer& answer, const trace::Inquiry& inqui
     return text;
 }
 
-int explain(const MonitorArguments& servers, const std::stop_token& stop) {
+report::Json answer_json(const trace::Answer& answer, const trace::Inquiry& inquiry) {
+    using report::Json, report::or_null;
+    Json repairs = Json::array();
+    for (const auto& repair : answer.repairs)
+        repairs.push_back({{"title", repair.title},
+                           {"server", repair.run_on ? Json(inquiry.name_of(*repair.run_on)) : Json()},
+                           {"sql", or_null(repair.sql)},
+                           {"consequence", or_null(repair.consequence)},
+                           {"loses_data", repair.loses_data}});
+    const Question& question = inquiry.question;
+    const auto place = !answer.transactions.empty() ? answer.transactions.front().place()
+                       : answer.lead                ? answer.lead->place
+                                                    : "";
+    return {{"server", inquiry.name_of(question.server)},
+            {"channel", question.channel},
+            {"kind", question.kind == Question::Kind::Stopped  ? "stopped"
+                     : question.kind == Question::Kind::Errant ? "errant"
+                                                               : "behind"},
+            {"summary", answer.sentence},
+            {"evidence", answer.evidence},
+            {"transaction", or_null(place)},
+            {"problem", or_null(answer.problem)},
+            {"repairs", std::move(repairs)}};
+}
+
+int explain(const MonitorArguments& servers, bool as_json, const std::stop_token& stop) {
+    report::Json answers = report::Json::array();
     bool complete = true;
     servers.poll_until_settled(stop, [&](const monitor::Monitor& monitor, const auto& settled) {
         report_problems(settled);
@@ -77,15 +104,20 @@ int explain(const MonitorArguments& servers, const std::stop_token& stop) {
             return monitor.definition(key).transform([](const auto& server) { return server.connection; });
         };
         const auto questions = open_questions(settled);
-        if (complete && questions.empty())
+        if (complete && questions.empty() && !as_json)
             print("No replica that was reached is known to be behind, stopped or errant.\n");
         for (const Question& question : questions) {
             const trace::Inquiry inquiry{question, snapshot, snapshot, logins};
             const auto answer = trace::full_answer(inquiry, stop);
-            print((&question == questions.data() ? "" : "\n") + answer_text(answer, inquiry));
+            if (as_json)
+                answers.push_back(answer_json(answer, inquiry));
+            else
+                print((&question == questions.data() ? "" : "\n") + answer_text(answer, inquiry));
             complete = complete && answer.problem.empty();
         }
     });
+    if (as_json)
+        print(report::json_text({{"answers", std::move(answers)}}) + '\n');
     return complete ? exit_done : exit_failed;
 }
 
@@ -95,9 +127,13 @@ Command add_why(CLI::App& program) {
     auto* parser = program.add_subcommand(
         "why", "Show the transaction behind each lagging, stopped or errant replica, and its repairs");
     const MonitorArguments servers(*parser);
+    const auto format = std::make_shared<std::string>("text");
+    parser->add_option("--format", *format)
+        ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
+        ->capture_default_str();
     parser->footer("Name a replica together with its source, whose binlog holds the transaction.\n"
                    "Example:\n  relaylens why monitor@db1 monitor@db2 --password");
-    return {parser, [=](const std::stop_token& stop) { return explain(servers, stop); }};
+    return {parser, [=](const std::stop_token& stop) { return explain(servers, *format == "json", stop); }};
 }
 
 } // namespace relaylens::cli

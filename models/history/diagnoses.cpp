@@ -1,6 +1,7 @@
 #include "models/history/diagnoses.h"
 
 #include "models/history/masking.h"
+#include "models/history/stored_repair.h"
 
 #include <fmt/ranges.h>
 
@@ -24,7 +25,7 @@ replication::Diagnosis restored(const StoredDiagnosis& stored) {
             .evidence = lines_of(stored.evidence),
             .transaction = stored.culprit,
             .tables = lines_of(stored.tables),
-            .repair_sql = stored.repair_sql};
+            .repair_sql = runnable_repair(stored.repair_sql)};
 }
 
 } // namespace
@@ -35,7 +36,7 @@ StoredDiagnosis masked(const replication::Diagnosis& diagnosis) {
             .evidence = mask_messages(diagnosis.evidence),
             .culprit = diagnosis.transaction,
             .tables = fmt::to_string(fmt::join(diagnosis.tables, "\n")),
-            .repair_sql = mask_sql(diagnosis.repair_sql)};
+            .repair_sql = diagnosis.repair_sql};
 }
 
 std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange range) {
@@ -121,8 +122,9 @@ void DiagnosisWriter::update(Millis time, std::int64_t series, const StoredDiagn
     } else {
         reworded = standing.diagnosis.culprit == diagnosis.culprit || !blames_one_transaction(diagnosis);
         const Millis age = time - standing.since;
+        const bool due = time - standing.written >= (reworded ? wait_before_rewording(age) : age / 100);
         if (standing.diagnosis == diagnosis ||
-            time - standing.written < (reworded ? wait_before_rewording(age) : age / 100))
+            (!due && !outdates_kill(standing.diagnosis.repair_sql, diagnosis.repair_sql)))
             return;
     }
     add_.with(time, series, Millis(reworded), diagnosis).run();

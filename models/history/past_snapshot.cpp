@@ -4,6 +4,7 @@
 #include "models/history/scan.h"
 #include "models/history/settings_lookup.h"
 #include "models/history/stored_lists.h"
+#include "models/history/stored_repair.h"
 #include "models/history/stored_words.h"
 #include "models/replication/wording.h"
 
@@ -240,9 +241,20 @@ private:
                               span.diagnosis.cause.has_value(), span.time_within(range));
         });
         for (auto& span : spans) {
+            span.diagnosis.repair_sql = offered(span.diagnosis.repair_sql);
             if (Channel* channel = channel_of(key_where(&Server::identity, span.identity), span.channel))
                 channel->diagnosis = std::make_shared<const Diagnosis>(std::move(span.diagnosis));
         }
+    }
+
+    /// Once the next poll has come or is overdue, the connection to KILL may be another.
+    std::string offered(const std::string& repair_sql) {
+        const auto is_present = [this] {
+            return moment_.resolution == Resolution::Sample &&
+                   to_millis(wall_now()) - moment_.time <= longest_wait(moment_.duration) &&
+                   Query(database_, "SELECT max(time_ms) FROM polls").figure() == moment_.time;
+        };
+        return !replication::is_kill_sql(repair_sql) || is_present() ? repair_sql : "";
     }
 
     Channel* channel_of(std::optional<ServerKey> key, const std::string& name) {
@@ -279,7 +291,7 @@ private:
             finding.evidence = lines_of(detail.evidence);
             finding.gtids = detail.gtids;
             finding.tables = lines_of(detail.tables);
-            finding.repair_sql = detail.repair_sql;
+            finding.repair_sql = offered(runnable_repair(detail.repair_sql));
             finding.since = to_time(since);
             finding.muted = detail.muted;
             if (const Channel* channel =

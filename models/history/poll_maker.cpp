@@ -119,7 +119,7 @@ PolledFinding make_finding(const replication::Finding& finding, const replicatio
                        .evidence = mask_messages(finding.evidence),
                        .gtids = finding.gtids,
                        .tables = fmt::to_string(fmt::join(finding.tables, "\n")),
-                       .repair_sql = mask_sql(finding.repair_sql)}};
+                       .repair_sql = finding.repair_sql}};
 }
 
 Position make_position(const replication::Server& server, Millis time) {

@@ -86,6 +86,23 @@ HeldPrivileges privileges_in(std::span<const std::string> grants) {
     return held;
 }
 
+/// A client that stops at an error would leave super_read_only off, so what could fail is ruled out first.
+/// Outside a stored program, the only way to an error with our own text is a value that is not allowed.
+Repair despite_super_read_only(const AccountName& account, const Repair& change) {
+    const auto may_grant = fmt::format(
+        "(SELECT COUNT(*) FROM information_schema.USER_PRIVILEGES WHERE CAST(REPLACE(GRANTEE, '''', '') AS "
+        "BINARY) = CAST(CURRENT_USER() AS BINARY) AND IS_GRANTABLE = 'YES' AND PRIVILEGE_TYPE IN ('SUPER', "
+        "'CREATE USER', '{}')) = {}",
+        fmt::join(cdc_privileges, "', '"), cdc_privileges.size() + 2);
+    return Repair{fmt::format(
+               "SET @rl_lift = @@super_read_only;\nSET sql_warnings = IF({} AND EXISTS (SELECT 1 FROM "
+               "mysql.user WHERE User = {} AND Host = {}), IF(@@sql_warnings, 'ON', 'OFF'), "
+               "'Nothing was changed. That account is gone, or yours lacks SUPER, CREATE USER or "
+               "the right to grant.');\nSET GLOBAL super_read_only = OFF;",
+               may_grant, sql_string(account.user), sql_string(account.host.value_or("%")))} +
+           change + Repair{"SET GLOBAL super_read_only = @rl_lift;"};
+}
+
 /// Logged on a replica the statement would be errant, and it would stop a replica that lacks the account.
 Repair account_change(const Subject& subject, const CdcGrants& grants, const AccountName& account,
                       const Repair& change) {
@@ -99,8 +116,7 @@ Repair account_change(const Subject& subject, const CdcGrants& grants, const Acc
     if (!subject.server.channels.empty() || std::ranges::any_of(grants.servers, lacks_account))
         repair = Repair{"SET sql_log_bin = 0;"} + repair + Repair{"SET sql_log_bin = 1;"};
     if (subject.status.super_read_only)
-        repair =
-            Repair{"SET GLOBAL super_read_only = OFF;"} + repair + Repair{"SET GLOBAL super_read_only = ON;"};
+        repair = despite_super_read_only(account, repair);
     return repair;
 }
 
@@ -192,6 +208,7 @@ Checklist cdc_checklist(const Snapshot& snapshot, const CdcGrants& grants) {
             continue;
         for (const auto& [rule, unmet] : rules)
             apply_rule(*rule, server, graph, unmet, checklist.lines);
+        apply_rule(rule_named("replication-filters"), server, graph, Warn, checklist.lines, Passing::Omitted);
         add_grants_lines({server, graph}, grants, checklist.lines);
     }
     return checklist;

@@ -32,8 +32,9 @@ struct Contender {
 
 /// What speaks against a contender, weightiest first.
 struct Drawbacks {
-    bool incomplete = false; ///< It filters, or its applier has failed.
-    bool behind = false;     ///< Another has received more.
+    bool assigns_gtids = false; ///< MySQL rules out its promotion.
+    bool incomplete = false;    ///< It filters, or its applier has failed.
+    bool behind = false;        ///< Another has received more.
     bool errant = false;
     bool skips_errors = false;
     std::size_t stranded = 0; ///< Siblings that could not follow it.
@@ -77,6 +78,13 @@ public:
             own_lines.push_back(loss_line(contender, against));
             own_lines.push_back(errant_line(contender, against));
             own_lines.push_back(siblings_line(contender, against));
+            against.assigns_gtids = std::ranges::any_of(contender.server->channels, [&](const Channel& each) {
+                const auto* source = graph_.source_of(each);
+                return assigns_gtids(contender.status(), each.status,
+                                     source ? source->status.get() : nullptr);
+            });
+            if (against.assigns_gtids)
+                own_lines.push_back(assigned_gtids_line(contender));
             const auto list_if_unmet = [&](std::string_view code, CheckResult result) {
                 const auto listed = own_lines.size();
                 apply_rule(rule_named(code), *contender.server, graph_, result, own_lines, Passing::Omitted);
@@ -108,7 +116,7 @@ private:
             (has_gtids(*source_.status) && source_.status->settings->mariadb == status.settings->mariadb);
         return {.server = &replica,
                 .channel = &channel,
-                .by_gtid = has_gtids(status) && source_agrees &&
+                .by_gtid = has_gtids(status) && source_agrees && !channel.status.assigns_gtids &&
                            (!status.settings->mariadb || channel.status.auto_position),
                 .own = replica.errant,
                 .held =
@@ -181,6 +189,14 @@ private:
         return bytes.transform([](std::uint64_t known) { return format_bytes(known) + " of binlog"; });
     }
 
+    /// MySQL 5.7 lists a transaction as retrieved from its first event on.
+    bool may_hold_a_part(const Contender& contender) const {
+        const auto& channel = contender.channel->status;
+        return !contender.settings().mariadb && !is_mysql_since(contender.settings(), 80000) &&
+               channel.received < source_.status->binlog_end &&
+               !contender.status().executed.contains(channel.retrieved);
+    }
+
     Check loss_line(const Contender& contender, Drawbacks& against) const {
         const auto& channel = contender.channel->status;
         const auto& name = contender.server->name;
@@ -196,7 +212,7 @@ private:
             "What a replica has not received is gone with its source. What it has received is kept only "
             "if it is applied before the promotion.";
         const bool loses = against.lost > 0 || against.behind || source_filters_binlog();
-        const bool certain = is_answering(source_) && loss;
+        const bool certain = is_answering(source_) && loss && !may_hold_a_part(contender);
         line.result = loses ? CheckResult::Warn : certain ? CheckResult::Pass : CheckResult::Unknown;
         line.found = against.lost > 0 ? (certain ? "" : "at least ") + *loss
                      : against.behind ? "what " + ahead->server->name + " has received beyond it"
@@ -345,7 +361,32 @@ private:
         return line;
     }
 
+    Check assigned_gtids_line(const Contender& contender) const {
+        auto line = line_on(contender, "assigned-gtids");
+        line.result = CheckResult::Fail;
+        line.found = "ASSIGN_GTIDS_TO_ANONYMOUS_TRANSACTIONS";
+        line.wanted = "OFF";
+        line.summary =
+            fmt::format("{} gives GTIDs of its own to what it replicates, so it cannot be promoted.",
+                        contender.server->name);
+        line.why = "No other server knows those GTIDs, so none could tell where to go on from.";
+        return line;
+    }
+
+    Check no_candidate_line() const {
+        auto line = line_about(source_, "failover-candidate");
+        line.result = unchecked_ > 0 ? CheckResult::Unknown : CheckResult::Fail;
+        line.found = "none";
+        line.wanted = "a replica that lacks nothing";
+        line.summary = fmt::format("No replica {}could replace {}.",
+                                   unchecked_ > 0 ? "that was checked " : "", source_.name);
+        line.why = "A replica that assigns GTIDs to anonymous transactions cannot be promoted.";
+        return line;
+    }
+
     Check candidate_line(const Contender& best, const Drawbacks& against) const {
+        if (against.assigns_gtids)
+            return no_candidate_line();
         std::vector<std::string_view> faults;
         for (const auto& [applies, fault] :
              {std::pair(against.incomplete, "its data is incomplete"),

@@ -30,7 +30,7 @@ const Worker* first_failed_without_gtid(const ChannelStatus& channel) {
     const Worker* first = nullptr;
     LogPosition earliest;
     for (const auto& worker : channel.workers) {
-        const auto place = between(worker.error.message, "transaction 'ANONYMOUS' at ", ";");
+        const auto place = between(worker.error.message, "failed executing transaction '", ";");
         const LogPosition position{std::string(between(place, " log ", ",")),
                                    event_end_in(place).value_or(0)};
         if (position.offset > 0 && (!first || position < earliest)) {
@@ -99,6 +99,9 @@ ApplierFault applier_fault(const ChannelStatus& channel, const ServerStatus& rep
             break;
         }
     }
+    // A GTID that the replica has made up names nothing on the source, and is made up anew at each attempt.
+    if (channel.assigns_gtids)
+        fault.gtid.clear();
     if (const auto* first = fault.gtid.contains(':') ? nullptr : first_failed_without_gtid(channel))
         fault = {first->error.code, first->error.message};
     if (replica.settings->mariadb)
@@ -120,6 +123,8 @@ ApplierFault applier_fault(const ChannelStatus& channel, const ServerStatus& rep
         fault.entry = between(head.substr(0, key), "Duplicate entry '", "' for key '");
     }
     fault.event_end = event_end_in(head);
+    if (const auto before = head.substr(0, head.rfind(", end_log_pos ")); fault.event_end)
+        fault.event_file = before.substr(before.rfind(' ') + 1);
     return fault;
 }
 

@@ -30,6 +30,7 @@ struct ApplierFault {
     std::string entry; ///< The duplicate itself, perhaps cut short.
     /// Where the failing event ends in the source's binlog.
     std::optional<std::uint64_t> event_end;
+    std::string event_file;
 };
 
 ApplierFault applier_fault(const ChannelStatus& channel, const ServerStatus& replica);

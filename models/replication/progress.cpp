@@ -57,6 +57,12 @@ bool has_gtids(const ServerStatus& status) {
     return status.settings->mariadb || status.settings->gtid_mode == "ON";
 }
 
+bool assigns_gtids(const ServerStatus& replica, const ChannelStatus& channel, const ServerStatus* source) {
+    return channel.assigns_gtids ||
+           (source && replica.settings->gtid_mode == "ON" && source->settings->gtid_mode.starts_with("OFF") &&
+            channel.receiver == ThreadState::Running && !channel.auto_position);
+}
+
 gtid::GtidSet logged_transactions(const ServerStatus& status) {
     return status.settings->mariadb ? as_set(status.mariadb_logged) : status.executed;
 }

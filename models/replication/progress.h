@@ -16,6 +16,9 @@ gtid::Gtid as_gtid(const LogPosition& position);
 
 /// Whether every transaction of the server gets a GTID.
 bool has_gtids(const ServerStatus& status);
+/// Whether the channel gives GTIDs of its own to the transactions of `source`, which may be null. Without
+/// performance_schema, that shows in its running although the source has none.
+bool assigns_gtids(const ServerStatus& replica, const ChannelStatus& channel, const ServerStatus* source);
 /// The transactions that it can pass on.
 gtid::GtidSet logged_transactions(const ServerStatus& status);
 /// The transactions that it need not fetch or apply again.

@@ -80,56 +80,56 @@ std::string change_server_id_sql(const ServerStatus& status, std::uint32_t new_i
                             fmt::format("SET GLOBAL server_id = {}; -- also in its option file", new_id));
 }
 
-std::string skip_transaction_sql(const ServerStatus& status, std::string_view channel,
-                                 std::string_view gtid) {
-    const auto& settings = *status.settings;
-    const auto start = start_replica_sql(status, channel, "SQL_THREAD");
-    // With GTIDs, MySQL refuses the counter or ignores it.
-    if (!settings.mariadb && !gtid.empty())
-        return fmt::format("SET gtid_next = {};\nBEGIN; COMMIT;\nSET gtid_next = AUTOMATIC;\n{}",
-                           sql_string(gtid), start);
-    // The session may still have the connection of an earlier repair as its default.
-    return fmt::format("{}SET GLOBAL sql_{}_skip_counter = 1;\n{}",
-                       settings.mariadb && needs_naming(status, channel)
-                           ? fmt::format("SET default_master_connection = {};\n", sql_string(channel))
-                           : "",
-                       is_mysql_since(settings, 80026) ? "replica" : "slave", start);
+std::string is_server_sql(const ServerStatus& status) {
+    return fmt::format("@@server_id = {} AND {}", status.server_id,
+                       status.uuid
+                           ? fmt::format("@@server_uuid = '{}'", status.uuid->text())
+                           : fmt::format("@@hostname = {} AND @@port = {}",
+                                         sql_string(status.settings->hostname), status.settings->port));
 }
 
-bool refuses_skip_counter(const ServerStatus& status, const ChannelStatus& channel) {
-    return status.settings->mariadb && status.settings->applier_workers > 0 && channel.auto_position &&
-           status.mariadb_replicated.gtids().size() > 1;
+std::string kill_sql(const ServerStatus& status, const LockHolder& holder) {
+    // A pool hands a connection on, and a restart hands out its id again.
+    const auto started =
+        std::chrono::floor<std::chrono::seconds>(status.settings->started.time_since_epoch());
+    const auto holds =
+        holder.transaction_start.empty()
+            ? fmt::format(
+                  "performance_schema.threads JOIN performance_schema.metadata_locks held ON "
+                  "held.OWNER_THREAD_ID = THREAD_ID JOIN performance_schema.metadata_locks awaited ON "
+                  "(awaited.OBJECT_TYPE, awaited.OBJECT_SCHEMA, awaited.OBJECT_NAME) <=> (held.OBJECT_TYPE, "
+                  "held.OBJECT_SCHEMA, held.OBJECT_NAME) JOIN {}_schema.global_status ON VARIABLE_NAME = "
+                  "'Uptime' WHERE PROCESSLIST_ID = {} AND held.LOCK_STATUS = 'GRANTED' AND "
+                  "awaited.LOCK_STATUS "
+                  "= 'PENDING' AND UNIX_TIMESTAMP() - VARIABLE_VALUE <= {}",
+                  status.settings->mariadb ? "information" : "performance", holder.connection,
+                  started.count() + 2)
+            : fmt::format("information_schema.INNODB_TRX WHERE trx_mysql_thread_id = {} AND trx_started = {}",
+                          holder.connection, sql_string(holder.transaction_start));
+    return fmt::format(
+        "-- KILL {0}, if it still holds that lock\n"
+        "SET @rl_sql = 'SELECT ''Connection {0} no longer holds that lock here.'' AS refused';\n"
+        "SELECT 'KILL {0}' INTO @rl_sql FROM {1} AND {2} LIMIT 1;\n"
+        "PREPARE rl_sql FROM @rl_sql; EXECUTE rl_sql;",
+        holder.connection, holds, is_server_sql(status));
 }
 
-std::string skip_by_position_sql(const ServerStatus& status, const gtid::MariadbGtid& failed) {
-    const auto& applied = status.mariadb_replicated.gtids();
-    const auto last = std::ranges::find(applied, failed.domain, &gtid::MariadbGtid::domain);
-    if (last == applied.end())
-        return "";
-    // Other domains move on until it is run, and running it twice must not move this one back.
-    return while_paused_sql(
-        status, Paused::BothThreads,
-        fmt::format("SET GLOBAL gtid_slave_pos = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@gtid_slave_pos, "
-                    "','), ',{},', ',{},'));",
-                    last->text(), failed.text()));
+bool is_kill_sql(std::string_view sql) {
+    return sql.contains("KILL ");
 }
 
-std::string unlogged_sql(const ServerStatus& status, std::string_view statements) {
-    const bool guarded = status.super_read_only;
-    return fmt::format("SET sql_log_bin = 0;\n{}{}{}SET sql_log_bin = 1;\n",
-                       guarded ? "SET GLOBAL super_read_only = OFF;\n" : "", statements,
-                       guarded ? "SET GLOBAL super_read_only = ON;\n" : "");
-}
-
-std::string empty_transactions_sql(const gtid::GtidSet& gtids) {
+std::string empty_transactions_sql(const gtid::GtidSet& gtids, std::string_view condition) {
     if (gtids.count() > most_empty_transactions)
         return "";
     std::string sql;
     for (const auto& [origin, intervals] : gtids.entries()) {
         for (const auto& interval : intervals) {
-            for (std::int64_t step = 0; step <= interval.last - interval.first; ++step)
-                sql += fmt::format("SET gtid_next = '{}'; BEGIN; COMMIT;\n",
-                                   gtid::Gtid{origin, interval.first + step}.text());
+            for (std::int64_t step = 0; step <= interval.last - interval.first; ++step) {
+                const auto next = sql_string(gtid::Gtid{origin, interval.first + step}.text());
+                sql += fmt::format(
+                    "SET gtid_next = {}; BEGIN; COMMIT;\n",
+                    condition.empty() ? next : fmt::format("IF({}, {}, 'AUTOMATIC')", condition, next));
+            }
         }
     }
     return sql + "SET gtid_next = AUTOMATIC;";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/replication/lock_holder.h"
 #include "models/replication/server_status.h"
 
 #include <span>
@@ -29,18 +30,16 @@ std::string while_paused_sql(const ServerStatus& status, std::span<const Channel
 
 std::string change_server_id_sql(const ServerStatus& status, std::uint32_t new_id);
 
-/// Has a failed applier pass over the whole transaction and go on. `gtid` is empty if it has none.
-std::string skip_transaction_sql(const ServerStatus& status, std::string_view channel, std::string_view gtid);
+/// An SQL condition that holds on this server alone.
+std::string is_server_sql(const ServerStatus& status);
 
-/// MariaDB does so when it applies several GTID domains in parallel.
-bool refuses_skip_counter(const ServerStatus& status, const ChannelStatus& channel);
-/// Skips by moving the position of one domain. Empty if that has none yet.
-std::string skip_by_position_sql(const ServerStatus& status, const gtid::MariadbGtid& failed);
+/// Ends the connection only if it is still the same one, and still in the transaction or holding up a thread
+/// with a metadata lock, as when it was seen.
+std::string kill_sql(const ServerStatus& status, const LockHolder& holder);
+bool is_kill_sql(std::string_view sql);
 
-/// `statements`, which end in a line break, run outside the binlog and despite `super_read_only`.
-std::string unlogged_sql(const ServerStatus& status, std::string_view statements);
-
-/// Commits an empty transaction for each GTID. Empty if they are too many to read before running.
-std::string empty_transactions_sql(const gtid::GtidSet& gtids);
+/// Commits an empty transaction for each GTID, if the SQL `condition` is empty or true. Empty if they are too
+/// many to read before running.
+std::string empty_transactions_sql(const gtid::GtidSet& gtids, std::string_view condition = {});
 
 } // namespace relaylens::replication

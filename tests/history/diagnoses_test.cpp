@@ -64,6 +64,30 @@ TEST_F(Diagnoses, ChangeWithTheCauseOrTheCulpritAndNeedNoFinding) {
     EXPECT_THAT(spans(7s), IsEmpty());
 }
 
+TEST_F(Diagnoses, OfferAKillOnlyAtTheLatestPoll) {
+    const WallTime start = fleet.snapshot.time = wall_now() - 100s;
+    lag(101, [](int poll) {
+        return Diagnosis{.cause = Cause::LockWait,
+                         .summary = "It waits.",
+                         .repair_sql = poll < 100 ? "KILL 7;" : "KILL 8;"};
+    });
+    const auto repair_at = [&](WallTime time) {
+        const auto past = Reader(file).snapshot_at(time).value();
+        return past.snapshot.servers.at(1).channels.at(0).diagnosis->repair_sql;
+    };
+    // On a slow machine, the next poll may be overdue by now.
+    const auto latest = repair_at(start + 100s);
+    EXPECT_TRUE(latest == "KILL 8;" || (latest.empty() && wall_now() > start + 101s)) << latest;
+    EXPECT_EQ(repair_at(start + 99s), "");
+}
+
+TEST_F(Diagnoses, OfferNoRepairThatAnOlderHistoryHasMasked) {
+    lag(1, [](int) {
+        return Diagnosis{.summary = "It is slow.", .repair_sql = "SET GLOBAL replica_parallel_workers = ?;"};
+    });
+    EXPECT_EQ(Reader(file).diagnoses({new_year, new_year + 1s}).at(0).diagnosis.repair_sql, "");
+}
+
 TEST_F(Diagnoses, DoNotLastThroughAGapOrACrash) {
     lag(3, Cause::Network);
     fleet.snapshot.time += 10s;

@@ -107,7 +107,7 @@ TEST_P(Story, ShowsTheCauseIfItsFormatHadOne) {
                                   {"It runs UPDATE items SET owner = …"},
                                   snapshot.servers.at(0).identity + ":101",
                                   {"shop.items"},
-                                  "SELECT ?;"}));
+                                  GetParam() == "new" ? "SET GLOBAL replica_parallel_workers = 16;" : ""}));
     EXPECT_EQ(ask(file, "SELECT cause FROM finding_details WHERE cause NOTNULL"), "large-transaction");
     for (const auto time : {22s, 23s, 49s, 50s})
         EXPECT_EQ(at(time).servers.at(2).channels.at(0).diagnosis != nullptr, time == 23s || time == 49s)
@@ -132,7 +132,9 @@ TEST_P(Story, ShowsAnErrorWithoutItsValues) {
     EXPECT_EQ(snapshot.servers.at(1).errant.count(), 1);
     EXPECT_THAT(snapshot.findings.at(0).evidence, ElementsAre(masked, "It stays stopped."));
     EXPECT_THAT(snapshot.findings.at(0).tables, ElementsAre("shop.users"));
-    EXPECT_EQ(snapshot.findings.at(0).repair_sql, "DELETE FROM shop.users WHERE email = ?;");
+    // Older histories have it masked, and so of no use.
+    EXPECT_EQ(snapshot.findings.at(0).repair_sql,
+              GetParam() == "new" ? "START REPLICA FOR CHANNEL 'east';" : "");
 }
 
 TEST_P(Story, KeepsAServerThroughAnOutageAMoveAndAFailover) {

@@ -65,8 +65,8 @@ const std::vector<CauseCase> cause_cases{
     {"one keyless row among many others", "large-transaction", [](Lagging& it) {
         it.backlog = {{inserting(500'000)}};
         it.backlog.transactions[0].tables.push_back(scanning(1, 300'000).tables[0]); }},
-    {"a lock", "lock-wait", [](Lagging& it) { it.applier.waits = {row_lock_of(412)}; }, "KILL 412;"},
-    {"a lock before DDL", "lock-wait", [](Lagging& it) { it.backlog = {{altering()}}; it.applier.waits = {row_lock_of(9)}; }, "KILL 9;"},
+    {"a lock", "lock-wait", [](Lagging& it) { it.applier.waits = {row_lock_of(412)}; }, "-- KILL 412,"},
+    {"a lock before DDL", "lock-wait", [](Lagging& it) { it.backlog = {{altering()}}; it.applier.waits = {row_lock_of(9)}; }, "-- KILL 9,"},
     {"a lock of the server's own", "lock-wait", [](Lagging& it) { it.applier.waits = {row_lock_of(9)}; it.applier.waits[0].holders[0].system = true; }},
     {"a lock of a prepared transaction", "lock-wait", [](Lagging& it) { it.applier.waits = {row_lock_of(no_connection)}; }},
     {"a lock on a later transaction", "large-transaction", [](Lagging& it) {
@@ -78,7 +78,7 @@ const std::vector<CauseCase> cause_cases{
         overload(it, 0, false);
         it.applier.waits = {row_lock_of(9)};
         it.evidence.applier_is_current = false;
-        it.evidence.blocked_streak = 3; }, "KILL 9;"},
+        it.evidence.blocked_streak = 3; }, "-- KILL 9,"},
     {"a burst", "write-burst", [](Lagging& it) { overload(it, 10'000, true); }},
     {"a serial burst on one thread", "write-burst", [](Lagging& it) { overload(it, 0, false); it.settings->applier_workers = 0; }},
     {"catching up", "", [](Lagging& it) { overload(it, 0, true); it.evidence.trend = LagTrend::Shrinking; }},
@@ -128,7 +128,9 @@ TEST(Causes, FollowFromTheEvidence) {
         arrange(it);
         const auto diagnosis = diagnose(it.evidence);
         EXPECT_EQ(cause_in(diagnosis), cause) << what;
-        EXPECT_EQ(diagnosis.repair_sql, repair) << what;
+        // Real servers test what guards a KILL.
+        const auto compared = repair.contains("KILL") ? repair.size() : std::string::npos;
+        EXPECT_EQ(diagnosis.repair_sql.substr(0, compared), repair) << what;
         EXPECT_THAT(diagnosis.summary, testing::MatchesRegex("[A-Z].*\\.")) << what;
     }
 }

@@ -259,6 +259,12 @@ TEST(CdcChecklist, FailsWhatStopsAToolAndWarnsOfTheRest) {
               "?server-unreachable on db3");
 }
 
+TEST(CdcChecklist, WarnsOfWhatAFilterKeepsOutOfTheBinlog) {
+    auto world = sound_world({0});
+    world[1].settings.variables["binlog_ignore_db"] = "shop";
+    EXPECT_EQ(unmet_in(cdc_checklist(world.run(2)).lines), "replication-filters on db1");
+}
+
 TEST(CdcChecklist, ReadsGrantsAsServersPrintThem) {
     const std::string others =
         "GRANT RELOAD, SHOW DATABASES, REPLICATION SLAVE, BINLOG MONITOR ON *.* TO `u`@`%`";
@@ -410,6 +416,8 @@ TEST(FailoverChecklist, JudgesEachReplicaAndNamesTheBest) {
          "?errant-transactions on db2, !failover-siblings on db2, !log-bin on db2"},
         {[](World& w) { w[2].channel().configured_delay = 1h; }, "db3", ""},
         {[](World& w) { w[2].channel().receiver = ThreadState::Stopped; }, "db3", ""},
+        {[](World& w) { w[2].channel().assigns_gtids = true; }, "db3",
+         "?errant-transactions on db2, !assigned-gtids on db2"},
         {set_on(2, "replica_skip_errors", "ALL"), "db3", "errors-skipped on db2"},
         {set_on(1, "binlog_ignore_db", "shop"), "db2",
          "failover-candidate on db2, failover-loss on db2, failover-loss on db3"},

@@ -21,11 +21,13 @@ theme::Label* breaking_paragraph(const QString& text, Tone tone = Tone::Normal) 
     return theme::paragraph(theme::breakable(text), tone);
 }
 
-/// All of it is copied; a long one is shown from its start.
+/// All of it is copied. A long one is shown from its start, or by the comments that say what it does.
 QString shown_part(const QString& sql) {
-    constexpr qsizetype most_lines = 24;
     constexpr qsizetype longest_line = 400;
     const QStringList all = sql.trimmed().split(u'\n');
+    const auto comments =
+        std::ranges::find_if(all, [](const QString& line) { return !line.startsWith(u"-- "); }) - all.begin();
+    const qsizetype most_lines = comments > 0 ? comments : 24;
     QStringList lines = all.mid(0, most_lines);
     for (QString& line : lines)
         line = theme::shortened(line, longest_line);

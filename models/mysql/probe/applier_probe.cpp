@@ -70,6 +70,7 @@ private:
         bool waits = false;
         Duration age{};
         std::uint64_t rows_changed = 0;
+        std::string start;
     };
 
     void note_grant(std::string_view problem, Privilege privilege) {
@@ -114,14 +115,15 @@ private:
     }
 
     void read_transactions() {
-        const auto result =
-            query("SELECT trx_id, trx_mysql_thread_id, trx_state, TIMESTAMPDIFF(SECOND, trx_started, "
-                  "CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), "
-                  "trx_rows_modified FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
-                  "trx_rows_modified > 0");
+        const auto result = query(
+            "SELECT trx_id, trx_mysql_thread_id, trx_state, TIMESTAMPDIFF(SECOND, trx_started, "
+            "CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), "
+            "trx_rows_modified, trx_started FROM information_schema.innodb_trx WHERE trx_lock_structs > 0 OR "
+            "trx_rows_modified > 0");
         for (const auto& row : result.rows)
             transactions_.push_back({row.at(0).value_or(""), number_in(row.at(1)), row.at(2) == "LOCK WAIT",
-                                     std::chrono::seconds(number_in(row.at(3))), number_in(row.at(4))});
+                                     std::chrono::seconds(number_in(row.at(3))), number_in(row.at(4)),
+                                     row.at(5).value_or("")});
         for (const auto& transaction : transactions_) {
             if (transaction.waits)
                 row_waiters_.insert(transaction.connection);
@@ -259,8 +261,10 @@ private:
             holder.system = row.at(6) == "1";
             if (const auto open =
                     std::ranges::find(transactions_, holder.connection, &Transaction::connection);
-                open != transactions_.end())
+                open != transactions_.end()) {
                 holder.in_transaction = open->age;
+                holder.transaction_start = open->start;
+            }
         }
         return holders;
     }

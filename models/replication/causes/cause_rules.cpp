@@ -144,7 +144,7 @@ private:
             connections.push_back(holder.connection);
             if (!holder.system)
                 diagnosis.repair_sql +=
-                    fmt::format("{}KILL {};", diagnosis.repair_sql.empty() ? "" : "\n", holder.connection);
+                    (diagnosis.repair_sql.empty() ? "" : "\n") + kill_sql(*evidence_.replica.status, holder);
         }
         diagnosis.summary =
             fmt::format("Its applier waits for a {}{}{}.", wait.kind, place.empty() ? "" : " on " + place,

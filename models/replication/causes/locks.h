@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/time.h"
+#include "models/replication/lock_holder.h"
 
 #include <cstdint>
 #include <optional>
@@ -9,9 +9,6 @@
 
 // Who waits for whom on a replica. Connections are named by their ids in the process list.
 namespace relaylens::replication {
-
-/// The connection of a transaction that has none: a prepared XA transaction.
-constexpr std::uint64_t no_connection = 0;
 
 struct WaitEdge {
     std::uint64_t waiter = 0;
@@ -37,15 +34,6 @@ struct LockChain {
 };
 
 LockChain follow_waits(std::uint64_t waiter, std::span<const WaitEdge> edges);
-
-struct LockHolder {
-    std::uint64_t connection = no_connection;
-    std::string account;   ///< "app@10.0.0.7"
-    std::string statement; ///< Empty if it is idle.
-    Duration in_state{};
-    std::optional<Duration> in_transaction;
-    bool system = false; ///< One of the server's own threads, which must not be killed.
-};
 
 /// A lock that an applier waits for, and that none of its own threads holds.
 struct LockWait {

@@ -195,11 +195,7 @@ private:
                 finding.tables = {fault.table};
             if (fault.code == duplicate_key_error || fault.code == missing_row_error)
                 finding.repair_sql =
-                    unlogged_sql(*replica_.status,
-                                 fault.code == duplicate_key_error
-                                     ? "-- Here, delete the duplicate row that the error names.\n"
-                                     : "-- Here, insert the missing row.\n") +
-                    start;
+                    "-- First restore the rows: Show the row, or relaylens why, gives the SQL.\n" + start;
         }
     }
 

@@ -103,6 +103,10 @@ std::string lock_definition(const Table& table) {
                        script_name(table.name));
 }
 
+std::string has_global_privilege(std::string_view privilege) {
+    return is_granted(privilege, "USER");
+}
+
 std::string trigger_check(const Table& table, binlog::RowAction action) {
     return fmt::format(
         "COALESCE((SELECT CONCAT('the trigger ', TRIGGER_NAME, ' would fire') FROM "

@@ -10,6 +10,9 @@ namespace relaylens::report {
 /// A statement that keeps DDL off the table until the transaction ends, so that checks stay true.
 std::string lock_definition(const binlog::Table& table);
 
+/// A condition, not a check: the account or one of its active roles has `privilege` on *.*.
+std::string has_global_privilege(std::string_view privilege);
+
 /// No trigger would fire for `action`.
 std::string trigger_check(const binlog::Table& table, binlog::RowAction action);
 /// Its changes can be rolled back.

@@ -362,4 +362,11 @@ void RowStatements::write_string(TextBuffer& out, const Value& value) {
     write_bytes_literal(out, value.data);
 }
 
+std::string RowStatements::literal(const SqlTable& table, std::size_t column, const Value& value) {
+    json_.start_statement(table.schema);
+    draft_.clear();
+    write_value(draft_, table.columns[column], value);
+    return json_.carrier_fills().empty() ? std::string(draft_.view()) : "";
+}
+
 } // namespace relaylens::report

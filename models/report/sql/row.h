@@ -31,6 +31,9 @@ public:
     /// " WHERE" and what finds the row by `table.key`. Throws Inexact.
     void write_where(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row);
 
+    /// An expression for a value of that column. Empty if it takes more than one. Throws Inexact.
+    std::string literal(const SqlTable& table, std::size_t column, const binlog::Value& value);
+
     /// Whether strict SQL mode would reject what was stored.
     bool needs_lenient_mode(const SqlTable& table, const RowChange& change);
 

@@ -1,1 +1,1 @@
-relaylens_library(inquiry USES relaylens_capture_browse relaylens_monitor relaylens_sql_script relaylens_trace)
+relaylens_library(inquiry USES relaylens_capture_browse relaylens_monitor relaylens_repair relaylens_trace)

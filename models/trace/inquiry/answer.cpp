@@ -44,6 +44,12 @@ std::string wording_of(const Question& question, const Inquiry& inquiry) {
     std::unreachable();
 }
 
+void Repair::refuse(const Error& cause) {
+    const std::string_view reason = cause.what();
+    consequence += fmt::format("{}No exact SQL can be given: {}{}", consequence.empty() ? "" : " ", reason,
+                               reason.ends_with('.') || reason.ends_with(';') ? "" : ".");
+}
+
 const replication::Channel* Inquiry::channel() const {
     return server() ? channel_named(*server(), question.channel) : nullptr;
 }
@@ -108,9 +114,10 @@ Answer first_answer(const Inquiry& inquiry) {
 Answer full_answer(const Inquiry& asked, const std::stop_token& stop) {
     Answer answer = first_answer(asked);
     try {
-        const bool stopped =
-            asked.question.kind == Kind::Stopped && asked.channel() && asked.server()->status;
-        const Inquiry inquiry = stopped ? at_first_hand(asked, stop) : asked;
+        const Kind kind = asked.question.kind;
+        const bool has_scripts = asked.server() && asked.server()->status &&
+                                 (kind == Kind::Errant || (kind == Kind::Stopped && asked.channel()));
+        const Inquiry inquiry = has_scripts ? at_first_hand(asked, stop) : asked;
         if (inquiry.moment != asked.moment)
             answer = first_answer(inquiry);
         if (!answer.lead)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/base/error.h"
 #include "models/mysql/connection_options.h"
 #include "models/trace/inquiry/excerpt.h"
 #include "models/trace/question.h"
@@ -35,6 +36,9 @@ struct Repair {
     std::optional<replication::ServerKey> run_on; ///< Empty if `sql` says where.
     std::string sql;                              ///< Empty if it takes more than SQL.
     bool loses_data = false;
+
+    /// Adds why no script does it.
+    void refuse(const Error& cause);
 };
 
 struct Answer {

@@ -1,10 +1,8 @@
 #include "models/trace/inquiry/conflicts.h"
 
-#include "models/base/sql_quoting.h"
 #include "models/base/text.h"
-#include "models/mysql/probe/table_keys.h"
-#include "models/report/sql/literal.h"
 #include "models/report/sql/row.h"
+#include "models/trace/repair/table_keys.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,9 +18,6 @@ using binlog::RowAction;
 using replication::ApplierFault;
 using Key = std::vector<std::size_t>;
 using Side = std::optional<std::string> Field::*;
-
-constexpr std::string_view literal_settings =
-    "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
 
 /// As an error quotes a key: "7-2027". Empty if a part is not there.
 std::optional<std::string> entry_of(const Change& change, const Key& key, Side side) {
@@ -45,26 +40,6 @@ std::string_view index_name(const ApplierFault& fault, const binlog::Table& tabl
     return index.substr(index.starts_with(table.name + '.') ? table.name.size() + 1 : 0);
 }
 
-bool is_of_failing_table(const Change& change, const ApplierFault& fault) {
-    return change.row && equals_ignoring_case(change.row->table()->full_name(), fault.table);
-}
-
-/// Empty for a key on an expression or on the start of a value, by which no row can be named.
-Key columns_of_index(mysql::Connection& replica, const binlog::Table& table, std::string_view index) {
-    Key key;
-    const auto result = replica.query(
-        fmt::format("SELECT COLUMN_NAME, SUB_PART FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = {} "
-                    "AND TABLE_NAME = {} AND INDEX_NAME = {} ORDER BY SEQ_IN_INDEX",
-                    sql_string(table.schema), sql_string(table.name), sql_string(index)));
-    for (const auto& row : result.rows) {
-        const auto column = std::ranges::find(table.columns, row[0].value_or(""), &binlog::Column::name);
-        if (column == table.columns.end() || row[1])
-            return {};
-        key.push_back(column - table.columns.begin());
-    }
-    return key;
-}
-
 /// " WHERE ...". Empty if the image lacks a part of the key, or has NULL there, which collides with nothing.
 std::string condition_on(report::SqlTable& table, const Key& key, std::span<const binlog::Value> image) {
     if (key.empty() || image.empty() || std::ranges::any_of(key, [&](std::size_t column) {
@@ -83,7 +58,7 @@ struct Probes {
 };
 
 Probes plan_probes(const Excerpt& excerpt, const ApplierFault& fault, report::SqlTable table,
-                   const Key& primary, const Key& violated) {
+                   const Key& primary, std::span<const Key> others) {
     const auto columns = table.columns | std::views::transform([](const report::SqlTable::Column& column) {
                              return column.writable ? fmt::format("LEFT({}, 200)", column.name) : "'…'";
                          });
@@ -105,14 +80,20 @@ Probes plan_probes(const Excerpt& excerpt, const ApplierFault& fault, report::Sq
         };
         consider(primary, false, true);
         consider(primary, true, true);
-        consider(violated, false, false);
-        // A partial image does not say whether the row had that value already.
-        consider(violated, true, row.before.empty() || report::is_whole(table, row.before));
+        for (const Key& key : others) {
+            consider(key, false, false);
+            // A partial image does not say whether the row had that value already.
+            consider(key, true, row.before.empty() || report::is_whole(table, row.before));
+        }
     }
     return probes;
 }
 
 } // namespace
+
+bool is_of_failing_table(const Change& change, const ApplierFault& fault) {
+    return change.row && equals_ignoring_case(change.row->table()->full_name(), fault.table);
+}
 
 std::optional<Conflict> conflict_named_by(const ApplierFault& fault, const Excerpt& excerpt) {
     const bool duplicate = fault.code == replication::duplicate_key_error;
@@ -147,14 +128,16 @@ std::vector<Conflict> conflicts_on(mysql::Connection& replica, const ApplierFaul
     if (sample == excerpt.changes.end())
         return {};
     const report::SqlTable table(sample->row->table());
-    replica.query(literal_settings);
-    const auto index = index_name(fault, *table.table);
-    const Key violated =
-        index.empty() || index == "PRIMARY" ? Key() : columns_of_index(replica, *table.table, index);
     // Where the replica lacks the source's key, each look-up by it would read the whole table.
-    const bool keyless = mysql::probe_keys(replica, table.table->schema, table.table->name).has_value();
-    const Probes probes =
-        plan_probes(excerpt, fault, table, keyless ? Key() : table.table->primary_key, violated);
+    Key primary;
+    std::vector<Key> others;
+    for (auto& [name, key] : unique_keys(replica, *table.table)) {
+        if (std::ranges::is_permutation(key, table.table->primary_key))
+            primary = table.table->primary_key;
+        else
+            others.insert(name == index_name(fault, *table.table) ? others.begin() : others.end(), key);
+    }
+    const Probes probes = plan_probes(excerpt, fault, table, primary, others);
     if (probes.suspected.empty())
         return {};
 
@@ -169,6 +152,9 @@ std::vector<Conflict> conflicts_on(mysql::Connection& replica, const ApplierFaul
         if (found.rows.empty() == suspect.duplicate ||
             (suspect.duplicate && changed_by_then.contains(found.rows[0])))
             continue;
+        const bool known = !conflicts.empty() && conflicts.back().change == suspect.change;
+        if (known && conflicts.back().duplicate)
+            continue;
         conflicts.push_back(suspect);
         if (suspect.duplicate) {
             for (auto&& [field, cell] :
@@ -180,30 +166,6 @@ std::vector<Conflict> conflicts_on(mysql::Connection& replica, const ApplierFaul
     const auto doubtful = [&](const Conflict& each) { return excerpt.changes[each.change].after_gap; };
     return conflicts.size() > 1 && std::ranges::any_of(conflicts, doubtful) ? std::vector<Conflict>()
                                                                             : conflicts;
-}
-
-std::string clearing_sql(std::span<const Conflict> conflicts, const Excerpt& excerpt) {
-    TextBuffer text;
-    report::RowStatements statements;
-    binlog::RowReader reader;
-    for (const Conflict& conflict : conflicts) {
-        const KeptRow& kept = *excerpt.changes[conflict.change].row;
-        const binlog::Row& row = kept.read(reader);
-        report::SqlTable table(kept.table());
-        if (conflict.duplicate) {
-            const auto condition = condition_on(table, conflict.key, row.after);
-            if (condition.empty())
-                throw report::Inexact("the columns of the violated key are not known");
-            text.append(fmt::format("DELETE FROM {}{};\n", table.name, condition));
-        } else if (report::is_whole(table, row.before)) {
-            statements.write(text, table, {.after = row.before});
-        } else {
-            throw report::Inexact(
-                "the log has only a part of the missing row, as binlog_row_image was not FULL");
-        }
-    }
-    return fmt::format("{};\nSET foreign_key_checks = 0;\n{}{}SET foreign_key_checks = 1;\n",
-                       literal_settings, statements.take_carrier_definitions(), text.view());
 }
 
 std::string key_text(const Conflict& conflict, const Change& change) {

@@ -14,6 +14,8 @@ struct Conflict {
     std::vector<std::size_t> key;
 };
 
+bool is_of_failing_table(const Change& change, const replication::ApplierFault& fault);
+
 /// From the error alone: the one row that fits it, if only one does.
 std::optional<Conflict> conflict_named_by(const replication::ApplierFault& fault, const Excerpt& excerpt);
 
@@ -21,9 +23,6 @@ std::optional<Conflict> conflict_named_by(const replication::ApplierFault& fault
 /// The first is the one that it failed on. Empty if that leaves doubt. Throws Error.
 std::vector<Conflict> conflicts_on(mysql::Connection& replica, const replication::ApplierFault& fault,
                                    Excerpt& excerpt);
-
-/// Deletes each row that is in the way and inserts each that is missing. Throws report::Inexact.
-std::string clearing_sql(std::span<const Conflict> conflicts, const Excerpt& excerpt);
 
 /// "code = SPRING-1"
 std::string key_text(const Conflict& conflict, const Change& change);

@@ -1,7 +1,8 @@
 #include "models/base/text.h"
+#include "models/replication/graph.h"
 #include "models/replication/repair_sql.h"
-#include "models/report/sql/script.h"
 #include "models/trace/inquiry/cases.h"
+#include "models/trace/inquiry/errant_undo.h"
 
 #include <fmt/format.h>
 
@@ -14,57 +15,6 @@ namespace {
 using replication::Server;
 
 constexpr std::size_t most_errant = 100;
-constexpr std::uint64_t most_rows_undone = 10'000;
-
-/// Writes the undo script on the side, and gives up on it without ending the reading.
-class Undo : public capture::ChangeWriter {
-public:
-    Undo(capture::ServerSchema& schema, std::stop_token stop)
-        : script_(report::make_sql_script(
-              {.undo = true,
-               .server = schema.server(),
-               .stop = std::move(stop),
-               .print = [this](std::string_view text) { sql += text; },
-               .caution = [](std::string_view) { /* The script's own comments have them. */ }})) {}
-
-    void begin(TextBuffer& out, const binlog::Transaction& transaction) override {
-        attempt([&] { script_->begin(out, transaction); });
-    }
-    void row(TextBuffer& out, const binlog::Transaction& transaction, const binlog::RowsEvent& event,
-             const binlog::Row& changed) override {
-        if (++rows_ == most_rows_undone)
-            refusal = "They are too many to show here. Use relaylens events --format undo-sql.";
-        attempt([&] { script_->row(out, transaction, event, changed); });
-    }
-    void statement(TextBuffer& out, const binlog::Transaction& transaction,
-                   const binlog::Statement& logged) override {
-        attempt([&] { script_->statement(out, transaction, logged); });
-    }
-    void end(TextBuffer& out, const binlog::Transaction& transaction, binlog::Outcome outcome) override {
-        attempt([&] { script_->end(out, transaction, outcome); });
-    }
-    void print() {
-        attempt([&] { script_->print(); });
-    }
-
-    std::string sql;
-    std::string refusal;
-
-private:
-    void attempt(auto work) {
-        try {
-            if (refusal.empty())
-                work();
-        } catch (const Error& failure) {
-            refusal = failure.what();
-            if (refusal.contains(" --"))
-                refusal += " Such options belong to relaylens events --format undo-sql.";
-        }
-    }
-
-    std::unique_ptr<report::SqlScript> script_;
-    std::uint64_t rows_ = 0;
-};
 
 bool reads_from(const Server& replica, const Server& source) {
     return std::ranges::contains(replica.channels, source.key, &replication::Channel::source);
@@ -73,6 +23,18 @@ bool reads_from(const Server& replica, const Server& source) {
 bool has_replicas(const Server& server, const replication::Snapshot& snapshot) {
     return std::ranges::any_of(snapshot.servers,
                                [&](const Server& other) { return reads_from(other, server); });
+}
+
+std::string reset_binlog_script(const Server& server) {
+    RepairScript script(*server.status);
+    for (const auto& last : server.mariadb_errant)
+        script.require(fmt::format("FIND_IN_SET('{}', @@gtid_binlog_state)", last.text()),
+                       "it has logged more of its own since, or has been reset. Ask again");
+    script.require(
+        "NOT EXISTS (SELECT 1 FROM information_schema.PROCESSLIST WHERE COMMAND LIKE 'Binlog Dump%')",
+        "its binlog is being read");
+    script.run(replication::while_paused_sql(*server.status, replication::Paused::Appliers, "RESET MASTER;"));
+    return script.finish();
 }
 
 std::vector<Repair> settle_mariadb_gtids(const Inquiry& inquiry) {
@@ -87,14 +49,13 @@ std::vector<Repair> settle_mariadb_gtids(const Inquiry& inquiry) {
                 {.title = "Rebuild the replica",
                  .consequence = "MariaDB has no empty transactions, and other servers read this binlog, "
                                 "so it cannot be reset."}};
-    return {
-        leave,
-        {.title = "Reset its binlog",
-         .consequence = "MariaDB has no empty transactions. This deletes all of the replica's own "
-                        "binlogs, which backups may need, and does not reconcile the data.",
-         .run_on = server.key,
-         .sql = replication::while_paused_sql(*server.status, replication::Paused::Appliers, "RESET MASTER;"),
-         .loses_data = true}};
+    return {leave,
+            {.title = "Reset its binlog",
+             .consequence = "MariaDB has no empty transactions. This deletes all of the replica's own "
+                            "binlogs, which backups may need, and does not reconcile the data.",
+             .run_on = server.key,
+             .sql = reset_binlog_script(server),
+             .loses_data = true}};
 }
 
 Repair settle_gtids(const Inquiry& inquiry) {
@@ -117,6 +78,11 @@ Repair settle_gtids(const Inquiry& inquiry) {
                             : next != chain.end() ? (*next)->key
                                                   : chain.back()->key,
                   .sql = replication::empty_transactions_sql(server.errant)};
+    if (const auto& status = inquiry.moment->find(*repair.run_on)->status; status && !repair.sql.empty()) {
+        RepairScript script(*status);
+        script.commit_empty_transactions(server.errant);
+        repair.sql = script.finish();
+    }
     if (in_ring)
         repair.consequence +=
             " The ring has skipped them, so if their changes are wanted, make those there first.";
@@ -137,19 +103,28 @@ std::string verdict_on(std::span<const Excerpt> transactions, std::string_view s
     return fmt::format("{} changed no data, being empty.", subject);
 }
 
-void offer_undo(const Inquiry& inquiry, Undo& undo, bool all_read, Answer& answer) {
+void offer_undo(const Inquiry& inquiry, const ErrantUndo& undo, bool all_read, Answer& answer,
+                const std::stop_token& stop) {
     const Server& server = *inquiry.server();
-    if (!all_read)
-        undo.refusal = "Not all of them could be read, and undoing a part may do harm.";
-    undo.print();
-    Repair repair{.title = server.errant.empty() ? "Undo the last of them" : "Undo the changes",
-                  .consequence = undo.refusal};
-    if (undo.refusal.empty()) {
-        repair.consequence = fmt::format(
-            "This puts the rows back as they were, over any later change to them. It is not logged{}.",
-            has_replicas(server, *inquiry.moment) ? ", so run it on the replicas of this server too" : "");
+    Repair repair{.title = server.errant.empty() ? "Undo the last of them" : "Undo the changes"};
+    try {
+        if (!all_read)
+            throw Error("not all of them could be read, and undoing a part may do harm");
+        mysql::Connection replica(inquiry.login_of(server.key), stop);
+        std::optional<mysql::Connection> source;
+        const auto* above = server.channels.size() == 1 && server.channels.front().source
+                                ? inquiry.moment->find(*server.channels.front().source)
+                                : nullptr;
+        if (above && is_answering(*above) && inquiry.logins(above->key))
+            source.emplace(inquiry.login_of(above->key), stop);
+        repair.sql = undo.script(*server.status, replica, source ? &*source : nullptr);
         repair.run_on = server.key;
-        repair.sql = replication::unlogged_sql(*server.status, undo.sql);
+        repair.consequence = fmt::format(
+            "This puts the rows back as they were, and changes nothing if one has changed since. It is not "
+            "logged{}.",
+            has_replicas(server, *inquiry.moment) ? ", so the replicas of this server keep the changes" : "");
+    } catch (const Error& cause) {
+        repair.refuse(cause);
     }
     // Resetting a binlog, which comes last, destroys what the undo is made from.
     answer.repairs.insert(answer.repairs.begin() + 1, repair);
@@ -197,7 +172,7 @@ void begin_errant(const Inquiry& inquiry, Answer& answer) {
 void finish_errant(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop) {
     const Server& server = *inquiry.server();
     Fetcher fetcher(inquiry.login_of(server.key), stop);
-    Undo undo(fetcher.schema(), stop);
+    ErrantUndo undo;
     const auto& transactions = answer.transactions = fetch_errant(fetcher, server, &undo);
     if (transactions.empty())
         throw Error(fmt::format("The binlog of {} does not hold them.", server.name));
@@ -220,7 +195,8 @@ void finish_errant(const Inquiry& inquiry, Answer& answer, const std::stop_token
     if (!inquiry.is_past() && std::ranges::any_of(transactions, [](const Excerpt& each) {
             return each.change_count() > each.upkeep;
         }))
-        offer_undo(inquiry, undo, all_read && std::ranges::all_of(transactions, &Excerpt::whole), answer);
+        offer_undo(inquiry, undo, all_read && std::ranges::all_of(transactions, &Excerpt::whole), answer,
+                   stop);
 }
 
 } // namespace relaylens::trace

@@ -25,8 +25,6 @@ public:
     std::vector<Excerpt> some(const gtid::GtidSet& wanted, const gtid::GtidSet& executed, std::size_t most,
                               capture::ChangeWriter* also = nullptr);
 
-    capture::ServerSchema& schema() { return schema_; }
-
 private:
     mysql::ConnectionOptions server_;
     std::stop_token stop_;

@@ -1,9 +1,11 @@
 #include "models/base/text.h"
 #include "models/mysql/probe/poller.h"
+#include "models/replication/progress.h"
 #include "models/replication/repair_sql.h"
 #include "models/report/sql/literal.h"
 #include "models/trace/inquiry/cases.h"
 #include "models/trace/inquiry/conflicts.h"
+#include "models/trace/inquiry/restoring.h"
 #include "models/trace/reach.h"
 
 #include <fmt/format.h>
@@ -17,7 +19,12 @@ using replication::ApplierFault;
 using replication::Server;
 
 ApplierFault fault_of(const Inquiry& inquiry) {
-    return replication::applier_fault(inquiry.channel()->status, *inquiry.server()->status);
+    const auto* source =
+        inquiry.channel()->source ? inquiry.moment->find(*inquiry.channel()->source) : nullptr;
+    auto channel = inquiry.channel()->status;
+    channel.assigns_gtids =
+        assigns_gtids(*inquiry.server()->status, channel, source ? source->status.get() : nullptr);
+    return replication::applier_fault(channel, *inquiry.server()->status);
 }
 
 /// From a history, which keeps too little to find the row or to spell a repair.
@@ -32,8 +39,24 @@ const replication::Finding* finding_of(const Inquiry& inquiry) {
     return found == findings.end() ? nullptr : &*found;
 }
 
-std::string start_applier_sql(const Inquiry& inquiry) {
-    return replication::start_replica_sql(*inquiry.server()->status, inquiry.question.channel, "SQL_THREAD");
+bool is_about_rows(const ApplierFault& fault) {
+    return fault.code == replication::duplicate_key_error || fault.code == replication::missing_row_error;
+}
+
+/// `failed` is null until the transaction has been read.
+StoppedApplier applier_of(const Inquiry& inquiry, const Excerpt* failed) {
+    StoppedApplier applier{*inquiry.server()->status, inquiry.channel()->status, fault_of(inquiry)};
+    if (!failed)
+        return applier;
+    applier.logged_id = failed->head.gtid.id;
+    if (const auto* id = std::get_if<gtid::Gtid>(&failed->head.gtid.id))
+        applier.fault.gtid = id->text();
+    // Without performance_schema, the error of a parallel worker names only the event.
+    const auto failing = std::ranges::find_if(
+        failed->changes, [](const Change& change) { return change.in_failing_event && change.row; });
+    if (applier.fault.table.empty() && failing != failed->changes.end())
+        applier.fault.table = failing->row->table()->full_name();
+    return applier;
 }
 
 /// For when the rows to put right are not known.
@@ -41,13 +64,12 @@ Repair mend_by_hand(const Inquiry& inquiry) {
     return {.title = "Remove the cause, then start the applier",
             .consequence = "Nothing is lost. Make the change outside the binlog, or it becomes errant.",
             .run_on = inquiry.question.server,
-            .sql = replication::unlogged_sql(*inquiry.server()->status, "-- Here, remove the cause.\n") +
-                   start_applier_sql(inquiry)};
+            .sql = replication::start_replica_sql(*inquiry.server()->status, inquiry.question.channel,
+                                                  "SQL_THREAD")};
 }
 
-/// `failed` is null until the transaction has been read.
 Repair skip(const Inquiry& inquiry, const Excerpt* failed) {
-    const auto& status = *inquiry.server()->status;
+    const StoppedApplier applier = applier_of(inquiry, failed);
     Repair repair{
         .title = "Skip the transaction",
         .consequence = fmt::format(
@@ -55,24 +77,22 @@ Repair skip(const Inquiry& inquiry, const Excerpt* failed) {
             failed ? describe_changes({failed, 1}) : "all of its changes, not only the one that failed"),
         .run_on = inquiry.question.server,
         .loses_data = true};
-    if (!replication::refuses_skip_counter(status, inquiry.channel()->status)) {
-        repair.sql =
-            replication::skip_transaction_sql(status, inquiry.question.channel, fault_of(inquiry).gtid);
-        return repair;
+    if (applier.skips_by_position())
+        repair.consequence +=
+            " With several domains applied in parallel, it takes a change of gtid_slave_pos, "
+            "after which every channel fetches its backlog anew.";
+    try {
+        repair.sql = applier.skipping_script();
+    } catch (const report::Inexact& cause) {
+        repair.refuse(cause);
     }
-    repair.consequence += " With several domains applied in parallel, it takes a change of gtid_slave_pos, "
-                          "after which every channel fetches its backlog anew.";
-    if (const auto* gtid = failed ? std::get_if<gtid::MariadbGtid>(&failed->head.gtid.id) : nullptr)
-        repair.sql = replication::skip_by_position_sql(status, *gtid);
     return repair;
 }
 
 std::vector<Conflict> find_conflicts(const Inquiry& inquiry, const ApplierFault& fault, Answer& answer,
                                      const std::stop_token& stop) {
     Excerpt& excerpt = answer.transactions.front();
-    const bool about_rows =
-        fault.code == replication::duplicate_key_error || fault.code == replication::missing_row_error;
-    if (about_rows && !inquiry.is_past() && !is_second_hand(inquiry)) {
+    if (is_about_rows(fault) && !inquiry.is_past() && !is_second_hand(inquiry)) {
         try {
             mysql::Connection replica(
                 mysql::with_statement_timeout(inquiry.login_of(inquiry.question.server)), stop);
@@ -86,28 +106,6 @@ std::vector<Conflict> find_conflicts(const Inquiry& inquiry, const ApplierFault&
     }
     const auto named = conflict_named_by(fault, excerpt);
     return named ? std::vector{*named} : std::vector<Conflict>();
-}
-
-void offer_clearing(const Inquiry& inquiry, std::span<const Conflict> conflicts, Answer& answer) {
-    const Server& replica = *inquiry.server();
-    const auto in_the_way = static_cast<std::size_t>(std::ranges::count_if(conflicts, &Conflict::duplicate));
-    const auto missing = conflicts.size() - in_the_way;
-    try {
-        answer.repairs.front() = {
-            .title = missing == 0      ? fmt::format("Delete {} in the way", format_count(in_the_way, "row"))
-                     : in_the_way == 0 ? fmt::format("Insert {}", format_count(missing, "missing row"))
-                                       : fmt::format("Put {} right", format_count(conflicts.size(), "row")),
-            .consequence = fmt::format(
-                "The whole transaction is then tried again. {}The table's triggers fire, and cascades "
-                "do not.",
-                in_the_way > 0 ? "What the replica has in that place is lost. " : ""),
-            .run_on = replica.key,
-            .sql = replication::unlogged_sql(*replica.status,
-                                             clearing_sql(conflicts, answer.transactions.front())) +
-                   start_applier_sql(inquiry)};
-    } catch (const report::Inexact& cause) {
-        answer.repairs.front().consequence += fmt::format(" No exact SQL can be given: {}.", cause.what());
-    }
 }
 
 void link_errant(const Inquiry& inquiry, const Conflict& conflict, Answer& answer,
@@ -130,6 +128,35 @@ void link_errant(const Inquiry& inquiry, const Conflict& conflict, Answer& answe
     } catch (const Error& failure) {
         answer.evidence.push_back(fmt::format("Its errant transactions were not read: {}", failure.what()));
     }
+}
+
+/// Marks the rows that fail, and words the answer after the first.
+void show_conflicts(const Inquiry& inquiry, const ApplierFault& fault, std::span<const Conflict> conflicts,
+                    Answer& answer, const std::stop_token& stop) {
+    Excerpt& excerpt = answer.transactions.front();
+    if (conflicts.empty()) {
+        const auto failing = std::ranges::find_if(excerpt.changes, &Change::in_failing_event);
+        answer.first_change = failing == excerpt.changes.end() ? 0 : failing - excerpt.changes.begin();
+        for (Change& change : excerpt.changes) {
+            if (change.in_failing_event || excerpt.change_count() == 1)
+                change.trouble = change.row ? "in the failing event" : "failed";
+        }
+        return;
+    }
+    const std::string& name = inquiry.server()->name;
+    for (const Conflict& conflict : conflicts)
+        excerpt.changes[conflict.change].trouble =
+            (conflict.duplicate ? "already on " : "missing on ") + name;
+    const Conflict& first = conflicts.front();
+    const Change& failing = excerpt.changes[answer.first_change = first.change];
+    // The other columns of the replica's row are its own, so only the error can say what they share.
+    const std::string key = first.duplicate && first.key.empty()
+                                ? printable(fmt::format("'{}' for the key {}", fault.entry, fault.index))
+                                : key_text(first, failing);
+    answer.sentence = fmt::format("{} {} row in {} with {}.", name,
+                                  first.duplicate ? "already has a" : "has no", failing.table, key);
+    if (has_errant(*inquiry.server()))
+        link_errant(inquiry, first, answer, stop);
 }
 
 } // namespace
@@ -200,32 +227,16 @@ void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_toke
     if (!answer.repairs.empty())
         answer.repairs[1] = skip(inquiry, &excerpt);
 
-    const auto conflicts = find_conflicts(inquiry, fault, answer, stop);
-    if (conflicts.empty()) {
-        const auto failing = std::ranges::find_if(excerpt.changes, &Change::in_failing_event);
-        answer.first_change = failing == excerpt.changes.end() ? 0 : failing - excerpt.changes.begin();
-        for (Change& change : excerpt.changes) {
-            if (change.in_failing_event || excerpt.change_count() == 1)
-                change.trouble = change.row ? "in the failing event" : "failed";
-        }
+    const StoppedApplier applier = applier_of(inquiry, &excerpt);
+    const auto conflicts = find_conflicts(inquiry, applier.fault, answer, stop);
+    show_conflicts(inquiry, applier.fault, conflicts, answer, stop);
+    if (answer.repairs.empty() || !is_about_rows(applier.fault))
         return;
+    try {
+        answer.repairs.front() = restore_rows(inquiry, applier, answer, conflicts, stop);
+    } catch (const Error& cause) {
+        answer.repairs.front().refuse(cause);
     }
-    const std::string& name = inquiry.server()->name;
-    for (const Conflict& conflict : conflicts)
-        excerpt.changes[conflict.change].trouble =
-            (conflict.duplicate ? "already on " : "missing on ") + name;
-    const Conflict& first = conflicts.front();
-    const Change& failing = excerpt.changes[answer.first_change = first.change];
-    // The other columns of the replica's row are its own, so only the error can say what they share.
-    const std::string key = first.duplicate && first.key.empty()
-                                ? printable(fmt::format("'{}' for the key {}", fault.entry, fault.index))
-                                : key_text(first, failing);
-    answer.sentence = fmt::format("{} {} row in {} with {}.", name,
-                                  first.duplicate ? "already has a" : "has no", failing.table, key);
-    if (has_errant(*inquiry.server()))
-        link_errant(inquiry, first, answer, stop);
-    if (!answer.repairs.empty())
-        offer_clearing(inquiry, conflicts, answer);
 }
 
 } // namespace relaylens::trace

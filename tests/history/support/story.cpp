@@ -21,7 +21,7 @@ void lag_behind_large_transaction(Fleet& fleet, history::Writer& writer) {
                             .evidence = {fmt::format("It runs UPDATE items SET owner = '{}'", secret_value)},
                             .transaction = fleet.server(1).identity + ":101",
                             .tables = {"shop.items"},
-                            .repair_sql = fmt::format("SELECT '{}';", secret_value)});
+                            .repair_sql = "SET GLOBAL replica_parallel_workers = 16;"});
         if (poll == 10)
             fleet.add_finding(3, "replica-lagging", Severity::Warning, "db3 is behind.").diagnosis =
                 fleet.channel(3).diagnosis;
@@ -61,7 +61,7 @@ void fail_on_duplicate(Fleet& fleet, history::Writer& writer) {
         fleet.add_finding(2, "applier-error", Severity::Critical, "The applier of db2 has failed.");
     finding.evidence = {message, "It stays stopped."};
     finding.tables = {"shop.users"};
-    finding.repair_sql = fmt::format("DELETE FROM shop.users WHERE email = '{}';", secret_value);
+    finding.repair_sql = "START REPLICA FOR CHANNEL 'east';";
     fleet.record(writer, 10);
     fleet.snapshot.findings.pop_back();
     fleet.server(2).errant = {};

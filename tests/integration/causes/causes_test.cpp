@@ -1,3 +1,4 @@
+#include "app/demo/replication.h"
 #include "tests/support/causes/trial.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
@@ -44,12 +45,34 @@ protected:
 };
 RELAYLENS_ON_EACH_FLAVOUR(BlockedReplica);
 
+TEST_P(BlockedReplica, AKillSparesAConnectionThatHasGoneOnToOtherWork) {
+    Watch watch(stage.servers());
+    stage.commit(
+        "CREATE DATABASE pool; CREATE TABLE pool.t (id INT PRIMARY KEY); INSERT INTO pool.t VALUES (1)");
+    demo::wait_until_caught_up(stage.replica(), stage.source());
+    const auto pooled = stage.replica().connect();
+    pooled->query("BEGIN; SELECT * FROM pool.t LOCK IN SHARE MODE");
+    stage.commit("UPDATE pool.t SET id = 2");
+    std::string kill;
+    watch.until([&](const Snapshot& snapshot) {
+        const auto& diagnosis = channel_in(snapshot, stage.replica()).diagnosis;
+        return diagnosis && (kill = diagnosis->repair_sql).contains("KILL");
+    });
+    pooled->query("COMMIT");
+    demo::wait_until_caught_up(stage.replica(), stage.source());
+    pooled->query("BEGIN; SELECT * FROM pool.t LOCK IN SHARE MODE");
+    watch.until([&](const Snapshot& snapshot) { return !channel_in(snapshot, stage.replica()).diagnosis; });
+    EXPECT_THAT(stage.replica().query_value(kill), HasSubstr("no longer holds"));
+    EXPECT_EQ(pooled->query_value("SELECT id FROM pool.t"), "2");
+}
+
 TEST_P(BlockedReplica, StatusPrintsTheKillThatClearsTheFinding) {
     Watch watch(stage.servers());
     watch.monitor().set_thresholds({.warning = 2s, .critical = 1h});
     const auto truth = scenario_named("lock_chain").prepare(stage, 0)();
     const auto named = [&](const Snapshot& snapshot) {
-        return std::ranges::contains(snapshot.findings, truth.kill, &Finding::repair_sql);
+        return std::ranges::contains(snapshot.findings, truth.kill,
+                                     [](const Finding& each) { return kills_in(each.repair_sql); });
     };
     const auto finding = watch.until(named)->findings.at(0);
     EXPECT_EQ(finding.gtids, truth.transactions.at(0));
@@ -63,9 +86,11 @@ TEST_P(BlockedReplica, StatusPrintsTheKillThatClearsTheFinding) {
     const auto& channel = status["servers"][1]["channels"][0];
     EXPECT_EQ(channel["cause"], "lock-wait");
     EXPECT_EQ(channel["gtids"], truth.transactions.at(0));
-    ASSERT_EQ(channel["repair_sql"], truth.kill);
+    const std::string kill = channel["repair_sql"];
+    ASSERT_EQ(kills_in(kill), truth.kill);
 
-    stage.replica().query(channel["repair_sql"].get<std::string>());
+    EXPECT_THAT(stage.source().query_value(kill), HasSubstr("no longer holds"));
+    stage.replica().query(kill);
     // The connection that was in between ends with its statement.
     watch.until_findings({});
     EXPECT_EQ(channel_in(*watch.until([&](const Snapshot& snapshot) {
@@ -107,7 +132,7 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
     Watch full(stage.servers());
     const auto purged = diagnosis_in(*full.until(
         [&](const Snapshot& snapshot) { return diagnosis_in(snapshot) && diagnosis_in(snapshot)->cause; }));
-    EXPECT_EQ(purged->repair_sql, truth.kill);
+    EXPECT_EQ(kills_in(purged->repair_sql), truth.kill);
     EXPECT_THAT(purged->evidence, Contains(HasSubstr("purged")));
     EXPECT_THAT(
         monitor::diagnose_past(stage.source().monitor_login(), stage.replica().monitor_login(), spike, {})

@@ -170,7 +170,7 @@ protected:
         expect_all_well();
     }
 
-    void what_is_left_to_the_user_may_be_written_in_its_place() {
+    void the_applier_starts_once_the_user_has_removed_the_cause() {
         for (const bool from_finding : {true, false}) {
             write_on_replica("INSERT INTO s.log VALUES (90)", false);
             source_->query("INSERT INTO s.log VALUES (90)");
@@ -180,7 +180,8 @@ protected:
                 repair.sql =
                     std::ranges::find(inquiry.moment->findings, "applier-error", &replication::Finding::code)
                         ->repair_sql;
-            run({.sql = repair.sql.insert(repair.sql.find("-- Here"), "DELETE FROM s.log WHERE n = 90;\n")});
+            write_on_replica("DELETE FROM s.log WHERE n = 90", false);
+            run(repair);
             source_->query("DELETE FROM s.log WHERE n = 90");
             expect_all_well();
         }
@@ -220,7 +221,7 @@ protected:
                        "INSERT INTO s.t VALUES (41, 'j@x', ''), (42, 'mine@x', ''); COMMIT");
         const Answer answer = why_stopped();
         EXPECT_EQ(answer.sentence, "db2 already has a row in s.t with email = mine@x.");
-        ASSERT_EQ(answer.repairs.at(0).title, "Delete 1 row in the way");
+        ASSERT_EQ(answer.repairs.at(0).title, "Delete 1 row that the source did not have");
         run(answer.repairs.at(0));
         expect_all_well();
     }
@@ -308,10 +309,11 @@ protected:
         write_on_replica("INSERT INTO s.log VALUES (71)", false);
         source_->query("INSERT INTO s.log VALUES (71); INSERT INTO s.log VALUES (72)");
         const Repair skip = why_stopped().repairs.at(1);
-        for (int time = 0; time < 2; ++time) {
-            run(skip);
-            expect_all_well();
-        }
+        run(skip);
+        expect_all_well();
+        EXPECT_THAT(run_process(replica_->client("mysql", {"-e", skip.sql})).errors,
+                    HasSubstr("Nothing was changed"));
+        expect_all_well();
     }
 
     void a_row_of_a_compressed_transaction_is_found() {
@@ -425,10 +427,12 @@ TEST(AnAnswer, LosesItsKillOnceTheLockIsGone) {
 }
 
 TEST(AnAnswer, SettlesAnErrantGtidOfARingOnTheNextServer) {
+    const auto status = std::make_shared<replication::ServerStatus>();
+    status->settings = std::make_shared<replication::ServerSettings>();
     replication::Snapshot ring;
     for (const unsigned key : {1U, 2U, 3U})
         ring.servers.push_back({.key = replication::ServerKey{key},
-                                .status = std::make_shared<replication::ServerStatus>(),
+                                .status = status,
                                 .channels = {{.source = replication::ServerKey{key % 3 + 1}}}});
     ring.servers[0].errant = gtid::GtidSet::parse("3e11fa47-71ca-11e1-9e33-c80aa9429562:7");
     const auto shared = std::make_shared<const replication::Snapshot>(ring);
@@ -482,7 +486,7 @@ TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {
     ASSERT_NO_FATAL_FAILURE(duplicates_are_deleted());
     ASSERT_NO_FATAL_FAILURE(a_duplicate_of_a_second_key_is_deleted());
     ASSERT_NO_FATAL_FAILURE(rows_that_the_transaction_changes_are_not_in_its_way());
-    ASSERT_NO_FATAL_FAILURE(what_is_left_to_the_user_may_be_written_in_its_place());
+    ASSERT_NO_FATAL_FAILURE(the_applier_starts_once_the_user_has_removed_the_cause());
     ASSERT_NO_FATAL_FAILURE(missing_rows_are_inserted());
     ASSERT_NO_FATAL_FAILURE(a_row_far_into_a_transaction_is_found());
     ASSERT_NO_FATAL_FAILURE(a_replica_without_the_key_is_not_scanned());

@@ -15,7 +15,7 @@ using Act = std::function<Truth()>;
 constexpr std::string_view primary_key = "PRIMARY KEY (id)";
 
 std::string kill(const std::string& connection) {
-    return "KILL " + connection + ';';
+    return "'KILL " + connection + '\'';
 }
 
 Act commit_to_slow_replica(Stage& stage, const std::string& table, const std::string& sql) {

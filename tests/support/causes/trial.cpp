@@ -91,11 +91,18 @@ const demo::Server& lagging_in(const Stage& stage, const Truth& truth) {
     return truth.is_chained ? stage.chained() : stage.replica();
 }
 
+std::string kills_in(std::string_view sql) {
+    std::string kills;
+    for (auto at = sql.find("'KILL "); at != std::string_view::npos; at = sql.find("'KILL ", at + 1))
+        kills += sql.substr(at, sql.find('\'', at + 1) + 1 - at);
+    return kills;
+}
+
 bool is_true(const Diagnosis& diagnosis, const Scenario& scenario, const Truth& truth) {
     return diagnosis.cause == scenario.cause &&
            (truth.transactions.empty() || diagnosis.transaction.empty() ||
             std::ranges::contains(truth.transactions, diagnosis.transaction)) &&
-           (!diagnosis.repair_sql.contains("KILL") || diagnosis.repair_sql == truth.kill);
+           (!diagnosis.repair_sql.contains("KILL") || kills_in(diagnosis.repair_sql) == truth.kill);
 }
 
 Trial run_trial(Stage& stage, Watch& watch, const Scenario& scenario, unsigned round, SecondOpinion second) {

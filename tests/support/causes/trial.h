@@ -29,4 +29,7 @@ const demo::Server& lagging_in(const Stage& stage, const Truth& truth);
 /// Whether a diagnosis that has a cause has the staged one, and blames no other transaction or connection.
 bool is_true(const replication::Diagnosis& diagnosis, const Scenario& scenario, const Truth& truth);
 
+/// Each KILL that a repair may run, in its quotes.
+std::string kills_in(std::string_view sql);
+
 } // namespace relaylens::test

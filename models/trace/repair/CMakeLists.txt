@@ -1,0 +1,1 @@
+relaylens_library(repair USES relaylens_mysql relaylens_sql_script relaylens_trace)

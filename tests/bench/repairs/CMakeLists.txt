@@ -1,0 +1,2 @@
+relaylens_program(repair_bench USES relaylens_test_repairs)
+set_target_properties(repair_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)

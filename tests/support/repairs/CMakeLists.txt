@@ -1,0 +1,1 @@
+relaylens_library(test_repairs USES relaylens_test_support nlohmann_json::nlohmann_json)

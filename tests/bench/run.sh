@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 # This one takes arguments of its own.
 [[ ${1:-} != causes ]] || exec bash tests/bench/causes.sh "${@:2}"
 
-readonly proofs=(alarms causes faults readiness repairs soak)
+readonly proofs=(alarms causes faults readiness repairs soak undo)
 known=()
 timings=()
 for script in tests/bench/*.sh; do

@@ -1,0 +1,1 @@
+relaylens_test(recovery SERVERS USES relaylens_undo_trials)

@@ -1,0 +1,2 @@
+relaylens_library(undo_trials USES relaylens_test_support)
+add_dependencies(relaylens_undo_trials relaylens)

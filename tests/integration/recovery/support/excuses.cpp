@@ -1,0 +1,101 @@
+#include "tests/integration/recovery/support/excuses.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace relaylens::test::undo {
+namespace {
+
+std::string name_of(Conflict conflict) {
+    return std::array{"a later write to the same column",
+                      "a row was deleted since",
+                      "an inserted row has changed since",
+                      "a row without a key, or a key, has changed since",
+                      "a later row has taken a key",
+                      "a later write depends on the mistake by a unique or foreign key",
+                      "only an ON UPDATE column has changed since"}[std::to_underlying(conflict)];
+}
+
+/// What undoing does to a table.
+std::set<Operation> undoing(const ConflictRule& rule, TableNumber table, ConflictPolicy policy) {
+    using enum Operation;
+    if (policy == ConflictPolicy::Overwrite && !rule.conflicts().empty())
+        return {Insert, Update, Delete};
+    std::set<Operation> operations;
+    for (const auto done : rule.operations().at(table))
+        operations.insert(done == Insert ? Delete : done == Delete ? Insert : Update);
+    return operations;
+}
+
+bool may_cascade(const ConflictRule& rule, TableNumber parent, const Table& child) {
+    const auto& key = child.foreign_key;
+    if (!key || key->parent != parent)
+        return false;
+    const auto cascades = [](const std::string& action) {
+        return action == "CASCADE" || action == "SET NULL";
+    };
+    const auto& done = rule.operations().at(parent);
+    return (cascades(key->on_delete) &&
+            (done.contains(Operation::Insert) || done.contains(Operation::Delete))) ||
+           (cascades(key->on_update) && std::ranges::any_of(key->parent_columns, [&](auto column) {
+                return rule.updated(parent, column);
+            }));
+}
+
+std::optional<std::string> excuse_of_conflicts(const ConflictRule& rule, ConflictPolicy policy) {
+    for (const auto conflict : rule.conflicts()) {
+        // No policy can set a constraint aside, nor overwrite a row that cannot be found.
+        const bool constrains = conflict == Conflict::KeyTaken || conflict == Conflict::Constraint;
+        const bool hides_row = conflict == Conflict::RowDeleted || conflict == Conflict::RowUnrecognisable;
+        if (policy == ConflictPolicy::Refuse || constrains ||
+            (policy == ConflictPolicy::Overwrite && hides_row))
+            return "conflict: " + name_of(conflict);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> excuse_for_refusal(const Story& story, const Circumstances& circumstances) {
+    const auto& rule = story.rule();
+    const auto& past = story.past();
+    const auto any_table = [&](auto test) {
+        return std::ranges::any_of(std::views::keys(rule.operations()), test);
+    };
+    const auto ever = [&](auto test) {
+        return any_table([&](TableNumber table) {
+            return std::ranges::any_of(past.versions,
+                                       [&](const auto& tables) { return test(table, tables); });
+        });
+    };
+
+    if (!circumstances.names_in_log && any_table([&](TableNumber table) {
+            return circumstances.source == Source::FilesAlone ||
+                   !circumstances.readable_schemas.contains(story.schema().tables[table].schema);
+        }))
+        return "column names are unknown";
+    if (!circumstances.reader_replicates)
+        return "Relaylens may not read the server's log";
+    if (!circumstances.runner_sees_all || !circumstances.runner_may_write)
+        return "the script's account lacks a privilege";
+    if (ever([](TableNumber table, const auto& tables) { return !tables[table].transactional; }))
+        return "a table has no transactions";
+    if (any_table([&](TableNumber table) { return past.redefined.contains(table); }))
+        return "later DDL changed a table";
+    if (past.dropped_foreign_key)
+        return "later DDL dropped a foreign key";
+    if (ever([&](TableNumber table, const auto& tables) {
+            return std::ranges::any_of(undoing(rule, table, circumstances.policy), [&](auto operation) {
+                return tables[table].triggers.contains(operation);
+            });
+        }))
+        return "a trigger would fire";
+    if (ever([&](TableNumber table, const auto& tables) {
+            return std::ranges::any_of(tables,
+                                       [&](const Table& child) { return may_cascade(rule, table, child); });
+        }))
+        return "a foreign key may cascade";
+    return excuse_of_conflicts(rule, circumstances.policy);
+}
+
+} // namespace relaylens::test::undo

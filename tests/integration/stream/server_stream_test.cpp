@@ -301,6 +301,7 @@ TEST_P(ServerStreamTest, FindsTheFirstTransactionThatAReplicaLacks) {
 }
 
 TEST_P(ServerStreamTest, DatesALongStatementByItsEnd) {
+    run("CREATE TABLE t (id INT)");
     const auto began = std::chrono::floor<std::chrono::seconds>(wall_now());
     const auto position = run("SET binlog_format = STATEMENT; INSERT INTO t VALUES (SLEEP(1.1))");
     const auto missing = mysql::first_missing_transaction(server().monitor_login(), position, {}).value();

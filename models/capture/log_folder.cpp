@@ -94,6 +94,7 @@ public:
         else
             sort_by_content();
         std::vector<std::filesystem::path> paths;
+        paths.reserve(entries_.size());
         for (const FolderEntry& entry : entries_)
             paths.push_back(entry.path);
         return paths;

@@ -145,8 +145,7 @@ public:
         locks_.clear();
         try {
             cache_.settle();
-        } catch (
-            const std::exception&) { // NOLINT(bugprone-empty-catch): the next start tries again, and tells
+        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the next start tries again
         }
     }
 

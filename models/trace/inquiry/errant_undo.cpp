@@ -21,7 +21,7 @@ void require_source_disagrees(mysql::Connection& source, std::span<const RowRepa
     const report::SqlTable& table = *repairs.front().table;
     std::vector<std::string> conditions;
     for (const RowRepair& repair : repairs) {
-        if (!repair.present.empty() && !table.key.empty())
+        if (!repair.present.empty())
             conditions.push_back(exact_condition(table, repair.present));
     }
     try {
@@ -51,6 +51,9 @@ void ErrantUndo::row(TextBuffer&, const binlog::Transaction&, const binlog::Rows
                                : std::make_shared<const report::SqlTable>(*event.shared_table);
         if (!report::is_whole(*table, changed.before) || !report::is_whole(*table, changed.after))
             throw Inexact("the log has only a part of a row, as binlog_row_image was not FULL");
+        if (table->key.empty())
+            throw Inexact(fmt::format("{} has no known key, so nothing tells their rows from the source's",
+                                      printable(table->table->full_name())));
         RowRepair repair{table, logged_row(*table, changed.after), logged_row(*table, changed.before)};
         if (repair.present != repair.wanted)
             repairs_.push_back(std::move(repair));

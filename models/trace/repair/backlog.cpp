@@ -122,7 +122,8 @@ void BacklogReader::read(const mysql::LogPosition& end, const OnRow& on_row, con
         if (std::exchange(file, dump.file()) != dump.file())
             decoder.set_state({.format = std::make_shared<binlog::Format>(dump.format())});
         decoder.decode({file, dumped->offset, dumped->bytes}, visitor);
-        if ((bytes += dumped->bytes.size()) > capture::max_alter_search_bytes)
+        bytes += dumped->bytes.size();
+        if (bytes > capture::max_alter_search_bytes)
             throw Inexact(fmt::format("the source has logged more than {} since",
                                       format_bytes(capture::max_alter_search_bytes)));
     }

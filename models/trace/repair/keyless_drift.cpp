@@ -112,9 +112,9 @@ std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const 
             throw report::Inexact("the source's rows do not agree with its binlog");
         require_few(repairs.size() + std::abs(copies.on_replica - copies.on_source));
         for (auto count = copies.on_replica; count > copies.on_source; --count)
-            repairs.push_back({.table = search.table, .present = copies.row});
+            repairs.push_back({.table = search.table, .present = copies.row, .copies = copies.on_replica});
         for (auto count = copies.on_replica; count < copies.on_source; ++count)
-            repairs.push_back({.table = search.table, .wanted = copies.row});
+            repairs.push_back({.table = search.table, .wanted = copies.row, .copies = copies.on_replica});
     }
     // What is deleted may hold the value of a unique key.
     std::ranges::stable_partition(repairs, [](const RowRepair& repair) { return repair.wanted.empty(); });

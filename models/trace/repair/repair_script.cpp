@@ -108,6 +108,7 @@ void RepairScript::require(std::string_view condition, std::string_view reason) 
 void RepairScript::change_rows(std::span<const RowRepair> repairs) {
     const bool lifts = !server_.settings->mariadb;
     check_tables(repairs);
+    check_copies(repairs);
     if (lifts)
         check_super_read_only(repairs);
     report::ScriptGuard::leave_transaction(out_);
@@ -161,6 +162,21 @@ void RepairScript::check_tables(std::span<const RowRepair> repairs) {
     if (!parents.empty())
         guard_.stop_if(out_,
                        report::cascade_check(parents | std::views::values | std::ranges::to<std::vector>()));
+}
+
+/// No key would keep a second run from inserting another copy, or from deleting one that belongs there.
+void RepairScript::check_copies(std::span<const RowRepair> repairs) {
+    std::string previous;
+    for (const RowRepair& repair : repairs) {
+        const SqlTable& table = *repair.table;
+        if (!table.key.empty())
+            continue;
+        const auto condition = fmt::format(
+            "(SELECT COUNT(*) FROM {} WHERE {}) = {}", table.name,
+            exact_condition(table, repair.present.empty() ? repair.wanted : repair.present), repair.copies);
+        if (std::exchange(previous, condition) != condition)
+            require(condition, "the rows have changed since. Ask again");
+    }
 }
 
 void RepairScript::check_super_read_only(std::span<const RowRepair> repairs) {

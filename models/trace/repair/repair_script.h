@@ -28,6 +28,7 @@ public:
 
 private:
     void check_tables(std::span<const RowRepair> repairs);
+    void check_copies(std::span<const RowRepair> repairs);
     void check_super_read_only(std::span<const RowRepair> repairs);
     void rehearse(std::span<const RowRepair> repairs);
     void require_no_referrers(const RowRepair& repair);

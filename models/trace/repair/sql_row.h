@@ -26,6 +26,8 @@ struct RowRepair {
     std::shared_ptr<const report::SqlTable> table;
     SqlRow present;
     SqlRow wanted;
+    /// Without a key: how many rows now have the values of the one to insert or delete.
+    std::int64_t copies = 0;
 
     binlog::RowAction action() const;
     /// Those that an UPDATE changes.

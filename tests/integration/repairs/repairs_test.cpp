@@ -116,6 +116,9 @@ protected:
         pair_->source().query(
             "UPDATE t SET a = a + 10; INSERT INTO t VALUES (1, 'x'); DELETE FROM t WHERE a = 12");
         ASSERT_EQ(pair_->settle(), 1032U);
+        const auto sql = script();
+        pair_->drift("INSERT INTO t VALUES (1, 'x')");
+        expect_refused(sql, "the rows have changed");
         expect_repaired(script());
 
         pair_->source().query("INSERT INTO t VALUES (0, 'many')");

@@ -95,12 +95,16 @@ bool Pair::is_applying() {
 unsigned Pair::settle() {
     // Parallel workers advance the position only now and then.
     const auto end = source_->query(in_dialect("SHOW BINARY LOG STATUS")).rows.at(0);
+    // MariaDB's may stay in an older file, but its GTID position moves in either mode.
+    const auto last_gtid = mariadb() ? source_->query_value("SELECT @@gtid_binlog_pos") : "";
     unsigned error = 0;
     const bool settled = wait_until([&] {
         const auto status = replica_->query(in_dialect("SHOW REPLICA STATUS"));
         error = mysql::number_in<unsigned>(status.cell(status.rows.at(0), "Last_SQL_Errno"));
         if (status_cell(status, "Replica_SQL_Running", "Slave_SQL_Running") == "No")
             return true;
+        if (mariadb())
+            return error == 0 && replica_->query_value("SELECT @@gtid_slave_pos") == last_gtid;
         return error == 0 && status_cell(status, "Exec_Source_Log_Pos", "Exec_Master_Log_Pos") == end.at(1) &&
                status_cell(status, "Relay_Source_Log_File", "Relay_Master_Log_File") == end.at(0);
     });

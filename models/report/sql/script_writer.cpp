@@ -223,10 +223,13 @@ std::string ScriptWriter::header(std::string_view title, std::string_view before
     ScriptGuard guard(1 - std::ssize(statements) - std::ssize(checks));
     guard.begin(out, settings());
     ScriptGuard::outside_transaction(out, before_transaction);
+    if (!checks.empty())
+        out.append("-- Checks of the tables as they are when this runs.\n");
     for (const auto& statement : statements)
         guard.run(out, statement);
     for (const auto& check : checks)
         guard.stop_if(out, check);
+    out.append('\n');
     return std::string(out.view());
 }
 

@@ -18,6 +18,9 @@ using binlog::RowAction;
 using binlog::Transaction;
 using binlog::Value;
 
+constexpr std::ptrdiff_t min_batched_rows = 200;
+constexpr std::size_t batch_size = 16 << 10;
+
 /// Collects the selection, reads what has happened to its rows since, and writes it backwards.
 class UndoScript final : public ScriptWriter {
 public:
@@ -66,9 +69,9 @@ public:
             cautions_.add("The selection has no changes.");
 
         Spool body;
-        write_backwards(body.text(), Fate::Undone, later);
+        write_backwards(body, Fate::Undone, later);
         const auto commit_step = guard_.step();
-        write_backwards(body.text(), Fate::AfterCommit, later);
+        write_backwards(body, Fate::AfterCommit, later);
         write_ending(body.text(),
                      guard_.step() == commit_step
                          ? "Nothing was changed."
@@ -235,8 +238,15 @@ private:
         live.finish();
     }
 
-    void write_backwards(TextBuffer& out, Fate fate, const LaterWrites& later) {
+    void write_backwards(Spool& body, Fate fate, const LaterWrites& later) {
+        TextBuffer& out = body.text();
         const auto first_step = guard_.step();
+        // The client sends all up to a delimiter at once. That spares round trips, during which rows are
+        // locked.
+        const bool in_batches = std::ranges::count(fates_, fate) > min_batched_rows;
+        if (in_batches)
+            out.append("DELIMITER //\n");
+        auto batch_start = body.size();
         for (std::size_t index = selection_.size(); index-- > 0;) {
             if (fates_[index] != fate)
                 continue;
@@ -254,7 +264,13 @@ private:
             } catch (const Inexact& cause) {
                 refuse(place_, cause.what());
             }
+            if (in_batches && body.size() - batch_start >= batch_size) {
+                out.append("DO 0 //\n");
+                batch_start = body.size();
+            }
         }
+        if (in_batches)
+            out.append("DO 0 //\nDELIMITER ;\n");
         switch_to(out, {});
         if (guard_.step() != first_step)
             guard_.commit(out);

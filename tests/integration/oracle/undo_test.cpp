@@ -166,6 +166,20 @@ TEST_P(Undo, ChangesNothingIfAnythingChangedAfterItWasWritten) {
     }
 }
 
+TEST_P(Undo, OfManyRowsIsAllOrNothingToo) {
+    std::string rows = "INSERT INTO item VALUES (5, 5, 'a//b')";
+    for (int id = 6; id < 600; ++id)
+        rows += fmt::format(", ({0}, {0}, '//')", id);
+    given(items + rows + ';');
+    const auto original = dump();
+    const auto script =
+        bench.output(log("DELETE FROM item WHERE id > 300; UPDATE item SET name = 'x'"), "undo-sql");
+    later("INSERT INTO item VALUES (400, 0, '')");
+    expect_changes_nothing(script, "Duplicate");
+    later("DELETE FROM item WHERE id = 400");
+    expect_result(script, original);
+}
+
 TEST_P(Undo, ChangesNothingIfAnyLineIsLost) {
     given(items);
     const auto original = dump();

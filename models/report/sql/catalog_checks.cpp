@@ -137,6 +137,14 @@ std::string columns_check(const Table& table, std::span<const std::size_t> colum
                        reason("the columns of {} have changed", table.full_name()), is_table(table));
 }
 
+std::string generated_check(const Table& table, std::span<const std::size_t> columns) {
+    return fmt::format(
+        "(SELECT CONCAT(COLUMN_NAME, ' is generated: write the script with --schema-from') FROM "
+        "information_schema.COLUMNS WHERE {} AND EXTRA LIKE '% GENERATED%' AND ORDINAL_POSITION - 1 "
+        "IN ({}) LIMIT 1)",
+        is_table(table), fmt::join(columns, ", "));
+}
+
 std::string sees_all_keys_check() {
     return fmt::format(
         "IF({}, NULL, 'this account needs SELECT on *.* to see the foreign keys of all schemas')",

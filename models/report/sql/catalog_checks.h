@@ -20,6 +20,9 @@ std::string engine_check(const binlog::Table& table);
 /// It has no more columns than were logged, and `columns` have their logged places, names and types.
 std::string columns_check(const binlog::Table& table, std::span<const std::size_t> columns);
 
+/// None of `columns` is generated, which a log does not tell.
+std::string generated_check(const binlog::Table& table, std::span<const std::size_t> columns);
+
 /// What a script does to rows that foreign keys may refer to.
 struct ParentChange {
     const binlog::Table* table = nullptr;

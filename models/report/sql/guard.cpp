@@ -24,7 +24,8 @@ void ScriptGuard::begin(TextBuffer& out, std::string_view settings) const {
                "SET @rl_step = NULL, @rl_why = NULL, @rl_skipped = 0; DO (SELECT 1 FROM (SELECT 1) AS t);\n");
     out.append(
         fmt::format("SET {}, autocommit = 0, completion_type = 0, unique_checks = 1, sql_safe_updates = "
-                    "0, sql_big_selects = 1, sql_auto_is_null = 0, group_concat_max_len = 1048576, "
+                    "0, sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, "
+                    "group_concat_max_len = 1048576, "
                     "@rl_step = {};\n",
                     settings, step_));
 }
@@ -48,9 +49,15 @@ void ScriptGuard::write_success(TextBuffer& out, std::string_view condition, std
 }
 
 // After an error ROW_COUNT() is -1.
-void ScriptGuard::advance(TextBuffer& out, Expect expected, std::string_view also) {
-    out.append(expected == Expect::AnyRows ? " SET @rl_skipped = @rl_skipped + (ROW_COUNT() = 0), "
-                                           : " SET ");
+void ScriptGuard::advance(TextBuffer& out, Expect expected, std::string_view also,
+                          std::string_view assignment) {
+    out.append(" SET ");
+    if (!assignment.empty()) {
+        out.append(assignment);
+        out.append(", ");
+    }
+    if (expected == Expect::OneRowOrNone)
+        out.append("@rl_skipped = @rl_skipped + (ROW_COUNT() = 0), ");
     if (expected == Expect::OneRow && also.empty()) {
         // The statement's own condition has tested the step.
         out.append("@rl_step = @rl_step + (ROW_COUNT() = 1);\n");
@@ -58,9 +65,10 @@ void ScriptGuard::advance(TextBuffer& out, Expect expected, std::string_view als
         return;
     }
     write_success(out,
-                  expected == Expect::OneRow      ? "ROW_COUNT() = 1"
-                  : expected == Expect::AnyResult ? "@@error_count = 0"
-                                                  : "ROW_COUNT() >= 0",
+                  expected == Expect::OneRow         ? "ROW_COUNT() = 1"
+                  : expected == Expect::OneRowOrNone ? "ROW_COUNT() IN (0, 1)"
+                  : expected == Expect::AnyResult    ? "@@error_count = 0"
+                                                     : "ROW_COUNT() >= 0",
                   also);
 }
 
@@ -110,7 +118,6 @@ std::string ScriptGuard::failure_text(std::string_view outcome) const {
 }
 
 void ScriptGuard::raise_if_failed(TextBuffer& out, std::string_view outcome) const {
-    out.append("ROLLBACK; ");
     raise_error(out, failure_text(outcome));
 }
 

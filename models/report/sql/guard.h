@@ -20,9 +20,9 @@ public:
     /// What a statement must have done for the script to go on.
     enum class Expect : std::uint8_t {
         OneRow,
-        AnyRows,   ///< No error. Those that changed nothing are counted in @rl_skipped.
-        NoError,   ///< Of a statement without a result set.
-        AnyResult, ///< No error, of any statement.
+        OneRowOrNone, ///< Those that changed none are counted in @rl_skipped.
+        NoError,      ///< Of a statement without a result set.
+        AnyResult,    ///< No error, of any statement.
     };
 
     /// `first` lets a part that is written later lead up to one that is numbered already.
@@ -35,8 +35,10 @@ public:
 
     /// "@rl_step = 7", which the next statement must have in its WHERE.
     void write_condition(TextBuffer& out) const;
-    /// Follows a statement and its semicolon directly, and ends the line. `also` is a further condition.
-    void advance(TextBuffer& out, Expect expected, std::string_view also = {});
+    /// Follows a statement and its semicolon directly, and ends the line. `also` is a further condition, and
+    /// `assignment` one more for its SET, in which ROW_COUNT() is still the statement's.
+    void advance(TextBuffer& out, Expect expected, std::string_view also = {},
+                 std::string_view assignment = {});
     /// A statement that changes no rows, as a step. It runs even if an earlier step has failed.
     void run(TextBuffer& out, std::string_view statement);
     /// A step that fails if `reason`, an SQL expression, is not NULL. Its text is then the script's error.
@@ -53,7 +55,7 @@ public:
     static void leave_transaction(TextBuffer& out);
     /// For statements that need autocommit and change no rows, between transactions. They may be none.
     static void outside_transaction(TextBuffer& out, std::string_view statements);
-    /// For a script without end, between transactions. `outcome` is as for `end`.
+    /// Ends the script here, unless its client goes on after errors. `outcome` is as for `end`.
     void raise_if_failed(TextBuffer& out, std::string_view outcome) const;
     /// The last statement raises an error unless all steps succeeded. `outcome` starts its message, as in
     /// "Nothing was changed."

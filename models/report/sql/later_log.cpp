@@ -30,7 +30,7 @@ bool is_same(const Transaction& left, const Transaction& right) {
                                              (left.time == right.time && left.server_id == right.server_id));
 }
 
-std::vector<capture::Place> places_of(const Transaction& transaction) {
+std::vector<capture::Place> places_to_find(const Transaction& transaction) {
     std::vector<capture::Place> places;
     if (const auto* id = std::get_if<gtid::Gtid>(&transaction.gtid.id))
         places.emplace_back(*id);
@@ -90,7 +90,7 @@ private:
     /// Returns why it could not.
     std::string read_on_at_server() {
         std::string problem;
-        for (const auto& place : places_of(resume_at_)) {
+        for (const auto& place : places_to_find(resume_at_)) {
             awaits_resume_ = true;
             try {
                 read_all(*capture::open_server(*options_.server, {.from = place}, false));
@@ -233,10 +233,10 @@ private:
             require_trust(transaction,
                           name + (change.effect == SchemaChange::Effect::Drops ? " was dropped"
                                                                                : " was altered or renamed"));
-        if (change.moves_rows && options_.conflicts != Conflicts::Overwrite)
+        if (change.moves_rows && !options_.ignore_side_effects)
             refuse(transaction,
                    fmt::format("DDL moved or removed rows of {}, and the log does not show which. Add "
-                               "--conflicts overwrite to undo the selection regardless",
+                               "--ignore-side-effects to get the script anyway",
                                name));
     }
 

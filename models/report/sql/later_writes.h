@@ -33,6 +33,8 @@ public:
     /// `place` is asked only if the change matters.
     void other(const SqlTable& table, const RowChange& change, const std::function<std::string()>& place);
 
+    /// The index of the first selected change to the same row.
+    std::size_t first_of_row(std::size_t index) const { return row_of_[index]; }
     /// Whether no later selected change has the same row.
     bool is_latest(std::size_t index, const SqlTable& table, const RowChange& change) const;
     /// For the latest change of a row that the server does not have as it was left.

@@ -40,7 +40,7 @@ public:
         if (outcome == Outcome::Abandoned || !open_.has_changes) {
             drop_open_text();
         } else {
-            switch_to(out(), {});
+            rows_.switch_to(out(), {});
             outcome == Outcome::RolledBack ? guard_.run(out(), "ROLLBACK") : guard_.commit(out());
             define_carriers_first();
         }
@@ -50,6 +50,7 @@ public:
             hold(transaction);
         keep_open_text();
         if (options_.follow && whole_size_ > 0) {
+            out().append("ROLLBACK; ");
             guard_.raise_if_failed(out(), outcome_of_failure);
             print_text();
         }
@@ -106,7 +107,7 @@ private:
             return;
         script_.truncate(whole_size_);
         guard_.go_back_to(whole_step_);
-        mode_ = {};
+        rows_.forget_mode();
         triggers_.check_again();
     }
 
@@ -155,7 +156,7 @@ private:
         }
         introduce(transaction);
         check_triggers(table, change.action());
-        write_row(out(), table.sql, change, event.flags, checks_foreign_keys(event), at_its_time);
+        rows_.write(out(), table.sql, change, {event.flags, checks_foreign_keys(event), at_its_time});
         open_.has_changes = may_have_failed_unseen_ = true;
     }
 
@@ -181,7 +182,7 @@ private:
         }
         const bool is_first = !open_.introduced;
         introduce(transaction);
-        switch_to(out(), {});
+        rows_.switch_to(out(), {});
         // The statement's own error would hide the reason.
         if (is_first && std::exchange(may_have_failed_unseen_, false))
             guard_.raise_if_failed(out(), outcome_of_failure);
@@ -242,7 +243,7 @@ private:
     }
 
     void define_carriers_first() {
-        const auto definitions = rows_.take_carrier_definitions();
+        const auto definitions = rows_.statements().take_carrier_definitions();
         if (definitions.empty())
             return;
         const auto moved = set_aside();

@@ -140,6 +140,14 @@ std::string RowStatements::row_test(const SqlTable& table, std::span<const Value
     return as_expression(table, [&] { write_row_test(draft_, table, row); });
 }
 
+std::string RowStatements::key_test(const SqlTable& table, std::span<const std::size_t> key,
+                                    std::span<const Value> row) {
+    if (std::ranges::any_of(key,
+                            [&](std::size_t index) { return row[index].state != Value::State::Present; }))
+        return {};
+    return as_expression(table, [&] { write_key_test(draft_, table, key, row); });
+}
+
 std::string RowStatements::values_test(const SqlTable& table, const RowChange& change) {
     return as_expression(table, [&] {
         draft_.append("TRUE");
@@ -241,15 +249,19 @@ void RowStatements::write_where(TextBuffer& out, const SqlTable& table, std::spa
         out.append(" LIMIT 1");
 }
 
-void RowStatements::write_row_test(TextBuffer& out, const SqlTable& table, std::span<const Value> row) {
+void RowStatements::write_key_test(TextBuffer& out, const SqlTable& table, std::span<const std::size_t> key,
+                                   std::span<const Value> row) {
     Separator conjunction("", " AND ");
-    if (table.has_key_in(row)) {
-        for (const auto index : table.key) {
-            out.append(conjunction());
-            write_equality(out, table.columns[index], row[index]);
-        }
-        return;
+    for (const auto index : key) {
+        out.append(conjunction());
+        write_equality(out, table.columns[index], row[index]);
     }
+}
+
+void RowStatements::write_row_test(TextBuffer& out, const SqlTable& table, std::span<const Value> row) {
+    if (table.has_key_in(row))
+        return write_key_test(out, table, table.key, row);
+    Separator conjunction("", " AND ");
     // A partial image holds a unique key, perhaps a generated one.
     const bool whole = is_whole(table, row);
     for (std::size_t index = 0; index < row.size(); ++index) {
@@ -363,10 +375,7 @@ void RowStatements::write_string(TextBuffer& out, const Value& value) {
 }
 
 std::string RowStatements::literal(const SqlTable& table, std::size_t column, const Value& value) {
-    json_.start_statement(table.schema);
-    draft_.clear();
-    write_value(draft_, table.columns[column], value);
-    return json_.carrier_fills().empty() ? std::string(draft_.view()) : "";
+    return as_expression(table, [&] { write_value(draft_, table.columns[column], value); });
 }
 
 } // namespace relaylens::report

@@ -22,6 +22,9 @@ public:
 
     /// What finds the row, by `table.key` if it can. Empty if that takes more than an expression.
     std::string row_test(const SqlTable& table, std::span<const binlog::Value> row);
+    /// What finds a row that collides with `row` in a unique key. Empty if none can, or likewise.
+    std::string key_test(const SqlTable& table, std::span<const std::size_t> key,
+                         std::span<const binlog::Value> row);
     /// Whether what `change` overwrites or deletes is as in its before image. Empty likewise.
     std::string values_test(const SqlTable& table, const RowChange& change);
 
@@ -45,6 +48,8 @@ private:
     void write_insert(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row,
                       const RowCondition& condition);
     void write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change, bool as_before);
+    void write_key_test(TextBuffer& out, const SqlTable& table, std::span<const std::size_t> key,
+                        std::span<const binlog::Value> row);
     void write_row_test(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row);
     void write_values_test(TextBuffer& out, const SqlTable& table, const RowChange& change);
     std::string as_expression(const SqlTable& table, auto write);

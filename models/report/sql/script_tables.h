@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/mysql/side_effects.h"
+#include "models/report/sql/script.h"
 #include "models/report/sql/table.h"
 
 #include <deque>
@@ -19,12 +20,14 @@ struct ScriptTable {
 /// The tables of one script. A log maps a table anew again and again; here it is one while its columns stay.
 class ScriptTables {
 public:
-    ScriptTables(std::optional<mysql::ConnectionOptions> server, std::stop_token stop);
+    explicit ScriptTables(const ScriptOptions& options);
     ~ScriptTables();
 
     /// The result lasts as long as this object. Throws Inexact or ServerError.
     const ScriptTable& of(const binlog::RowsEvent& event);
     const std::deque<ScriptTable>& all() const { return all_; }
+    /// Once no more tables will come.
+    void disconnect();
 
 private:
     struct Reading;
@@ -34,10 +37,9 @@ private:
         const ScriptTable* table;
     };
 
-    mysql::SideEffects side_effects_of(const binlog::Table& table);
+    void ask_server_about(ScriptTable& table);
 
-    std::optional<mysql::ConnectionOptions> server_;
-    std::stop_token stop_;
+    const ScriptOptions& options_;
     std::unique_ptr<Reading> reading_;
     std::deque<ScriptTable> all_;
     std::unordered_map<std::string_view, const ScriptTable*> latest_by_name_;

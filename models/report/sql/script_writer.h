@@ -1,8 +1,7 @@
 #pragma once
 
-#include "models/report/sql/guard.h"
+#include "models/report/sql/guarded_rows.h"
 #include "models/report/sql/literal.h"
-#include "models/report/sql/row.h"
 #include "models/report/sql/script.h"
 #include "models/report/sql/trigger_checks.h"
 
@@ -17,16 +16,6 @@ std::string place_of(const binlog::Transaction& transaction);
 std::string comment_on(const binlog::Transaction& transaction);
 /// The name in a SAVEPOINT or ROLLBACK TO, in lower case.
 std::string savepoint_in(const binlog::Query& query);
-
-/// The settings that differ from row to row.
-struct RowMode {
-    bool lenient = false;
-    bool foreign_key_checks = true;
-    bool constraint_checks = true; ///< Only MariaDB can switch them off, so `assignments` leaves it out.
-
-    bool operator==(const RowMode&) const = default;
-    std::string assignments() const;
-};
 
 /// What repeating and undoing have in common.
 class ScriptWriter : public SqlScript {
@@ -51,13 +40,6 @@ protected:
                           const binlog::Row& row) = 0;
     virtual void take_statement(const binlog::Transaction& transaction,
                                 const binlog::Statement& statement) = 0;
-    /// `rows_flags` are those of the change's event.
-    void write_row(TextBuffer& out, const SqlTable& table, const RowChange& change, std::uint16_t rows_flags,
-                   bool foreign_key_checks, std::string_view prefix = {}, std::string_view requirement = {});
-    /// For an UPDATE or INSERT that must take effect, whether or not its row is there.
-    void write_upsert(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row,
-                      std::uint16_t rows_flags, bool foreign_key_checks);
-    void switch_to(TextBuffer& out, RowMode mode);
 
     /// A script's start: its title, the cautions so far, and the steps that lead up to step 1.
     std::string header(std::string_view title, std::string_view before_transaction,
@@ -79,9 +61,8 @@ protected:
     Cautions cautions_;
     ScriptTables tables_;
     TriggerChecks triggers_;
-    RowStatements rows_;
     ScriptGuard guard_;
-    RowMode mode_;
+    GuardedRows rows_;
 
 private:
     /// What has been seen of the rows of one statement.
@@ -92,13 +73,8 @@ private:
     };
 
     void require_whole_cascade(const binlog::RowsEvent& event, const binlog::Row& row, bool selected);
-    RowMode mode_for(const SqlTable& table, const RowChange& change, std::uint16_t rows_flags,
-                     bool foreign_key_checks);
-    void write_column_by_column(TextBuffer& out, const SqlTable& table, const RowChange& change);
-    std::string_view guard_text(std::string_view requirement);
 
     StatementRows statement_rows_;
-    TextBuffer guard_text_;
 };
 
 } // namespace relaylens::report

@@ -30,6 +30,7 @@ struct SqlTable {
     std::string name;   ///< Quoted, with its schema.
     std::vector<Column> columns;
     std::vector<std::size_t> key;
+    std::vector<std::vector<std::size_t>> other_unique_keys; ///< As far as they are known.
     std::optional<Period> period;
     bool has_json = false;
     bool is_sequence = false; ///< MariaDB logs each new state of one as an insert.

@@ -62,6 +62,7 @@ public:
                 refuse(prepared.place,
                        "an XA transaction is prepared, but its outcome is not in the selection");
         }
+        tables_.disconnect();
         LaterWrites later(selection_.size());
         if (std::ranges::any_of(fates_, counts))
             look_at_what_followed(later);
@@ -108,6 +109,7 @@ private:
     /// What the script does to one table.
     struct Use {
         std::set<RowAction> actions;
+        std::set<std::size_t> written; ///< Only without a definition.
         bool in_transaction = false;
         bool searched_for_children = false;
     };
@@ -260,7 +262,8 @@ private:
             }
             uses_[entry.table].in_transaction |= fate == Fate::Undone;
             try {
-                write_undo(out, entry, later.after(index, entry.table->sql, entry.change));
+                write_undo(out, entry, later.after(index, entry.table->sql, entry.change),
+                           context_of(entry, index, later));
             } catch (const Inexact& cause) {
                 refuse(place_, cause.what());
             }
@@ -271,31 +274,44 @@ private:
         }
         if (in_batches)
             out.append("DO 0 //\nDELIMITER ;\n");
-        switch_to(out, {});
+        rows_.switch_to(out, {});
         if (guard_.step() != first_step)
             guard_.commit(out);
     }
 
-    void use(const ScriptTable& table, RowAction action) {
-        if (uses_[&table].actions.insert(action).second)
-            triggers_.check(table, action);
+    void use(const ScriptTable& table, const RowChange& undo) {
+        Use& used = uses_[&table];
+        if (used.actions.insert(undo.action()).second)
+            triggers_.check(table, undo.action());
+        for (std::size_t index = 0; !table.sql.table->definition && index < undo.after.size(); ++index) {
+            if (table.sql.columns[index].writable && (undo.before.empty() || undo.changes(index)))
+                used.written.insert(index);
+        }
     }
 
-    void write_undo(TextBuffer& out, const ChangeSpool::Entry& entry, const Overwritten& later) {
+    RowContext context_of(const ChangeSpool::Entry& entry, std::size_t index,
+                          const LaterWrites& later) const {
+        // If a logged cascade of an UPDATE is let through, its rows are undone one by one.
+        const bool undoes_cascade = options_.ignore_side_effects && entry.action == RowAction::Update &&
+                                    (entry.rows_flags & binlog::rows_flag::cascades_logged) != 0;
+        return {.rows_flags = entry.rows_flags,
+                .foreign_key_checks = !was_unchecked(entry.action, entry.rows_flags) && !undoes_cascade,
+                .row = later.first_of_row(index),
+                .more_follow = later.first_of_row(index) != index};
+    }
+
+    void write_undo(TextBuffer& out, const ChangeSpool::Entry& entry, const Overwritten& later,
+                    RowContext context) {
         const SqlTable& table = entry.table->sql;
         const bool overwrites = options_.conflicts == Conflicts::Overwrite;
-        // If a logged cascade of an UPDATE is let through, its rows are undone one by one.
-        const bool checked = !was_unchecked(entry.action, entry.rows_flags) &&
-                             !(options_.ignore_side_effects && entry.action == RowAction::Update &&
-                               (entry.rows_flags & binlog::rows_flag::cascades_logged) != 0);
         RowChange undo = entry.change.reversed();
         const auto action = undo.action();
 
         if (later.gone || later.displaced) {
             if (!overwrites || (action == RowAction::Delete && table.key.empty()))
-                return;
+                return rows_.leave_row(out, context);
             if (action != RowAction::Delete && (later.gone || action == RowAction::Insert))
-                return write_back(out, entry, undo.after, checked);
+                return write_back(out, entry, undo.after, context);
         }
         if (!overwrites && action == RowAction::Delete && !later.columns.empty())
             return;
@@ -322,28 +338,31 @@ private:
                 return table.columns[index].writable && undo.changes(index);
             }))
             return;
-        use(*entry.table, action);
+        use(*entry.table, undo);
         const bool searches = action == RowAction::Delete && !options_.ignore_side_effects &&
-                              (checked || !overwrites) && cascades_.may_have_children(*entry.table);
-        if (searches)
+                              (context.foreign_key_checks || !overwrites) &&
+                              cascades_.may_have_children(*entry.table);
+        if (searches) {
             write_search_for_children(out, *entry.table, undo.before);
-        write_row(out, table, undo, entry.rows_flags, checked, {}, searches ? "@rl_referred = 0" : "");
+            context.requirement = "@rl_referred = 0";
+        }
+        rows_.write(out, table, undo, context);
     }
 
     /// Makes the row what it was, in place of any that has its key.
     void write_back(TextBuffer& out, const ChangeSpool::Entry& entry, std::span<const Value> row,
-                    bool checked) {
-        use(*entry.table, RowAction::Insert);
+                    const RowContext& context) {
+        use(*entry.table, {{}, row});
         if (entry.table->sql.key.empty())
-            return write_row(out, entry.table->sql, {{}, row}, entry.rows_flags, checked);
-        use(*entry.table, RowAction::Update);
+            return rows_.write(out, entry.table->sql, {{}, row}, context);
+        use(*entry.table, {row, row});
         cascades_.sets_all_columns(*entry.table);
-        write_upsert(out, entry.table->sql, row, entry.rows_flags, checked);
+        rows_.write_upsert(out, entry.table->sql, row, context);
     }
 
     /// The foreign keys are those that the script's account sees when it runs, so the query is made then.
     void write_search_for_children(TextBuffer& out, const ScriptTable& table, std::span<const Value> row) {
-        const auto test = rows_.row_test(table.sql, row);
+        const auto test = rows_.statements().row_test(table.sql, row);
         if (test.empty())
             throw Inexact("a row without a key cannot be searched for rows that refer to it");
         uses_[&table].searched_for_children = true;
@@ -369,6 +388,8 @@ private:
             statements.push_back(lock_definition(logged));
             if (!options_.trust_schema)
                 checks.push_back(columns_check(logged, writable_columns(table.sql)));
+            if (const auto& written = use->second.written; !written.empty())
+                checks.push_back(generated_check(logged, std::vector(std::from_range, written)));
             if (options_.ignore_side_effects)
                 continue;
             if (use->second.in_transaction)
@@ -389,7 +410,7 @@ private:
         for (const auto& line : conflicts_.lines())
             title += fmt::format("-- {}: {}\n",
                                  options_.conflicts == Conflicts::Keep ? "Kept" : "Overwritten", line);
-        options_.print(header(title, rows_.take_carrier_definitions(), statements, checks));
+        options_.print(header(title, rows_.statements().take_carrier_definitions(), statements, checks));
     }
 
     static std::vector<std::size_t> writable_columns(const SqlTable& table) {

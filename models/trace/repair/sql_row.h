@@ -1,13 +1,12 @@
 #pragma once
 
-#include "models/mysql/connection.h"
+#include "models/mysql/unique_keys.h"
 #include "models/report/sql/table.h"
 
 // Rows from a binlog and rows from a SELECT, spelled alike so that they can be compared and written.
 namespace relaylens::trace {
 
-/// Places in a table's columns.
-using Columns = std::vector<std::size_t>;
+using mysql::Columns;
 
 struct SqlValue {
     std::string literal;   ///< Empty if the image lacks the value, or if no literal is exact.

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace relaylens::trace {
 namespace {
@@ -47,22 +46,6 @@ std::string_view rules_of(const Reference& reference, std::string_view create_ta
 }
 
 } // namespace
-
-std::map<std::string, Columns> unique_keys(mysql::Connection& connection, const binlog::Table& table) {
-    const auto parts =
-        connection.query(fmt::format("SHOW INDEX FROM {}.{}", sql_name(table.schema), sql_name(table.name)));
-    std::map<std::string, Columns> keys;
-    std::set<std::string> unusable;
-    for (const auto& part : parts.rows) {
-        const auto name = parts.cell(part, "Key_name").value_or("");
-        const auto place = places_of({parts.cell(part, "Column_name").value_or("")}, table.columns);
-        if (place.empty() || parts.cell(part, "Sub_part") || parts.cell(part, "Non_unique") != "0")
-            unusable.insert(name);
-        keys[name].append_range(place);
-    }
-    std::erase_if(keys, [&](const auto& key) { return unusable.contains(key.first); });
-    return keys;
-}
 
 std::vector<Reference> references_from(mysql::Connection& connection, const TableName& child) {
     return read_references(connection, "", child);

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "models/capture/table_name.h"
+#include "models/mysql/unique_keys.h"
 #include "models/trace/repair/sql_row.h"
 
 // A table's unique and foreign keys on one server. Calls throw ServerError.
 namespace relaylens::trace {
 
-/// By name. Those on an expression or on the start of a value, by which no row can be named, are left out.
-std::map<std::string, Columns> unique_keys(mysql::Connection& connection, const binlog::Table& table);
+using mysql::places_of;
+using mysql::unique_keys;
 
 struct Reference {
     std::string name;
@@ -42,18 +43,5 @@ struct CascadeOrigin {
 
 /// From however far up.
 std::vector<CascadeOrigin> cascade_origins(mysql::Connection& connection, const capture::TableName& table);
-
-/// Empty if the table lacks one of them.
-Columns places_of(const std::vector<std::string>& names, const auto& columns) {
-    Columns places;
-    for (const auto& name : names) {
-        const auto found = std::ranges::find_if(
-            columns, [&](const auto& column) { return equals_ignoring_case(column.name, name); });
-        if (found == columns.end())
-            return {};
-        places.push_back(found - columns.begin());
-    }
-    return places;
-}
 
 } // namespace relaylens::trace

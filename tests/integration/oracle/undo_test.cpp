@@ -140,6 +140,32 @@ TEST_P(Undo, KeepsWhatChangesAfterItWasWrittenColumnByColumn) {
     expect_result(script, without_mistake);
 }
 
+TEST_P(Undo, KeepsALaterWriteOfAValueThatTheSelectionHadOnItsWay) {
+    given(items);
+    const std::string writes =
+        "UPDATE item SET price = 1 WHERE id = 1; REPLACE INTO item VALUES (2, 1, 'y');";
+    const auto without_mistake = state_after(writes);
+    const auto script =
+        bench.output(log("UPDATE item SET price = 1, name = 'y' WHERE id < 3; DELETE FROM item WHERE id = 2;"
+                         "UPDATE item SET price = 2, name = 'z' WHERE id = 1"),
+                     "undo-sql", keep);
+    later(writes);
+    expect_result(script, without_mistake);
+}
+
+TEST_P(Undo, KeepsARowThatHasTakenAUniqueValue) {
+    given("CREATE TABLE u (id INT NOT NULL, mail VARCHAR(9), n INT, UNIQUE a (id), UNIQUE b (mail));"
+          "INSERT INTO u VALUES (1, 'a', 1), (2, 'b', 2), (3, 'c', 3), (4, 'd', 4);");
+    const std::string writes =
+        "INSERT INTO u VALUES (5, 'A', 5), (6, 'c', 6); UPDATE u SET n = 9 WHERE id = 4;";
+    const auto all_that_fits =
+        state_after("DELETE FROM u WHERE id = 1; UPDATE u SET mail = 'cx' WHERE id = 3;" + writes);
+    const auto script = bench.output(
+        log("DELETE FROM u WHERE id < 3; UPDATE u SET mail = CONCAT(mail, 'x'), n = 0"), "undo-sql", keep);
+    later(writes);
+    expect_result(script, all_that_fits);
+}
+
 TEST_P(Undo, ChangesNothingIfAnythingChangedAfterItWasWritten) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"UPDATE item SET name = 'X' WHERE id = 1", "its row has changed"},
@@ -299,6 +325,9 @@ TEST_P(Undo, WithFilesAloneGoesByWhatTheLogSaysOfForeignKeys) {
     for (const char* mistake : {"DELETE FROM child", "UPDATE item SET price = 0",
                                 "INSERT INTO item VALUES (5, 5, 'e'); INSERT INTO child VALUES (5, 5)"})
         expect_result(output_of(bench.events_alone(log(mistake), "undo-sql")), original);
+    later("CREATE TABLE g (a INT, twice INT AS (2 * a)); INSERT INTO g (a) VALUES (1)");
+    expect_changes_nothing(output_of(bench.events_alone(log("DELETE FROM g"), "undo-sql")),
+                           "twice is generated");
     const auto undo = bench.events_alone(log("DELETE FROM item"), "undo-sql");
     if (GetParam() == Flavour::Mysql96)
         expect_result(output_of(undo), original);

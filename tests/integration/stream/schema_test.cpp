@@ -4,6 +4,7 @@
 #include "models/capture/schema_history.h"
 #include "models/capture/server_schema.h"
 #include "models/mysql/schema_activity.h"
+#include "models/mysql/side_effects.h"
 #include "models/mysql/table_catalog.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
@@ -304,14 +305,16 @@ TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {
     EXPECT_FALSE(mysql::describe_table(monitor, schema, "P"));
 
     const auto seen = mysql::SideEffectCatalog(monitor).of(schema, "p");
-    EXPECT_THAT(seen.cascades, Optional(ElementsAre(testing::FieldsAre("falls", schema + ".c", true, false,
-                                                                       ElementsAre("b", "a")))));
-    EXPECT_THAT(seen.triggers, testing::Not(Optional(IsEmpty())));
+    EXPECT_THAT(seen.foreign_keys, Optional(testing::UnorderedElementsAre(
+                                       testing::FieldsAre("falls", schema + ".c", true, false,
+                                                          testing::UnorderedElementsAre("b", "a")),
+                                       testing::FieldsAre("stays", schema + ".c", false, false,
+                                                          testing::UnorderedElementsAre("b", "a")))));
     EXPECT_THAT(mysql::SideEffectCatalog(*server().connect()).of(schema, "p").triggers,
-                Optional(ElementsAre(testing::FieldsAre("noted", "update"))));
+                ElementsAre(testing::FieldsAre("noted", "update")));
     const auto none = mysql::SideEffectCatalog(*server().connect()).of(schema, "c");
-    EXPECT_THAT(none.triggers, Optional(IsEmpty()));
-    EXPECT_THAT(none.cascades, Optional(IsEmpty()));
+    EXPECT_THAT(none.triggers, IsEmpty());
+    EXPECT_THAT(none.foreign_keys, Optional(IsEmpty()));
 }
 
 } // namespace

@@ -42,6 +42,18 @@ bool may_cascade(const ConflictRule& rule, TableNumber parent, const Table& chil
             }));
 }
 
+bool is_parent(TableNumber table, const std::vector<Table>& tables) {
+    return std::ranges::any_of(
+        tables, [&](const Table& child) { return child.foreign_key && child.foreign_key->parent == table; });
+}
+
+bool gave_up_unique_value(const ConflictRule& rule, TableNumber number, const Table& table) {
+    const auto is_updated = [&](ColumnNumber column) { return rule.updated(number, column); };
+    return rule.operations().at(number).contains(Operation::Delete) ||
+           std::ranges::any_of(table.columns_of(Role::Key), is_updated) ||
+           std::ranges::any_of(table.columns_of(Role::Unique), is_updated);
+}
+
 std::optional<std::string> excuse_of_conflicts(const ConflictRule& rule, ConflictPolicy policy) {
     for (const auto conflict : rule.conflicts()) {
         // No policy can set a constraint aside, nor overwrite a row that cannot be found.
@@ -69,10 +81,12 @@ std::optional<std::string> excuse_for_refusal(const Story& story, const Circumst
         });
     };
 
-    if (!circumstances.names_in_log && any_table([&](TableNumber table) {
-            return circumstances.source == Source::FilesAlone ||
-                   !circumstances.readable_schemas.contains(story.schema().tables[table].schema);
-        }))
+    const auto is_undefined = [&](TableNumber table) {
+        return circumstances.source == Source::FilesAlone ||
+               !circumstances.readable_schemas.contains(story.schema().tables[table].schema);
+    };
+
+    if (!circumstances.names_in_log && any_table(is_undefined))
         return "column names are unknown";
     if (!circumstances.reader_replicates)
         return "Relaylens may not read the server's log";
@@ -95,7 +109,18 @@ std::optional<std::string> excuse_for_refusal(const Story& story, const Circumst
                                        [&](const Table& child) { return may_cascade(rule, table, child); });
         }))
         return "a foreign key may cascade";
-    return excuse_of_conflicts(rule, circumstances.policy);
+    if (auto excuse = excuse_of_conflicts(rule, circumstances.policy))
+        return excuse;
+    // No log tells these two.
+    if (ever([&](TableNumber table, const auto& tables) {
+            return is_undefined(table) && !tables[table].columns_of(Role::Generated).empty();
+        }))
+        return "it is unknown which columns are generated";
+    if (circumstances.source == Source::FilesAlone && ever([&](TableNumber table, const auto& tables) {
+            return is_parent(table, tables) && gave_up_unique_value(rule, table, tables[table]);
+        }))
+        return "it is unknown whether a foreign key of that time cascaded";
+    return std::nullopt;
 }
 
 } // namespace relaylens::test::undo

@@ -183,6 +183,8 @@ void RepairScript::check_super_read_only(std::span<const RowRepair> repairs) {
     require(fmt::format("NOT @@read_only OR {} OR {}", report::has_global_privilege("SUPER"),
                         report::has_global_privilege("CONNECTION_ADMIN")),
             "this account needs SUPER or CONNECTION_ADMIN to write despite read_only");
+    // The server renews INNODB_TRX only if nobody has read it for 0.1 s.
+    guard_.run(out_, "DO SLEEP(IF(@@super_read_only, 0.12, 0))");
     // A wait must not time out while it is off, so there should be none. A prepared XA transaction has no
     // connection, as the server's own short ones have not.
     guard_.stop_if(out_,

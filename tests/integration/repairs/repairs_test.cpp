@@ -1,7 +1,6 @@
 #include "app/demo/replication.h"
 #include "tests/support/flavours.h"
 #include "tests/support/repairs/repair_trial.h"
-#include "tests/support/wait_until.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -77,11 +76,6 @@ protected:
             holder->query("BEGIN; SELECT * FROM s.customers LOCK IN SHARE MODE");
             expect_refused(sql, "holds row locks");
             holder->query("ROLLBACK");
-            // The server renews innodb_trx only after a pause in its reading.
-            ASSERT_TRUE(wait_until([&] {
-                sleep_for(std::chrono::milliseconds(150), {});
-                return holder->query_value("SELECT COUNT(*) FROM information_schema.innodb_trx") == "0";
-            }));
         }
         expect_repaired(sql);
     }

@@ -13,6 +13,11 @@ std::string lock_definition(const binlog::Table& table);
 /// A condition, not a check: the account or one of its active roles has `privilege` on *.*.
 std::string has_global_privilege(std::string_view privilege);
 
+/// For a script that is not ASCII: under LANG=C, a client's line editor drops the rest of what is pasted.
+constexpr std::string_view text_check =
+    "IF(HEX('é') = 'C3A9', NULL, 'the client has altered text that is not ASCII. "
+    "Pipe the script in, or use a UTF-8 locale')";
+
 /// No trigger would fire for `action`.
 std::string trigger_check(const binlog::Table& table, binlog::RowAction action);
 /// Its changes can be rolled back.

@@ -37,8 +37,8 @@ void ChangeSpool::add(const ScriptTable& table, const binlog::RowsEvent& event, 
         spool_.text().append(part);
 }
 
-void ChangeSpool::add_comment(std::string_view text) {
-    start_entry({.size = text.size()});
+void ChangeSpool::add_comment(std::string_view text, std::uint64_t position) {
+    start_entry({.transaction = position, .size = text.size()});
     spool_.text().append(text);
 }
 
@@ -69,7 +69,7 @@ ChangeSpool::Entry ChangeSpool::read(std::size_t index) {
     event.after_columns = cursor.take(header.after_size);
     event.rows = cursor.take(header.size);
     if (header.table == no_table)
-        return {.bytes = event.rows};
+        return {.transaction = header.transaction, .bytes = event.rows};
     const ScriptTable& table = tables_.all()[header.table];
     event.table = table.sql.table.get();
     reader_.start(event);

@@ -23,7 +23,8 @@ public:
     /// `change_in` must give a change for the row.
     void add(const ScriptTable& table, const binlog::RowsEvent& event, const binlog::Row& row,
              std::uint64_t transaction);
-    void add_comment(std::string_view text);
+    /// `position` comes back as the entry's `transaction`.
+    void add_comment(std::string_view text, std::uint64_t position);
 
     std::size_t size() const { return size_; }
     /// Cheap for a neighbour of the last one read. Nothing may be added afterwards.

@@ -3,7 +3,10 @@
 #include "models/base/digits.h"
 #include "models/base/sql_quoting.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <ranges>
 
 namespace relaylens::report {
 namespace {
@@ -15,19 +18,39 @@ void raise_error(TextBuffer& out, std::string_view text_or_null) {
         text_or_null));
 }
 
+/// Those of the user's session that a script changes, and sets back at its end.
+std::string for_each_setting(std::string_view pattern) {
+    constexpr std::array names{"character_set_client",
+                               "character_set_results",
+                               "collation_connection",
+                               "time_zone",
+                               "sql_mode",
+                               "foreign_key_checks",
+                               "unique_checks",
+                               "completion_type",
+                               "sql_safe_updates",
+                               "sql_big_selects",
+                               "sql_select_limit",
+                               "sql_auto_is_null",
+                               "group_concat_max_len",
+                               "autocommit"};
+    const auto spelled = [&](const char* name) { return fmt::format(fmt::runtime(pattern), name); };
+    return fmt::to_string(fmt::join(names | std::views::transform(spelled), ", "));
+}
+
 } // namespace
 
 void ScriptGuard::begin(TextBuffer& out, std::string_view settings) const {
-    // Like START TRANSACTION, this commits the user's open transaction, but not that of a script that was cut
-    // short. MariaDB keeps old errors until a statement uses a table.
-    out.append("SET autocommit = 0; SET autocommit = (@rl_step IS NULL); ROLLBACK AND NO CHAIN NO RELEASE;\n"
-               "SET @rl_step = NULL, @rl_why = NULL, @rl_skipped = 0; DO (SELECT 1 FROM (SELECT 1) AS t);\n");
-    out.append(
-        fmt::format("SET {}, autocommit = 0, completion_type = 0, unique_checks = 1, sql_safe_updates = "
-                    "0, sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, "
-                    "group_concat_max_len = 1048576, "
-                    "@rl_step = {};\n",
-                    settings, step_));
+    // Only an error tells that a transaction is open. It may be the half of a script that was cut short.
+    out.append("SET @rl_step = NULL, @rl_why = NULL; SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+               "SET @rl_idle = (ROW_COUNT() = 0); ROLLBACK AND NO CHAIN NO RELEASE;\n");
+    out.append(fmt::format("SET {};\n", for_each_setting("@rl_{0} = @@{0}")));
+    // MariaDB keeps old errors until a statement uses a table.
+    out.append(fmt::format("DO (SELECT 1 FROM (SELECT 1) AS t); SET {}, autocommit = 0, completion_type = 0, "
+                           "unique_checks = 1, sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = "
+                           "18446744073709551615, sql_auto_is_null = 0, group_concat_max_len = 1048576, "
+                           "@rl_step = IF(@rl_idle, {}, NULL);\n",
+                           settings, step_));
 }
 
 void ScriptGuard::write_condition(TextBuffer& out) const {
@@ -56,8 +79,6 @@ void ScriptGuard::advance(TextBuffer& out, Expect expected, std::string_view als
         out.append(assignment);
         out.append(", ");
     }
-    if (expected == Expect::OneRowOrNone)
-        out.append("@rl_skipped = @rl_skipped + (ROW_COUNT() = 0), ");
     if (expected == Expect::OneRow && also.empty()) {
         // The statement's own condition has tested the step.
         out.append("@rl_step = @rl_step + (ROW_COUNT() = 1);\n");
@@ -110,10 +131,10 @@ void ScriptGuard::outside_transaction(TextBuffer& out, std::string_view statemen
 
 std::string ScriptGuard::failure_text(std::string_view outcome) const {
     return fmt::format(
-        "CASE WHEN @rl_step = {} THEN NULL WHEN @rl_step IS NULL THEN 'The script lost its "
-        "connection or its first lines. All that it had not committed is rolled back.' ELSE "
-        "CONCAT({}, ' Step ', @rl_step, ': ', COALESCE(@rl_why, 'its row has changed, other rows "
-        "refer to it, or its statement failed')) END",
+        "CASE WHEN @rl_step = {} THEN NULL WHEN @rl_step IS NULL THEN 'The script began inside a "
+        "transaction, or lost its connection or first lines. All that was uncommitted is rolled back.' "
+        "ELSE CONCAT({}, ' Step ', @rl_step, ': ', COALESCE(@rl_why, 'its row has changed, or its "
+        "statement failed')) END",
         step_, sql_string(outcome));
 }
 
@@ -124,6 +145,7 @@ void ScriptGuard::raise_if_failed(TextBuffer& out, std::string_view outcome) con
 void ScriptGuard::end(TextBuffer& out, std::string_view outcome) const {
     leave_transaction(out);
     out.append(fmt::format("SET @rl_why = {}, @rl_step = NULL;\n", failure_text(outcome)));
+    out.append(fmt::format("SET {};\n", for_each_setting("{0} = @rl_{0}")));
     raise_error(out, "@rl_why");
 }
 

@@ -20,9 +20,9 @@ public:
     /// What a statement must have done for the script to go on.
     enum class Expect : std::uint8_t {
         OneRow,
-        OneRowOrNone, ///< Those that changed none are counted in @rl_skipped.
-        NoError,      ///< Of a statement without a result set.
-        AnyResult,    ///< No error, of any statement.
+        OneRowOrNone,
+        NoError,   ///< Of a statement without a result set.
+        AnyResult, ///< No error, of any statement.
     };
 
     /// `first` lets a part that is written later lead up to one that is numbered already.
@@ -30,7 +30,8 @@ public:
 
     Step step() const { return step_; }
 
-    /// Starts the script. `settings` are assignments for SET, and may start with NAMES.
+    /// Starts the script. `settings` are assignments for SET, and may start with NAMES. They are set back at
+    /// the end. In an open transaction, it rolls that back and does nothing.
     void begin(TextBuffer& out, std::string_view settings) const;
 
     /// "@rl_step = 7", which the next statement must have in its WHERE.

@@ -149,10 +149,12 @@ void GuardedRows::write_keeping(TextBuffer& out, const SqlTable& table, const Ro
 
     const ColumnBits whole = bits_of(table, change);
     write_part(change, whole);
-    guard_.advance(out, Expect::OneRowOrNone, {},
-                   context.more_follow ? fmt::format("{} = {} | IF(ROW_COUNT() = 1, 0, {})", left,
-                                                     follows ? "@rl_left" : "0", whole)
-                                       : "");
+    std::string notes = "@rl_skipped = @rl_skipped + (ROW_COUNT() = 0), @rl_skips = IF(ROW_COUNT() = 0, "
+                        "LEFT(CONCAT(@rl_skips, @rl_step, ' '), 999), @rl_skips)";
+    if (context.more_follow)
+        notes +=
+            fmt::format(", {} = {} | IF(ROW_COUNT() = 1, 0, {})", left, follows ? "@rl_left" : "0", whole);
+    guard_.advance(out, context.must_be_made ? Expect::OneRow : Expect::OneRowOrNone, {}, notes);
     const auto parts = parts_of(table, change);
     if (parts.size() < 2)
         return;

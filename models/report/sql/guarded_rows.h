@@ -27,6 +27,7 @@ struct RowContext {
     /// For an undo: what tells the row from others, and whether further changes to it follow in the script.
     std::size_t row = 0;
     bool more_follow = false;
+    bool must_be_made = false; ///< Even under Conflicts::Keep.
 };
 
 /// Writes changes to rows as steps of a script, which treat conflicts as chosen. Calls throw Inexact.

@@ -1,5 +1,6 @@
 #include "models/report/sql/live_rows.h"
 
+#include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
 
 #include <fmt/format.h>
@@ -36,6 +37,31 @@ void LiveRows::add(std::size_t index, const SqlTable& table, const RowChange& un
         ask(table, batch);
 }
 
+std::string LiveRows::first_run_check(const SqlTable& table, const RowChange& undo) {
+    const bool deletes = undo.after.empty();
+    const auto test = rows_.row_test(table, deletes ? undo.before : undo.after);
+    if (test.empty() || test.size() > max_batch_bytes)
+        return {};
+    const auto count = fmt::format("SELECT COUNT(*) FROM {} WHERE {}", table.name, test);
+    const auto answer = try_query(count);
+    const auto copies = answer ? mysql::number_in(answer->rows.at(0).at(0)) : 0;
+    if (!answer || (deletes && copies < 2))
+        return {};
+    return fmt::format(
+        "IF(({}) {} {}, NULL, {})", count, deletes ? ">=" : "<=", copies,
+        sql_string(printable(table.table->full_name()) + " looks as if this script has been run"));
+}
+
+std::optional<mysql::Result> LiveRows::try_query(const std::string& sql) {
+    try {
+        return connection_.query(sql);
+    } catch (const mysql::ServerError& error) {
+        if (error.connection_lost())
+            throw;
+        return std::nullopt;
+    }
+}
+
 void LiveRows::finish() {
     for (auto& [table, batch] : batches_) {
         if (!batch.questions.empty())
@@ -45,19 +71,15 @@ void LiveRows::finish() {
 
 void LiveRows::ask(const SqlTable& table, Batch& batch) {
     const Batch asked = std::exchange(batch, {});
-    std::map<std::size_t, bool> found; ///< Whether it is as expected, by number.
-    try {
-        const auto result = connection_.query(
-            fmt::format("SELECT CASE{} END FROM {} WHERE {}", asked.cases, table.name, asked.keys));
-        for (const auto& row : result.rows) {
-            const int answer = mysql::number_in<int>(row.at(0));
-            found[std::abs(answer)] = answer > 0;
-        }
-    } catch (const mysql::ServerError& error) {
-        if (error.connection_lost())
-            throw;
-        batch.unreadable = true;
+    const auto result =
+        try_query(fmt::format("SELECT CASE{} END FROM {} WHERE {}", asked.cases, table.name, asked.keys));
+    batch.unreadable = !result;
+    if (!result)
         return;
+    std::map<std::size_t, bool> found; ///< Whether it is as expected, by number.
+    for (const auto& row : result->rows) {
+        const int answer = mysql::number_in<int>(row.at(0));
+        found[std::abs(answer)] = answer > 0;
     }
     for (std::size_t number = 1; const Question& question : asked.questions) {
         const auto row = found.find(number++);

@@ -15,6 +15,10 @@ public:
 
     /// `undo` is the change that takes back the one at `index`.
     void add(std::size_t index, const SqlTable& table, const RowChange& undo);
+    /// Without a key, a second run of a script would find other, equal rows. This counts the copies of the
+    /// row that `undo` is about, and returns a check that fails once it has been made; empty if none is
+    /// needed or possible.
+    std::string first_run_check(const SqlTable& table, const RowChange& undo);
     /// Asks for those that still wait.
     void finish();
 
@@ -29,6 +33,8 @@ private:
         bool unreadable = false;
     };
 
+    /// Nothing if the server will not or cannot answer in time.
+    std::optional<mysql::Result> try_query(const std::string& sql);
     void ask(const SqlTable& table, Batch& batch);
 
     mysql::Connection& connection_;

@@ -259,7 +259,7 @@ private:
             options_.print(
                 header("-- Relaylens: repeats logged changes. Each transaction is made whole or not at "
                        "all, and the first that fails ends the script.\n",
-                       {}, {}, first_checks_));
+                       {}, {}, first_checks_, script_));
         }
         script_.copy(0, script_.size(), options_.print);
         script_.truncate(0);

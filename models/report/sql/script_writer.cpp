@@ -1,5 +1,8 @@
 #include "models/report/sql/script_writer.h"
 
+#include "models/base/byte_scan.h"
+#include "models/report/sql/catalog_checks.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::report {
@@ -98,13 +101,19 @@ std::string ScriptWriter::take_cautions() {
 }
 
 std::string ScriptWriter::header(std::string_view title, std::string_view before_transaction,
-                                 std::span<const std::string> statements,
-                                 std::span<const std::string> checks) {
+                                 std::span<const std::string> statements, std::vector<std::string> checks,
+                                 const Spool& body) {
+    bool is_plain = !options_.follow && std::ranges::all_of(checks, is_ascii);
+    body.copy(0, body.size(), [&](std::string_view text) { is_plain = is_plain && is_ascii(text); });
+    if (!is_plain)
+        checks.emplace(checks.begin(), text_check);
     TextBuffer out;
     out.append(title);
     out.append(take_cautions());
     ScriptGuard guard(1 - std::ssize(statements) - std::ssize(checks));
     guard.begin(out, settings());
+    if (options_.conflicts == Conflicts::Keep)
+        out.append("SET @rl_skipped = 0, @rl_skips = '';\n");
     ScriptGuard::outside_transaction(out, before_transaction);
     if (!checks.empty())
         out.append("-- Checks of the tables as they are when this runs.\n");
@@ -121,9 +130,10 @@ std::string ScriptWriter::header(std::string_view title, std::string_view before
 
 void ScriptWriter::write_ending(TextBuffer& out, std::string_view outcome) const {
     if (options_.conflicts == Conflicts::Keep)
-        out.append(fmt::format("SELECT @rl_skipped AS further_rows_left_as_they_were FROM DUAL WHERE "
-                               "@rl_step = {} AND @rl_skipped > 0;\n",
-                               guard_.step()));
+        out.append(fmt::format(
+            "SELECT @rl_skipped AS further_rows_with_conflicts, @rl_skips AS their_steps FROM DUAL "
+            "WHERE @rl_step = {} AND @rl_skipped > 0;\n",
+            guard_.step()));
     guard_.end(out, outcome);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/base/spool.h"
 #include "models/report/sql/guarded_rows.h"
 #include "models/report/sql/literal.h"
 #include "models/report/sql/script.h"
@@ -43,7 +44,8 @@ protected:
 
     /// A script's start: its title, the cautions so far, and the steps that lead up to step 1.
     std::string header(std::string_view title, std::string_view before_transaction,
-                       std::span<const std::string> statements, std::span<const std::string> checks);
+                       std::span<const std::string> statements, std::vector<std::string> checks,
+                       const Spool& body);
     /// As comment lines. They also go to ScriptOptions::caution.
     std::string take_cautions();
     void write_ending(TextBuffer& out, std::string_view outcome) const;

@@ -1,22 +1,20 @@
 #include "models/base/credentials.h"
 #include "models/base/utf8.h"
-#include "models/report/sql/cascade_checks.h"
 #include "models/report/sql/conflicts.h"
 #include "models/report/sql/live_rows.h"
 #include "models/report/sql/script_writer.h"
+#include "models/report/sql/undo_steps.h"
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <set>
 
 namespace relaylens::report {
 namespace {
 
 using binlog::Outcome;
 using binlog::QueryKind;
-using binlog::RowAction;
 using binlog::Transaction;
-using binlog::Value;
 
 constexpr std::ptrdiff_t min_batched_rows = 200;
 constexpr std::size_t batch_size = 16 << 10;
@@ -33,7 +31,7 @@ public:
     void end(TextBuffer&, const Transaction& transaction, Outcome outcome) override {
         const bool has_changes = selection_.size() > open_.first;
         if (has_changes) {
-            selection_.add_comment(comment_on(transaction));
+            selection_.add_comment(comment_on(transaction), transaction.position);
             fates_.push_back(Fate::Pending);
         }
         refusing_at(transaction, [&] {
@@ -77,7 +75,7 @@ public:
                      guard_.step() == commit_step
                          ? "Nothing was changed."
                          : fmt::format("What came before step {} is committed if it passed.", commit_step));
-        print_header();
+        print_header(body);
         body.copy(0, body.size(), options_.print);
     }
 
@@ -106,14 +104,6 @@ private:
         std::string place;
     };
 
-    /// What the script does to one table.
-    struct Use {
-        std::set<RowAction> actions;
-        std::set<std::size_t> written; ///< Only without a definition.
-        bool in_transaction = false;
-        bool searched_for_children = false;
-    };
-
     static bool counts(Fate fate) { return fate >= Fate::Undone; }
 
     void settle(Span changes, Fate fate) {
@@ -139,6 +129,7 @@ private:
                 "{} is system-versioned: its history keeps both the changes and their undoing.", name()));
         triggers_.check(table, change->reversed().action());
         cascades_.selected(table, event, *change, transaction);
+        steps_.selected(table, *change);
         if (!first_)
             first_ = transaction;
         if (selection_.size() == open_.first)
@@ -221,20 +212,24 @@ private:
     void compare_with_server(LaterWrites& later) {
         mysql::Connection connection(*options_.server, options_.stop);
         LiveRows live(connection, later);
+        std::set<const SqlTable*> counted;
         for_each_change([&](std::size_t index, const SqlTable& table, const RowChange& change) {
             if (options_.progress && index % 1024 == 0)
                 options_.progress([&] {
                     return fmt::format("Comparing rows with the server: {}%",
                                        100 * index / selection_.size());
                 });
-            if (!later.is_latest(index, table, change))
-                return;
-            const auto logged = later.after(index, table, change);
             try {
-                if (!logged.gone && !logged.displaced)
+                if (table.key.empty() && counted.insert(&table).second)
+                    steps_.add_check(live.first_run_check(table, change.reversed()));
+                if (!later.is_latest(index, table, change))
+                    return;
+                if (const auto logged = later.after(index, table, change); !logged.gone && !logged.displaced)
                     live.add(index, table, change.reversed());
             } catch (const Inexact&) {
                 return; // Writing the script finds it again, and knows its place.
+            } catch (const binlog::DecodeError&) {
+                return; // Likewise.
             }
         });
         live.finish();
@@ -249,6 +244,7 @@ private:
         if (in_batches)
             out.append("DELIMITER //\n");
         auto batch_start = body.size();
+        std::uint64_t position = 0; // Of the transaction at `place_`.
         for (std::size_t index = selection_.size(); index-- > 0;) {
             if (fates_[index] != fate)
                 continue;
@@ -258,14 +254,16 @@ private:
             if (!entry.table) {
                 out.append(entry.bytes);
                 place_ = trimmed(entry.bytes.substr(entry.bytes.find(' ', 3)));
+                position = entry.transaction;
                 continue;
             }
-            uses_[entry.table].in_transaction |= fate == Fate::Undone;
             try {
-                write_undo(out, entry, later.after(index, entry.table->sql, entry.change),
-                           context_of(entry, index, later));
+                steps_.write(out, entry, index, later);
             } catch (const Inexact& cause) {
                 refuse(place_, cause.what());
+            } catch (const binlog::DecodeError& fault) {
+                throw binlog::LogFault(place_.substr(0, place_.find(fmt::format(":{}", position))), position,
+                                       fault.what());
             }
             if (in_batches && body.size() - batch_start >= batch_size) {
                 out.append("DO 0 //\n");
@@ -279,144 +277,15 @@ private:
             guard_.commit(out);
     }
 
-    void use(const ScriptTable& table, const RowChange& undo) {
-        Use& used = uses_[&table];
-        if (used.actions.insert(undo.action()).second)
-            triggers_.check(table, undo.action());
-        for (std::size_t index = 0; !table.sql.table->definition && index < undo.after.size(); ++index) {
-            if (table.sql.columns[index].writable && (undo.before.empty() || undo.changes(index)))
-                used.written.insert(index);
-        }
-    }
-
-    RowContext context_of(const ChangeSpool::Entry& entry, std::size_t index,
-                          const LaterWrites& later) const {
-        // If a logged cascade of an UPDATE is let through, its rows are undone one by one.
-        const bool undoes_cascade = options_.ignore_side_effects && entry.action == RowAction::Update &&
-                                    (entry.rows_flags & binlog::rows_flag::cascades_logged) != 0;
-        return {.rows_flags = entry.rows_flags,
-                .foreign_key_checks = !was_unchecked(entry.action, entry.rows_flags) && !undoes_cascade,
-                .row = later.first_of_row(index),
-                .more_follow = later.first_of_row(index) != index};
-    }
-
-    void write_undo(TextBuffer& out, const ChangeSpool::Entry& entry, const Overwritten& later,
-                    RowContext context) {
-        const SqlTable& table = entry.table->sql;
-        const bool overwrites = options_.conflicts == Conflicts::Overwrite;
-        RowChange undo = entry.change.reversed();
-        const auto action = undo.action();
-
-        if (later.gone || later.displaced) {
-            if (!overwrites || (action == RowAction::Delete && table.key.empty()))
-                return rows_.leave_row(out, context);
-            if (action != RowAction::Delete && (later.gone || action == RowAction::Insert))
-                return write_back(out, entry, undo.after, context);
-        }
-        if (!overwrites && action == RowAction::Delete && !later.columns.empty())
-            return;
-        std::vector<Value> before, after;
-        if (!later.columns.empty() && action != RowAction::Insert) {
-            before.assign_range(undo.before);
-            after.assign_range(undo.after);
-            for (const auto& [index, latest] : later.columns) {
-                if (action == RowAction::Update && !(overwrites && undo.changes(index)))
-                    after[index].state = Value::State::Absent;
-                // Without a key, the row is found by what it has become.
-                if (table.key.empty())
-                    before[index] = latest;
-            }
-            // The later write has renewed these too, even if to the same second.
-            for (std::size_t index = 0; index < after.size(); ++index) {
-                if (table.columns[index].updates_itself && !overwrites)
-                    after[index].state = Value::State::Absent;
-            }
-            undo = {before, after};
-        }
-        if (action == RowAction::Update &&
-            std::ranges::none_of(std::views::iota(0UZ, table.columns.size()), [&](std::size_t index) {
-                return table.columns[index].writable && undo.changes(index);
-            }))
-            return;
-        use(*entry.table, undo);
-        const bool searches = action == RowAction::Delete && !options_.ignore_side_effects &&
-                              (context.foreign_key_checks || !overwrites) &&
-                              cascades_.may_have_children(*entry.table);
-        if (searches) {
-            write_search_for_children(out, *entry.table, undo.before);
-            context.requirement = "@rl_referred = 0";
-        }
-        rows_.write(out, table, undo, context);
-    }
-
-    /// Makes the row what it was, in place of any that has its key.
-    void write_back(TextBuffer& out, const ChangeSpool::Entry& entry, std::span<const Value> row,
-                    const RowContext& context) {
-        use(*entry.table, {{}, row});
-        if (entry.table->sql.key.empty())
-            return rows_.write(out, entry.table->sql, {{}, row}, context);
-        use(*entry.table, {row, row});
-        cascades_.sets_all_columns(*entry.table);
-        rows_.write_upsert(out, entry.table->sql, row, context);
-    }
-
-    /// The foreign keys are those that the script's account sees when it runs, so the query is made then.
-    void write_search_for_children(TextBuffer& out, const ScriptTable& table, std::span<const Value> row) {
-        const auto test = rows_.statements().row_test(table.sql, row);
-        if (test.empty())
-            throw Inexact("a row without a key cannot be searched for rows that refer to it");
-        uses_[&table].searched_for_children = true;
-        out.append(
-            fmt::format("SET @rl_referred = NULL, @rl_query = CONCAT(@rl_children_{}, ", table.number));
-        write_text_literal(out, " WHERE " + test + " FOR UPDATE");
-        out.append("); PREPARE rl_query FROM @rl_query; EXECUTE rl_query; ");
-        if (options_.conflicts == Conflicts::Keep)
-            guard_.stop_if(
-                out, "IF(@rl_referred IS NULL, 'the search for rows that refer to its row failed', NULL)");
-        else
-            guard_.stop_if(out,
-                           "IF(@rl_referred = 0, NULL, 'other rows refer to the row that it would delete')");
-    }
-
-    void print_header() {
-        std::vector<std::string> statements, checks, searches;
-        for (const ScriptTable& table : tables_.all()) {
-            const auto use = uses_.find(&table);
-            if (use == uses_.end() || use->second.actions.empty())
-                continue;
-            const binlog::Table& logged = *table.sql.table;
-            statements.push_back(lock_definition(logged));
-            if (!options_.trust_schema)
-                checks.push_back(columns_check(logged, writable_columns(table.sql)));
-            if (const auto& written = use->second.written; !written.empty())
-                checks.push_back(generated_check(logged, std::vector(std::from_range, written)));
-            if (options_.ignore_side_effects)
-                continue;
-            if (use->second.in_transaction)
-                checks.push_back(engine_check(logged));
-            for (const RowAction action : use->second.actions)
-                checks.push_back(trigger_check(logged, action));
-            if (use->second.searched_for_children)
-                searches.push_back(
-                    fmt::format("SET @rl_children_{} = {}", table.number, referrers_query(logged)));
-        }
-        if (!options_.ignore_side_effects)
-            checks.append_range(cascades_.script_checks());
-        statements.append_range(searches);
-
+    void print_header(const Spool& body) {
         std::string title =
             "-- Relaylens: undoes logged changes, newest first, as one transaction.\n"
             "-- Each statement runs only if all before it have succeeded, so do not edit them.\n";
         for (const auto& line : conflicts_.lines())
             title += fmt::format("-- {}: {}\n",
                                  options_.conflicts == Conflicts::Keep ? "Kept" : "Overwritten", line);
-        options_.print(header(title, rows_.statements().take_carrier_definitions(), statements, checks));
-    }
-
-    static std::vector<std::size_t> writable_columns(const SqlTable& table) {
-        return std::views::iota(0UZ, table.columns.size()) |
-               std::views::filter([&](std::size_t index) { return table.columns[index].writable; }) |
-               std::ranges::to<std::vector>();
+        options_.print(header(title, rows_.statements().take_carrier_definitions(), steps_.first_statements(),
+                              steps_.checks(), body));
     }
 
     ChangeSpool selection_{tables_};
@@ -426,7 +295,7 @@ private:
     std::map<std::string, PreparedXa> prepared_;
     CascadeChecks cascades_{cautions_};
     ConflictList conflicts_;
-    std::unordered_map<const ScriptTable*, Use> uses_;
+    UndoSteps steps_{options_, guard_, rows_, triggers_, cascades_};
     std::string place_; ///< For a refusal.
 };
 

@@ -52,14 +52,17 @@ std::vector<const KeptRow*> rows_in_question(const Excerpt& excerpt, const repli
 }
 
 std::string title_of(std::span<const RowRepair> repairs) {
-    const auto all_are = [&](binlog::RowAction action) {
-        return std::ranges::all_of(repairs, [=](const RowRepair& each) { return each.action() == action; });
+    const auto count = [&](binlog::RowAction action) -> std::size_t {
+        return std::ranges::count(repairs, action, &RowRepair::action);
     };
-    if (all_are(binlog::RowAction::Insert))
+    const auto deleted = count(binlog::RowAction::Delete);
+    const auto deleting = fmt::format("elete {} that the source did not have", format_count(deleted, "row"));
+    if (count(binlog::RowAction::Insert) == repairs.size())
         return "Insert " + format_count(repairs.size(), "missing row");
-    if (all_are(binlog::RowAction::Delete))
-        return fmt::format("Delete {} that the source did not have", format_count(repairs.size(), "row"));
-    return fmt::format("Restore {} from the source", format_count(repairs.size(), "row"));
+    if (deleted == repairs.size())
+        return 'D' + deleting;
+    return fmt::format("Restore {} from the source{}", format_count(repairs.size() - deleted, "row"),
+                       deleted == 0 ? "" : ", and d" + deleting);
 }
 
 } // namespace
@@ -102,7 +105,8 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
             "trigger, cascade or make an orphan.",
             inquiry.name_of(*source), feeds_others ? ", so its own replicas do not get it" : ""),
         .run_on = inquiry.question.server,
-        .sql = applier.restoring_script(repairs)};
+        .sql = applier.restoring_script(repairs),
+        .loses_data = std::ranges::contains(repairs, binlog::RowAction::Delete, &RowRepair::action)};
 }
 
 } // namespace relaylens::trace

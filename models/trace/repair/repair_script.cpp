@@ -1,5 +1,6 @@
 #include "models/trace/repair/repair_script.h"
 
+#include "models/base/byte_scan.h"
 #include "models/base/sql_quoting.h"
 #include "models/base/utf8.h"
 #include "models/replication/repair_sql.h"
@@ -94,8 +95,6 @@ bool is_checked_for_referrers(const RowRepair& repair) {
 } // namespace
 
 RepairScript::RepairScript(const replication::ServerStatus& server) : server_(server) {
-    guard_.begin(out_, "NAMES utf8mb4, time_zone = '+00:00', sql_mode = "
-                       "'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', foreign_key_checks = 1");
     require(replication::is_server_sql(server), "this repair is for another server");
 }
 
@@ -279,13 +278,19 @@ void RepairScript::summarise(std::string_view statement) {
 }
 
 std::string RepairScript::finish() {
-    out_.append("SET time_zone = DEFAULT, sql_mode = DEFAULT;\n");
+    TextBuffer start;
+    const bool is_plain = is_ascii(out_.view());
+    report::ScriptGuard before_all(is_plain ? 1 : 0);
+    before_all.begin(start, "NAMES utf8mb4, time_zone = '+00:00', sql_mode = "
+                            "'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', foreign_key_checks = 1");
+    if (!is_plain)
+        before_all.stop_if(start, report::text_check);
     guard_.end(out_, nothing_changed);
     if (const auto all = summary_.size(); all > max_summary_lines) {
         summary_.resize(max_summary_lines - 1);
         summary_.push_back(fmt::format("And {} more", format_count(all - summary_.size())));
     }
-    return fmt::format("-- {}\n{}", fmt::join(summary_, "\n-- "), out_.view());
+    return fmt::format("-- {}\n{}{}", fmt::join(summary_, "\n-- "), start.view(), out_.view());
 }
 
 } // namespace relaylens::trace

@@ -3,6 +3,7 @@
 #include "models/base/sql_quoting.h"
 #include "models/replication/dialect.h"
 #include "models/replication/repair_sql.h"
+#include "models/report/sql/catalog_checks.h"
 #include "models/report/sql/literal.h"
 
 #include <fmt/format.h>
@@ -92,6 +93,11 @@ std::string start_sql(const StoppedApplier& applier) {
 std::string StoppedApplier::restoring_script(std::span<const RowRepair> repairs) const {
     RepairScript script(replica);
     require_stopped(*this, script);
+    script.require(
+        fmt::format("{} OR {}", report::has_global_privilege("SUPER"),
+                    report::has_global_privilege(replica.settings->mariadb ? "REPLICATION SLAVE ADMIN"
+                                                                           : "REPLICATION_SLAVE_ADMIN")),
+        "this account may not start the applier");
     script.change_rows(repairs);
     script.run(start_sql(*this));
     return script.finish();

@@ -130,7 +130,7 @@ TEST_F(Commands, WhyNamesTheRowAndItsFirstRepairWorks) {
     const auto why = run({"why", source.address(), replica.address()});
     EXPECT_EQ(why.status, 0);
     EXPECT_THAT(why.output, HasSubstr("INSERT d.t  id = 2  <- already on " + replica.address()));
-    const auto sql = why.output.find("SET sql_log_bin");
+    const auto sql = why.output.find("-- Deletes");
     replica.query(why.output.substr(sql, why.output.find("\n\n", sql) - sql));
     wait_until_caught_up(replica, source);
     EXPECT_EQ(replica.query_value("SELECT COUNT(*) FROM d.t"), "3");

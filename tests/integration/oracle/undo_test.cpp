@@ -219,8 +219,71 @@ TEST_P(Undo, ChangesNothingIfAnyLineIsLost) {
             later("DELETE FROM item WHERE id = 4; UPDATE item SET price = 0 WHERE id < 3");
         ASSERT_TRUE(same_dump(dump(), mistaken)) << script.substr(start, end - start);
     }
-    // What a first paste left half done is not committed by the second.
-    expect_result(script.substr(0, script.find("INSERT INTO")) + script, original);
+    // What a first paste left half done is not committed by the second, nor is the user's own work.
+    expect_changes_nothing(script.substr(0, script.find("INSERT INTO")) + script,
+                           "transaction is in progress");
+    expect_changes_nothing("BEGIN; DELETE FROM s.item WHERE id = 3;\n" + script,
+                           "transaction is in progress");
+}
+
+TEST_P(Undo, LeavesTheSessionAsItWas) {
+    given(items);
+    const std::string settings =
+        "SELECT @@sql_safe_updates, @@time_zone, @@sql_mode, @@autocommit, @@sql_select_limit, "
+        "@@character_set_client, @@collation_connection, @@completion_type;\n";
+    const auto shown =
+        output_of(bench.feed("SET NAMES latin1, sql_safe_updates = 1, sql_select_limit = 5, autocommit = 0, "
+                             "completion_type = 1, sql_mode = 'ANSI';" +
+                                 settings + bench.output(log("DELETE FROM item"), "undo-sql") + settings,
+                             {"--skip-column-names"}));
+    const auto lines = split(shown, '\n');
+    EXPECT_THAT(lines, testing::ElementsAre(lines.at(0), lines.at(0)));
+}
+
+TEST_P(Undo, ChangesNothingIfTheClientDropsText) {
+    given(items + "UPDATE item SET name = 'José';");
+    auto script = bench.output(log("UPDATE item SET name = ''"), "undo-sql");
+    // As a line editor does under LANG=C.
+    std::erase_if(script, [](char byte) { return (byte & 0x80) != 0; });
+    expect_changes_nothing(script, "altered text");
+}
+
+TEST_P(Undo, ChangesNothingOnAReadOnlyServer) {
+    given(items);
+    const auto script = bench.output(log("DELETE FROM item"), "undo-sql");
+    bench.connection().query("SET GLOBAL read_only = 1");
+    expect_changes_nothing(script, "read-only");
+    bench.connection().query("SET GLOBAL read_only = 0");
+}
+
+TEST_P(Undo, ChangesNothingAtASecondRunEvenWithoutAKey) {
+    for (const char* mistake :
+         {"INSERT INTO k VALUES (1)", "UPDATE k SET a = 1 WHERE a = 2", "DELETE FROM k WHERE a = 2"}) {
+        given("CREATE TABLE k (a INT); INSERT INTO k VALUES (1), (1), (2);");
+        const auto original = dump();
+        const auto script = bench.output(log(mistake), "undo-sql");
+        expect_result(script, original);
+        expect_changes_nothing(script, "has been run");
+    }
+}
+
+TEST_P(Undo, KeepsNoRowApartFromThoseThatMayBelongWithIt) {
+    const std::string taken = "INSERT INTO item VALUES (1, 9, 'new')";
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"INSERT INTO archive SELECT * FROM item; DELETE FROM item", taken},
+        {"INSERT INTO item SELECT 9, price, name FROM item WHERE id = 1; DELETE FROM item WHERE id = 1",
+         taken},
+        {"INSERT INTO item VALUES (5, 5, 'e'); INSERT INTO archive VALUES (5, 1, 'its line')",
+         "UPDATE item SET name = 'paid' WHERE id = 5"}};
+    for (const auto& [mistake, since] : cases) {
+        SCOPED_TRACE(mistake);
+        given(items + "CREATE TABLE archive LIKE item;");
+        const auto logs = log(mistake);
+        const auto script = bench.output(logs, "undo-sql", keep);
+        later(since);
+        expect_changes_nothing(script, "Nothing was changed");
+        expect_refusal(bench.events(logs, "undo-sql", keep), "may belong with it");
+    }
 }
 
 TEST_P(Undo, ChangesNothingIfItsConnectionIsKilled) {
@@ -328,6 +391,7 @@ TEST_P(Undo, WithFilesAloneGoesByWhatTheLogSaysOfForeignKeys) {
     later("CREATE TABLE g (a INT, twice INT AS (2 * a)); INSERT INTO g (a) VALUES (1)");
     expect_changes_nothing(output_of(bench.events_alone(log("DELETE FROM g"), "undo-sql")),
                            "twice is generated");
+    later("DROP TABLE g");
     const auto undo = bench.events_alone(log("DELETE FROM item"), "undo-sql");
     if (GetParam() == Flavour::Mysql96)
         expect_result(output_of(undo), original);

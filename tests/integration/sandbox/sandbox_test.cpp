@@ -27,7 +27,9 @@ TEST_P(SandboxTest, EveryAccountNeedsItsPasswordAndTheMonitorCannotWrite) {
         login.socket = server.socket();
         EXPECT_THROW(mysql::Connection{login}, mysql::ServerError) << login.user;
     }
-    mysql::Connection monitor(server.monitor_login());
+    auto login = server.monitor_login();
+    login.unguarded = true; // Else the session would be read-only, whatever the account may do.
+    mysql::Connection monitor(login);
     EXPECT_EQ(monitor.query("SHOW BINARY LOGS").rows.size(), server.binlog_files().size());
     EXPECT_THAT([&] { monitor.query("CREATE DATABASE d"); }, ThrowsMessage<Error>(HasSubstr("denied")));
     EXPECT_EQ(server.query_value(GetParam() == Flavour::Mariadb ? "SELECT @@gtid_binlog_pos"

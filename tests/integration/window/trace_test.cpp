@@ -100,8 +100,8 @@ private Q_SLOTS:
         QVERIFY(row_with(find<QTableView>(page(), "Columns of the row"), "marketing | analyst").isValid());
         QVERIFY(text_in(page()).contains(u"This discards 1 row inserted into shop.coupons"));
         click_button(page(), "Copy SQL");
-        QVERIFY(QApplication::clipboard()->text().contains(
-            u"DELETE FROM `shop`.`coupons` WHERE `code` = 'SPRING-2';"));
+        QVERIFY(QApplication::clipboard()->text().contains(QRegularExpression(
+            QStringLiteral("\nDELETE IGNORE FROM `shop`.`coupons` WHERE .*`code` = 'SPRING-2'"))));
         click_button(page(), "After how long?");
         EVENTUALLY(text_in(page()).contains(u"orders-2 after"));
 

@@ -11,6 +11,8 @@ void ConflictRule::add_mistake(const Step& step, bool is_replace) {
         const auto& before = copies_of(step.before, id);
         const auto [place, is_first] = rows_.try_emplace(id, MistakenRow{.existed = !before.empty()});
         auto& row = place->second;
+        for (const auto& version : before)
+            versions_.emplace(id, version);
         operations_[id.table].insert(change.operation);
         if (change.operation == Operation::Update) {
             for (const auto column : std::views::keys(change.written))
@@ -27,6 +29,10 @@ void ConflictRule::add_later_write(const Step& subject, const Step& oracle, cons
     diverged_ |= subject.effect != oracle.effect;
     for (const auto& [id, change] : subject.effect) {
         const auto& there = copies_of(oracle.before, id);
+        const auto& now = copies_of(subject_now, id);
+        blocks_the_way_back_ |= now.empty()
+                                    ? was_parent_of_a_version(id, copies_of(subject.before, id).front())
+                                    : collides_with_a_version(id, now.front());
         if (rows_.contains(id))
             add_later_change(id, change, copies_of(subject.before, id), there);
         const bool only_here = there.empty() && rows_.contains(id);
@@ -65,6 +71,28 @@ void ConflictRule::add_later_change(RowId id, const RowChange& change, const Cop
             must_refuse_ |= !is_clock && here.front()[column] != there.front()[column];
         }
     }
+}
+
+bool ConflictRule::collides_with_a_version(RowId id, const Row& row) const {
+    const auto& table = schema_.tables[id.table];
+    return std::ranges::any_of(versions_, [&](const auto& version) {
+        const auto same_in = [&](Role role) {
+            const auto columns = table.columns_of(role);
+            return !columns.empty() && columns.back() < version.second.size() &&
+                   !std::ranges::contains(cells_of(row, columns), "NULL") &&
+                   cells_of(row, columns) == cells_of(version.second, columns);
+        };
+        return version.first.table == id.table && version.first != id &&
+               (same_in(Role::Key) || same_in(Role::Unique));
+    });
+}
+
+bool ConflictRule::was_parent_of_a_version(RowId id, const Row& row) const {
+    return std::ranges::any_of(versions_, [&](const auto& version) {
+        const auto& key = schema_.tables[version.first.table].foreign_key;
+        return key && key->parent == id.table && key->columns.back() < version.second.size() &&
+               cells_of(version.second, key->columns) == cells_of(row, key->parent_columns);
+    });
 }
 
 bool ConflictRule::refers_to_mistaken_key(RowId id, const Rows& subject, const Rows& oracle) const {

@@ -52,6 +52,8 @@ public:
     bool must_refuse() const { return must_refuse_; }
     /// Whether a later write has done one thing here and another there. Any more would blur the oracle.
     bool diverged() const { return diverged_; }
+    /// Whether a later write rules out a state that the mistake passed through, as an undo does too.
+    bool blocks_the_way_back() const { return blocks_the_way_back_; }
     /// The later rows that hold a key which the mistake had freed.
     const std::set<RowId>& key_takers() const { return key_takers_; }
 
@@ -61,6 +63,8 @@ public:
 
 private:
     void add_later_change(RowId id, const RowChange& change, const Copies& here, const Copies& there);
+    bool collides_with_a_version(RowId id, const Row& row) const;
+    bool was_parent_of_a_version(RowId id, const Row& row) const;
     bool refers_to_mistaken_key(RowId id, const Rows& subject, const Rows& oracle) const;
 
     const Schema& schema_;
@@ -70,6 +74,9 @@ private:
     std::set<RowId> key_takers_;
     bool must_refuse_ = false;
     bool diverged_ = false;
+    /// Each version of a row that the mistake changed or deleted.
+    std::multimap<RowId, Row> versions_;
+    bool blocks_the_way_back_ = false;
 };
 
 } // namespace relaylens::test::undo

@@ -111,6 +111,17 @@ std::optional<std::string> excuse_for_refusal(const Story& story, const Circumst
         return "a foreign key may cascade";
     if (auto excuse = excuse_of_conflicts(rule, circumstances.policy))
         return excuse;
+    const auto moves_rows = [](const auto& done) {
+        return done.second.contains(Operation::Insert) || done.second.contains(Operation::Delete);
+    };
+    if (circumstances.policy == ConflictPolicy::Keep &&
+        std::ranges::count_if(rule.operations(), moves_rows) > 1 &&
+        std::ranges::any_of(rule.conflicts(), [](Conflict conflict) {
+            return conflict != Conflict::SameColumn && conflict != Conflict::ClockOnly;
+        }))
+        return "conflict: a row that must stay may belong with rows of another table";
+    if (rule.blocks_the_way_back())
+        return "conflict: a later write rules out a state that the mistake passed through";
     // No log tells these two.
     if (ever([&](TableNumber table, const auto& tables) {
             return is_undefined(table) && !tables[table].columns_of(Role::Generated).empty();

@@ -229,6 +229,12 @@ private:
 
     bool log_is_its_own() const { return request_.log_files.empty() && !request_.log_server; }
 
+    std::shared_ptr<const mysql::SchemaActivity> activity_of(mysql::Connection& connection) const {
+        const bool needs_binlogs = !request_.trusted || log_is_its_own();
+        return std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(
+            connection, needs_binlogs ? mysql::Binlogs::Listed : mysql::Binlogs::Omitted));
+    }
+
     /// The GRANT may have been given by now, and one on *.* reaches only new connections.
     void forget_unseen_tables() {
         const auto& opened_at = connection_.opened_at();
@@ -254,9 +260,8 @@ private:
             describe_ahead(table);
         if (!described.activity || !covers(*described.activity)) {
             described = ask([&](mysql::Connection& connection) {
-                Described fresh{
-                    mysql::describe_table(connection, table.schema, table.name),
-                    std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection))};
+                Described fresh{mysql::describe_table(connection, table.schema, table.name),
+                                activity_of(connection)};
                 if (!fresh.table)
                     fresh.grant = mysql::grant_to_see(connection, table.schema);
                 return fresh;
@@ -287,8 +292,7 @@ private:
         try {
             ask([&](mysql::Connection& connection) {
                 const auto tables = mysql::describe_tables(connection, table.schema, names);
-                const auto activity =
-                    std::make_shared<const mysql::SchemaActivity>(mysql::schema_activity(connection));
+                const auto activity = activity_of(connection);
                 for (const auto& [name, found] : tables)
                     described_[{table.schema, name}] = {found, activity};
             });

@@ -63,7 +63,8 @@ InquiryResult InquiryService::inquire(const Inquiry& inquiry, Line& line,
         if (!failure.empty()) {
             result.binlog_notes = {"What it applies cannot be read: " + failure};
         } else if (const auto lost = on_replica([&](auto& replica) {
-                       result.binlog_notes = look_up_keys(replica, backlog.transactions);
+                       result.binlog_notes =
+                           look_up_keys(replica, backlog.transactions, inquiry.status.filters);
                    });
                    !lost.empty()) {
             backlog = {};

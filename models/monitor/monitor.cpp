@@ -229,8 +229,12 @@ private:
         // The snapshot is of when the servers answered, not of when we gave up on the rest.
         const auto moment = last_answer > last_analysed_ ? last_answer : now;
         last_analysed_ = now;
-        auto [snapshot, datings, depths, inquiries] =
-            analyst_->analyse(std::move(servers), settings.thresholds, wall_now() - (now - moment), moment);
+        const auto mutes = [&](const Server& server, const std::string& code) {
+            return !settings.muted.empty() && code != failure_code &&
+                   settings.muted.contains(mute_for(server, code));
+        };
+        auto [snapshot, datings, depths, inquiries] = analyst_->analyse(
+            std::move(servers), settings.thresholds, wall_now() - (now - moment), moment, mutes);
         depths_ = std::move(depths);
         const auto find = [this](ServerKey key) { return definition(key); };
         bool discovered = false;
@@ -245,9 +249,7 @@ private:
         snapshot.settled = snapshot.settled && !discovered && !dating_.is_busy();
         for (auto* findings : {&snapshot.findings, &snapshot.advice}) {
             for (auto& finding : *findings)
-                finding.muted =
-                    !settings.muted.empty() && finding.code != failure_code &&
-                    settings.muted.contains(mute_for(*snapshot.find(finding.server), finding.code));
+                finding.muted = mutes(*snapshot.find(finding.server), finding.code);
         }
         return std::move(snapshot);
     }

@@ -20,7 +20,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// After this much silence, a second session looks whether it is the binlog that keeps us waiting.
+/// After this much silence, a second session looks whether it is a log that keeps us waiting.
 constexpr Duration stall_suspected_after = 1500ms;
 constexpr Duration stall_look_period = 250ms;
 
@@ -75,10 +75,20 @@ void Connection::open() {
     socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
     interrupt_.emplace(stop_, [this] { interrupt(); });
     version_ = parse_version(mysql_get_server_info(handle()));
-    if (options_.unguarded)
+    if (options_.unguarded) {
         send("SET NAMES utf8mb4");
-    else
-        read_stuck_threads(further_session_settings(send(first_session_settings(version_, options_)).back()));
+        return;
+    }
+    const auto first = send(first_session_settings(version_, options_) + ";SELECT USER();SHOW PROCESSLIST");
+    user_ = user_of(text_in(first.at(first.size() - 2).rows.at(0).at(0)));
+    take_process_list(first.back());
+    // On MariaDB a replica status that waits holds up every SHOW VARIABLES and SHOW STATUS.
+    if (version_.mariadb && stuck_.replica_status && stuck_.relay_log)
+        throw relay_log_full(address_);
+    const auto show = show_session_settings();
+    require_not_stuck(show);
+    if (const auto further = further_session_settings(send(show).back()); !further.empty())
+        send(further);
 }
 
 void Connection::interrupt() const {
@@ -89,39 +99,54 @@ std::vector<Result> Connection::query_all(std::string_view sql, OnWarning on_war
     if (options_.unguarded)
         return send(sql);
     require_not_stuck(sql);
-    auto results =
-        has_statement(sql, binlog_status_statement(version_)) ? send_watching_for_stall(sql) : send(sql);
+    const bool may_stall = has_statement(sql, binlog_status_statement(version_)) ||
+                           has_statement(sql, replica_status_statement(version_));
+    auto results = may_stall ? send_watching_for_stall(sql) : send(sql);
     if (on_warning == OnWarning::Throw)
         require_no_warning(results);
     return results;
 }
 
-void Connection::read_stuck_threads(const std::string& statements_before) {
-    stuck_ = StuckThreads::from(send(statements_before + StuckThreads::query(options_.read_timeout)).back());
+void Connection::read_stuck_threads() {
+    take_process_list(send("SHOW PROCESSLIST").back());
+}
+
+void Connection::take_process_list(const Result& process_list) {
+    stuck_ = StuckThreads::from(process_list, user_, options_.read_timeout);
+    // Not at first, since others' statements can be of any size.
+    if (stuck_.may_be_cut())
+        stuck_ = StuckThreads::from(send("SHOW FULL PROCESSLIST").back(), user_, options_.read_timeout);
 }
 
 const StuckThreads& Connection::stuck_threads() {
-    if (stuck_.binlog || stuck_.dump || !stuck_.statements.empty())
+    if (stuck_.any())
         read_stuck_threads();
     return stuck_;
 }
 
+std::optional<ServerError> Connection::obstacle_to(std::string_view sql) const {
+    if (stuck_.binlog && has_statement(sql, binlog_status_statement(version_)))
+        return binlog_stalled(address_);
+    if (const auto status = replica_status_statement(version_); has_statement(sql, status)) {
+        if (stuck_.relay_log)
+            return relay_log_full(address_);
+        if (stuck_.replica_status)
+            return still_stuck(address_, status);
+    }
+    for (const auto& statement : stuck_.statements) {
+        if (has_statement(sql, statement))
+            return still_stuck(address_, statement.starts_with("SHOW")
+                                             ? statement.substr(0, statement.find(" WHERE "))
+                                             : "query");
+    }
+    return std::nullopt;
+}
+
 void Connection::require_not_stuck(std::string_view sql) {
-    const auto obstacle = [&]() -> std::optional<ServerError> {
-        if (stuck_.binlog && has_statement(sql, binlog_status_statement(version_)))
-            return binlog_stalled(address_);
-        for (const auto& statement : stuck_.statements) {
-            if (has_statement(sql, statement))
-                return still_stuck(address_, statement.starts_with("SHOW")
-                                                 ? statement.substr(0, statement.find(" WHERE "))
-                                                 : "query");
-        }
-        return std::nullopt;
-    };
-    if (!obstacle())
+    if (!obstacle_to(sql))
         return;
     read_stuck_threads();
-    if (const auto error = obstacle())
+    if (const auto error = obstacle_to(sql))
         throw ServerError(*error);
 }
 
@@ -131,17 +156,17 @@ void Connection::require_no_stuck_dump() {
 }
 
 std::vector<Result> Connection::send_watching_for_stall(std::string_view sql) {
-    bool stalled = false;
+    std::optional<ServerError> stall;
     try {
         const std::jthread watchdog([&](const std::stop_token& answered) {
             try {
                 if (!sleep_for(stall_suspected_after, answered))
                     return;
                 Connection second(options_, answered);
-                while (!second.stuck_.binlog && sleep_for(stall_look_period, answered))
+                while (!second.obstacle_to(sql) && sleep_for(stall_look_period, answered))
                     second.read_stuck_threads();
-                stalled = second.stuck_.binlog.has_value();
-                if (stalled)
+                stall = second.obstacle_to(sql);
+                if (stall)
                     interrupt();
             } catch (const std::exception&) {
                 return; // The first session's own timeout then decides.
@@ -149,8 +174,8 @@ std::vector<Result> Connection::send_watching_for_stall(std::string_view sql) {
         });
         return send(sql);
     } catch (const ServerError&) {
-        if (stalled)
-            throw binlog_stalled(address_);
+        if (stall)
+            throw ServerError(*stall);
         throw;
     }
 }

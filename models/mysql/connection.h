@@ -54,6 +54,8 @@ public:
 
     /// It asks the server again only if something was stuck at the last look, or at the login.
     const StuckThreads& stuck_threads();
+    /// Asks in any case.
+    void read_stuck_threads();
 
     /// For the other files of this folder.
     void require_no_stuck_dump();
@@ -64,12 +66,14 @@ private:
     void open();
     std::vector<Result> send(std::string_view sql);
     std::vector<Result> send_watching_for_stall(std::string_view sql);
-    void read_stuck_threads(const std::string& statements_before = {});
+    void take_process_list(const Result& process_list);
+    std::optional<ServerError> obstacle_to(std::string_view sql) const;
     void require_not_stuck(std::string_view sql);
     void require_no_warning(const std::vector<Result>& results);
     void interrupt() const;
 
     ConnectionOptions options_;
+    std::string user_; ///< As the process list shows it.
     StuckThreads stuck_;
     std::unique_ptr<SshTunnel> tunnel_;
     std::shared_ptr<MYSQL> handle_;

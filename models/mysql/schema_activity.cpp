@@ -71,7 +71,7 @@ std::optional<bool> SchemaActivity::has_executed(const binlog::TransactionId& id
     return std::nullopt;
 }
 
-SchemaActivity schema_activity(Connection& connection) {
+SchemaActivity schema_activity(Connection& connection, Binlogs binlogs) {
     const bool mariadb = connection.version().mariadb;
     const auto results = connection.query_all(fmt::format(
         "SHOW GLOBAL STATUS WHERE Variable_name IN ('Uptime', 'Com_alter_table', 'Com_rename_table', "
@@ -86,6 +86,8 @@ SchemaActivity schema_activity(Connection& connection) {
     else
         activity.executed = gtid::GtidSet::parse(state.at(2).value_or(""));
     activity.unaltered_since = find_unaltered_since(connection, results[0], activity.now);
+    if (binlogs == Binlogs::Omitted)
+        return activity;
 
     try {
         activity.binlogs = list_binlogs(connection);

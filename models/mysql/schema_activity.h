@@ -23,6 +23,9 @@ struct SchemaActivity {
     std::optional<bool> has_executed(const binlog::TransactionId& id) const;
 };
 
-SchemaActivity schema_activity(Connection& connection);
+/// Listing them needs the lock that every commit takes.
+enum class Binlogs { Listed, Omitted };
+
+SchemaActivity schema_activity(Connection& connection, Binlogs binlogs = Binlogs::Listed);
 
 } // namespace relaylens::mysql

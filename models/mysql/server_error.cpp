@@ -1,6 +1,7 @@
 #include "models/mysql/server_error.h"
 
 #include "models/mysql/connection_options.h"
+#include "models/replication/error_text.h"
 
 #include <errmsg.h>
 #include <fmt/format.h>
@@ -44,8 +45,9 @@ bool ServerError::access_denied() const {
 }
 
 bool ServerError::server_busy() const {
-    return is_one_of(code_, {ER_CON_COUNT_ERROR, ER_TOO_MANY_USER_CONNECTIONS, ER_USER_LIMIT_REACHED,
-                             own_error::binlog_stalled, own_error::still_stuck});
+    return is_one_of(code_,
+                     {ER_CON_COUNT_ERROR, ER_TOO_MANY_USER_CONNECTIONS, ER_USER_LIMIT_REACHED,
+                      own_error::binlog_stalled, own_error::still_stuck, replication::relay_log_write_error});
 }
 
 bool ServerError::connection_lost() const {
@@ -62,9 +64,16 @@ ServerError binlog_stalled(std::string_view address) {
                         address)};
 }
 
+ServerError relay_log_full(std::string_view address) {
+    return {replication::relay_log_write_error,
+            fmt::format("{} answers, but cannot write its relay log. Check the free space on the relay log's "
+                        "disk.",
+                        address)};
+}
+
 ServerError still_stuck(std::string_view address, std::string_view request) {
     return {own_error::still_stuck,
-            fmt::format("{} answers, but has not finished our last {}, so it is sent no other. Check "
+            fmt::format("{} answers, but has not finished the last {}, so it is sent no other. Check "
                         "its process list, and the free space on its disks.",
                         address, request)};
 }

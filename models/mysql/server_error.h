@@ -51,6 +51,8 @@ private:
 };
 
 ServerError binlog_stalled(std::string_view address);
+/// It has the number that the receiver would give, replication::relay_log_write_error.
+ServerError relay_log_full(std::string_view address);
 /// For a request that is not sent, because the server is still at the same one.
 ServerError still_stuck(std::string_view address, std::string_view request);
 

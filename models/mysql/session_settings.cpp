@@ -52,10 +52,13 @@ std::string first_session_settings(const ServerVersion& version, const Connectio
     // servers do not know the library's default collation, and would silently speak latin1.
     return fmt::format("ROLLBACK AND NO CHAIN NO RELEASE;UNLOCK TABLES;SET NAMES utf8mb4;"
                        "SET SESSION {0}, {1} = {2}, lock_wait_timeout = {3}, innodb_lock_wait_timeout = {3};"
-                       "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-                       "SHOW VARIABLES WHERE Variable_name IN ('init_connect', 'secure_timestamp', '{4}')",
+                       "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
                        common_settings, version.mariadb ? "max_statement_time" : "max_execution_time",
-                       version.mariadb ? limit : limit * 1000, std::max<std::int64_t>(limit / 2, 1),
+                       version.mariadb ? limit : limit * 1000, std::max<std::int64_t>(limit / 2, 1));
+}
+
+std::string show_session_settings() {
+    return fmt::format("SHOW VARIABLES WHERE Variable_name IN ('init_connect', 'secure_timestamp', '{}')",
                        fmt::join(optional_settings | std::views::transform(&SessionSetting::name), "', '"));
 }
 
@@ -71,7 +74,7 @@ std::string further_session_settings(const Result& shown) {
     // Only init_connect can have stopped the session's clock.
     if (!found["init_connect"].empty() && found.try_emplace("secure_timestamp", "NO").first->second == "NO")
         changes.emplace_back("timestamp = DEFAULT");
-    return changes.empty() ? "" : fmt::format("SET SESSION {};", fmt::join(changes, ", "));
+    return changes.empty() ? "" : fmt::format("SET SESSION {}", fmt::join(changes, ", "));
 }
 
 } // namespace relaylens::mysql

@@ -6,8 +6,10 @@
 // all of that which can change an answer or hold something on the server.
 namespace relaylens::mysql {
 
-/// Sets what every server has. The last statement shows the variables that only some have.
+/// Sets what every server has.
 std::string first_session_settings(const ServerVersion& version, const ConnectionOptions& options);
+/// Shows the variables that only some have.
+std::string show_session_settings();
 /// Sets those of them that are not yet as they should be.
 std::string further_session_settings(const Result& shown);
 

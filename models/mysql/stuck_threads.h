@@ -16,6 +16,12 @@ struct ServerVersion;
 /// needs, so send it ahead of any other statement that takes that lock.
 std::string_view binlog_status_statement(const ServerVersion& version);
 
+/// SHOW REPLICA STATUS, likewise.
+std::string_view replica_status_statement(const ServerVersion& version);
+
+/// "ann@corp" for "ann@corp@host", as USER() spells it.
+std::string_view user_of(std::string_view login);
+
 /// Whether `statement` is one of those in `batch`.
 bool has_statement(std::string_view batch, std::string_view statement);
 
@@ -24,11 +30,20 @@ struct StuckThreads {
     std::optional<Duration> binlog;
     /// How long a dump of this user's has waited to begin.
     std::optional<Duration> dump;
+    /// Whether anyone's SHOW REPLICA STATUS waits.
+    bool replica_status = false;
+    /// Whether a receiver waits for disk space, with a lock that the replica status needs.
+    bool relay_log = false;
     /// This user's statements that have run for longer than the session would wait for them.
     std::set<std::string> statements;
 
-    static std::string query(std::chrono::seconds read_timeout);
-    static StuckThreads from(const Result& result);
+    bool any() const { return binlog || dump || replica_status || relay_log || !statements.empty(); }
+    /// Whether one of `statements` may be longer than a process list without FULL shows.
+    bool may_be_cut() const;
+
+    /// From SHOW PROCESSLIST. The table in information_schema needs room in the server's tmpdir.
+    static StuckThreads from(const Result& process_list, std::string_view user,
+                             std::chrono::seconds read_timeout);
 };
 
 } // namespace relaylens::mysql

@@ -184,6 +184,17 @@ void add_grants_lines(const Subject& subject, const CdcGrants& grants, std::vect
     lines.push_back(std::move(line));
 }
 
+Check stall_line(const Server& server) {
+    auto line = line_about(server, "commits-stalled");
+    line.result = CheckResult::Fail;
+    line.found = "stalled";
+    line.wanted = "a binlog that is written";
+    line.summary = fmt::format("{} answers, but cannot write its binlog.", server.name);
+    line.why = "A tool that asks for the binlog's position waits with the commits. Check the free space on "
+               "the binlog's disk.";
+    return line;
+}
+
 } // namespace
 
 Checklist cdc_checklist(const Snapshot& snapshot, const CdcGrants& grants) {
@@ -206,6 +217,8 @@ Checklist cdc_checklist(const Snapshot& snapshot, const CdcGrants& grants) {
             checklist.lines.push_back(std::move(*line));
         if (!is_answering(server))
             continue;
+        if (server.status->binlog_stalled_for)
+            checklist.lines.push_back(stall_line(server));
         for (const auto& [rule, unmet] : rules)
             apply_rule(*rule, server, graph, unmet, checklist.lines);
         apply_rule(rule_named("replication-filters"), server, graph, Warn, checklist.lines, Passing::Omitted);

@@ -170,7 +170,13 @@ private:
             return !contender.held.contains(written_) && !contender.held.contains(other.held & written_);
         const auto& received = contender.channel->status.received;
         return other.channel->status.received > received &&
-               (!is_answering(source_) || source_.status->binlog_end > received);
+               (!is_answering(source_) || may_have_more_than(received));
+    }
+
+    /// The source's position is unknown while its binlog is stalled.
+    bool may_have_more_than(const replication::LogPosition& received) const {
+        const auto& end = source_.status->binlog_end;
+        return end.file.empty() || end > received;
     }
 
     Check line_on(const Contender& contender, std::string_view code) const {
@@ -193,7 +199,7 @@ private:
     bool may_hold_a_part(const Contender& contender) const {
         const auto& channel = contender.channel->status;
         return !contender.settings().mariadb && !is_mysql_since(contender.settings(), 80000) &&
-               channel.received < source_.status->binlog_end &&
+               may_have_more_than(channel.received) &&
                !contender.status().executed.contains(channel.retrieved);
     }
 
@@ -220,7 +226,10 @@ private:
                      : certain        ? "nothing"
                                       : "nothing that is known";
         line.summary = fmt::format("Promoting {} now would lose {}", name, line.found);
-        line.summary += is_answering(source_) ? "." : fmt::format(", but {} cannot be asked.", source_.name);
+        line.summary += !is_answering(source_) ? fmt::format(", but {} cannot be asked.", source_.name)
+                        : !loss
+                            ? fmt::format(", but it cannot be compared with the binlog of {}.", source_.name)
+                            : ".";
         if (against.lost > 0 && contender.by_gtid && !contender.settings().mariadb)
             line.why += fmt::format(" It lacks {}.", (written_ - contender.held).text());
 
@@ -402,9 +411,13 @@ private:
                 faults.emplace_back(fault);
         }
         auto line = line_on(best, "failover-candidate");
-        line.result = !faults.empty()  ? CheckResult::Warn
-                      : unchecked_ > 0 ? CheckResult::Unknown
-                                       : CheckResult::Pass;
+        const bool loss_unknown = is_answering(source_) && !best.by_gtid &&
+                                  !bytes_after(best.channel->status.received, *source_.status);
+        line.result = !faults.empty()                  ? CheckResult::Warn
+                      : unchecked_ > 0 || loss_unknown ? CheckResult::Unknown
+                                                       : CheckResult::Pass;
+        if (loss_unknown)
+            faults.emplace_back("what it would lose cannot be told");
         if (unchecked_ > 0)
             faults.emplace_back("not every replica could be checked");
         line.found = best.server->name;

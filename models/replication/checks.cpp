@@ -13,11 +13,13 @@ namespace {
 
 Check lag_check(const Server& replica, const Channel& channel) {
     const auto name = channel_name(replica, channel);
+    const auto& filters = channel.status.filters;
     if (!channel.lag.value)
         return {"replica-lagging", replica.address, CheckResult::Unknown,
                 fmt::format("The lag of {} is unknown, because {}.", name, channel.lag.why_unknown)};
     return {"replica-lagging", replica.address, CheckResult::Pass,
-            fmt::format("{} is {} behind.", name, describe(channel.lag))};
+            fmt::format("{} is {} behind{}.", name, describe(channel.lag),
+                        filters.empty() ? "" : ", but filters what it applies: " + filters)};
 }
 
 std::vector<Check> server_checks(const Server& server) {
@@ -51,7 +53,8 @@ CheckResult result_of(const Finding& finding) {
 std::vector<Check> health_checks(const Snapshot& snapshot) {
     const bool reached_any =
         std::ranges::any_of(snapshot.servers, is_answering) ||
-        std::ranges::contains(snapshot.servers, Obstacle::BinlogStalled, &Server::obstacle);
+        std::ranges::contains(snapshot.servers, Obstacle::BinlogStalled, &Server::obstacle) ||
+        std::ranges::contains(snapshot.findings, "relay-log-full", &Finding::code);
     std::vector<Check> checks;
     for (const auto& finding : snapshot.findings) {
         const auto& server = *snapshot.find(finding.server);

@@ -19,6 +19,7 @@ ReceiverFault classify(const ThreadError& receiver_error);
 
 constexpr unsigned duplicate_key_error = 1062;
 constexpr unsigned missing_row_error = 1032;
+constexpr unsigned relay_log_write_error = 1595;
 
 /// What stopped an applier. Each text is empty where the server does not say.
 struct ApplierFault {

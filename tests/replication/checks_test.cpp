@@ -37,6 +37,52 @@ TEST(Muting, HidesNoMissingGrant) {
     expect_unknown_though_muted(world.run(10));
 }
 
+/// "code on name" of each finding that is not `muted`, after a minute in which db1 is a transaction ahead.
+std::vector<std::string> unmuted_findings(World& world, const std::vector<std::string>& muted) {
+    world.mutes = [&](const Server& server, const std::string& code) {
+        return std::ranges::contains(muted, code + " on " + server.name);
+    };
+    world.run(2);
+    world.commit(1, World::gtids(1, "101"));
+    world[2].channel().retrieved = World::gtids(1, "101");
+    world[2].channel().received = world[1].status.binlog_end;
+    const auto snapshot = world.run(70);
+    std::vector<std::string> found;
+    for (const auto& finding : snapshot.findings) {
+        if (const auto& server = *snapshot.find(finding.server); !world.mutes(server, finding.code))
+            found.push_back(finding.code + " on " + server.name);
+    }
+    world.mutes = {};
+    return found;
+}
+
+TEST(Muting, AStoppedApplierLeavesItsLagToBeReported) {
+    const auto with_muted = [](const std::vector<std::string>& muted) {
+        World world({0, 1, 2});
+        world[2].channel().applier = ThreadState::Stopped;
+        return unmuted_findings(world, muted);
+    };
+    EXPECT_THAT(with_muted({}), testing::ElementsAre("applier-stopped on db2"));
+    EXPECT_THAT(with_muted({"applier-stopped on db2"}), testing::ElementsAre("replica-lagging on db2"));
+    EXPECT_THAT(with_muted({"applier-stopped on db2", "replica-lagging on db2"}),
+                testing::ElementsAre("replica-lagging on db3"));
+}
+
+TEST(Muting, ASourceThatIsDownLeavesItsReplicasErrorToBeReported) {
+    World world({0, 1});
+    world[1].contact = Contact::Unreachable;
+    world[2].channel().receiver = ThreadState::Connecting;
+    world[2].channel().receiver_error = {2003, "error reconnecting"};
+    EXPECT_THAT(unmuted_findings(world, {"source-down on db1"}),
+                testing::ElementsAre("receiver-error on db2"));
+}
+
+TEST(Checks, NameTheFilterOfAReplicaThatIsNotBehind) {
+    World world({0, 1});
+    world[2].channel().filters = "Replicate_Do_DB=shop";
+    EXPECT_THAT(health_checks(world.run(3)).back().summary, testing::HasSubstr("Replicate_Do_DB=shop"));
+}
+
 TEST(Checks, DoNotPassAMariadbReplicaWithMoreOfItsSourceThanThatHas) {
     const auto lag_at = [](const char* applied) {
         World world({0, 1});

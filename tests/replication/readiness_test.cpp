@@ -478,6 +478,17 @@ TEST(FailoverChecklist, DoesNotPassAnOnlyReplicaThatHasNoBinlog) {
               "failover-candidate on db2, ?errant-transactions on db2, !log-bin on db2");
 }
 
+TEST(Checklists, DoNotPassASourceWhoseBinlogIsStalled) {
+    auto world = sound_world({0, 1});
+    drop_gtids(world, 1);
+    drop_gtids(world, 2);
+    world[1].status.binlog_end = {};
+    world[1].status.binlog_stalled_for = 5s;
+    const auto snapshot = world.run(3);
+    EXPECT_THAT(unmet_in(cdc_checklist(snapshot).lines), HasSubstr("!commits-stalled on db1"));
+    EXPECT_THAT(unmet_in(failover_checklist(snapshot).lines), HasSubstr("?failover-candidate on db2"));
+}
+
 TEST(Checklists, DoNotTakeAServerForAloneWhenItsReplicasCannotBeListed) {
     auto world = sound_world({0});
     drop_gtids(world, 1);

@@ -96,7 +96,7 @@ public:
                                .contact = node.contact,
                                .status = node.polled});
         }
-        return analyst_.analyse(std::move(servers), {}, clock_of(1, now), now).snapshot;
+        return analyst_.analyse(std::move(servers), {}, clock_of(1, now), now, mutes).snapshot;
     }
 
     /// Polls all that answer once a second, and returns the last snapshot.
@@ -113,6 +113,7 @@ public:
         return snapshot;
     }
 
+    MuteTest mutes;
     Instant now{std::chrono::days(365)};
 
 private:

@@ -50,11 +50,6 @@ constexpr auto dump_threads_with_uuid =
     "(SELECT 1 FROM performance_schema.session_connect_attrs a WHERE a.processlist_id = t.processlist_id "
     "AND attr_name = 'program_name' AND attr_value = 'relaylens')";
 
-// Here only the user name tells our own streams from other readers.
-constexpr auto dump_threads_in_process_list =
-    "SELECT user, host FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%' "
-    "AND CAST(user AS BINARY) <> CAST(SUBSTRING_INDEX(USER(), '@', 1) AS BINARY)";
-
 std::string commit_columns(std::string_view transaction) {
     return fmt::format("{0}_transaction, UNIX_TIMESTAMP({0}_transaction_original_commit_timestamp), "
                        "UNIX_TIMESTAMP({0}_transaction_immediate_commit_timestamp)",
@@ -87,8 +82,8 @@ PollStatement group_members(bool has_roles) {
 }
 
 PollStatement dump_threads(const Answers& known) {
-    static const auto plain = std::make_shared<const PollStatement>(dump_threads_in_process_list,
-                                                                    read_dump_threads, Privilege::Process);
+    static const auto plain =
+        std::make_shared<const PollStatement>("SHOW PROCESSLIST", read_process_list, Privilege::Process);
     if (known.settings->mariadb || !known.performance_schema)
         return *plain;
     return {dump_threads_with_uuid, read_dump_threads, Privilege::PerformanceSchema, plain};
@@ -97,7 +92,7 @@ PollStatement dump_threads(const Answers& known) {
 } // namespace
 
 std::vector<PollStatement> opening_statements() {
-    return {{"SELECT CURRENT_USER(), UNIX_TIMESTAMP(NOW(6))", read_account},
+    return {{"SELECT CURRENT_USER(), UNIX_TIMESTAMP(NOW(6)), USER() login", read_account},
             {"SHOW GLOBAL STATUS LIKE 'Uptime'", read_uptime},
             {variables, read_variables},
             // The process list hides others' threads without saying so; this table says so.
@@ -109,10 +104,9 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
     const bool appliers =
         known.performance_schema && !settings.mariadb && (extras.appliers || settings.group_name);
     const bool stamps_commits = is_mysql_since(settings, 80002);
-    std::vector<PollStatement> statements{{settings.mariadb                  ? "SHOW ALL SLAVES STATUS"
-                                           : is_mysql_since(settings, 80022) ? "SHOW REPLICA STATUS"
-                                                                             : "SHOW SLAVE STATUS",
-                                           read_channels, Privilege::ReplicaStatus}};
+    const ServerVersion version{.number = settings.version_number, .mariadb = settings.mariadb};
+    std::vector<PollStatement> statements{
+        {std::string(replica_status_statement(version)), read_channels, Privilege::ReplicaStatus}};
     // Read before and after the progress, the workers' transactions enclose the oldest that it lacks.
     if (appliers && stamps_commits)
         statements.push_back(
@@ -133,9 +127,8 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
             "connection_status", read_last_queued));
     if (settings.log_bin) {
         if (extras.binlog_end)
-            statements.push_back({std::string(binlog_status_statement(
-                                      {.number = settings.version_number, .mariadb = settings.mariadb})),
-                                  read_binlog_end, Privilege::BinlogStatus});
+            statements.push_back(
+                {std::string(binlog_status_statement(version)), read_binlog_end, Privilege::BinlogStatus});
         statements.push_back({is_mysql_since(settings, 80022) ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS",
                               read_replica_list, Privilege::ReplicaList});
     }

@@ -1,5 +1,7 @@
 #include "models/mysql/probe/poller.h"
 
+#include "models/replication/error_text.h"
+
 #include <errmsg.h>
 
 #include <algorithm>
@@ -22,8 +24,10 @@ bool is_essential(const PollStatement& statement) {
 }
 
 /// A full disk that holds up the replica's status may hold up commits too, which matters more.
-void require_no_stall(Connection& connection) {
+/// It takes a new session, since the one that met the obstacle may be left waiting.
+void require_no_stall(const ConnectionOptions& options, const std::stop_token& stop) {
     try {
+        Connection connection(options, stop);
         connection.query(binlog_status_statement(connection.version()), OnWarning::Ignore);
     } catch (const ServerError& error) {
         if (!error.access_denied())
@@ -60,6 +64,9 @@ std::shared_ptr<const ServerStatus> Poller::poll() {
 }
 
 std::shared_ptr<const ServerStatus> Poller::poll_once() {
+    // There a replica status that sticks would hold up other clients too, which is worth a round trip.
+    if (is_replica_ && connection_->version().mariadb)
+        connection_->read_stuck_threads();
     const auto stuck = connection_->stuck_threads();
     const auto now = instant_now();
     const PollExtras extras{.settings = now >= settings_due_,
@@ -114,8 +121,8 @@ void Poller::ask(std::vector<PollStatement> statements) {
             }
             return;
         } catch (const ServerError& error) {
-            if (error.code() == own_error::still_stuck)
-                require_no_stall(*connection_);
+            if (error.code() == own_error::still_stuck || error.code() == replication::relay_log_write_error)
+                require_no_stall(options_, stop_);
             const bool garbled =
                 error.code() == CR_MALFORMED_PACKET || error.code() == CR_COMMANDS_OUT_OF_SYNC;
             if (garbled && leave_out_replica_list(statements)) {

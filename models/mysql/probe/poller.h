@@ -12,8 +12,8 @@ class Poller {
 public:
     Poller(const ConnectionOptions& options, std::stop_token stop);
 
-    /// One round trip, except when the server first refuses one of the statements, or while something is
-    /// stuck there.
+    /// One round trip, except on a MariaDB replica, when the server first refuses one of the statements, or
+    /// while something is stuck there.
     std::shared_ptr<const ServerStatus> poll();
 
     /// True now and then while replication status is denied: a GRANT reaches only new connections.

@@ -5,6 +5,7 @@
 
 #include "models/base/credentials.h"
 #include "models/mysql/cells.h"
+#include "models/mysql/stuck_threads.h"
 
 namespace relaylens::mysql {
 namespace {
@@ -188,6 +189,7 @@ void add_commits(std::span<const Cell> cells, ChannelStatus& channel) {
 } // namespace
 
 void read_account(const Result& result, Answers& answers) {
+    answers.user = user_of(text_in(result.cell(result.rows.at(0), "login")));
     auto& settings = changed_settings(answers);
     settings.account = text_in(result.rows.at(0).at(0));
     settings.started = time_of(result.rows.at(0).at(1)).value_or(WallTime());
@@ -332,6 +334,17 @@ void read_dump_threads(const Result& result, Answers& answers) {
             host.resize(std::min(host.size(), host.rfind(':')));
         answers.dump_threads.push_back({fields.text("user"), std::move(host), fields.uuid("uuid")});
     }
+}
+
+void read_process_list(const Result& result, Answers& answers) {
+    Result dumps{.columns = {"user", "host"}};
+    for (const auto& row : result.rows) {
+        // Here only the user name tells our own streams from other readers.
+        if (const auto& user = result.cell(row, "User");
+            text_in(result.cell(row, "Command")).starts_with("Binlog Dump") && user != answers.user)
+            dumps.rows.push_back({user, result.cell(row, "Host")});
+    }
+    read_dump_threads(dumps, answers);
 }
 
 void read_replica_list(const Result& result, Answers& answers) {

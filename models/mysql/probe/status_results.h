@@ -20,6 +20,7 @@ struct DumpThread {
 struct Answers {
     ServerStatus status;
     std::shared_ptr<const ServerSettings> settings;
+    std::string user; ///< Ours, as the process list shows it.
     bool performance_schema = false;
     std::string semisync_word; ///< "source" or "master" if semi-sync is enabled, as its plugin spells it.
     bool semisync_replica = false;
@@ -40,6 +41,7 @@ void read_assigning_channels(const Result& result, Answers& answers);
 void read_commits(const Result& result, Answers& answers);
 void read_last_queued(const Result& result, Answers& answers);
 void read_dump_threads(const Result& result, Answers& answers);
+void read_process_list(const Result& result, Answers& answers);
 void read_replica_list(const Result& result, Answers& answers);
 void read_semisync_enabled(const Result& result, Answers& answers);
 void read_semisync_status(const Result& result, Answers& answers);

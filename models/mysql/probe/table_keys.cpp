@@ -17,6 +17,15 @@ using replication::TableWork;
 
 constexpr std::size_t max_key_look_ups = 16;
 
+/// MySQL spells a rewrite "(from,to)", and MariaDB "from->to".
+bool is_renamed(std::string_view schema, std::string_view filters) {
+    const auto at = filters.find("Replicate_Rewrite_DB=");
+    return at != filters.npos &&
+           std::ranges::any_of(std::array{"({},", "={}->", ",{}->"}, [&](const char* form) {
+               return filters.substr(at).contains(fmt::format(fmt::runtime(form), schema));
+           });
+}
+
 } // namespace
 
 std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::string_view schema,
@@ -47,13 +56,21 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
     return replication::KeylessTable{rows, rows / cardinality, replica.version().has_data_dictionary()};
 }
 
-std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions) {
+std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions,
+                                      std::string_view filters) {
     auto tables = replication::Workload(transactions).tables;
     std::erase_if(tables, [](const TableWork& work) { return work.sought_rows == 0; });
     std::ranges::stable_sort(tables, std::greater(), &TableWork::sought_rows);
     tables.resize(std::min(tables.size(), max_key_look_ups));
     std::vector<std::string> notes;
     for (auto& table : tables) {
+        if (is_renamed(table.schema, filters)) {
+            table.keys_unknown = true;
+            notes.push_back(
+                fmt::format("Whether {} has a primary key cannot be seen, as the replica renames its schema.",
+                            table.name()));
+            continue;
+        }
         // After one refusal or timeout, the rest would most likely fare alike.
         table.keys_unknown = !notes.empty();
         try {
@@ -62,9 +79,9 @@ std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTrans
         } catch (const ServerError& error) {
             if (error.connection_lost())
                 throw;
-            // A table that the replica lacks is one that it filters out.
+            // A table that the replica lacks is one that it filters out, or else has under another name.
             if (constexpr unsigned no_schema = 1049, no_table = 1146;
-                error.code() == no_schema || error.code() == no_table)
+                !filters.empty() && (error.code() == no_schema || error.code() == no_table))
                 continue;
             table.keys_unknown = true;
             notes.push_back(fmt::format(

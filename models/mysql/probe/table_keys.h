@@ -11,7 +11,9 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
                                                     std::string_view table);
 
 /// Looks up the keys of the tables in which `transactions` seek rows. Returns what could not be read.
+/// `filters` are those of the replica's channel, if known.
 std::vector<std::string> look_up_keys(Connection& replica,
-                                      std::span<replication::LoggedTransaction> transactions);
+                                      std::span<replication::LoggedTransaction> transactions,
+                                      std::string_view filters = {});
 
 } // namespace relaylens::mysql

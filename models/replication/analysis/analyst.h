@@ -23,8 +23,8 @@ public:
     explicit Analyst(Duration interval) : interval_(interval), lag_meter_(interval) {}
 
     /// `servers` have their names, contact and last status. `time` and `now` are one moment.
-    Analysis analyse(std::vector<Server> servers, const LagThresholds& thresholds, WallTime time,
-                     Instant now);
+    Analysis analyse(std::vector<Server> servers, const LagThresholds& thresholds, WallTime time, Instant now,
+                     const MuteTest& mutes = {});
     void learn(const ChannelId& channel, const Dating& dating) { lag_meter_.learn(channel, dating); }
     void learn(InquiryResult result, Instant now) { diagnostician_.learn(std::move(result), now); }
 

@@ -18,9 +18,9 @@ using namespace std::chrono_literals;
 
 class ChannelRules {
 public:
-    ChannelRules(const Server& replica, const Channel& channel, const Graph& graph, Suspicions& found)
-        : replica_(replica), channel_(channel), status_(channel.status), graph_(graph),
-          source_(*graph.source_of(channel)), name_(channel_name(replica, channel)), found_(found) {}
+    ChannelRules(const Server& replica, const Channel& channel, const Scene& scene, Suspicions& found)
+        : replica_(replica), channel_(channel), status_(channel.status), scene_(scene),
+          source_(*scene.graph.source_of(channel)), name_(channel_name(replica, channel)), found_(found) {}
 
     void apply() {
         if (!needs_purged_logs())
@@ -121,7 +121,8 @@ private:
 
     bool already_suspected(std::string_view code, const Server* server) const {
         return std::ranges::any_of(found_, [&](const Suspicion& other) {
-            return other.finding.code == code && other.finding.server == server->key;
+            return other.finding.code == code && other.finding.server == server->key &&
+                   !scene_.is_muted(other.finding);
         });
     }
 
@@ -134,7 +135,7 @@ private:
         // The rule for clusters names both servers, and so says it better.
         const auto is_named = std::bind_front(&ChannelRules::already_suspected, this, code);
         if (code.starts_with("duplicate") &&
-            (is_named(&source_) || std::ranges::any_of(graph_.replicas_of(source_), is_named)))
+            (is_named(&source_) || std::ranges::any_of(scene_.graph.replicas_of(source_), is_named)))
             return;
         if (fault == ReceiverFault::AheadOfSource && !replica_.lost_by_source.empty())
             return;
@@ -202,7 +203,7 @@ private:
     const Server& replica_;
     const Channel& channel_;
     const ChannelStatus& status_;
-    const Graph& graph_;
+    const Scene& scene_;
     const Server& source_;
     std::string name_;
     Suspicions& found_;
@@ -214,7 +215,7 @@ void suspect_channels(const Scene& scene, Suspicions& found) {
     for (const auto& server : scene.servers) {
         for (const auto& channel : server.channels) {
             if (is_examined(server) && !channel.group_applier)
-                ChannelRules(server, channel, scene.graph, found).apply();
+                ChannelRules(server, channel, scene, found).apply();
         }
     }
 }

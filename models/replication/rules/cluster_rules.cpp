@@ -50,7 +50,8 @@ void suspect_duplicates(const Servers& cluster, const Graph& graph, Suspicions& 
     }
 }
 
-void suspect_writers(const Servers& cluster, const Graph& graph, Suspicions& found) {
+void suspect_writers(const Servers& cluster, const Scene& scene, Suspicions& found) {
+    const auto& graph = scene.graph;
     for (const auto* server : cluster) {
         // What merges several sources is meant to have several writers above it.
         if (!server->takes_writes || server->channels.size() != 1 || server->group)
@@ -67,7 +68,8 @@ void suspect_writers(const Servers& cluster, const Graph& graph, Suspicions& fou
                   (is_answering(*above) && above->channels.empty() && !above->status->read_only)))
                 continue;
             others.push_back(above->name);
-            reported_elsewhere |= graph.feeds(*server, *above) && above->key > server->key;
+            reported_elsewhere |= graph.feeds(*server, *above) && above->key > server->key &&
+                                  !scene.is_muted(*above, "multiple-writers");
         }
         if (others.empty() || reported_elsewhere)
             continue;
@@ -114,7 +116,7 @@ void suspect_semisync(const Server& server, const Graph& graph, Suspicions& foun
 void suspect_clusters(const Scene& scene, Suspicions& found) {
     for (const auto& cluster : scene.graph.clusters()) {
         suspect_duplicates(cluster, scene.graph, found);
-        suspect_writers(cluster, scene.graph, found);
+        suspect_writers(cluster, scene, found);
         for (const auto* server : cluster) {
             if (is_answering(*server))
                 suspect_semisync(*server, scene.graph, found);

@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/replication/error_text.h"
 #include "models/replication/rules/rules.h"
 
 #include <fmt/format.h>
@@ -69,6 +70,18 @@ Suspicion commits_stalled(const Server& server) {
         waited.value_or(min_stall) < min_stall ? min_stall : Duration()};
 }
 
+Finding relay_log_full(const Server& server) {
+    return {
+        .code = "relay-log-full",
+        .severity = Severity::Critical,
+        .server = server.key,
+        .summary =
+            fmt::format("{} answers, but cannot write its relay log, so it receives nothing.", server.name),
+        .evidence = {"Its receiver waits for the relay log's disk. Free some space there, without deleting "
+                     "relay logs by hand. The server tries again within a minute.",
+                     "Until then, do not ask for its replica status: that would wait too."}};
+}
+
 } // namespace
 
 void suspect_contact(const Scene& scene, Suspicions& found) {
@@ -77,6 +90,8 @@ void suspect_contact(const Scene& scene, Suspicions& found) {
             found.push_back(commits_stalled(server));
         if (server.obstacle == Obstacle::BinlogStalled) {
             found.push_back(commits_stalled(server));
+        } else if (server.obstacle == Obstacle::Busy && server.error_code == relay_log_write_error) {
+            found.push_back({relay_log_full(server)});
         } else if (server.contact == Contact::Unreachable || server.contact == Contact::LoginRefused) {
             found.push_back({out_of_reach(server, scene.graph)});
         } else if (is_examined(server) && server.status->missing_grants.contains(Privilege::ReplicaStatus)) {

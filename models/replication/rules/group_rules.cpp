@@ -118,7 +118,8 @@ void suspect_groups(const Scene& scene, Suspicions& found) {
         }
         if (stranded && !witness) {
             found.push_back({no_quorum(*stranded)});
-            continue;
+            if (!scene.is_muted(found.back().finding))
+                continue;
         }
         const auto before = found.size();
         for (const auto* member : members)

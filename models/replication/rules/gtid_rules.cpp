@@ -119,7 +119,9 @@ gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const
 void suspect_gtids(const Scene& scene, Suspicions& found) {
     std::map<ServerKey, std::size_t> losses; // one finding for each source, by its place in `found`
     const auto report_loss = [&](const Server& source, Suspicion loss) {
-        if (const auto [first, is_new] = losses.try_emplace(source.key, found.size()); is_new)
+        if (scene.is_muted(loss.finding))
+            found.push_back(std::move(loss));
+        else if (const auto [first, is_new] = losses.try_emplace(source.key, found.size()); is_new)
             found.push_back(std::move(loss));
         else
             found[first->second].finding.evidence.push_back(std::move(loss.finding.summary));
@@ -128,7 +130,9 @@ void suspect_gtids(const Scene& scene, Suspicions& found) {
         if (!is_examined(replica))
             continue;
         // A source that lost its own transactions lost those of former sources with them.
-        if ((!replica.errant.empty() && replica.lost_by_source.empty()) || !replica.mariadb_errant.empty())
+        const bool told_as_lost =
+            !replica.lost_by_source.empty() && !scene.is_muted(replica, "source-lost-transactions");
+        if ((!replica.errant.empty() && !told_as_lost) || !replica.mariadb_errant.empty())
             found.push_back({errant(replica, scene.graph.in_ring(replica))});
         for (const auto& channel : replica.channels) {
             const auto& source = *scene.graph.source_of(channel);
@@ -144,7 +148,13 @@ void suspect_gtids(const Scene& scene, Suspicions& found) {
                                                     format_count(lost.count(), "transaction"), lost.text())});
             const auto holes = lasting_holes(replica, channel, source);
             // A receiver that is off cannot fetch them, and has a finding of its own.
-            if (holes.empty() || channel.status.receiver != ThreadState::Running)
+            const bool told_as_off = channel.status.receiver != ThreadState::Running &&
+                                     std::ranges::none_of(found, [&](const Suspicion& other) {
+                                         return other.finding.server == replica.key &&
+                                                other.finding.code.starts_with("receiver-") &&
+                                                scene.is_muted(other.finding);
+                                     });
+            if (holes.empty() || told_as_off)
                 continue;
             const auto& first = holes.entries().front();
             found.push_back({.finding = {.code = "gtid-gap",

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace relaylens::replication {
 namespace {
@@ -31,21 +32,31 @@ std::optional<Severity> severity_of(Duration lag, const Scene& scene, const Serv
     return std::nullopt;
 }
 
-/// Whether a finding already says why nothing comes through this channel.
-bool is_broken(const Server& replica, const Channel& channel, const Suspicions& found) {
-    return channel.health >= Health::Stalled || std::ranges::any_of(found, [&](const Suspicion& other) {
-               return other.finding.server == replica.key &&
-                      (other.finding.code == "gtid-gap" || other.finding.code == "binlogs-purged" ||
-                       other.finding.code == "duplicate-server-id" ||
-                       other.finding.code == "commits-stalled");
-           });
+/// Whether a finding that is not muted already says why nothing comes through this channel.
+bool is_broken(const Server& replica, const Channel& channel, const Scene& scene, const Suspicions& found) {
+    bool has_muted_fault = false;
+    for (const auto& other : found | std::views::transform(&Suspicion::finding)) {
+        if (other.server != replica.key)
+            continue;
+        const bool of_server = other.code == "gtid-gap" || other.code == "binlogs-purged" ||
+                               other.code == "duplicate-server-id" || other.code == "commits-stalled";
+        const bool of_channel = other.channel == channel.status.name &&
+                                (other.code.starts_with("receiver-") || other.code.starts_with("applier-"));
+        if (scene.is_muted(other))
+            has_muted_fault = true;
+        else if (of_server || (of_channel && channel.health >= Health::Stalled))
+            return true;
+    }
+    // What stops it may have its finding on another server, such as its source.
+    return channel.health >= Health::Stalled && !has_muted_fault;
 }
 
 /// Whether the source is behind for a reason that gets a finding of its own.
 bool is_held_up(const Server& source, const Scene& scene, const Suspicions& found) {
     return is_answering(source) && std::ranges::any_of(source.channels, [&](const Channel& channel) {
-               return is_broken(source, channel, found) ||
-                      lag_beyond(channel.lag, channel.path_delay) >= scene.thresholds.warning * release;
+               return is_broken(source, channel, scene, found) ||
+                      (lag_beyond(channel.lag, channel.path_delay) >= scene.thresholds.warning * release &&
+                       !scene.is_muted(source, code));
            });
 }
 
@@ -85,7 +96,7 @@ void suspect_lag(const Scene& scene, Suspicions& found) {
             const auto lag = inherits ? lag_beyond(channel.hop_lag, channel.status.configured_delay)
                                       : lag_beyond(channel.lag, channel.path_delay);
             const auto severity = severity_of(lag, scene, replica, channel);
-            if (!severity || is_broken(replica, channel, found))
+            if (!severity || is_broken(replica, channel, scene, found))
                 continue;
             found.push_back({{.code = code,
                               .severity = *severity,

@@ -5,6 +5,10 @@
 
 namespace relaylens::replication {
 
+bool Scene::is_muted(const Finding& finding) const {
+    return is_muted(graph.at(finding.server), finding.code);
+}
+
 Suspicions suspect(const Scene& scene) {
     Suspicions found;
     suspect_contact(scene, found);
@@ -16,7 +20,7 @@ Suspicions suspect(const Scene& scene) {
 
     std::set<ServerKey> offline_members;
     for (const auto& suspicion : found) {
-        if (suspicion.finding.code == "group-member-offline")
+        if (suspicion.finding.code == "group-member-offline" && !scene.is_muted(suspicion.finding))
             offline_members.insert(suspicion.finding.server);
     }
     std::set<std::tuple<std::string, ServerKey, std::string>> reported;

@@ -1,4 +1,5 @@
 #include "app/demo/replication.h"
+#include "models/mysql/probe/table_keys.h"
 #include "tests/support/causes/trial.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
@@ -138,6 +139,24 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
         monitor::diagnose_past(stage.source().monitor_login(), stage.replica().monitor_login(), spike, {})
             .evidence,
         Contains(HasSubstr("purged")));
+}
+
+TEST(MissingEvidence, ATableUnderAnotherNameIsNotTakenToHaveAKey) {
+    demo::Sandbox sandbox;
+    const auto& replica = sandbox.start();
+    replica.query("CREATE DATABASE shop; CREATE TABLE shop.t (id INT PRIMARY KEY)");
+    mysql::Connection connection(replica.monitor_login());
+    const auto keys_unknown = [&](const char* schema, std::string_view filters) {
+        std::vector<replication::LoggedTransaction> backlog{
+            {.tables = {{.schema = schema, .table = "t", .rows = 9, .sought_rows = 9}}}};
+        mysql::look_up_keys(connection, backlog, filters);
+        return backlog[0].tables[0].keys_unknown;
+    };
+    EXPECT_FALSE(keys_unknown("shop", "Replicate_Rewrite_DB=(other,shop)"));
+    EXPECT_TRUE(keys_unknown("shop", "Replicate_Rewrite_DB=(shop,other)"));
+    EXPECT_TRUE(keys_unknown("shop", "Replicate_Rewrite_DB=a->b,shop->other"));
+    EXPECT_TRUE(keys_unknown("absent", ""));
+    EXPECT_FALSE(keys_unknown("absent", "Replicate_Ignore_DB=absent"));
 }
 
 } // namespace

@@ -1,4 +1,6 @@
+#include "app/demo/replication.h"
 #include "models/mysql/binlog_files.h"
+#include "models/mysql/probe/poller.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/monitoring/watch.h"
@@ -6,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <future>
 
 namespace relaylens::test {
@@ -18,8 +21,29 @@ class Stall : public AtHome, public testing::WithParamInterface<demo::Flavour> {
 protected:
     ~Stall() override { stop_.request_stop(); }
 
-    demo::Server& start(std::vector<std::string> options = {}) {
+    static constexpr auto no_namespace = "This system allows no user namespace";
+
+    /// A tmpfs in a namespace of its own needs no privilege, and goes with the process that holds it.
+    bool mount_small_disk() {
+        std::filesystem::create_directory(home / "disk");
+        holder_.emplace(
+            Launch{.program = "unshare",
+                   .arguments = {"--map-root-user", "--mount", "sh", "-c",
+                                 "mount -t tmpfs -o size=1m tmpfs disk && echo ready && exec sleep 1d"},
+                   .working_folder = home.path()});
+        EXPECT_TRUE(wait_until([&] { return !holder_->running() || holder_->output().contains("ready"); }));
+        return holder_->running();
+    }
+    std::string small_disk() const { return fmt::format("/proc/{}/cwd/disk", holder_->id()); }
+
+    /// The other calls are about the server that was started last.
+    demo::Server& start_empty(std::vector<std::string> options) {
         server_ = &sandbox_.start({.flavour = GetParam(), .options = std::move(options)});
+        return *server_;
+    }
+
+    demo::Server& start(std::vector<std::string> options = {}) {
+        start_empty(std::move(options));
         server_->query("CREATE DATABASE d; CREATE TABLE d.t (b LONGBLOB)");
         write(".my.cnf", option_file_text(sandbox_.accounts().monitor));
         return *server_;
@@ -44,6 +68,7 @@ protected:
     ProcessResult check() const { return home.run({"check", server_->address()}); }
 
 private:
+    std::optional<ChildProcess> holder_;
     std::stop_source stop_;
     demo::Sandbox sandbox_{stop_.get_token()};
     demo::Server* server_ = nullptr;
@@ -52,18 +77,13 @@ private:
 RELAYLENS_ON_EACH_FLAVOUR(Stall);
 
 TEST_P(Stall, AFullDiskIsReportedAndCostsOneThreadHoweverOftenWeAsk) {
-    // A tmpfs in a namespace of its own needs no privilege, and goes with the process that holds it.
-    std::filesystem::create_directory(home / "disk");
-    const ChildProcess holder(
-        {.program = "unshare",
-         .arguments = {"--map-root-user", "--mount", "sh", "-c",
-                       "mount -t tmpfs -o size=1m tmpfs disk && echo ready && exec sleep 1d"},
-         .working_folder = home.path()});
-    ASSERT_TRUE(wait_until([&] { return !holder.running() || holder.output().contains("ready"); }));
-    if (!holder.running())
-        GTEST_SKIP() << "This system allows no user namespace: " << holder.errors();
-    const auto& server =
-        start({fmt::format("--log-bin=/proc/{}/cwd/disk/bin", holder.id()), "--log-bin-index=bin.index"});
+    if (!mount_small_disk())
+        GTEST_SKIP() << no_namespace;
+    auto& server = start({"--log-bin=" + small_disk() + "/bin", "--log-bin-index=bin.index"});
+    server.query("INSERT INTO d.t VALUES ('early')");
+    const auto closed_log = home / "disk-copy";
+    server.query("FLUSH BINARY LOGS");
+    std::filesystem::copy_file(small_disk() + "/bin.000001", closed_log);
     run_until_stuck("INSERT INTO d.t VALUES (REPEAT('x', 2000000))");
 
     for (int run = 0; run < 3; ++run) {
@@ -76,7 +96,51 @@ TEST_P(Stall, AFullDiskIsReportedAndCostsOneThreadHoweverOftenWeAsk) {
                         HasSubstr("cannot write its binlog"));
     }
     EXPECT_THAT(home.run({"status", server.address()}).output, HasSubstr("cannot write its binlog"));
+    EXPECT_THAT(home.run({"check", server.address(), "--for=cdc"}),
+                testing::FieldsAre(2, HasSubstr("commits-stalled"), testing::_));
+    EXPECT_THAT(home.run({"events", closed_log, "--schema-from", server.address(), "--trust-schema",
+                          "--format=json"}),
+                testing::FieldsAre(0, HasSubstr(R"("b":)"), ""));
     EXPECT_EQ(our_stuck_threads(), 1);
+}
+
+TEST_P(Stall, AFullRelayLogDiskIsReportedAndHoldsUpNoOtherClient) {
+    if (is_mysql_8_or_later(GetParam()))
+        GTEST_SKIP() << "Its replica status does not wait for the disk";
+    if (!mount_small_disk())
+        GTEST_SKIP() << no_namespace;
+    const auto& source = start();
+    auto& replica = start_empty({"--relay-log=" + small_disk() + "/relay", "--relay-log-index=relay.index"});
+    demo::replicate(replica, source);
+    mysql::Poller open(replica.monitor_login(), {});
+    ASSERT_EQ(open.poll()->channels.size(), 1U);
+    source.query("INSERT INTO d.t VALUES (REPEAT('x', 2000000))");
+    const bool mariadb = GetParam() == demo::Flavour::Mariadb;
+    ASSERT_TRUE(wait_until([&] {
+        return space(std::filesystem::path(small_disk())).available == 0 &&
+               (!mariadb || threads_where("state LIKE '%free space'") == 1);
+    }));
+
+    for (int run = 0; run < 2; ++run)
+        EXPECT_THAT(check(), testing::FieldsAre(2, HasSubstr("relay-log-full"), testing::_));
+    if (mariadb) {
+        EXPECT_THAT([&] { open.poll(); }, fails_with("cannot write its relay log"));
+    }
+    // MySQL 5.7 shows it only once a status waits.
+    ASSERT_EQ(threads_where("user = 'monitor' AND info LIKE 'SHOW %SLAVE% STATUS%'"), mariadb ? 0 : 1);
+    EXPECT_FALSE(replica.query("SHOW GLOBAL STATUS").rows.empty());
+}
+
+TEST_P(Stall, AFullTmpdirKeepsNoPollFromAnswering) {
+    if (GetParam() != demo::Flavour::Mariadb)
+        GTEST_SKIP() << "Only MariaDB needs the disk for information_schema.processlist";
+    if (!mount_small_disk())
+        GTEST_SKIP() << no_namespace;
+    const auto& server = start({"--tmpdir=" + small_disk()});
+    std::ofstream(small_disk() + "/filling") << std::string(2 << 20, 'x');
+    ASSERT_THROW(threads_where("info IS NOT NULL"), mysql::ServerError);
+    EXPECT_THAT(check(), testing::FieldsAre(0, testing::StartsWith("OK"), ""));
+    EXPECT_THAT(home.run({"events", server.url()}), testing::FieldsAre(0, HasSubstr("CREATE TABLE"), ""));
 }
 
 // A server takes up to a minute to notice free space. A wait for a semi-sync replica can hold the same lock,
@@ -119,9 +183,9 @@ using Limits = OnEachFlavour;
 RELAYLENS_ON_EACH_FLAVOUR(Limits);
 
 TEST_P(Limits, AStatementThatIsStillRunningIsNotSentAgain) {
-    auto login = server.login(server.create_account("repeater"));
+    auto login = server.login(server.create_account("repeater@corp"));
     login.read_timeout = std::chrono::seconds(2);
-    const std::string sql = "SELECT GET_LOCK('held', 1000)";
+    const std::string sql = "SELECT GET_LOCK('held', 1000) " + std::string(100, 'a');
     const auto holder = server.connect();
     holder->query(sql);
     auto earlier = login;

@@ -185,8 +185,9 @@ void LogInput::note_missing_columns() {
 }
 
 std::unique_ptr<capture::EventSource> LogInput::reopen(const capture::FilePosition& from) {
+    // By name, since the first reading has judged what a folder lacks for the range.
     return pipes_ ? capture::restrict_to(pipes_->second_reading(), {.from = from})
-                  : capture::open_files(files_, {.from = from});
+                  : capture::open_files(capture::list_logs(files_), {.from = from});
 }
 
 void LogInput::note_unfinished(const std::optional<binlog::Transaction>& transaction) {

@@ -41,6 +41,11 @@ int run(int argc, char** argv) {
         return status;
     };
 
+    // After a command, it names a host.
+    if (argc == 2 && std::string_view(argv[1]) == "-h") {
+        fmt::print("{}", program.help());
+        return exit_done;
+    }
     try {
         options::parse_arguments(program, argc, argv);
     } catch (const CLI::Success& help) {
@@ -51,7 +56,10 @@ int run(int argc, char** argv) {
         program.exit(help);
         return status;
     } catch (const std::exception& mistake) {
-        return fail(fmt::format("{}\nSee --help.", mistake.what()), exit_usage);
+        std::string_view message = mistake.what();
+        if (const auto own_name = program.get_name() + ": "; message.starts_with(own_name))
+            message.remove_prefix(own_name.size());
+        return fail(fmt::format("{}\nSee --help.", message), exit_usage);
     }
     if (!chosen()) {
         fmt::print(stderr, "{}", program.help());

@@ -55,7 +55,7 @@ void StatusBar::show_history(const history::RecorderStatus& status, const board:
                       : status.bytes > 0 ? tr("History %1").arg(size)
                                          : QString());
     history_->set_tone(failing ? Tone::Bad : Tone::Muted);
-    if (const std::string problem = failing ? status.problem : "";
+    if (const std::string problem = status.state == RecorderState::Following ? "" : status.problem;
         std::exchange(history_problem_, problem) != problem)
         Q_EMIT history_failed(qt(problem));
 }

@@ -1,12 +1,16 @@
 #include "models/capture/file_source.h"
 
+#include "models/binlog/event_time.h"
 #include "models/capture/gap_finder.h"
 #include "models/capture/input_stream.h"
 #include "models/capture/locate.h"
 #include "models/capture/log_file.h"
+#include "models/capture/log_folder.h"
 #include "models/capture/log_framing.h"
 #include "models/capture/log_name.h"
 #include "models/capture/sequential_source.h"
+
+#include <fmt/format.h>
 
 #include <deque>
 
@@ -72,17 +76,25 @@ private:
 
 class FileListSource : public EventSource {
 public:
-    FileListSource(std::deque<std::filesystem::path> logs, Range range, bool follow)
-        : logs_(std::move(logs)), range_(std::move(range)), follow_(follow) {
+    /// `absent_next` is a log that is known to come after them.
+    FileListSource(std::deque<std::filesystem::path> logs, Range range, bool follow,
+                   std::optional<std::string> absent_next)
+        : logs_(std::move(logs)), range_(std::move(range)), follow_(follow),
+          absent_next_(std::move(absent_next)) {
         open_next();
     }
 
     bool read(Block& block, const std::stop_token& stop) override {
         while (!source_->read(block, stop)) {
-            if (logs_.empty())
+            if (logs_.empty()) {
+                if (const auto last = std::exchange(last_event_, {}))
+                    check_end(*last);
                 return false;
+            }
             open_next();
         }
+        if (logs_.empty())
+            remember_last_event(block);
         if (const auto gap = may_have_gaps_ ? gaps_.add(block) : std::nullopt)
             range_.report_gap(*gap);
         return true;
@@ -91,6 +103,36 @@ public:
     bool may_continue() const override { return source_->may_continue(); }
 
 private:
+    struct LastEvent {
+        std::string file;
+        binlog::EventType type{};
+        WallTime time;
+    };
+
+    void remember_last_event(const Block& block) {
+        binlog::Bytes rest = block.bytes.view();
+        for (std::size_t size = 0; (size = binlog::announced_size(rest)) != 0 && size < rest.size();)
+            rest.remove_prefix(size);
+        const binlog::Event last{rest};
+        last_event_ = {block.file, last.type(), binlog::header_time(last)};
+    }
+
+    void check_end(const LastEvent& last) const {
+        const bool rotated = last.type == binlog::EventType::Rotate;
+        if (!rotated && last.type != binlog::EventType::Stop && range_.on_note && !may_continue())
+            range_.on_note(
+                fmt::format("{} has no closing event and is not marked as in use, so it was cut off or "
+                            "copied before its end. Later changes may be missing.",
+                            last.file));
+        // Of any other end that never came, restrict_to tells.
+        const auto* to = range_.to ? std::get_if<WallTime>(&*range_.to) : nullptr;
+        if (absent_next_ && (!range_.to || (to && !rotated && last.time <= *to)))
+            range_.report_gap(
+                fmt::format("The folder's index lists {}, which is not there. Later changes are "
+                            "missing. To read what there is, name the files.",
+                            *absent_next_));
+    }
+
     void open_next() {
         const auto path = find_log(logs_.front()).value_or(logs_.front());
         logs_.pop_front();
@@ -109,6 +151,8 @@ private:
     std::deque<std::filesystem::path> logs_;
     Range range_;
     bool follow_;
+    std::optional<std::string> absent_next_;
+    std::optional<LastEvent> last_event_;
     std::unique_ptr<EventSource> source_;
     GapFinder gaps_;
     bool may_have_gaps_ = false;
@@ -121,9 +165,20 @@ std::unique_ptr<EventSource> open_files(const std::vector<std::filesystem::path>
     const auto logs = list_logs(paths);
     if (logs.empty())
         throw UsageError("Name a log to read.");
+    const auto absent = [](const std::filesystem::path& named, const std::filesystem::path& log, Side side) {
+        std::error_code unknown;
+        return named != "-" && is_directory(named, unknown) ? absent_neighbour(log, side) : std::nullopt;
+    };
+    // A start that lies before the first log fails by itself.
+    if (const auto earlier = range.from ? std::nullopt : absent(paths.front(), logs.front(), Side::Before))
+        range.report_gap(fmt::format("The folder's index lists {}, which is not there. Earlier changes are "
+                                     "missing. To read what there is, give --from {}:4.",
+                                     *earlier, log_name(logs.front())));
     const auto unread = std::span(logs).subspan(range.from ? locate(logs, *range.from) : 0);
     std::deque wanted(unread.begin(), unread.end());
-    return restrict_to(std::make_unique<FileListSource>(std::move(wanted), range, follow), range);
+    return restrict_to(std::make_unique<FileListSource>(std::move(wanted), range, follow,
+                                                        absent(paths.back(), logs.back(), Side::After)),
+                       range);
 }
 
 } // namespace relaylens::capture

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 namespace relaylens::capture {
@@ -13,7 +14,13 @@ namespace {
 
 using Paths = std::vector<std::filesystem::path>;
 
-void append_indexed_logs(Paths& logs, const std::filesystem::path& index) {
+bool is_index(const std::filesystem::path& file) {
+    return equals_ignoring_case(file.extension().native(), ".index");
+}
+
+} // namespace
+
+Paths logs_in_index(const std::filesystem::path& index) {
     constexpr std::size_t largest_index = 64 << 20;
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     std::string text = read_file(index, largest_index);
@@ -27,15 +34,39 @@ void append_indexed_logs(Paths& logs, const std::filesystem::path& index) {
     const auto lines = split(text, '\n');
     if (lines.empty())
         throw Error(fmt::format("{} lists no logs.", index.native()));
+    Paths logs;
     for (const std::filesystem::path listed : lines) {
         // In a copy of the folder, the paths still lead to the originals.
         const auto original = (index.parent_path() / listed).lexically_normal();
         const auto beside = find_log(index.parent_path() / listed.filename());
         logs.push_back(beside ? *beside : find_log(original).value_or(original));
     }
+    return logs;
 }
 
-} // namespace
+std::optional<std::string> absent_neighbour(const std::filesystem::path& log, Side side) {
+    const auto number = log_number(log);
+    std::map<std::uint64_t, std::string> absent;
+    std::error_code unreadable;
+    for (const auto& file : std::filesystem::directory_iterator(log.parent_path(), unreadable)) {
+        if (!number || !is_index(file.path()) || !file.is_regular_file(unreadable))
+            continue;
+        try {
+            for (const auto& listed : logs_in_index(file.path())) {
+                const auto beside = log.parent_path() / log_name(listed);
+                if (const auto other = log_number(beside);
+                    other && log_series(beside) == log_series(log) &&
+                    (side == Side::Before ? other < number : other > number) && !find_log(beside))
+                    absent.emplace(*other, log_name(beside));
+            }
+        } catch (const Error&) {
+            continue; // It is no list of logs.
+        }
+    }
+    if (absent.empty())
+        return std::nullopt;
+    return side == Side::Before ? absent.rbegin()->second : absent.begin()->second;
+}
 
 Paths list_logs(const Paths& paths) {
     Paths logs;
@@ -46,8 +77,8 @@ Paths list_logs(const Paths& paths) {
             throw SystemError("Cannot open " + path.native(), failure.value());
         if (is_folder)
             logs.append_range(logs_in_folder(path));
-        else if (equals_ignoring_case(path.extension().native(), ".index"))
-            append_indexed_logs(logs, path);
+        else if (is_index(path))
+            logs.append_range(logs_in_index(path));
         else
             logs.push_back(path);
     }

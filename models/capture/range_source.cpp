@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace relaylens::capture {
 namespace {
 
@@ -30,6 +32,18 @@ bool names(const std::optional<Place>& place, const binlog::TransactionId& id) {
     return (gtid && id == binlog::TransactionId(*gtid)) || (mariadb && id == binlog::TransactionId(*mariadb));
 }
 
+/// Whether `event` says that the GTID at `place` is in an earlier log.
+bool lists_as_earlier(const binlog::Event& event, const std::optional<Place>& place) {
+    if (const auto* gtid = as<gtid::Gtid>(place); gtid && event.type() == binlog::EventType::PreviousGtids)
+        return binlog::parse_previous_gtids(event).contains(*gtid);
+    const auto* mariadb = as<gtid::MariadbGtid>(place);
+    return mariadb && event.type() == binlog::EventType::MariadbGtidList &&
+           std::ranges::any_of(binlog::parse_gtid_list(event), [&](const gtid::MariadbGtid& last) {
+               return last.domain == mariadb->domain && last.server_id == mariadb->server_id &&
+                      last.sequence >= mariadb->sequence;
+           });
+}
+
 class RangeSource : public EventSource {
 public:
     RangeSource(std::unique_ptr<EventSource> source, Range range, bool starts_at_from)
@@ -52,6 +66,7 @@ public:
         while (phase_ != Phase::After) {
             if (!source_->read(block, stop)) {
                 check_ends_came();
+                rotated_at_.reset();
                 return false;
             }
             if ((phase_ == Phase::Within && !range_.to) || trim(block))
@@ -110,6 +125,9 @@ private:
         }
         const auto* to = as<FilePosition>(range_.to);
         to_is_behind_ = to_is_behind_ || (to && to->file == file_);
+        if (to && !to_is_behind_ && log_series(file) == log_series(to->file) && log_number(to->file) &&
+            log_number(file) > log_number(to->file))
+            throw_end_missing();
         file_ = file;
         reached_ = 0;
     }
@@ -125,8 +143,11 @@ private:
                 format_position_ = event.position;
             }
         }
-        rotated_at_ = event.type() == binlog::EventType::Rotate ? std::optional(binlog::header_time(event))
-                                                                : std::nullopt;
+        if (phase_ == Phase::Within && !is_last_ && lists_as_earlier(event, range_.to))
+            throw_end_missing();
+        // A relay log also has Rotates without a time, which close nothing.
+        const bool closes = event.type() == binlog::EventType::Rotate && event.timestamp() != 0;
+        rotated_at_ = closes ? std::optional(binlog::header_time(event)) : std::nullopt;
         const auto step = boundaries_.next(event, format_);
         if (step.begins) {
             binlog::verify_checksum(event);
@@ -196,12 +217,16 @@ private:
         const auto* to = as<FilePosition>(range_.to);
         if (range_.to && !as<WallTime>(range_.to) && !is_last_ && !to_is_behind_ &&
             !(to && to->file == file_))
-            throw Error(fmt::format("The end, {}, is not in the logs read.", place_text(*range_.to)));
-        if (const auto* time = as<WallTime>(range_.to);
-            time && rotated_at_ && rotated_at_ < *time && range_.on_note)
-            range_.on_note(
-                fmt::format("The last log, {}, ends at {}, before --to. Later changes are in the next.",
+            throw_end_missing();
+        if (const auto* time = as<WallTime>(range_.to); time && rotated_at_ && *rotated_at_ <= *time)
+            range_.report_gap(
+                fmt::format("The last log, {}, ends at {}, before --to. Later changes are missing. To "
+                            "read what there is, leave out --to.",
                             file_, format_iso(*rotated_at_)));
+    }
+
+    [[noreturn]] void throw_end_missing() const {
+        throw Error(fmt::format("The end, {}, is not in the logs read.", place_text(*range_.to)));
     }
 
     [[noreturn]] void throw_past_end(const FilePosition& place) const {

@@ -48,6 +48,11 @@ public:
             activities_.push_back(std::move(activity));
     }
 
+    void record_omission(std::string_view cause) {
+        const std::scoped_lock lock(mutex_);
+        omission_ = fmt::format("History lacks a part of the stream's activity: {}", cause);
+    }
+
     RecorderStatus status() const {
         const std::scoped_lock lock(mutex_);
         return whole_status();
@@ -92,6 +97,8 @@ private:
         if (!unmade_poll_.empty()) {
             status.state = RecorderState::Failing;
             status.problem = unmade_poll_;
+        } else if (status.problem.empty()) {
+            status.problem = omission_;
         }
         return status;
     }
@@ -184,6 +191,7 @@ private:
     std::vector<Activity> activities_;
     PollMaker poll_maker_;
     std::string unmade_poll_; ///< Why the last snapshot was dropped.
+    std::string omission_;
     RecorderStatus status_;
     std::uint64_t flushes_asked_ = 0;
     std::uint64_t flushes_done_ = 0;
@@ -202,6 +210,10 @@ void Recorder::record(const replication::Snapshot& snapshot) {
 
 void Recorder::record(Activity activity) {
     worker_->record(std::move(activity));
+}
+
+void Recorder::record_omission(std::string_view cause) {
+    worker_->record_omission(cause);
 }
 
 RecorderStatus Recorder::status() const {

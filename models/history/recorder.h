@@ -19,7 +19,7 @@ enum class RecorderState {
 
 struct RecorderStatus {
     RecorderState state = RecorderState::Opening;
-    std::string problem;     ///< Cause and remedy, while Following or Failing.
+    std::string problem;     ///< Cause and remedy, while Following or Failing; else what was left out.
     std::uint64_t bytes = 0; ///< The size of the history on disk.
     std::uint64_t saved = 0; ///< Snapshots.
 };
@@ -35,6 +35,8 @@ public:
     void record(const replication::Snapshot& snapshot);
     /// Likewise. It is saved with the next snapshot.
     void record(Activity activity);
+    /// For activity that could not be read. The status tells of it from then on.
+    void record_omission(std::string_view cause);
     RecorderStatus status() const;
     /// The status after an attempt, made at once, to open the file and to save all that is waiting. It
     /// blocks.

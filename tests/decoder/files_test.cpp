@@ -62,6 +62,7 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
     const auto lacking = decode({save("logs/bin.index", "bin.999999\nbin.000005\n")});
     EXPECT_THAT(numbers_in(lacking.output), ElementsAre(1));
     EXPECT_THAT(lacking.fault, HasSubstr("bin.000005: No such file"));
+    remove(home_ / "logs/bin.index");
     save("logs/bin.999998.gz", from_hex("1f 8b"));
     EXPECT_THAT(decode({home_ / "logs"}).fault, HasSubstr("bin.999998.gz cannot be read to its end"));
     save("logs/relay.000001", LogBuilder("8.4.2", flag::relay_log).bytes());
@@ -70,7 +71,7 @@ TEST_F(Files, FoldersAndIndexesGiveTheirLogsInOrder) {
 
 TEST_F(Files, ALogCountsOnceAndWhatIsAmissInTheirSequenceIsTold) {
     const auto first = save("bin.999999", LogBuilder().transaction(1).bytes());
-    const auto second = save("bin.1000000", LogBuilder().transaction(2).bytes());
+    const auto second = save("bin.1000000", LogBuilder().transaction(2).event(EventType::Stop, "").bytes());
     const auto fourth = save("bin.1000002", LogBuilder().transaction(4).bytes());
     const auto index = save("bin.index", "./bin.999999\n./bin.1000000\n");
     EXPECT_THAT(numbers_in(decode({first, second, index}).output), ElementsAre(1, 2));

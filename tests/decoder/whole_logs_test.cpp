@@ -190,5 +190,49 @@ TEST_F(WholeLogs, ARangeThatBeginsBeforeThemIsIncomplete) {
     EXPECT_EQ(events({write("bin.000001", log(1)), "--from", "2001-01-01"}).status, 0);
 }
 
+TEST_F(WholeLogs, ARangeThatEndsAfterThemIsIncomplete) {
+    write("logs/bin.000001", log(1));
+    EXPECT_THAT(events({"logs", "--to", "2030-01-01"}),
+                FieldsAre(1, "1", HasSubstr("Later changes are missing")));
+    EXPECT_THAT(
+        home.run({"events", "logs", "--to", "2030-01-01", "--format=undo-sql", "--filter=type:delete"}),
+        FieldsAre(1, "", HasSubstr("Later changes are missing")));
+    write("logs/bin.000002", LogBuilder("8.4.2", binlog::event_flag::in_use).transaction(2).bytes());
+    EXPECT_THAT(events({"logs", "--to", "2030-01-01"}), FieldsAre(0, "12", ""));
+}
+
+TEST_F(WholeLogs, NothingIsGivenFromBeyondAnEndThatIsMissing) {
+    write("logs/bin.000001", log(1));
+    write("logs/bin.000003", log(3));
+    for (const char* end : {"bin.000002:500", "11111111-1111-1111-1111-111111111111:2"})
+        EXPECT_THAT(events({"logs", "--to", end}), FieldsAre(1, "1", HasSubstr("is not in the logs read")));
+}
+
+TEST_F(WholeLogs, WhatAFoldersIndexListsCountsIfTheRangeNeedsIt) {
+    write("logs/bin.000002", log(2));
+    write("logs/bin.000003", log(3));
+    write("logs/bin.index", "./bin.000001\n./bin.000002\n./bin.000003\n./bin.000004\n");
+    write("logs/relay.index", "./relay.000009\n");
+    EXPECT_THAT(events({"logs", "--to", "bin.000003:4"}), FieldsAre(1, "2", HasSubstr("lists bin.000001")));
+    EXPECT_THAT(events({"logs", "--from", "bin.000002:4"}),
+                FieldsAre(1, "23", HasSubstr("lists bin.000004")));
+    EXPECT_THAT(events({"logs", "--from", "bin.000002:4", "--to", "bin.000003:9999"}),
+                FieldsAre(0, "23", ""));
+    EXPECT_THAT(events({"logs/bin.000002", "logs/bin.000003"}), FieldsAre(0, "23", ""));
+}
+
+TEST_F(WholeLogs, ALastLogThatIsNeitherClosedNorInUseIsSaidToBeCut) {
+    const auto cut = begun(1).transaction(1).bytes();
+    EXPECT_THAT(events({write("bin.000001", cut)}), FieldsAre(0, "1", HasSubstr("cut off")));
+    EXPECT_THAT(events({"-"}, cut), FieldsAre(0, "1", HasSubstr("cut off")));
+}
+
+using Program = AtHome;
+
+TEST_F(Program, TakesALoneDashHForHelpAndNamesItselfOnce) {
+    EXPECT_THAT(home.run({"-h"}), FieldsAre(0, HasSubstr("events"), ""));
+    EXPECT_THAT(home.run({"--bogus"}), FieldsAre(2, "", testing::StartsWith("relaylens: The following")));
+}
+
 } // namespace
 } // namespace relaylens::test

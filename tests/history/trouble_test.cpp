@@ -215,5 +215,11 @@ TEST_F(Trouble, KilledAtAnyMomentItKeepsAllThatItSaved) {
     EXPECT_NE(ask(file, "SELECT count(*) FROM polls"), "0");
 }
 
+TEST_F(Trouble, ActivityThatWasLeftOutIsToldWhileRecordingGoesOn) {
+    Recorder recorder(file);
+    recorder.record_omission("out of memory");
+    EXPECT_THAT(record(recorder, 1), FieldsAre(RecorderState::Recording, HasSubstr("out of memory"), _, 1));
+}
+
 } // namespace
 } // namespace relaylens::history

@@ -44,12 +44,14 @@ std::string complaint_about(const ColumnReference& column, const binlog::Table& 
 }
 
 Error untestable(const binlog::Table& table) {
+    std::string_view problem = table.definition_problem;
+    if (problem.ends_with('.'))
+        problem.remove_suffix(1);
     return Error(fmt::format(
         "The filter names a column, but the names in {} are unknown: {}. Leave that table out with a table: "
         "term, or name the column by position, as in row.@1",
         table.full_name(),
-        table.definition_problem.empty() ? "the log has none, and no server was named to ask (--schema-from)"
-                                         : table.definition_problem));
+        problem.empty() ? "the log has none, and no server was named to ask (--schema-from)" : problem));
 }
 
 void note_search(const ColumnReference& column, const binlog::Table& table, bool found) {

@@ -15,8 +15,10 @@ StreamRecorder::StreamRecorder(Recorder& recorder, std::shared_ptr<const capture
                   activity.identity = identity;
                   if (!activity.tables.empty() || !activity.transactions.empty())
                       recorder.record(std::move(activity));
-              } catch (const std::exception&) {
-                  continue; // With the next transactions: activity is kept only of what can be read.
+              } catch (const Cancelled&) {
+                  return;
+              } catch (const std::exception& failure) {
+                  recorder.record_omission(failure.what());
               }
           }
       }) {}

@@ -80,7 +80,9 @@ void CascadeChecks::selected(const ScriptTable& table, const binlog::RowsEvent& 
 
 void CascadeChecks::sets_all_columns(const ScriptTable& table) {
     for (std::size_t index = 0; index < table.sql.columns.size(); ++index) {
-        if (!std::ranges::contains(table.sql.key, index))
+        // Only a key of text can be equal and yet change.
+        if (!std::ranges::contains(table.sql.key, index) ||
+            table.sql.table->columns[index].kind == binlog::ValueKind::String)
             parent(table).updated.insert(index);
     }
 }

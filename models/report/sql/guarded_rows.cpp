@@ -208,10 +208,10 @@ void GuardedRows::leave_row(TextBuffer& out, const RowContext& context) {
 
 void GuardedRows::write_upsert(TextBuffer& out, const SqlTable& table, std::span<const Value> row,
                                const RowContext& context) {
-    const auto key = only(table.key, row);
     switch_for(out, table, {{}, row}, context);
-    for (const RowChange& change : {RowChange{key, row}, RowChange{{}, row}}) {
-        statements_.write(out, table, change, {.key_is_free = true, .guard = guard_text({})});
+    for (const RowChange& change : {RowChange{row, row}, RowChange{{}, row}}) {
+        statements_.write(out, table, change,
+                          {.sets_all = true, .key_is_free = true, .guard = guard_text({})});
         guard_.advance(out, Expect::OneRowOrNone);
     }
 }

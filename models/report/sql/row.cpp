@@ -168,7 +168,7 @@ void RowStatements::write_statement(TextBuffer& out, const SqlTable& table, cons
         const bool by_key = table.has_key_in(change.before);
         const bool as_before = by_key && condition.as_before;
         if (action == RowAction::Update)
-            write_assignments(out, table, change, as_before);
+            write_assignments(out, table, change, as_before, condition.sets_all);
         out.append(" WHERE ");
         write_row_test(out, table, change.before);
         if (as_before)
@@ -211,18 +211,19 @@ void RowStatements::write_insert(TextBuffer& out, const SqlTable& table, std::sp
 }
 
 void RowStatements::write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change,
-                                      bool as_before) {
+                                      bool as_before, bool sets_all) {
     Separator comma(" SET ", ", ");
     bool any = false;
     for (std::size_t index = 0; index < change.after.size(); ++index) {
         const auto& column = table.columns[index];
         const auto& before = change.before[index];
         const auto& value = change.after[index];
-        if (!column.writable || (!change.changes(index) && !may_update_itself(*value.column)))
+        const bool is_set = sets_all || change.changes(index);
+        if (!column.writable || (!is_set && !may_update_itself(*value.column)))
             continue;
         any = true;
         write_all_of(out, comma(), std::string_view(column.name), " = ");
-        if (!change.changes(index)) {
+        if (!is_set) {
             out.append(column.name);
         } else if (as_before && column.updates_itself && !before.absent()) {
             out.append("IF(");

@@ -9,6 +9,7 @@ namespace relaylens::report {
 struct RowCondition {
     /// What the statement overwrites or deletes is as in the change's before image.
     bool as_before = false;
+    bool sets_all = false;    ///< For an UPDATE. That includes its key, as 'a' finds 'A' too.
     bool key_is_free = false; ///< For an INSERT.
     std::string_view guard;   ///< One more condition. With it, the statement's line is left open.
 };
@@ -47,7 +48,8 @@ private:
                          const RowCondition& condition);
     void write_insert(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row,
                       const RowCondition& condition);
-    void write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change, bool as_before);
+    void write_assignments(TextBuffer& out, const SqlTable& table, const RowChange& change, bool as_before,
+                           bool sets_all);
     void write_key_test(TextBuffer& out, const SqlTable& table, std::span<const std::size_t> key,
                         std::span<const binlog::Value> row);
     void write_row_test(TextBuffer& out, const SqlTable& table, std::span<const binlog::Value> row);

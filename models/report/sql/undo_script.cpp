@@ -206,7 +206,9 @@ private:
         cautions_.add(fmt::format("Later changes to {} are {}. The script's comments list {}.",
                                   format_count(conflicts_.count(), "row"),
                                   options_.conflicts == Conflicts::Keep ? "kept" : "overwritten",
-                                  conflicts_.count() > conflicts_.lines().size() ? "the first" : "them"));
+                                  conflicts_.count() > conflicts_.lines().size()
+                                      ? fmt::format("the first {}", conflicts_.lines().size())
+                                      : "them"));
     }
 
     void compare_with_server(LaterWrites& later) {

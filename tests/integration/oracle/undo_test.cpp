@@ -85,6 +85,14 @@ TEST_P(Undo, ListsTheRowsThatHaveChangedSince) {
     expect_result(overwriting, overwritten);
 }
 
+TEST_P(Undo, OverwritesARowWhoseKeyDiffersOnlyInCase) {
+    given("CREATE TABLE c (code VARCHAR(9) PRIMARY KEY, n INT); INSERT INTO c VALUES ('spring', 1);");
+    const auto original = dump();
+    const auto logs = log("DELETE FROM c");
+    later("INSERT INTO c VALUES ('SPRING', 2)");
+    expect_result(bench.output(logs, "undo-sql", overwrite), original);
+}
+
 TEST_P(Undo, ListsWhatNoRowEventShows) {
     given(items);
     const auto logs = log("UPDATE item SET price = 0 WHERE id < 4; DELETE FROM item WHERE id = 4");

@@ -34,6 +34,7 @@ std::vector<Check> server_checks(const Server& server) {
                  fmt::format("Whether {} is behind is unknown, because no replication shows on it.",
                              server.name)}};
     std::vector<Check> checks;
+    checks.reserve(server.channels.size());
     for (const auto& channel : server.channels)
         checks.push_back(lag_check(server, channel));
     return checks;

@@ -6,6 +6,7 @@
 #include "models/report/extract/csv_writer.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace relaylens::report {
 namespace {

@@ -312,9 +312,9 @@ void RowStatements::write_identity(TextBuffer& out, const SqlTable::Column& colu
 void RowStatements::write_sameness(TextBuffer& out, const SqlTable::Column& column, const Value& value) {
     const std::string_view name = column.name;
     const auto kind = value.column->kind;
-    if (value.null()) {
-        write_equality(out, column, value);
-    } else if (kind == ValueKind::Geometry || kind == ValueKind::Vector) {
+    if (value.null())
+        return write_equality(out, column, value);
+    if (kind == ValueKind::Geometry || kind == ValueKind::Vector) {
         write_all_of(out, "HEX(", name, ") = '");
         write_hex(out, value.data, HexCase::Upper);
         out.append('\'');

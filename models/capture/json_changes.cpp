@@ -8,9 +8,9 @@
 namespace relaylens::capture {
 namespace {
 
-using Side = std::optional<binlog::JsonNode>;
+using ImageSide = std::optional<binlog::JsonNode>;
 
-std::optional<std::string> text_of_side(const Side& side) {
+std::optional<std::string> text_of_side(const ImageSide& side) {
     if (!side)
         return std::nullopt;
     TextBuffer text;
@@ -29,7 +29,7 @@ struct Comparison {
     std::size_t limit;
     std::vector<JsonChange> changes;
 
-    void compare(const std::string& path, const Side& before, const Side& after) {
+    void compare(const std::string& path, const ImageSide& before, const ImageSide& after) {
         using enum binlog::JsonNode::Kind;
         if (changes.size() == limit)
             return;
@@ -44,7 +44,7 @@ struct Comparison {
 
     void compare_members(const std::string& path, const binlog::JsonNode& before,
                          const binlog::JsonNode& after) {
-        std::map<std::string_view, std::pair<Side, Side>> members;
+        std::map<std::string_view, std::pair<ImageSide, ImageSide>> members;
         for (std::size_t i = 0; i < before.size(); ++i)
             members[before.key(i)].first = before.child(i);
         for (std::size_t i = 0; i < after.size(); ++i)
@@ -56,7 +56,7 @@ struct Comparison {
     void compare_elements(const std::string& path, const binlog::JsonNode& before,
                           const binlog::JsonNode& after) {
         const auto element = [](const binlog::JsonNode& array, std::size_t i) {
-            return i < array.size() ? Side(array.child(i)) : std::nullopt;
+            return i < array.size() ? ImageSide(array.child(i)) : std::nullopt;
         };
         for (std::size_t i = 0; i < std::max(before.size(), after.size()); ++i)
             compare(fmt::format("{}[{}]", path, i), element(before, i), element(after, i));

@@ -8,7 +8,8 @@ declare -rA titles=([tiny]='Three transactions' [transaction]='One transaction o
   [wide]='1,000 columns' [blobs]='Rows with 1 MB of BLOB and of TEXT' [charsets]='latin1, GBK and UTF-16'
   [diffs]='1,000 partial updates to each 1 MB of JSON' [statements]='sysbench as statements'
   [dump]='INSERT statements of 1 MB' [mariadb]='sysbench on MariaDB' [tables]='3,000 tables' [files]='3,000 files')
-readonly schema=(--schema-from root@localhost --socket "$socket" --trust-schema)
+# The server has these logs but not their rows, so the scripts may ask it only for definitions.
+readonly schema=(--schema-from definitions@localhost --socket "$socket" --trust-schema)
 readonly browser_bench=build/${RELAYLENS_PRESET:-release}/test-bin/browser_bench
 export QT_QPA_PLATFORM=${QT_QPA_PLATFORM:-offscreen}
 
@@ -102,6 +103,7 @@ TEXT
 for shape in "${shapes[@]}"; do
   use_flavour_of "$shape"
   serve_logs "$log_cache/$shape-10"
+  sql -e 'SET sql_log_bin = 0; CREATE USER definitions@localhost; GRANT SELECT, PROCESS ON *.* TO definitions@localhost'
   speed_row "$shape"
 done
 stop_server

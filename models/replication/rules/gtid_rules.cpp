@@ -119,12 +119,10 @@ gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const
 void suspect_gtids(const Scene& scene, Suspicions& found) {
     std::map<ServerKey, std::size_t> losses; // one finding for each source, by its place in `found`
     const auto report_loss = [&](const Server& source, Suspicion loss) {
-        if (scene.is_muted(loss.finding))
-            found.push_back(std::move(loss));
-        else if (const auto [first, is_new] = losses.try_emplace(source.key, found.size()); is_new)
+        if (scene.is_muted(loss.finding) || losses.try_emplace(source.key, found.size()).second)
             found.push_back(std::move(loss));
         else
-            found[first->second].finding.evidence.push_back(std::move(loss.finding.summary));
+            found[losses.at(source.key)].finding.evidence.push_back(std::move(loss.finding.summary));
     };
     for (const auto& replica : scene.servers) {
         if (!is_examined(replica))

@@ -28,6 +28,7 @@ dependencies:
   - libsecret=0.21
   - glib=2.90 # libsecret's headers need its glibconfig.h
   - openssl=3.6
-  - zlib=1.3 # this and expat: named by the pkg-config files that libsecret pulls in
-  - expat=2.8
+  - zlib=1.3
+  - liblzma-devel=5.8
+  - expat=2.8 # named by the pkg-config files that libsecret pulls in
   - gtest=1.17

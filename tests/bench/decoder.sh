@@ -8,6 +8,7 @@ for name in oltp bulk json compressed single huge; do need_log $name; done
 # The scripts need column names, which a server with default settings does not log.
 compare_formats() {
   local schema=(--schema-from root@localhost --socket "$socket" --trust-schema)
+  sql -e 'DROP DATABASE IF EXISTS bench'
   sql <"${log%/*}/schema.sql"
   compare 'events --format json' "$1" events "$log" --format json
   compare 'events --format text' '' events "$log" --format text

@@ -1,6 +1,7 @@
 #include "models/report/sql/live_rows.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/binlog/table_definition.h"
 #include "models/mysql/cells.h"
 
 #include <fmt/format.h>
@@ -71,8 +72,11 @@ void LiveRows::finish() {
 
 void LiveRows::ask(const SqlTable& table, Batch& batch) {
     const Batch asked = std::exchange(batch, {});
-    const auto result =
-        try_query(fmt::format("SELECT CASE{} END FROM {} WHERE {}", asked.cases, table.name, asked.keys));
+    // With stale statistics, as just after a load, the server would scan the table for each batch.
+    const auto& definition = table.table->definition;
+    const auto* index = definition && !definition->primary_key.empty() ? " FORCE INDEX (PRIMARY)" : "";
+    const auto result = try_query(
+        fmt::format("SELECT CASE{} END FROM {}{} WHERE {}", asked.cases, table.name, index, asked.keys));
     batch.unreadable = !result;
     if (!result)
         return;

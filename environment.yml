@@ -20,7 +20,7 @@ dependencies:
   - sqlitecpp=3.3
   - zstd=1.5
   - libdeflate=1.25
-  - fmt=12.2 # models/base/digits.cpp calls its internal dragonbox: check that on upgrading
+  - fmt=12.1 # models/base/digits.cpp calls its internal dragonbox: check that on upgrading
   - cli11=2.7
   - nlohmann_json=3.12
   - simdutf=8.2
@@ -31,4 +31,8 @@ dependencies:
   - zlib=1.3
   - liblzma-devel=5.8
   - expat=2.8 # named by the pkg-config files that libsecret pulls in
+  - reproc-cpp=14.2
+  - libutf8proc=2.11
+  - spdlog=1.17
+  - libboost-headers=1.91 # PFR: history stores a finding by the names of its fields
   - gtest=1.17

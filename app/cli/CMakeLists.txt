@@ -1,11 +1,9 @@
 relaylens_program(relaylens USES
-  relaylens_options
-  relaylens_base
-  relaylens_change_writers
-  relaylens_demo
-  relaylens_inquiry
-  relaylens_sql_script
-  relaylens_status_report
-  relaylens_summary_report
-  relaylens_lag_report
+  relaylens_app_demo
+  relaylens_app_options
+  relaylens_report_changes
+  relaylens_report_lag
+  relaylens_report_status
+  relaylens_report_summary
+  relaylens_trace_inquiry
 )

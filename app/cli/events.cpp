@@ -10,9 +10,10 @@
 namespace relaylens::cli {
 namespace {
 
-const std::map<std::string, report::Conflicts> conflict_choices{{"refuse", report::Conflicts::Refuse},
-                                                                {"keep", report::Conflicts::Keep},
-                                                                {"overwrite", report::Conflicts::Overwrite}};
+const std::map<std::string, recovery::Conflicts> conflict_choices{
+    {"refuse", recovery::Conflicts::Refuse},
+    {"keep", recovery::Conflicts::Keep},
+    {"overwrite", recovery::Conflicts::Overwrite}};
 
 struct EventsChoices {
     std::string format = "text";
@@ -20,7 +21,7 @@ struct EventsChoices {
     bool ignore_side_effects = false;
 };
 
-std::unique_ptr<capture::ChangeWriter> make_writer(const EventsChoices& choices) {
+std::unique_ptr<log::ChangeWriter> make_writer(const EventsChoices& choices) {
     return choices.format == "json" ? report::json_change_writer()
                                     : report::text_change_writer(output_takes_colour());
 }

@@ -7,19 +7,19 @@
 namespace relaylens::cli {
 namespace {
 
-std::optional<capture::Place> parse_option(std::string_view option, const std::optional<std::string>& text,
-                                           WallTime now) {
+std::optional<log::Place> parse_option(std::string_view option, const std::optional<std::string>& text,
+                                       WallTime now) {
     try {
-        return text ? std::optional(capture::parse_place(*text, now)) : std::nullopt;
+        return text ? std::optional(log::parse_place(*text, now)) : std::nullopt;
     } catch (const UsageError& mistake) {
         throw UsageError(fmt::format("{}: {}", option, mistake.what()));
     }
 }
 
-capture::Filter parse_filter(std::string text, WallTime now) {
+log::Filter parse_filter(std::string text, WallTime now) {
     try {
-        return capture::Filter::parse(text, now);
-    } catch (const capture::FilterError& mistake) {
+        return log::Filter::parse(text, now);
+    } catch (const log::FilterError& mistake) {
         std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\t'; }, ' ');
         throw UsageError(fmt::format("{}\n| {}\n| {}{}", mistake.what(), text,
                                      std::string(mistake.column() - 1, ' '),
@@ -38,10 +38,10 @@ void check_is_no_address(const std::string& source, bool alone) {
         throw Error(advice);
 }
 
-void check_order(const capture::Range& range) {
-    if (range.from && range.to && capture::surely_precedes(*range.to, *range.from))
-        throw UsageError(fmt::format("--to ({}) comes before --from ({}).", capture::place_text(*range.to),
-                                     capture::place_text(*range.from)));
+void check_order(const log::Range& range) {
+    if (range.from && range.to && log::surely_precedes(*range.to, *range.from))
+        throw UsageError(fmt::format("--to ({}) comes before --from ({}).", log::place_text(*range.to),
+                                     log::place_text(*range.from)));
 }
 
 } // namespace

@@ -1,10 +1,10 @@
 #include "app/cli/log_input.h"
 
-#include "models/capture/file_source.h"
-#include "models/capture/input_stream.h"
-#include "models/capture/log_file.h"
-#include "models/capture/log_sequence.h"
-#include "models/capture/server_source.h"
+#include "models/log/files/file_source.h"
+#include "models/log/files/input_stream.h"
+#include "models/log/files/log_file.h"
+#include "models/log/files/log_sequence.h"
+#include "models/log/server/server_source.h"
 
 #include <fmt/format.h>
 
@@ -13,13 +13,13 @@
 namespace relaylens::cli {
 namespace {
 
-class SourceWithProgress : public capture::EventSource {
+class SourceWithProgress : public log::EventSource {
 public:
     /// `total` is 0 if unknown.
     SourceWithProgress(std::unique_ptr<EventSource> source, std::uint64_t total, ProgressLine& progress)
         : source_(std::move(source)), total_(total), progress_(progress) {}
 
-    bool read(capture::Block& block, const std::stop_token& stop) override {
+    bool read(log::Block& block, const std::stop_token& stop) override {
         if (!source_->read(block, stop))
             return false;
         done_ += block.bytes.size();
@@ -81,8 +81,8 @@ std::uint64_t total_size(const LogRequest& request) {
     if (request.server || request.range.from || request.range.to || std::ranges::contains(request.files, "-"))
         return 0;
     std::uint64_t total = 0;
-    for (const auto& file : capture::list_logs(request.files)) {
-        if (capture::is_compressed(file))
+    for (const auto& file : log::list_logs(request.files)) {
+        if (log::is_compressed(file))
             return 0;
         std::error_code unknown;
         const auto size = std::filesystem::file_size(file, unknown);
@@ -92,7 +92,7 @@ std::uint64_t total_size(const LogRequest& request) {
 }
 
 void check_order_of_files(const LogRequest& request, ProgressLine& progress) {
-    const auto problems = capture::check_sequence(capture::list_logs(request.files));
+    const auto problems = log::check_sequence(log::list_logs(request.files));
     const auto& range = request.range;
     if (problems.disorder && (request.values == Values::Replayed || range.from || range.to))
         throw Error(*problems.disorder + " Name the logs oldest first.");
@@ -106,7 +106,7 @@ void check_order_of_files(const LogRequest& request, ProgressLine& progress) {
 
 /// Speaks of an outage when it begins, changes and ends, not at each attempt.
 auto outage_reporter(ProgressLine& progress) {
-    return [&progress, problem = std::string()](const capture::StreamState& state) mutable {
+    return [&progress, problem = std::string()](const log::StreamState& state) mutable {
         if (state.problem == std::exchange(problem, state.problem))
             return;
         progress.note(problem.empty()
@@ -115,8 +115,8 @@ auto outage_reporter(ProgressLine& progress) {
     };
 }
 
-std::unique_ptr<capture::ServerSchema> open_schema(const LogRequest& request, ProgressLine& progress,
-                                                   const std::stop_token& stop) {
+std::unique_ptr<schema::ServerSchema> open_schema(const LogRequest& request, ProgressLine& progress,
+                                                  const std::stop_token& stop) {
     const bool same_server = request.schema_server == request.server;
     const auto show_search = [&progress](std::uint64_t bytes) {
         progress.update([&] {
@@ -124,12 +124,12 @@ std::unique_ptr<capture::ServerSchema> open_schema(const LogRequest& request, Pr
                                format_bytes(bytes));
         });
     };
-    auto schema = std::make_unique<capture::ServerSchema>(
-        capture::SchemaRequest{.server = request.schema_server.value(),
-                               .log_files = request.files,
-                               .log_server = same_server ? std::nullopt : request.server,
-                               .trusted = request.trust_schema,
-                               .on_search = show_search},
+    auto schema = std::make_unique<schema::ServerSchema>(
+        schema::SchemaRequest{.server = request.schema_server.value(),
+                              .log_files = request.files,
+                              .log_server = same_server ? std::nullopt : request.server,
+                              .trusted = request.trust_schema,
+                              .on_search = show_search},
         stop);
     // A summary lacks only its hot rows without the server, and says so.
     if (!same_server && (request.values != Values::Unused || request.selection.filter.needs_values()))
@@ -152,11 +152,11 @@ LogInput::LogInput(const LogRequest& request, std::stop_token stop)
         };
     files_ = request.files;
     if (request.server)
-        source_ = capture::open_server(*request.server, range, request.follow, outage_reporter(progress_));
-    else if (request.reads_twice && std::ranges::any_of(files_, capture::is_pipe))
-        source_ = capture::restrict_to(pipes_.emplace(capture::open_files(files_)).first_reading(), range);
+        source_ = log::open_server(*request.server, range, request.follow, outage_reporter(progress_));
+    else if (request.reads_twice && std::ranges::any_of(files_, log::is_pipe))
+        source_ = log::restrict_to(pipes_.emplace(log::open_files(files_)).first_reading(), range);
     else
-        source_ = capture::open_files(files_, range, request.follow);
+        source_ = log::open_files(files_, range, request.follow);
     if (!request.follow)
         source_ = std::make_unique<SourceWithProgress>(std::move(source_), total_size(request), progress_);
     if (request.schema_server)
@@ -165,8 +165,8 @@ LogInput::LogInput(const LogRequest& request, std::stop_token stop)
         definitions_ = std::make_unique<ExplainedDefinitions>(schema_.get(), request.values, progress_);
 }
 
-std::optional<binlog::Transaction> LogInput::write_changes(capture::ChangeWriter& writer) {
-    auto unfinished = capture::write_selected_changes(
+std::optional<binlog::Transaction> LogInput::write_changes(log::ChangeWriter& writer) {
+    auto unfinished = log::write_selected_changes(
         *source_, definitions_.get(), selection_, writer, [this](std::string_view text) { print(text); },
         stop_);
     note_missing_columns();
@@ -184,10 +184,10 @@ void LogInput::note_missing_columns() {
         note(complaint);
 }
 
-std::unique_ptr<capture::EventSource> LogInput::reopen(const capture::FilePosition& from) {
+std::unique_ptr<log::EventSource> LogInput::reopen(const log::FilePosition& from) {
     // By name, since the first reading has judged what a folder lacks for the range.
-    return pipes_ ? capture::restrict_to(pipes_->second_reading(), {.from = from})
-                  : capture::open_files(capture::list_logs(files_), {.from = from});
+    return pipes_ ? log::restrict_to(pipes_->second_reading(), {.from = from})
+                  : log::open_files(log::list_logs(files_), {.from = from});
 }
 
 void LogInput::note_unfinished(const std::optional<binlog::Transaction>& transaction) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "app/cli/progress_line.h"
-#include "models/capture/filter/selection.h"
-#include "models/capture/filter/twice_read_source.h"
-#include "models/capture/place.h"
-#include "models/capture/server_schema.h"
+#include "models/log/filter/selection.h"
+#include "models/log/filter/twice_read_source.h"
+#include "models/log/place.h"
+#include "models/schema/server_schema.h"
 
 namespace relaylens::cli {
 
@@ -15,9 +15,9 @@ enum class Values { Unused, Shown, Replayed };
 struct LogRequest {
     std::vector<std::filesystem::path> files;
     std::optional<mysql::ConnectionOptions> server; ///< In place of `files`.
-    capture::Range range;
+    log::Range range;
     bool follow = false;
-    capture::Selection selection;
+    log::Selection selection;
     Values values = Values::Shown;
     std::optional<mysql::ConnectionOptions> schema_server;
     bool trust_schema = false;
@@ -30,16 +30,16 @@ public:
     LogInput(const LogRequest& request, std::stop_token stop);
 
     /// Null if there is no server to ask.
-    capture::ServerSchema* schema() const { return schema_.get(); }
+    schema::ServerSchema* schema() const { return schema_.get(); }
     /// The range, unfiltered.
-    capture::EventSource& source() const { return *source_; }
+    log::EventSource& source() const { return *source_; }
     /// What to decode it with. May be null.
     binlog::DefinitionSource* definitions() const { return definitions_.get(); }
 
     /// Passes the selected changes to `writer`, and its text to standard output. Call it once. Throws as
-    /// capture::write_changes and `require_complete` do. Returns the transaction that the log leaves
+    /// log::write_changes and `require_complete` do. Returns the transaction that the log leaves
     /// unfinished, if any.
-    std::optional<binlog::Transaction> write_changes(capture::ChangeWriter& writer);
+    std::optional<binlog::Transaction> write_changes(log::ChangeWriter& writer);
 
     /// After reading: throws Error if changes that were asked for may be missing from the result.
     void require_complete() const;
@@ -51,20 +51,20 @@ public:
     void note_missing_columns();
     void show_progress(const std::function<std::string()>& text) { progress_.update(text); }
     /// The files again, once, from that transaction to their end.
-    std::unique_ptr<capture::EventSource> reopen(const capture::FilePosition& from);
+    std::unique_ptr<log::EventSource> reopen(const log::FilePosition& from);
     /// Writes to standard output, likewise.
     void print(std::string_view bytes) { progress_.print(bytes); }
 
 private:
     std::stop_token stop_;
-    capture::Selection selection_;
+    log::Selection selection_;
     bool has_gap_ = false;
     ProgressLine progress_;
-    std::unique_ptr<capture::ServerSchema> schema_;
+    std::unique_ptr<schema::ServerSchema> schema_;
     std::unique_ptr<binlog::DefinitionSource> definitions_;
     std::vector<std::filesystem::path> files_;
-    std::optional<capture::TwiceReadSource> pipes_;
-    std::unique_ptr<capture::EventSource> source_;
+    std::optional<log::TwiceReadSource> pipes_;
+    std::unique_ptr<log::EventSource> source_;
 };
 
 } // namespace relaylens::cli

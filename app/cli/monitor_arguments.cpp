@@ -1,7 +1,7 @@
 #include "app/cli/monitor_arguments.h"
 
 #include "app/cli/standard_output.h"
-#include "models/replication/graph.h"
+#include "models/topology/graph.h"
 
 #include <algorithm>
 #include <set>
@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 constexpr Duration one_shot_interval = 250ms;
 /// Enough for a silent server and a stalled link to show, and within the 10 s that Nagios allows a check.
 constexpr Duration one_shot_limit = 8s;
-constexpr Duration shortest_interval = 10ms;
-constexpr Duration longest_interval = 1h;
+constexpr Duration min_interval = 10ms;
+constexpr Duration max_interval = 1h;
 
 /// A damaged file must not keep anyone from servers that they have spelled out.
 monitor::Settings readable_settings() {
@@ -90,7 +90,7 @@ PaceArguments::PaceArguments(CLI::App& command) {
 
 Duration PaceArguments::interval() const {
     const auto interval = parse_duration(*interval_);
-    if (interval < shortest_interval || interval > longest_interval)
+    if (interval < min_interval || interval > max_interval)
         throw UsageError("--interval must be between 10ms and 1h");
     return interval;
 }

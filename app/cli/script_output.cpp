@@ -4,12 +4,12 @@
 
 namespace relaylens::cli {
 
-void print_script(LogInput& input, const LogRequest& request, report::ScriptOptions options) {
+void print_script(LogInput& input, const LogRequest& request, recovery::ScriptOptions options) {
     options.follow = request.follow;
     // A replay is for the server that has the schema; an undo is for the one that has the changes.
     options.server = options.undo && request.server ? request.server : request.schema_server;
     if (!request.server)
-        options.reopen_log = [&](const capture::FilePosition& from) { return input.reopen(from); };
+        options.reopen_log = [&](const log::FilePosition& from) { return input.reopen(from); };
     options.definitions = input.schema();
     options.trust_schema = request.trust_schema;
     options.progress = [&](const std::function<std::string()>& text) { input.show_progress(text); };
@@ -20,7 +20,7 @@ void print_script(LogInput& input, const LogRequest& request, report::ScriptOpti
         input.print(text);
     };
 
-    const auto script = report::make_sql_script(options);
+    const auto script = recovery::make_sql_script(options);
     std::optional<binlog::Transaction> unfinished;
     try {
         unfinished = input.write_changes(*script);
@@ -32,7 +32,7 @@ void print_script(LogInput& input, const LogRequest& request, report::ScriptOpti
         script->print(unfinished ? fmt::format("Left out: the transaction at {}:{}, which has not ended.",
                                                unfinished->file, unfinished->position)
                                  : "");
-    } catch (const report::ConflictsFound& conflicts) {
+    } catch (const recovery::ConflictsFound& conflicts) {
         throw Error(fmt::format("{}\nAdd --conflicts keep to undo the rest and keep those later changes, or "
                                 "--conflicts overwrite to undo them too.",
                                 conflicts.what()));

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/monitor_arguments.h"
 #include "app/cli/standard_output.h"
-#include "models/replication/graph.h"
 #include "models/report/status/status_report.h"
+#include "models/topology/graph.h"
 
 #include <algorithm>
 

@@ -17,7 +17,7 @@ Command add_summary(CLI::App& program) {
     const auto run = [=](const std::stop_token& stop) {
         const LogRequest request = arguments.request(Values::Unused, stop);
         LogInput input(request, stop);
-        auto summary = capture::summarize(input.source(), input.definitions(), request.selection, stop);
+        auto summary = log::summarize(input.source(), input.definitions(), request.selection, stop);
         try {
             if (!summary.fault)
                 input.require_complete();

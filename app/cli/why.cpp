@@ -2,9 +2,9 @@
 #include "app/cli/monitor_arguments.h"
 #include "app/cli/standard_output.h"
 #include "models/base/text.h"
-#include "models/replication/graph.h"
 #include "models/report/json.h"
 #include "models/report/status/terminal_text.h"
+#include "models/topology/graph.h"
 #include "models/trace/inquiry/answer.h"
 
 #include <fmt/format.h>
@@ -37,14 +37,14 @@ std::vector<Question> open_questions(const replication::Snapshot& snapshot) {
 
 /// The changes that fail, or else the first few.
 std::string excerpt_text(const trace::Excerpt& excerpt, const std::string& caption) {
-    constexpr std::size_t most_changes = 10;
+    constexpr std::size_t max_changes = 10;
     std::string text = indented(fmt::format("{}: {} at {}, with {}", caption, excerpt.place(),
                                             format_time(excerpt.head.time, Zone::Local),
                                             trace::describe_changes({&excerpt, 1})));
     const auto fails = [](const trace::Change& change) { return !change.trouble.empty(); };
     const bool any_fails = std::ranges::any_of(excerpt.changes, fails);
     for (std::size_t listed = 0; const trace::Change& change : excerpt.changes) {
-        if (fails(change) == any_fails && listed++ < most_changes)
+        if (fails(change) == any_fails && listed++ < max_changes)
             text += indented(fmt::format("{} {}  {}{}", change.verb, change.table, change.subject,
                                          any_fails ? "  <- " + change.trouble : ""),
                              2);

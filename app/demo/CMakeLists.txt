@@ -1,1 +1,1 @@
-relaylens_library(demo USES relaylens_base relaylens_gtid relaylens_monitor relaylens_mysql)
+relaylens_library(app_demo USES relaylens_monitor)

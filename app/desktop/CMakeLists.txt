@@ -1,1 +1,1 @@
-relaylens_program(relaylens-gui QT USES relaylens_options relaylens_window)
+relaylens_program(relaylens-gui QT USES relaylens_app_options relaylens_app_window)

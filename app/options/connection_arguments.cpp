@@ -2,7 +2,7 @@
 
 #include "app/options/terminal_password.h"
 #include "models/base/text.h"
-#include "models/capture/log_name.h"
+#include "models/log/log_name.h"
 #include "models/monitor/secrets.h"
 #include "models/monitor/server_address.h"
 #include "models/monitor/settings.h"
@@ -228,7 +228,7 @@ bool is_server_argument(std::string_view argument) {
     std::error_code ignored;
     if (const auto file = std::filesystem::status(argument, ignored); exists(file))
         return is_socket(file);
-    return argument != "-" && !capture::log_number(argument) && !argument.ends_with(".index") &&
+    return argument != "-" && !log::log_number(argument) && !argument.ends_with(".index") &&
            (!argument.contains('/') || argument.contains("@/"));
 }
 

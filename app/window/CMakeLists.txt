@@ -1,13 +1,11 @@
-relaylens_library(window QT USES
-  relaylens_connect
-  relaylens_demo
-  relaylens_events
-  relaylens_gtids
-  relaylens_history
-  relaylens_monitor
-  relaylens_overview
-  relaylens_readiness_ui
-  relaylens_report_ui
-  relaylens_stream_history
-  relaylens_trace_ui
+relaylens_library(app_window QT USES
+  relaylens_app_demo
+  relaylens_history_stream
+  relaylens_ui_connect
+  relaylens_ui_events
+  relaylens_ui_gtids
+  relaylens_ui_overview
+  relaylens_ui_readiness
+  relaylens_ui_report
+  relaylens_ui_trace
 )

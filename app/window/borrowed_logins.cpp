@@ -1,7 +1,7 @@
 #include "app/window/borrowed_logins.h"
 
-#include "models/replication/graph.h"
-#include "ui/board/server_actions.h"
+#include "models/topology/graph.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
 
 #include <QApplication>
@@ -10,12 +10,13 @@
 
 namespace relaylens::window {
 
-using board::ServerKey;
 using monitor::ServerDefinition;
+using state::ServerKey;
 using theme::qt;
 
-BorrowedLogins::BorrowedLogins(board::Board& board, QWidget* window, std::filesystem::path settings_file)
-    : board_(board), book_(window, std::move(settings_file)) {
+BorrowedLogins::BorrowedLogins(state::ViewState& view_state, QWidget* window,
+                               std::filesystem::path settings_file)
+    : view_state_(view_state), book_(window, std::move(settings_file)) {
     connect(&book_, &connect::ServerBook::added, this, &BorrowedLogins::add);
     connect(&book_, &connect::ServerBook::replaced, this, &BorrowedLogins::replace);
     connect(&book_, &connect::ServerBook::problem, this, &BorrowedLogins::problem);
@@ -25,19 +26,20 @@ BorrowedLogins::BorrowedLogins(board::Board& board, QWidget* window, std::filesy
             monitor_->set_discovery(settings.discovery);
     });
 
-    connect(&board, &board::Board::changed, this, &BorrowedLogins::match);
-    connect(&board, &board::Board::question_asked, this, &BorrowedLogins::need_for);
-    connect(&board, &board::Board::transaction_requested, this,
+    connect(&view_state, &state::ViewState::changed, this, &BorrowedLogins::match);
+    connect(&view_state, &state::ViewState::question_asked, this, &BorrowedLogins::need_for);
+    connect(&view_state, &state::ViewState::transaction_requested, this,
             [this](ServerKey key, const std::string& place, std::uint64_t change) {
-                need(key, [=, this] { Q_EMIT board_.transaction_requested(key, place, change); });
+                need(key, [=, this] { Q_EMIT view_state_.transaction_requested(key, place, change); });
             });
-    connect(&board, &board::Board::action_requested, this, [this](board::ServerAction action, ServerKey key) {
-        const auto* server = board_.find(key);
-        if (const auto question = server ? board::question_for(action, *server) : std::nullopt)
-            need_for(*question);
-        else if (action == board::ServerAction::OpenEvents)
-            need(key, [=, this] { Q_EMIT board_.action_requested(action, key); });
-    });
+    connect(&view_state, &state::ViewState::action_requested, this,
+            [this](state::ServerAction action, ServerKey key) {
+                const auto* server = view_state_.find(key);
+                if (const auto question = server ? state::question_for(action, *server) : std::nullopt)
+                    need_for(*question);
+                else if (action == state::ServerAction::OpenEvents)
+                    need(key, [=, this] { Q_EMIT view_state_.action_requested(action, key); });
+            });
 }
 
 void BorrowedLogins::stop() {
@@ -54,19 +56,19 @@ std::optional<ServerDefinition> BorrowedLogins::definition(ServerKey key) const 
 }
 
 void BorrowedLogins::need_for(const trace::Question& question) {
-    const auto* server = board_.find(question.server);
+    const auto* server = view_state_.find(question.server);
     const auto* channel = server ? trace::channel_named(*server, question.channel) : nullptr;
     using Kind = trace::Question::Kind;
     auto needed = channel && question.kind != Kind::Errant ? channel->source : question.server;
     // With the transaction on show, only the replica can tell which row fails.
-    if (question.kind == Kind::Stopped && !board_.past() && needed && definition(*needed))
+    if (question.kind == Kind::Stopped && !view_state_.past() && needed && definition(*needed))
         needed = question.server;
-    need(needed, [this, question] { Q_EMIT board_.question_asked(question); });
+    need(needed, [this, question] { Q_EMIT view_state_.question_asked(question); });
 }
 
 void BorrowedLogins::need(std::optional<ServerKey> key, std::function<void()> repeat) {
     request_.reset();
-    const auto* server = board_.find(key);
+    const auto* server = view_state_.find(key);
     if (!active_ || !server || server->identity.empty() || definition(*key))
         return;
     request_ = {*server, std::move(repeat)};
@@ -101,7 +103,7 @@ void BorrowedLogins::match() {
     if (!monitor_)
         return;
     Definitions matched;
-    for (const auto* shown : {&board_.live(), &board_.snapshot()}) {
+    for (const auto* shown : {&view_state_.live(), &view_state_.snapshot()}) {
         for (const auto& recorded : shown->servers) {
             const auto same = std::ranges::find_if(polled_->servers, [&](const auto& server) {
                 return server.status && !server.alias_of && server.identity == recorded.identity;
@@ -138,8 +140,8 @@ void BorrowedLogins::ask_user(const replication::Snapshot& polled) {
     request_->asked_user = true;
     const auto latest_login = newest_ ? monitor_->definition(*newest_) : std::nullopt;
     newest_.reset();
-    const board::Server& wanted = request_->server;
-    const auto namesake = std::ranges::find(polled.servers, wanted.name, &board::Server::name);
+    const state::Server& wanted = request_->server;
+    const auto namesake = std::ranges::find(polled.servers, wanted.name, &state::Server::name);
     if (const auto login =
             namesake == polled.servers.end() ? std::nullopt : monitor_->definition(namesake->key))
         book_.test(*login);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/monitor/monitor.h"
-#include "ui/board/board.h"
 #include "ui/connect/server_book.h"
+#include "ui/state/view_state.h"
 
 #include <atomic>
 
@@ -15,29 +15,29 @@ class BorrowedLogins : public QObject {
     Q_OBJECT
 
 public:
-    BorrowedLogins(board::Board& board, QWidget* window, std::filesystem::path settings_file);
+    BorrowedLogins(state::ViewState& view_state, QWidget* window, std::filesystem::path settings_file);
 
     void start() { active_ = true; }
     void stop();
 
     /// Any thread may call these two.
     bool active() const { return active_; }
-    std::optional<monitor::ServerDefinition> definition(board::ServerKey key) const;
+    std::optional<monitor::ServerDefinition> definition(state::ServerKey key) const;
 
 Q_SIGNALS:
     /// Plain text; empty once it is over.
     void problem(const QString& message);
 
 private:
-    using Definitions = std::map<board::ServerKey, monitor::ServerDefinition>;
+    using Definitions = std::map<state::ServerKey, monitor::ServerDefinition>;
 
     struct Request {
-        board::Server server;
+        state::Server server;
         std::function<void()> repeat;
         bool asked_user = false;
     };
 
-    void need(std::optional<board::ServerKey> key, std::function<void()> repeat);
+    void need(std::optional<state::ServerKey> key, std::function<void()> repeat);
     void need_for(const trace::Question& question);
     void add(const monitor::ServerDefinition& server);
     void replace(const monitor::ServerDefinition& before, const monitor::ServerDefinition& after);
@@ -45,14 +45,14 @@ private:
     void pursue(const replication::Snapshot& polled);
     void ask_user(const replication::Snapshot& polled);
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     connect::ServerBook book_;
     std::atomic<bool> active_ = false;
     std::atomic<std::shared_ptr<const Definitions>> matched_ = std::make_shared<const Definitions>();
     std::optional<Request> request_;
     monitor::SnapshotPtr polled_ = std::make_shared<const replication::Snapshot>();
     bool loaded_ = false;
-    std::optional<board::ServerKey> newest_; ///< The monitor's key of the login that was last added.
+    std::optional<state::ServerKey> newest_; ///< The monitor's key of the login that was last added.
     std::optional<monitor::Monitor> monitor_;
 };
 

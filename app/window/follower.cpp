@@ -2,7 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/history/reader.h"
-#include "ui/board/server_actions.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
 
 namespace relaylens::window {
@@ -23,8 +23,8 @@ std::shared_ptr<const replication::Snapshot> current_snapshot(const std::filesys
 
 } // namespace
 
-Follower::Follower(board::Board& board, std::filesystem::path history_file)
-    : board_(board), history_file_(std::move(history_file)) {
+Follower::Follower(state::ViewState& view_state, std::filesystem::path history_file)
+    : view_state_(view_state), history_file_(std::move(history_file)) {
     timer_.setInterval(std::chrono::milliseconds(500));
     connect(&timer_, &QTimer::timeout, this, &Follower::look);
     const auto refuse = [this] {
@@ -32,10 +32,10 @@ Follower::Follower(board::Board& board, std::filesystem::path history_file)
             Q_EMIT problem(tr("This window follows a recorder, so it cannot change what is watched. To watch "
                               "servers from here, choose Add server."));
     };
-    connect(&board, &board::Board::connect_all_requested, this, refuse);
-    connect(&board, &board::Board::mute_requested, this, refuse);
-    connect(&board, &board::Board::action_requested, this, [refuse](board::ServerAction action) {
-        if (!board::only_looks(action))
+    connect(&view_state, &state::ViewState::connect_all_requested, this, refuse);
+    connect(&view_state, &state::ViewState::mute_requested, this, refuse);
+    connect(&view_state, &state::ViewState::action_requested, this, [refuse](state::ServerAction action) {
+        if (!state::only_looks(action))
             refuse();
     });
 }
@@ -50,7 +50,7 @@ void Follower::stop() {
     job_.cancel();
     // The monitor's keys are not the history's, so none of these servers may linger.
     if (std::exchange(following_, false))
-        board_.show(std::make_shared<const replication::Snapshot>());
+        view_state_.show(std::make_shared<const replication::Snapshot>());
 }
 
 void Follower::look() {
@@ -67,8 +67,8 @@ void Follower::take(const std::shared_ptr<const replication::Snapshot>& newest) 
         lost_ = true;
         Q_EMIT problem(tr("The recorder has written nothing to %1 since %2.")
                            .arg(theme::qt(history_file_.native()),
-                                theme::qt(format_time(*newest_time_, board_.zone()))));
-        board_.show(std::make_shared<const replication::Snapshot>());
+                                theme::qt(format_time(*newest_time_, view_state_.zone()))));
+        view_state_.show(std::make_shared<const replication::Snapshot>());
         return;
     }
     // One recent poll may be the last of a recorder that has just ended. Only a second shows that it goes on.
@@ -77,7 +77,7 @@ void Follower::take(const std::shared_ptr<const replication::Snapshot>& newest) 
     following_ = true;
     if (std::exchange(lost_, false))
         Q_EMIT problem({});
-    board_.show(newest);
+    view_state_.show(newest);
 }
 
 } // namespace relaylens::window

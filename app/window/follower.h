@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/latest_job.h"
 
 #include <QTimer>
@@ -14,7 +14,7 @@ class Follower : public QObject {
     Q_OBJECT
 
 public:
-    Follower(board::Board& board, std::filesystem::path history_file);
+    Follower(state::ViewState& view_state, std::filesystem::path history_file);
 
     void start();
     void stop();
@@ -29,7 +29,7 @@ private:
     void look();
     void take(const std::shared_ptr<const replication::Snapshot>& newest);
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     std::filesystem::path history_file_;
     std::optional<WallTime> newest_time_;
     bool following_ = false;

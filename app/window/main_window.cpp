@@ -39,16 +39,16 @@ using theme::Tone;
 
 namespace {
 
-constexpr Duration longest_span_with_transactions = std::chrono::days(1);
-constexpr std::int64_t most_marked_findings = 1000;
+constexpr Duration max_span_with_transactions = std::chrono::days(1);
+constexpr std::int64_t max_marked_findings = 1000;
 
 overview::ReadRecord record_reader(const history::Recorder& recorder, const std::filesystem::path& file) {
     return [&recorder, file](const history::ChartQuery& query, const std::stop_token& stop) {
         overview::Record record{recorder.chart(query, stop)};
         try {
             const history::Reader reader(file);
-            record.changes = reader.changes(query.range, most_marked_findings);
-            if (query.range.to - query.range.from <= longest_span_with_transactions)
+            record.changes = reader.changes(query.range, max_marked_findings);
+            if (query.range.to - query.range.from <= max_span_with_transactions)
                 record.activity = reader.activity(query.range);
         } catch (const Error&) {
             return record; // The chart goes on without a file, and the recorder says what is wrong with it.
@@ -61,11 +61,12 @@ overview::ReadRecord record_reader(const history::Recorder& recorder, const std:
 
 MainWindow::MainWindow(const Startup& startup)
     : storage_(startup), preferences_(Preferences::load(storage_.preferences)),
-      watch_(startup, storage_, board_, this), notice_(new theme::Notice), pages_(new QStackedWidget),
-      overview_(new overview::OverviewView(board_, record_reader(watch_.recorder(), storage_.history))),
+      controller_(startup, storage_, view_state_, this), notice_(new theme::Notice),
+      pages_(new QStackedWidget), overview_(new overview::OverviewView(
+                                      view_state_, record_reader(controller_.recorder(), storage_.history))),
       events_(new events::EventsView(storage_.cache, storage_.settings.parent_path() / "cache-quota")),
-      status_bar_(new StatusBar(board_, watch_.recorder(), this)),
-      time_bar_(new TimeBar(board_, storage_.history)) {
+      status_bar_(new StatusBar(view_state_, controller_.recorder(), this)),
+      time_bar_(new TimeBar(view_state_, storage_.history)) {
     saver_.setMaxThreadCount(1);
     if (startup.demo)
         run_demo(*startup.demo);
@@ -105,7 +106,7 @@ MainWindow::MainWindow(const Startup& startup)
     apply_preferences();
     follow_polls();
     if (!startup.history_file.empty())
-        connect(&watch_, &Watch::found_no_servers, time_bar_, &TimeBar::go_to_last_recorded);
+        connect(&controller_, &MonitorController::found_no_servers, time_bar_, &TimeBar::go_to_last_recorded);
     if (!startup.binlogs.empty())
         events_->open_files(startup.binlogs);
 }
@@ -120,10 +121,10 @@ const demo::Demo* MainWindow::demo() const {
 }
 
 void MainWindow::add_pages() {
-    const trace::Logins logins = [this](board::ServerKey key) {
-        return watch_.definition(key).transform([](const auto& server) { return server.connection; });
+    const trace::Logins logins = [this](state::ServerKey key) {
+        return controller_.definition(key).transform([](const auto& server) { return server.connection; });
     };
-    auto* reach = new tracing::ReachStrip(board_, logins);
+    auto* reach = new tracing::ReachStrip(view_state_, logins);
     auto* events_page = new QWidget;
     events_page->setFocusProxy(events_);
     auto* column = new QVBoxLayout(events_page);
@@ -131,15 +132,15 @@ void MainWindow::add_pages() {
     events_->setContentsMargins({});
     column->addWidget(events_, 1);
     column->addWidget(reach);
-    auto* trace = new tracing::TraceView(board_, logins);
-    auto* checklists =
-        new readiness::ReadinessView(board_, [this](board::ServerKey key) { return watch_.definition(key); });
+    auto* trace = new tracing::TraceView(view_state_, logins);
+    auto* checklists = new readiness::ReadinessView(
+        view_state_, [this](state::ServerKey key) { return controller_.definition(key); });
     connect(checklists, &readiness::ReadinessView::present_requested, time_bar_, &TimeBar::return_to_live);
     for (auto* page :
          std::initializer_list<QWidget*>{overview_, events_page, new events::ActivityView(*events_),
-                                         new gtids::GtidsView(board_), checklists, trace, welcome_})
+                                         new gtids::GtidsView(view_state_), checklists, trace, welcome_})
         pages_->addWidget(page);
-    navigator_ = new Navigator(board_, watch_, {*time_bar_, *events_, *reach, *trace});
+    navigator_ = new Navigator(view_state_, controller_, {*time_bar_, *events_, *reach, *trace});
 }
 
 void MainWindow::run_demo(const demo::DemoOptions& options) {
@@ -150,7 +151,7 @@ void MainWindow::run_demo(const demo::DemoOptions& options) {
     demo_menu_ = new DemoMenu(options, this);
     connect(demo_menu_, &DemoMenu::started, this, [this] {
         for (const auto& server : demo()->servers())
-            watch_.add(server);
+            controller_.add(server);
     });
     connect(demo_menu_, &DemoMenu::failed_to_start, this, [this](const QString& message) {
         welcome_->set_message(tr("The demo cannot start"), message, Tone::Bad);
@@ -165,8 +166,8 @@ theme::EmptyState* MainWindow::make_welcome() {
         tr("Watch MySQL replication"),
         tr("Add one server, and Relaylens finds its sources and replicas. It only ever reads.\n"
            "Or open a binlog file, or try it on four servers that it starts on this machine."));
-    connect(welcome->add_button(tr("Add server"), ButtonKind::Primary), &QPushButton::clicked, &watch_,
-            &Watch::ask_for_server);
+    connect(welcome->add_button(tr("Add server"), ButtonKind::Primary), &QPushButton::clicked, &controller_,
+            &MonitorController::ask_for_server);
     connect(welcome->add_button(tr("Open binlog")), &QPushButton::clicked, events_,
             &events::EventsView::choose_files);
     connect(welcome->add_button(tr("Start the demo")), &QPushButton::clicked, this,
@@ -210,21 +211,21 @@ QWidget* MainWindow::make_toolbar() {
         connect(button, &QPushButton::clicked, receiver, slot);
         return button;
     };
-    tools_for_the_present_ = {add_button(tr("Add server"), &watch_, &Watch::ask_for_server),
+    tools_for_the_present_ = {add_button(tr("Add server"), &controller_, &MonitorController::ask_for_server),
                               add_button(tr("Open binlog"), events_, &events::EventsView::choose_files)};
     add_button(tr("Export report"), this, &MainWindow::export_report);
     return toolbar;
 }
 
 void MainWindow::connect_views() {
-    connect(&board_, &board::Board::changed, this, &MainWindow::follow_board);
+    connect(&view_state_, &state::ViewState::changed, this, &MainWindow::follow_board);
     connect(navigator_, &Navigator::moved, this, &MainWindow::show_view);
     connect(events_, &events::EventsView::status_changed, status_bar_, &StatusBar::set_events_status);
-    connect(&board_, &board::Board::polled, this, &MainWindow::follow_polls);
+    connect(&view_state_, &state::ViewState::polled, this, &MainWindow::follow_polls);
     connect(time_bar_, &TimeBar::problem, this, &MainWindow::show_problem);
     connect(&pictures_, &PictureSaver::problem, this, &MainWindow::show_problem);
     connect(&pictures_, &PictureSaver::saved, this, &MainWindow::announce);
-    connect(&watch_, &Watch::problem, this, &MainWindow::show_problem);
+    connect(&controller_, &MonitorController::problem, this, &MainWindow::show_problem);
     connect(status_bar_, &StatusBar::history_failed, this, &MainWindow::show_problem);
     connect(&notifier_, &findings::Notifier::raised, this, [this] { QApplication::alert(this); });
 }
@@ -233,7 +234,7 @@ void MainWindow::show_view() {
     const View view = navigator_->view();
     tabs_->button(view)->show();
     tabs_->button(view)->setChecked(true);
-    QWidget* page = (view == Overview || view == Gtids || view == Readiness) && board_.servers().empty()
+    QWidget* page = (view == Overview || view == Gtids || view == Readiness) && view_state_.servers().empty()
                         ? welcome_
                         : pages_->widget(view);
     if (page != pages_->currentWidget()) {
@@ -244,9 +245,9 @@ void MainWindow::show_view() {
 
 void MainWindow::follow_board() {
     show_view();
-    events_->set_server_names(board_.names());
-    events_->note_delays(board_.snapshot());
-    if (const bool past = board_.past().has_value(); toolbar_->property("past").toBool() != past) {
+    events_->set_server_names(view_state_.names());
+    events_->note_delays(view_state_.snapshot());
+    if (const bool past = view_state_.past().has_value(); toolbar_->property("past").toBool() != past) {
         toolbar_->setProperty("past", past);
         for (QWidget* tool : tools_for_the_present_)
             tool->setVisible(!past);
@@ -256,15 +257,15 @@ void MainWindow::follow_board() {
 }
 
 void MainWindow::follow_polls() {
-    events_->set_servers(watch_.definitions());
-    watch_.record_stream(events_->stream());
-    const auto tally = findings::tally_of(board_.live());
-    const bool live = std::ranges::contains(board_.live().servers, replication::Contact::Connected,
-                                            &board::Server::contact);
+    events_->set_servers(controller_.definitions());
+    controller_.record_stream(events_->stream());
+    const auto tally = findings::tally_of(view_state_.live());
+    const bool live = std::ranges::contains(view_state_.live().servers, replication::Contact::Connected,
+                                            &state::Server::contact);
     if (tally.text.isEmpty())
-        verdict_->setText(live && !board_.past() ? tr("● Live") : QString());
+        verdict_->setText(live && !view_state_.past() ? tr("● Live") : QString());
     else
-        verdict_->setText(board_.past() ? tr("%1 now").arg(tally.with_sign()) : tally.with_sign());
+        verdict_->setText(view_state_.past() ? tr("%1 now").arg(tally.with_sign()) : tally.with_sign());
     verdict_->set_tone(tally.text.isEmpty() ? Tone::Good : tally.tone);
     const QString title = demo_menu_ ? tr("Relaylens demo") : u"Relaylens"_s;
     setWindowTitle(tally.text.isEmpty() ? title : tally.text + u" – "_s + title);
@@ -292,7 +293,7 @@ void MainWindow::apply_preferences() {
     theme::apply(preferences_.scheme);
     notifier_.set_enabled(preferences_.notify);
     events_->set_zone(preferences_.zone);
-    board_.set_zone(preferences_.zone);
+    view_state_.set_zone(preferences_.zone);
 }
 
 void MainWindow::apply_and_write_preferences() {
@@ -334,7 +335,7 @@ void MainWindow::open_window(const Startup& startup) {
     window->setAttribute(Qt::WA_DeleteOnClose);
     window->restoreGeometry(saveGeometry());
     window->show();
-    if (!demo_menu_ && board_.servers().empty() && events_->status_text().isEmpty())
+    if (!demo_menu_ && view_state_.servers().empty() && events_->status_text().isEmpty())
         close();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/window/monitor_controller.h"
 #include "app/window/picture_saver.h"
 #include "app/window/preferences.h"
-#include "app/window/watch.h"
 #include "ui/findings/notifier.h"
 #include "ui/theme/messages.h"
 
@@ -32,7 +32,7 @@ public:
     explicit MainWindow(const Startup& startup);
     ~MainWindow() override;
 
-    const board::Board& board() const { return board_; }
+    const state::ViewState& view_state() const { return view_state_; }
     /// Null outside the demo, and until it has started.
     const demo::Demo* demo() const;
 
@@ -69,9 +69,9 @@ private:
 
     Storage storage_;
     Preferences preferences_;
-    board::Board board_;
-    findings::Notifier notifier_{board_};
-    Watch watch_;
+    state::ViewState view_state_;
+    findings::Notifier notifier_{view_state_};
+    MonitorController controller_;
     QThreadPool saver_;
     PictureSaver pictures_{this};
 

@@ -4,8 +4,8 @@
 #include "app/window/retention_editor.h"
 #include "app/window/settings_dialogs.h"
 #include "app/window/time_bar.h"
-#include "ui/board/server_actions.h"
 #include "ui/overview/overview_view.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
 
 #include <QActionGroup>
@@ -22,7 +22,7 @@ using theme::qt;
 
 void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addAction(tr("&Add server…"), QKeySequence::New, &watch_, &Watch::ask_for_server);
+    file->addAction(tr("&Add server…"), QKeySequence::New, &controller_, &MonitorController::ask_for_server);
     file->addAction(tr("&Open binlog…"), QKeySequence::Open, events_, &events::EventsView::choose_files);
     file->addAction(tr("Open &history…"), this, &MainWindow::ask_for_history);
     auto* retention = new RetentionEditor(storage_.history, this);
@@ -96,17 +96,20 @@ void MainWindow::add_server_menu() {
     QMenu* menu = menuBar()->addMenu(tr("&Servers"));
     connect(menu, &QMenu::aboutToShow, this, [this, menu] {
         menu->clear();
-        if (const auto* server = board_.selected()) {
+        if (const auto* server = view_state_.selected()) {
             menu->addAction(theme::plain_caption(qt(server->name)))->setEnabled(false);
-            add_server_actions(*menu, board_, *server);
+            add_server_actions(*menu, view_state_, *server);
             menu->addSeparator();
         }
-        menu->addAction(tr("Connect &all that are seen"), &board_, &board::Board::connect_all_requested)
-            ->setEnabled(!board_.past() && std::ranges::contains(board_.servers(), replication::Contact::Seen,
-                                                                 &board::Server::contact));
+        menu->addAction(tr("Connect &all that are seen"), &view_state_,
+                        &state::ViewState::connect_all_requested)
+            ->setEnabled(!view_state_.past() &&
+                         std::ranges::contains(view_state_.servers(), replication::Contact::Seen,
+                                               &state::Server::contact));
         menu->addAction(tr("Connect a&utomatically…"), this,
-                        [this] { ask_for_patterns(watch_.book(), this); });
-        menu->addAction(tr("&Lag thresholds…"), this, [this] { ask_for_thresholds(watch_.book(), this); });
+                        [this] { ask_for_patterns(controller_.book(), this); });
+        menu->addAction(tr("&Lag thresholds…"), this,
+                        [this] { ask_for_thresholds(controller_.book(), this); });
     });
 }
 

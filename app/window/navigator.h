@@ -1,12 +1,12 @@
 #pragma once
 
 #include "app/window/view.h"
-#include "models/trace/trail.h"
-#include "ui/board/board.h"
+#include "models/trace/navigation_history.h"
+#include "ui/state/view_state.h"
 
 #include <QWidget>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 struct IndexedTransaction;
 }
 namespace relaylens::events {
@@ -20,7 +20,7 @@ class TraceView;
 namespace relaylens::window {
 
 class TimeBar;
-class Watch;
+class MonitorController;
 
 /// Follows the views' links to each other, and remembers the way. It shows as the Back and Forward buttons.
 class Navigator : public QWidget {
@@ -34,9 +34,10 @@ public:
         tracing::TraceView& trace;
     };
 
-    Navigator(board::Board& board, const Watch& watch, Views views, QWidget* parent = nullptr);
+    Navigator(state::ViewState& view_state, const MonitorController& watch, Views views,
+              QWidget* parent = nullptr);
 
-    View view() const { return static_cast<View>(trail_.here().view); }
+    View view() const { return static_cast<View>(navigation_history_.here().view); }
     void go_to(View view);
     /// For a menu.
     QList<QAction*> steps() const { return {back_, forward_}; }
@@ -50,23 +51,23 @@ protected:
 
 private:
     QAction* add_step(const QString& sign, const QString& caption, const QKeySequence& keys,
-                      void (trace::Trail::*step)());
+                      void (trace::NavigationHistory::*step)());
     void visit(const trace::Location& location);
     /// Makes the views show where the trail is, coming from `left`.
     void arrive(const trace::Location& left, std::uint64_t change = 0);
     void announce();
 
-    void act(board::ServerAction action, board::ServerKey key);
+    void act(state::ServerAction action, state::ServerKey key);
     void ask(const trace::Question& question, std::optional<WallTime> time);
-    void open_transaction(board::ServerKey key, const std::string& place, std::uint64_t change);
+    void open_transaction(state::ServerKey key, const std::string& place, std::uint64_t change);
     void note_time();
-    void note_transaction(const capture::IndexedTransaction* transaction, bool picked);
-    std::optional<board::ServerKey> streamed_server() const;
+    void note_transaction(const log::IndexedTransaction* transaction, bool picked);
+    std::optional<state::ServerKey> streamed_server() const;
 
-    board::Board& board_;
-    const Watch& watch_;
+    state::ViewState& view_state_;
+    const MonitorController& controller_;
     Views views_;
-    trace::Trail trail_;
+    trace::NavigationHistory navigation_history_;
     QAction* back_ = nullptr;
     QAction* forward_ = nullptr;
     bool arriving_ = false;   ///< What the views report meanwhile is no move of the user's.

@@ -1,7 +1,7 @@
 #include "app/window/status_bar.h"
 
 #include "models/base/text.h"
-#include "models/replication/graph.h"
+#include "models/topology/graph.h"
 #include "ui/theme/text.h"
 
 #include <cmath>
@@ -13,7 +13,7 @@ using theme::ElidedLabel;
 using theme::qt;
 using theme::Tone;
 
-StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorder, QWidget* parent)
+StatusBar::StatusBar(const state::ViewState& view_state, const history::Recorder& recorder, QWidget* parent)
     : QStatusBar(parent), connected_(new ElidedLabel({}, Tone::Muted)),
       polling_(new ElidedLabel({}, Tone::Muted)), history_(new ElidedLabel({}, Tone::Muted)),
       events_(new ElidedLabel({}, Tone::Muted)), demo_(new ElidedLabel({}, Tone::Accent)) {
@@ -22,16 +22,16 @@ StatusBar::StatusBar(const board::Board& board, const history::Recorder& recorde
         addWidget(label);
     addPermanentWidget(demo_);
 
-    connect(&board, &board::Board::polled, this, [this, &board, &recorder] {
-        show_servers(board);
-        show_history(recorder.status(), board);
+    connect(&view_state, &state::ViewState::polled, this, [this, &view_state, &recorder] {
+        show_servers(view_state);
+        show_history(recorder.status(), view_state);
     });
-    show_servers(board);
+    show_servers(view_state);
 }
 
-void StatusBar::show_servers(const board::Board& board) {
+void StatusBar::show_servers(const state::ViewState& view_state) {
     auto servers =
-        board.live().servers | std::views::filter([](const auto& server) { return !server.alias_of; });
+        view_state.live().servers | std::views::filter([](const auto& server) { return !server.alias_of; });
     const auto monitored = std::ranges::count_if(servers, replication::is_monitored);
     const auto connected = std::ranges::count_if(servers, replication::is_answering);
     connected_->setText(monitored == 0 ? tr("No servers")
@@ -40,15 +40,15 @@ void StatusBar::show_servers(const board::Board& board) {
     polling_->setText(
         monitored == 0
             ? QString()
-            : tr("Polling every %1 s").arg(std::round(to_seconds(board.live().interval) * 10) / 10));
+            : tr("Polling every %1 s").arg(std::round(to_seconds(view_state.live().interval) * 10) / 10));
 }
 
-void StatusBar::show_history(const history::RecorderStatus& status, const board::Board& board) {
+void StatusBar::show_history(const history::RecorderStatus& status, const state::ViewState& view_state) {
     const bool failing = status.state == RecorderState::Failing;
     const bool follows =
         status.state == RecorderState::Following ||
         (status.state == RecorderState::Opening &&
-         std::ranges::any_of(board.live().servers, replication::is_answering) && status.bytes > 0);
+         std::ranges::any_of(view_state.live().servers, replication::is_answering) && status.bytes > 0);
     const QString size = qt(format_bytes(status.bytes));
     history_->setText(failing            ? tr("History is not being saved")
                       : follows          ? tr("History %1, recorded by another program").arg(size)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/history/recorder.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 
 #include <QStatusBar>
@@ -12,7 +12,7 @@ class StatusBar : public QStatusBar {
     Q_OBJECT
 
 public:
-    StatusBar(const board::Board& board, const history::Recorder& recorder, QWidget* parent);
+    StatusBar(const state::ViewState& view_state, const history::Recorder& recorder, QWidget* parent);
 
     void set_events_status(const QString& text) { events_->setText(text); }
     void set_demo_status(const QString& text) { demo_->setText(text); }
@@ -22,8 +22,8 @@ Q_SIGNALS:
     void history_failed(const QString& message);
 
 private:
-    void show_servers(const board::Board& board);
-    void show_history(const history::RecorderStatus& status, const board::Board& board);
+    void show_servers(const state::ViewState& view_state);
+    void show_history(const history::RecorderStatus& status, const state::ViewState& view_state);
 
     theme::Label* connected_;
     theme::Label* polling_;

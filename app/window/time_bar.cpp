@@ -1,7 +1,7 @@
 #include "app/window/time_bar.h"
 
 #include "models/history/reader.h"
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/form_dialog.h"
 #include "ui/theme/text.h"
 
@@ -14,8 +14,8 @@ namespace relaylens::window {
 using namespace Qt::StringLiterals;
 using theme::qt;
 
-TimeBar::TimeBar(board::Board& board, std::filesystem::path history_file, QWidget* parent)
-    : QFrame(parent), board_(board), history_file_(std::move(history_file)),
+TimeBar::TimeBar(state::ViewState& view_state, std::filesystem::path history_file, QWidget* parent)
+    : QFrame(parent), view_state_(view_state), history_file_(std::move(history_file)),
       moment_(new theme::ElidedLabel({}, theme::Tone::Accent)), remark_(new theme::ElidedLabel),
       back_(theme::button({}, theme::ButtonKind::Primary)) {
     setObjectName("timeBar");
@@ -35,9 +35,9 @@ TimeBar::TimeBar(board::Board& board, std::filesystem::path history_file, QWidge
 
     new QShortcut(QKeySequence::Cancel, this, this, &TimeBar::return_to_live);
     connect(back_, &QPushButton::clicked, this, &TimeBar::return_to_live);
-    connect(&board, &board::Board::travel_requested, this, &TimeBar::go_to);
-    connect(&board, &board::Board::changed, this, &TimeBar::refresh);
-    connect(&board, &board::Board::polled, this, &TimeBar::follow_live_servers);
+    connect(&view_state, &state::ViewState::travel_requested, this, &TimeBar::go_to);
+    connect(&view_state, &state::ViewState::changed, this, &TimeBar::refresh);
+    connect(&view_state, &state::ViewState::polled, this, &TimeBar::follow_live_servers);
     connect(&job_, &theme::LatestJob::failed, this, &TimeBar::problem);
 }
 
@@ -54,10 +54,10 @@ void TimeBar::go_to_last_recorded() {
 }
 
 void TimeBar::follow_live_servers() {
-    const bool live = !board_.live().servers.empty();
+    const bool live = !view_state_.live().servers.empty();
     if (std::exchange(had_live_servers_, live) == live || !falls_back_to_last_)
         return;
-    if (at_last_ || !board_.past())
+    if (at_last_ || !view_state_.past())
         return_to_live();
     refresh();
 }
@@ -74,11 +74,12 @@ void TimeBar::read(std::optional<WallTime> time) {
             return [] {};
         return [this, moment, found = history.snapshot_at(*moment)] {
             if (found)
-                board_.show_past(found->snapshot, {.time = found->snapshot.time,
-                                                   .peaks = found->resolution != history::Resolution::Sample,
-                                                   .gtids_time = found->positions_time});
+                view_state_.show_past(found->snapshot,
+                                      {.time = found->snapshot.time,
+                                       .peaks = found->resolution != history::Resolution::Sample,
+                                       .gtids_time = found->positions_time});
             else
-                board_.show_past({}, {.time = *moment, .recorded = false});
+                view_state_.show_past({}, {.time = *moment, .recorded = false});
             if (wanted_next_)
                 read(std::exchange(wanted_next_, {}));
         };
@@ -89,36 +90,36 @@ void TimeBar::return_to_live() {
     job_.cancel();
     wanted_next_.reset();
     at_last_ = false;
-    if (falls_back_to_last_ && board_.live().servers.empty())
+    if (falls_back_to_last_ && view_state_.live().servers.empty())
         read({});
     else
-        board_.return_to_live();
+        view_state_.return_to_live();
 }
 
 void TimeBar::ask_for_time() {
     auto* dialog = new theme::FormDialog(
         tr("Go to a time"), tr("A time such as 2027-01-01 14:00, or an age such as 2h."), tr("Go"), window());
-    const bool utc = board_.zone() == Zone::Utc;
+    const bool utc = view_state_.zone() == Zone::Utc;
     auto* field = dialog->add_field(utc ? tr("Time (UTC)") : tr("Time (local)"), {});
     dialog->ask([=, this] {
-        const WallTime time = parse_time(field->text().toStdString(), wall_now(), board_.zone());
-        time < wall_now() - board_.live().interval ? go_to(time) : return_to_live();
+        const WallTime time = parse_time(field->text().toStdString(), wall_now(), view_state_.zone());
+        time < wall_now() - view_state_.live().interval ? go_to(time) : return_to_live();
     });
 }
 
 void TimeBar::refresh() {
-    const auto& past = board_.past();
+    const auto& past = view_state_.past();
     setVisible(past.has_value());
     if (!past)
         return;
-    const bool only_past = falls_back_to_last_ && board_.live().servers.empty();
+    const bool only_past = falls_back_to_last_ && view_state_.live().servers.empty();
     back_->setText(only_past ? tr("Back to the newest (Esc)") : tr("Back to live (Esc)"));
     back_->setVisible(!only_past || !at_last_);
-    moment_->setText(tr("The past: %1").arg(qt(format_time(past->time, board_.zone()))));
+    moment_->setText(tr("The past: %1").arg(qt(format_time(past->time, view_state_.zone()))));
     remark_->setText(!past->recorded ? tr("Nothing was recorded then")
                      : past->peaks   ? tr("Figures are the peaks of that minute or hour")
                      : past->gtids_time && past->gtids_time != past->time
-                         ? tr("GTIDs as of %1").arg(clock_time(board_, *past->gtids_time))
+                         ? tr("GTIDs as of %1").arg(clock_time(view_state_, *past->gtids_time))
                          : QString());
     remark_->setVisible(!remark_->text().isEmpty());
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
 
@@ -15,7 +15,7 @@ class TimeBar : public QFrame {
     Q_OBJECT
 
 public:
-    TimeBar(board::Board& board, std::filesystem::path history_file, QWidget* parent = nullptr);
+    TimeBar(state::ViewState& view_state, std::filesystem::path history_file, QWidget* parent = nullptr);
 
     void go_to(WallTime time);
     /// To the newest thing recorded. Does nothing if there is none. From then on, that moment stands in for
@@ -34,7 +34,7 @@ private:
     void refresh();
     void follow_live_servers();
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     std::filesystem::path history_file_;
     theme::Label* moment_;
     theme::Label* remark_;

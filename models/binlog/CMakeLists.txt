@@ -1,1 +1,7 @@
-relaylens_library(binlog USES relaylens_base relaylens_gtid simdutf::simdutf ${iconv_library} PkgConfig::deflate PkgConfig::zstd)
+relaylens_library(binlog USES
+  relaylens_gtid
+  simdutf::simdutf
+  ${iconv_library}
+  PkgConfig::deflate
+  PkgConfig::zstd
+)

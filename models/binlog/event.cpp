@@ -125,9 +125,9 @@ Format parse_format(Bytes event) {
 
     Bytes sizes = body.rest();
     // Servers older than checksums know fewer types, so a damaged version cannot turn verification off.
-    constexpr std::size_t most_types_before_checksums = 30;
+    constexpr std::size_t max_types_before_checksums = 30;
     if (format.version >= (format.mariadb ? 50300 : 50601) ||
-        (!format.mariadb && format.version / 100 != 505 && sizes.size() > most_types_before_checksums)) {
+        (!format.mariadb && format.version / 100 != 505 && sizes.size() > max_types_before_checksums)) {
         body.take(1 + checksum_size);
         sizes = sizes.substr(0, body.left());
         const auto algorithm = static_cast<std::uint8_t>(header.body[header.body.size() - 1 - checksum_size]);

@@ -53,7 +53,7 @@ std::string description(const Event& event, const Format& format) {
     case HeartbeatV2: return place_text(parse_heartbeat(event));
     case Xid: return fmt::format("COMMIT (xid {})", body.u64());
     case RowsQuery:
-    case AnnotateRows: return std::string(parse_rows_query(event).substr(0, longest_field_text + 1));
+    case AnnotateRows: return std::string(parse_rows_query(event).substr(0, max_field_text + 1));
     case PreviousGtids: return parse_previous_gtids(event).text();
     case MariadbGtidList: return gtid_list_text(event);
     case BinlogCheckpoint: return std::string(body.take(body.u32()));
@@ -79,8 +79,8 @@ std::string description(const Event& event, const Format& format) {
 } // namespace
 
 std::string bytes_text(Bytes bytes) {
-    constexpr std::size_t longest_shown = 32;
-    if (bytes.empty() || bytes.size() > longest_shown)
+    constexpr std::size_t max_shown = 32;
+    if (bytes.empty() || bytes.size() > max_shown)
         return format_count(bytes.size(), "byte");
     TextBuffer digits;
     write_hex(digits, bytes, HexCase::Upper);
@@ -89,7 +89,7 @@ std::string bytes_text(Bytes bytes) {
 
 std::string describe(const Event& event, const Format& format) {
     try {
-        return beginning_of(description(event, format), longest_field_text);
+        return beginning_of(description(event, format), max_field_text);
     } catch (const DecodeError& fault) {
         return fmt::format("unreadable: {}", fault.what());
     }

@@ -5,7 +5,7 @@
 namespace relaylens::binlog {
 
 /// Longer text is cut: a field is a line in a list.
-constexpr std::size_t longest_field_text = 64 << 10;
+constexpr std::size_t max_field_text = 64 << 10;
 
 /// "0xA1B2", or only their count if they are many.
 std::string bytes_text(Bytes bytes);

@@ -92,7 +92,7 @@ public:
 private:
     template <typename Text>
     void add(std::string name, const Text& text, std::string_view help = {}) {
-        fields_.push_back({std::move(name), beginning_of(fmt::to_string(text), longest_field_text), help,
+        fields_.push_back({std::move(name), beginning_of(fmt::to_string(text), max_field_text), help,
                            cursor_.since(start_)});
         start_ = cursor_.here();
     }

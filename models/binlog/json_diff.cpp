@@ -221,12 +221,12 @@ private:
     }
 
     void count_moves(std::size_t members) {
-        constexpr std::uint64_t most_moves = 1'000'000'000;
+        constexpr std::uint64_t max_moves = 1'000'000'000;
         moves_ += members;
-        if (moves_ > most_moves)
+        if (moves_ > max_moves)
             throw DecodeError(
                 fmt::format("the insertions and removals of a partial JSON update move more than {}",
-                            format_count(most_moves, "member")));
+                            format_count(max_moves, "member")));
     }
 
     Member root_;

@@ -10,9 +10,9 @@ namespace relaylens::binlog {
 namespace {
 
 void skip_database_names(Cursor& variables) {
-    constexpr unsigned most_listed = 16;
+    constexpr unsigned max_listed = 16;
     const unsigned count = variables.u8();
-    for (unsigned ended = 0; count <= most_listed && ended < count;)
+    for (unsigned ended = 0; count <= max_listed && ended < count;)
         ended += variables.u8() == 0 ? 1 : 0;
 }
 

@@ -17,7 +17,7 @@ void TableCache::clear() {
 
 const TableCache::Entry& TableCache::read(const Event& table_map, const Format& format,
                                           const Transaction& transaction) {
-    constexpr std::size_t most_bytes = 4 << 20;
+    constexpr std::size_t max_bytes = 4 << 20;
     auto table = std::make_shared<Table>(parse_table_map(table_map, format));
     bool transient = false;
     if (definitions_) {
@@ -28,7 +28,7 @@ const TableCache::Entry& TableCache::read(const Event& table_map, const Format& 
         else
             table->definition_problem = std::move(answer.problem);
     }
-    if (bytes_ > most_bytes)
+    if (bytes_ > max_bytes)
         clear();
     bytes_ += sizeof(Table) + table->columns.size() * sizeof(Column) + 2 * table_map.body.size();
     Entry& entry = entries_[table->id];

@@ -116,10 +116,10 @@ private:
     }
 
     void read_labels(Cursor field, ValueKind kind) const {
-        constexpr std::uint64_t most_labels = 65535;
+        constexpr std::uint64_t max_labels = 65535;
         for (Column* column : columns_of({kind})) {
             column->labels.clear();
-            for (auto count = std::min(field.packed(), most_labels); count > 0; --count)
+            for (auto count = std::min(field.packed(), max_labels); count > 0; --count)
                 column->labels.emplace_back(field.take(field.packed()));
         }
     }

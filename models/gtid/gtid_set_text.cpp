@@ -20,10 +20,9 @@ std::string_view without_printed_newline(std::string_view text) {
 }
 
 std::string parse_tag(std::string_view text) {
-    constexpr std::size_t longest_tag = 32;
+    constexpr std::size_t max_tag = 32;
     std::string tag = lowercase(text);
-    if (tag.size() > longest_tag ||
-        tag.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != tag.npos)
+    if (tag.size() > max_tag || tag.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != tag.npos)
         refuse_part(text, "a number, a range, or a tag of at most 32 letters, digits and underscores");
     return tag;
 }

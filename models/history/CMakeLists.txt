@@ -1,1 +1,1 @@
-relaylens_library(history USES relaylens_base relaylens_replication SQLiteCpp)
+relaylens_library(history USES relaylens_dialect relaylens_findings SQLiteCpp)

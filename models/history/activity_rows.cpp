@@ -8,8 +8,8 @@
 
 namespace relaylens::history {
 
-void write_activity(SQLite::Database& database, const Activity& activity) {
-    constexpr std::size_t longest_statement = 2000;
+void write_activity(SQLite::Database& database, const StreamActivity& activity) {
+    constexpr std::size_t max_statement = 2000;
     const Figure server =
         Query(database, "SELECT id FROM servers WHERE identity = ?").with(activity.identity).figure();
     if (!server)
@@ -35,12 +35,12 @@ void write_activity(SQLite::Database& database, const Activity& activity) {
             .with(to_millis(t.time), server, t.file, t.position, null_if_empty(t.gtid), t.kind,
                   null_if_empty(fmt::to_string(fmt::join(t.tables, "\n"))), t.rows, t.bytes,
                   t.duration ? Figure(to_millis(*t.duration)) : Figure(),
-                  null_if_empty(mask_sql(whole_characters(t.statement, longest_statement))))
+                  null_if_empty(mask_sql(whole_characters(t.statement, max_statement))))
             .run();
 }
 
-std::vector<Activity> read_activity(SQLite::Database& database, TimeRange range) {
-    std::map<std::string, Activity> by_identity;
+std::vector<StreamActivity> read_activity(SQLite::Database& database, TimeRange range) {
+    std::map<std::string, StreamActivity> by_identity;
     std::string identity;
     Millis time = 0;
 
@@ -68,7 +68,7 @@ std::vector<Activity> read_activity(SQLite::Database& database, TimeRange range)
         t.duration = duration.transform(to_duration);
     }
 
-    std::vector<Activity> activities;
+    std::vector<StreamActivity> activities;
     for (auto& [server, activity] : by_identity) {
         activity.identity = server;
         activities.push_back(std::move(activity));

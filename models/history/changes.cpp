@@ -89,10 +89,10 @@ std::vector<Restart> read_restarts(SQLite::Database& database, Millis from, Mill
 
 } // namespace
 
-Changes read_changes(SQLite::Database& database, TimeRange range, std::int64_t most_findings) {
+Changes read_changes(SQLite::Database& database, TimeRange range, std::int64_t max_findings) {
     const Millis from = to_millis(range.from);
     const Millis to = to_millis(range.to);
-    return {read_findings(database, from, to, most_findings), read_settings(database, from, to),
+    return {read_findings(database, from, to, max_findings), read_settings(database, from, to),
             read_restarts(database, from, to)};
 }
 

@@ -45,6 +45,6 @@ struct Changes {
     std::vector<Restart> restarts;
 };
 
-Changes read_changes(SQLite::Database& database, TimeRange range, std::int64_t most_findings);
+Changes read_changes(SQLite::Database& database, TimeRange range, std::int64_t max_findings);
 
 } // namespace relaylens::history

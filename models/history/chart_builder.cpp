@@ -27,7 +27,7 @@ ChartBuilder::Target ChartBuilder::target(const std::string& identity, const std
     return {.lag_line = lag->second, .write_line = writes->second};
 }
 
-void ChartBuilder::add(const Moment& moment, Target target, const Summary& summary) {
+void ChartBuilder::add(const Moment& moment, Target target, const LagRollup& summary) {
     if (target.lag_line)
         add_lag(lags_[*target.lag_line], moment, summary);
     else if (summary.mean_writes_per_minute)
@@ -54,7 +54,7 @@ void ChartBuilder::add(const Poll& poll) {
         add_recorded(moment, poll.duration);
         for (const auto& series : server.series)
             add(moment, target(server.identity, server.name, series.channel),
-                Summary::of(series.sample, poll.duration));
+                LagRollup::of(series.sample, poll.duration));
     }
 }
 
@@ -89,7 +89,7 @@ std::optional<TimeRange> ChartBuilder::Continuity::advance(const Moment& moment,
     return gap;
 }
 
-void ChartBuilder::add_lag(LagTrack& track, const Moment& moment, const Summary& summary) const {
+void ChartBuilder::add_lag(LagTrack& track, const Moment& moment, const LagRollup& summary) const {
     const Figure highest = std::max(summary.max_lag_ms, summary.max_bound_ms);
     if (!highest || track.continuity.has_passed(moment))
         return;
@@ -118,7 +118,7 @@ void ChartBuilder::add_lag(LagTrack& track, const Moment& moment, const Summary&
     }
 }
 
-void ChartBuilder::add_writes(WriteTrack& track, const Moment& moment, const Summary& summary) const {
+void ChartBuilder::add_writes(WriteTrack& track, const Moment& moment, const LagRollup& summary) const {
     // Each channel of a server carries the server's rate; the first one counts.
     if (!summary.mean_writes_per_minute || track.last >= moment.time)
         return;

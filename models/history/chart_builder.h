@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/history/summary.h"
+#include "models/history/lag_rollup.h"
 #include "models/history/tiers.h"
 
 namespace relaylens::history {
@@ -28,7 +28,7 @@ public:
     Target target(const std::string& identity, const std::string& name,
                   const std::optional<std::string>& channel);
 
-    void add(const Moment& moment, Target target, const Summary& summary);
+    void add(const Moment& moment, Target target, const LagRollup& summary);
     /// Notes that something was recorded for `covered` of this moment.
     void add_recorded(const Moment& moment, Millis covered);
     /// Adds a poll that is not in the file, if the query asks for it.
@@ -63,8 +63,8 @@ private:
         double weight = 0; ///< Of the last point.
     };
 
-    void add_lag(LagTrack& track, const Moment& moment, const Summary& summary) const;
-    void add_writes(WriteTrack& track, const Moment& moment, const Summary& summary) const;
+    void add_lag(LagTrack& track, const Moment& moment, const LagRollup& summary) const;
+    void add_writes(WriteTrack& track, const Moment& moment, const LagRollup& summary) const;
     Millis end_of_bucket(Millis time) const;
 
     std::vector<std::string> wanted_;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/findings/diagnosis.h"
 #include "models/history/chart.h"
 #include "models/history/query.h"
-#include "models/replication/diagnosis.h"
 
 // Why channels were behind. A row of `diagnoses` holds until the next one of its series.
 namespace relaylens::history {

@@ -6,7 +6,7 @@
 #include "models/history/stored_lists.h"
 #include "models/history/stored_repair.h"
 #include "models/history/stored_words.h"
-#include "models/replication/wording.h"
+#include "models/topology/wording.h"
 
 #include <fmt/format.h>
 
@@ -136,7 +136,7 @@ private:
             if (is_poll) {
                 rows.read(sample);
             } else {
-                Summary summary;
+                LagRollup summary;
                 rows.read(summary);
                 sample = summary.peak();
             }
@@ -251,7 +251,7 @@ private:
     std::string offered(const std::string& repair_sql) {
         const auto is_present = [this] {
             return moment_.resolution == Resolution::Sample &&
-                   to_millis(wall_now()) - moment_.time <= longest_wait(moment_.duration) &&
+                   to_millis(wall_now()) - moment_.time <= max_wait(moment_.duration) &&
                    Query(database_, "SELECT max(time_ms) FROM polls").figure() == moment_.time;
         };
         return !replication::is_kill_sql(repair_sql) || is_present() ? repair_sql : "";
@@ -332,7 +332,7 @@ std::optional<Moment> poll_shown_at(SQLite::Database& database, Millis time) {
     Moment poll;
     bool followed = false;
     last.read(poll.time, poll.duration, followed);
-    return followed || time - poll.time <= longest_wait(poll.duration) ? std::optional(poll) : std::nullopt;
+    return followed || time - poll.time <= max_wait(poll.duration) ? std::optional(poll) : std::nullopt;
 }
 
 } // namespace

@@ -24,7 +24,7 @@ constexpr WallTime to_time(Millis millis) {
 }
 
 /// A poll that comes later than this after the one before leaves a gap.
-constexpr Millis longest_wait(Millis interval) {
+constexpr Millis max_wait(Millis interval) {
     constexpr Millis slack = 1000; // for a busy machine
     return 2 * interval + slack;
 }
@@ -32,8 +32,8 @@ constexpr Millis longest_wait(Millis interval) {
 /// Wording that changes with every poll is written ever more seldom, so that what has lasted for `age` has
 /// about a hundred rows after a day, and not many more after a year.
 constexpr Millis wait_before_rewording(Millis age) {
-    constexpr Millis shortest_wait = 5000;
-    return std::max(shortest_wait, age / 10);
+    constexpr Millis min_wait = 5000;
+    return std::max(min_wait, age / 10);
 }
 
 /// A row of `samples`.

@@ -4,7 +4,7 @@
 #include "models/history/masking.h"
 #include "models/history/stored_lists.h"
 #include "models/history/stored_words.h"
-#include "models/replication/wording.h"
+#include "models/topology/wording.h"
 
 #include <fmt/ranges.h>
 
@@ -153,7 +153,7 @@ void share(SettingsPtr& kept, StoredSettings settings) {
 Poll PollMaker::make(const replication::Snapshot& snapshot) {
     const Millis time = to_millis(snapshot.time);
     const Millis interval = std::max<Millis>(to_millis(snapshot.interval), 1);
-    const bool follows = previous_ && *previous_ < time && time - *previous_ <= longest_wait(interval);
+    const bool follows = previous_ && *previous_ < time && time - *previous_ <= max_wait(interval);
     Poll poll{.time = time, .duration = follows ? time - *previous_ : interval, .after_gap = !follows};
     previous_ = time;
 

@@ -134,7 +134,7 @@ void Query::bind(const StoredDiagnosis& diagnosis) {
     std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, diagnosis_fields(diagnosis));
 }
 
-void Query::bind(const Summary& summary) {
+void Query::bind(const LagRollup& summary) {
     std::apply([this](const auto&... fields) { (bind(fields), ...); }, summary_figures(summary));
     bind(null_if_empty(histogram_text(summary.histogram)));
 }
@@ -191,7 +191,7 @@ void Query::take(StoredDiagnosis& diagnosis) {
     std::apply([this](auto&... fields) { read(fields...); }, diagnosis_fields(diagnosis));
 }
 
-void Query::take(Summary& summary) {
+void Query::take(LagRollup& summary) {
     std::apply([this](auto&... fields) { read(fields...); }, summary_figures(summary));
     std::string histogram;
     take(histogram);

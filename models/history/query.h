@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/history/summary.h"
+#include "models/history/lag_rollup.h"
 
 struct sqlite3_stmt;
 
@@ -48,7 +48,7 @@ private:
     void bind(const std::optional<std::string>& text);
     void bind(const Sample& sample);
     void bind(const State& state);
-    void bind(const Summary& summary);
+    void bind(const LagRollup& summary);
     void bind(const Position& position);
     void bind(const FindingDetail& detail);
     void bind(const StoredDiagnosis& diagnosis);
@@ -61,7 +61,7 @@ private:
     void take(std::optional<std::string>& text);
     void take(Sample& sample);
     void take(State& state);
-    void take(Summary& summary);
+    void take(LagRollup& summary);
     void take(Position& position);
     void take(FindingDetail& detail);
     void take(StoredDiagnosis& diagnosis);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t chart_row_budget = 360'000;
 /// Those of a large fleet each lie in a page of their own, which makes them dearer than samples.
-constexpr std::int64_t most_summaries_per_line = 3000;
+constexpr std::int64_t max_summaries_per_line = 3000;
 
 /// Some of a history's series, and the means to read their rows in each tier.
 class Choice {
@@ -149,20 +149,20 @@ void Reader::add_to_chart(ChartBuilder& builder, const ChartQuery& query, const 
         auto resolution =
             std::max(visible_resolution(builder.bucket_width()), resolution_within(query.range, affordable));
         if (resolution != Resolution::Sample)
-            resolution = std::max(resolution, resolution_within(query.range, most_summaries_per_line));
+            resolution = std::max(resolution, resolution_within(query.range, max_summaries_per_line));
         for (const Moment& moment : moments_in(*database_, query.range, resolution)) {
             throw_if_stopped(stop);
             Millis covered = 0;
-            const auto add = [&](std::size_t place, const Summary& summary) {
+            const auto add = [&](std::size_t place, const LagRollup& summary) {
                 builder.add(moment, targets[place], summary);
                 covered = std::max(covered, summary.recorded_ms);
             };
             if (moment.resolution == Resolution::Sample) {
                 samples.each_at(moment.time, [&](std::size_t place, const Sample& sample) {
-                    add(place, Summary::of(sample, moment.duration));
+                    add(place, LagRollup::of(sample, moment.duration));
                 });
             } else {
-                Summary s;
+                LagRollup s;
                 summaries.at(moment.resolution).each_at(moment.time, [&](std::size_t place, Query& row) {
                     row.read(s.recorded_ms, s.unknown_ms, s.writes_unknown_ms, s.min_lag_ms, s.max_lag_ms,
                              s.min_bound_ms, s.max_bound_ms, s.max_writes_per_minute,
@@ -193,7 +193,7 @@ void Reader::each_lag_row(const RowQuery& query, const std::function<void(const 
         const auto moments = moments_fitted_to(*database_, query.range, query.resolution);
         for (std::size_t done = 0; const Moment& moment : moments) {
             throw_if_stopped(stop);
-            const auto visit_row = [&](std::size_t place, const Sample& sample, const Summary* summary) {
+            const auto visit_row = [&](std::size_t place, const Sample& sample, const LagRollup* summary) {
                 const Series& series = *choice.series[place];
                 const Millis last = summary ? moment.time + moment.duration - 1 : moment.time;
                 visit({moment, series, sample, cursors[place].at(last, series.id, states), summary});
@@ -204,7 +204,7 @@ void Reader::each_lag_row(const RowQuery& query, const std::function<void(const 
                 });
             } else {
                 summaries.at(moment.resolution).each_at(moment.time, [&](std::size_t place, Query& row) {
-                    Summary summary;
+                    LagRollup summary;
                     row.read(summary);
                     visit_row(place, summary.peak(), &summary);
                 });
@@ -246,15 +246,15 @@ std::optional<PastSnapshot> Reader::snapshot_at(WallTime time) const {
     return explaining(file_, [&] { return read_snapshot(*database_, time); });
 }
 
-Changes Reader::changes(TimeRange range, std::int64_t most_findings) const {
-    return explaining(file_, [&] { return read_changes(*database_, range, most_findings); });
+Changes Reader::changes(TimeRange range, std::int64_t max_findings) const {
+    return explaining(file_, [&] { return read_changes(*database_, range, max_findings); });
 }
 
 std::vector<DiagnosisSpan> Reader::diagnoses(TimeRange range) const {
     return explaining(file_, [&] { return read_diagnoses(*database_, range); });
 }
 
-std::vector<Activity> Reader::activity(TimeRange range) const {
+std::vector<StreamActivity> Reader::activity(TimeRange range) const {
     return explaining(file_, [&] { return read_activity(*database_, range); });
 }
 

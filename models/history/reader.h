@@ -1,9 +1,9 @@
 #pragma once
 
-#include "models/history/activity.h"
 #include "models/history/changes.h"
 #include "models/history/diagnoses.h"
 #include "models/history/past_snapshot.h"
+#include "models/history/stream_activity.h"
 
 #include <filesystem>
 #include <functional>
@@ -24,8 +24,8 @@ struct LagRow {
     Moment moment;
     const Series& series;
     const Sample& sample;
-    const State* state = nullptr;     ///< Of a minute or hour, the last.
-    const Summary* summary = nullptr; ///< Of a minute or hour.
+    const State* state = nullptr;       ///< Of a minute or hour, the last.
+    const LagRollup* summary = nullptr; ///< Of a minute or hour.
 };
 
 struct RowQuery {
@@ -61,11 +61,11 @@ public:
 
     /// What the monitor knew at `time`; empty if nothing was being recorded.
     std::optional<PastSnapshot> snapshot_at(WallTime time) const;
-    /// Of more findings than `most_findings`, only the longest.
-    Changes changes(TimeRange range, std::int64_t most_findings = INT64_MAX) const;
+    /// Of more findings than `max_findings`, only the longest.
+    Changes changes(TimeRange range, std::int64_t max_findings = INT64_MAX) const;
     /// By series, and oldest first within each.
     std::vector<DiagnosisSpan> diagnoses(TimeRange range) const;
-    std::vector<Activity> activity(TimeRange range) const;
+    std::vector<StreamActivity> activity(TimeRange range) const;
 
 private:
     std::filesystem::path file_;

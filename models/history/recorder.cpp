@@ -37,14 +37,14 @@ public:
             return;
         }
         const auto parts = waiting_.back()->servers.size() + waiting_.back()->findings.size();
-        while (waiting_.size() > std::min(most_waiting_polls, most_waiting_parts / parts + 1))
+        while (waiting_.size() > std::min(max_waiting_polls, max_waiting_parts / parts + 1))
             waiting_.pop_front();
         changed_.notify_all();
     }
 
-    void record(Activity activity) {
+    void record(StreamActivity activity) {
         const std::scoped_lock lock(mutex_);
-        if (activities_.size() < most_waiting_activities)
+        if (activities_.size() < max_waiting_activities)
             activities_.push_back(std::move(activity));
     }
 
@@ -86,9 +86,9 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_waiting_polls = 3600;
-    static constexpr std::size_t most_waiting_parts = 100'000; ///< Servers and findings: about 80 MB.
-    static constexpr std::size_t most_waiting_activities = 100;
+    static constexpr std::size_t max_waiting_polls = 3600;
+    static constexpr std::size_t max_waiting_parts = 100'000; ///< Servers and findings: about 80 MB.
+    static constexpr std::size_t max_waiting_activities = 100;
     static constexpr auto retry_interval = std::chrono::seconds(5);
 
     /// The caller holds the lock.
@@ -136,7 +136,8 @@ private:
     }
 
     /// Leaves `writer_` empty if `polls` must be tried again.
-    void save(std::span<const PollPtr> polls, std::span<const Activity> activities, RecorderStatus& status) {
+    void save(std::span<const PollPtr> polls, std::span<const StreamActivity> activities,
+              RecorderStatus& status) {
         const auto fail = [&](RecorderState state, std::string problem) {
             writer_.reset();
             status.state = state;
@@ -188,7 +189,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::deque<PollPtr> waiting_;
-    std::vector<Activity> activities_;
+    std::vector<StreamActivity> activities_;
     PollMaker poll_maker_;
     std::string unmade_poll_; ///< Why the last snapshot was dropped.
     std::string omission_;
@@ -208,7 +209,7 @@ void Recorder::record(const replication::Snapshot& snapshot) {
     worker_->record(snapshot);
 }
 
-void Recorder::record(Activity activity) {
+void Recorder::record(StreamActivity activity) {
     worker_->record(std::move(activity));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/history/activity.h"
+#include "models/history/stream_activity.h"
 #include "models/history/tiers.h"
 
 #include <filesystem>
@@ -34,7 +34,7 @@ public:
     /// Never waits for the disk, so it suits a monitor::Monitor::Listener.
     void record(const replication::Snapshot& snapshot);
     /// Likewise. It is saved with the next snapshot.
-    void record(Activity activity);
+    void record(StreamActivity activity);
     /// For activity that could not be read. The status tells of it from then on.
     void record_omission(std::string_view cause);
     RecorderStatus status() const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 // Lists within a server's status, as text with one entry a line.
 namespace relaylens::history {

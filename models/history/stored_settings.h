@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 // What seldom changes, as the names and values of the `settings` table, and back again.
 namespace relaylens::history {

@@ -1,6 +1,6 @@
 #include "models/history/stored_words.h"
 
-#include "models/replication/wording.h"
+#include "models/topology/wording.h"
 
 #include <utility>
 

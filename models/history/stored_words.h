@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 // Enumerations are stored as words, so that the tables read well and outlive a change of the enumerations.
 namespace relaylens::history {

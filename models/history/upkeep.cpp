@@ -9,7 +9,7 @@ namespace relaylens::history {
 namespace {
 
 /// By time and series, which is the order of the tables.
-using Summaries = std::map<std::pair<Millis, std::int64_t>, Summary>;
+using Summaries = std::map<std::pair<Millis, std::int64_t>, LagRollup>;
 
 void merge_into(SQLite::Database& database, Resolution resolution, const Summaries& minutes) {
     const Tier& tier = tier_of(resolution);
@@ -18,7 +18,7 @@ void merge_into(SQLite::Database& database, Resolution resolution, const Summari
     Query write = row_writer(database, tier.table, summary_columns);
     for (const auto& [key, minute] : minutes) {
         const Millis time = start_of(key.first, tier.step);
-        Summary summary;
+        LagRollup summary;
         for (stored.with(time, key.second); stored.next();)
             stored.read(summary);
         summary.merge(minute);
@@ -43,7 +43,7 @@ void roll_up(SQLite::Database& database) {
         std::int64_t series = 0;
         Sample sample;
         waiting.read(time, duration, series, sample);
-        minutes[{start_of(time, minute_ms), series}].merge(Summary::of(sample, duration));
+        minutes[{start_of(time, minute_ms), series}].merge(LagRollup::of(sample, duration));
     }
     for (const auto resolution : {Resolution::Minute, Resolution::Hour, Resolution::Day})
         merge_into(database, resolution, minutes);

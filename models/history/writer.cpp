@@ -32,7 +32,7 @@ public:
         return moved != 0;
     }
 
-    Outcome write(std::span<const PollPtr> polls, std::span<const Activity> activities) {
+    Outcome write(std::span<const PollPtr> polls, std::span<const StreamActivity> activities) {
         // When one recorder takes over from another, their last and first polls overlap by a moment.
         constexpr Millis handover = 5000;
         Outcome outcome;
@@ -120,7 +120,7 @@ Writer::Writer(const std::filesystem::path& file, const Retention& retention)
 
 Writer::~Writer() = default;
 
-Writer::Outcome Writer::write(std::span<const PollPtr> polls, std::span<const Activity> activities) {
+Writer::Outcome Writer::write(std::span<const PollPtr> polls, std::span<const StreamActivity> activities) {
     return explaining(session_->path(), [&] { return session_->write(polls, activities); });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/history/activity.h"
+#include "models/history/stream_activity.h"
 #include "models/history/tiers.h"
 
 #include <filesystem>
@@ -22,7 +22,7 @@ public:
 
     /// Saves all of `polls` or none. It leaves out a poll that names no server it can identify, and one
     /// whose time has been recorded already.
-    Outcome write(std::span<const PollPtr> polls, std::span<const Activity> activities = {});
+    Outcome write(std::span<const PollPtr> polls, std::span<const StreamActivity> activities = {});
 
     /// The file has been moved or deleted since it was opened.
     bool file_is_gone() const;

@@ -1,1 +1,1 @@
-relaylens_library(items QT USES relaylens_capture_browse relaylens_capture)
+relaylens_library(items QT USES relaylens_findings relaylens_log_browse)

@@ -1,8 +1,8 @@
 #include "models/items/activity_model.h"
 
 #include "models/base/text.h"
-#include "models/capture/browse/row_history.h"
 #include "models/items/transaction_list_model.h"
+#include "models/log/browse/row_history.h"
 
 #include <algorithm>
 #include <ranges>
@@ -13,7 +13,7 @@ namespace {
 using namespace Qt::StringLiterals;
 using List = TransactionListModel;
 
-Cell table_cell(const capture::TableName& table) {
+Cell table_cell(const sql::TableName& table) {
     return {{{line_text(table.schema) + u'.', Cell::Ink::Muted}, {line_text(table.name)}}};
 }
 
@@ -49,8 +49,8 @@ int ActivityModel::widest_column() const {
     return ranking_ == Ranking::Tables || ranking_ == Ranking::HotRows ? 0 : 1;
 }
 
-std::vector<ActivityModel::Row> ActivityModel::rows_of(const capture::Summary& summary) const {
-    using capture::Summary;
+std::vector<ActivityModel::Row> ActivityModel::rows_of(const log::Summary& summary) const {
+    using log::Summary;
     std::vector<Row> rows;
     const auto add_transactions = [&](const std::vector<Summary::Ranked>& ranking, List::Column measure) {
         for (const Summary::Ranked& ranked : ranking) {
@@ -78,23 +78,23 @@ std::vector<ActivityModel::Row> ActivityModel::rows_of(const capture::Summary& s
         for (const Summary::Table& table : summary.tables)
             tables.push_back(&table);
         std::ranges::stable_sort(tables, std::greater(), &Summary::Table::changes);
-        for (const Summary::Table* table : tables | std::views::take(capture::Activity::most_listed))
+        for (const Summary::Table* table : tables | std::views::take(log::Activity::max_listed))
             rows.push_back({{with_bar(table_cell(table->name), table->changes(), tables.front()->changes()),
                              rows_cell(table->rows.inserted, binlog::RowAction::Insert),
                              rows_cell(table->rows.updated, binlog::RowAction::Update),
                              rows_cell(table->rows.deleted, binlog::RowAction::Delete),
                              number_cell(table->statements == 0 ? "" : format_count(table->statements)),
                              number_cell(table->row_bytes == 0 ? "" : format_bytes(table->row_bytes))},
-                            QString::fromStdString(capture::table_term(table->name))});
+                            QString::fromStdString(log::table_term(table->name))});
         break;
     }
     case Ranking::HotRows:
-        for (const capture::HotRow& row : summary.hot_rows) {
+        for (const log::HotRow& row : summary.hot_rows) {
             Cell name = table_cell(row.table);
             name.spans.append({u' ' + line_text(row.key_terms), Cell::Ink::Normal, Cell::Face::Code});
             rows.push_back({{with_bar(name, row.changes, summary.hot_rows.front().changes),
                              number_cell(format_count(row.changes))},
-                            QString::fromStdString(capture::table_term(row.table) + ' ' + row.key_terms)});
+                            QString::fromStdString(log::table_term(row.table) + ' ' + row.key_terms)});
         }
         break;
     case Ranking::Largest: add_transactions(summary.largest, List::Size); break;
@@ -105,7 +105,7 @@ std::vector<ActivityModel::Row> ActivityModel::rows_of(const capture::Summary& s
     return rows;
 }
 
-void ActivityModel::set_summary(const capture::Summary& summary) {
+void ActivityModel::set_summary(const log::Summary& summary) {
     std::vector<Row> rows = rows_of(summary);
     const int before = rowCount(), now = static_cast<int>(rows.size());
     // No reset, so that the view stays where it is scrolled to.

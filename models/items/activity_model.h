@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/browse/activity.h"
 #include "models/items/cell.h"
+#include "models/log/browse/activity.h"
 
 #include <QAbstractTableModel>
 
@@ -16,12 +16,12 @@ class ActivityModel : public QAbstractTableModel {
 public:
     enum class Ranking { Tables, HotRows, Largest, Longest, Ddl, Unsafe };
     /// What a row leads to: the terms of a filter, or one transaction.
-    using Target = std::variant<QString, capture::Serial>;
+    using Target = std::variant<QString, log::TransactionNumber>;
 
     /// Transactions are worded as in `list`.
     ActivityModel(Ranking ranking, const TransactionListModel& list, QObject* parent = nullptr);
 
-    void set_summary(const capture::Summary& summary);
+    void set_summary(const log::Summary& summary);
     const Target& target(int row) const { return rows_[row].target; }
     /// The one that should get the free room.
     int widest_column() const;
@@ -37,7 +37,7 @@ private:
         Target target;
     };
 
-    std::vector<Row> rows_of(const capture::Summary& summary) const;
+    std::vector<Row> rows_of(const log::Summary& summary) const;
 
     Ranking ranking_;
     const TransactionListModel& list_;

@@ -4,9 +4,9 @@ namespace relaylens::items {
 
 QThreadPool& background_pool() {
     // Jobs wait for disks and servers, so there must be more threads than a small machine has cores.
-    constexpr int fewest_threads = 8;
+    constexpr int min_threads = 8;
     QThreadPool& pool = *QThreadPool::globalInstance();
-    pool.setMaxThreadCount(std::max(pool.maxThreadCount(), fewest_threads));
+    pool.setMaxThreadCount(std::max(pool.maxThreadCount(), min_threads));
     return pool;
 }
 

@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/binlog/unsafe_statement.h"
-#include "models/capture/browse/outline.h"
+#include "models/log/browse/outline.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -29,7 +29,7 @@ QVariant Cell::data(int wanted_role) const {
 
 QString line_text(std::string_view text) {
     constexpr std::size_t wider_than_a_screen = 400;
-    return QString::fromStdString(capture::one_line(text, wider_than_a_screen));
+    return QString::fromStdString(log::one_line(text, wider_than_a_screen));
 }
 
 Cell number_cell(const std::string& text, Cell::Ink ink) {

@@ -1,7 +1,7 @@
 #include "models/items/delay_notes.h"
 
+#include "models/findings/diagnosis.h"
 #include "models/items/cell.h"
-#include "models/replication/diagnosis.h"
 
 #include <QStringList>
 
@@ -20,7 +20,7 @@ bool blames_transaction(const replication::Diagnosis& diagnosis) {
 } // namespace
 
 bool DelayNotes::take(const replication::Snapshot& snapshot) {
-    constexpr std::size_t most_remembered = 500;
+    constexpr std::size_t max_remembered = 500;
     bool changed = false;
     for (const replication::Server& server : snapshot.servers) {
         for (const replication::Channel& channel : server.channels) {
@@ -34,7 +34,7 @@ bool DelayNotes::take(const replication::Snapshot& snapshot) {
             changed = true;
         }
     }
-    entries_.resize(std::min(entries_.size(), most_remembered));
+    entries_.resize(std::min(entries_.size(), max_remembered));
     return changed;
 }
 

@@ -10,14 +10,14 @@ namespace {
 
 using namespace Qt::StringLiterals;
 using binlog::RowAction;
-using capture::EventDetail;
-using capture::RowDetail;
-using capture::RowGrid;
+using log::EventDetail;
+using log::RowDetail;
+using log::RowGrid;
 
 enum RowColumn { NameColumn, TypeColumn, FirstValueColumn };
 
 /// Absent, NULL and empty must look different, from each other and from text that spells them.
-Cell::Span value_span(const capture::ShownValue& value, std::size_t skipped = 0) {
+Cell::Span value_span(const log::ShownValue& value, std::size_t skipped = 0) {
     using enum binlog::Value::State;
     if (value.state == Absent)
         return {DetailModel::tr("not logged"), Cell::Ink::Muted, Cell::Face::Keyword};
@@ -33,7 +33,7 @@ Cell::Span value_span(const capture::ShownValue& value, std::size_t skipped = 0)
 }
 
 /// How much to leave out of two long values that start alike, for their difference to be in sight.
-std::size_t common_start(const capture::ValueChange& change) {
+std::size_t common_start(const log::ValueChange& change) {
     constexpr std::size_t fits_a_cell = 32, context = 8;
     const std::string& before = change.before.text;
     const std::size_t common = std::ranges::mismatch(before, change.after.text).in1 - before.begin();
@@ -42,7 +42,7 @@ std::size_t common_start(const capture::ValueChange& change) {
     return whole_characters(before, common - context).size();
 }
 
-const capture::ShownValue& latest_value(const capture::ValueChange& change) {
+const log::ShownValue& latest_value(const log::ValueChange& change) {
     return change.after.state == binlog::Value::State::Absent ? change.before : change.after;
 }
 
@@ -52,7 +52,7 @@ QString count_text(std::uint64_t count) {
 
 } // namespace
 
-void DetailModel::set_detail(std::shared_ptr<const capture::NodeDetail> detail) {
+void DetailModel::set_detail(std::shared_ptr<const log::NodeDetail> detail) {
     beginResetModel();
     detail_ = std::move(detail);
     headers_.clear();
@@ -80,7 +80,7 @@ void DetailModel::lay_out(const RowDetail& row) {
     for (std::size_t column = 0; column < row.columns.size(); ++column) {
         lines_.push_back({column});
         if (const auto changes = row.json.find(column); changes != row.json.end()) {
-            for (const capture::JsonChange& change : changes->second)
+            for (const log::JsonChange& change : changes->second)
                 lines_.push_back({column, &change});
         }
     }
@@ -114,7 +114,7 @@ QString DetailModel::subtitle() const {
     if (row->action != RowAction::Update)
         return row->action == RowAction::Insert ? tr("row inserted") : tr("row deleted");
     return tr("%1 of %2 columns changed")
-        .arg(count_text(std::ranges::count_if(row->columns, &capture::ValueChange::changed)),
+        .arg(count_text(std::ranges::count_if(row->columns, &log::ValueChange::changed)),
              count_text(row->columns.size()));
 }
 
@@ -128,14 +128,14 @@ DetailModel::Content DetailModel::content(const QModelIndex& index) const {
     if (const auto* event = as<EventDetail>())
         return {event->fields[index.row()].text, event->fields[index.row()].bytes};
     if (const auto* grid = as<RowGrid>()) {
-        const capture::ShownValue& value = latest_value(grid->rows[index.row()].columns[index.column()]);
+        const log::ShownValue& value = latest_value(grid->rows[index.row()].columns[index.column()]);
         return {value.text, {}, &value, static_cast<std::size_t>(index.column())};
     }
     const Line& line = lines_[index.row()];
-    const capture::ValueChange& change = as<RowDetail>()->columns[line.column];
-    const capture::ShownValue& value = index.column() < FirstValueColumn ? latest_value(change)
-                                       : shows_before(index.column())    ? change.before
-                                                                         : change.after;
+    const log::ValueChange& change = as<RowDetail>()->columns[line.column];
+    const log::ShownValue& value = index.column() < FirstValueColumn ? latest_value(change)
+                                   : shows_before(index.column())    ? change.before
+                                                                     : change.after;
     if (!line.json)
         return {value.text, value.bytes, &value, line.column};
     const auto& text = shows_before(index.column()) ? line.json->before : line.json->after;
@@ -152,8 +152,8 @@ QModelIndex DetailModel::first_change() const {
     if (!grid || grid->rows.empty())
         return {};
     const auto& columns = grid->rows.front().columns;
-    return index(0, static_cast<int>(std::ranges::find(columns, true, &capture::ValueChange::changed) -
-                                     columns.begin()));
+    return index(
+        0, static_cast<int>(std::ranges::find(columns, true, &log::ValueChange::changed) - columns.begin()));
 }
 
 QModelIndex DetailModel::index_of_byte(std::uint64_t offset) const {
@@ -162,7 +162,7 @@ QModelIndex DetailModel::index_of_byte(std::uint64_t offset) const {
     QModelIndex innermost;
     for (int row = 0; row < rowCount(); ++row) {
         for (int column = as<RowDetail>() ? FirstValueColumn : 1; column < columnCount(); ++column) {
-            const capture::ByteRange bytes = content(index(row, column)).bytes;
+            const log::ByteRange bytes = content(index(row, column)).bytes;
             if (bytes.contains(offset) &&
                 (!innermost.isValid() || bytes.size < content(innermost).bytes.size))
                 innermost = index(row, column);
@@ -219,7 +219,7 @@ Cell DetailModel::row_cell(const QModelIndex& index) const {
 }
 
 Cell DetailModel::grid_cell(const QModelIndex& index) const {
-    const capture::ValueChange& change = as<RowGrid>()->rows[index.row()].columns[index.column()];
+    const log::ValueChange& change = as<RowGrid>()->rows[index.row()].columns[index.column()];
     if (!change.changed)
         return {{value_span(latest_value(change))}};
     Cell::Span before = value_span(change.before, common_start(change));

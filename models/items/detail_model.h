@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/browse/node_detail.h"
 #include "models/items/cell.h"
+#include "models/log/browse/node_detail.h"
 
 #include <QAbstractTableModel>
 
@@ -15,17 +15,17 @@ public:
     /// What lies behind a cell.
     struct Content {
         std::string_view text; ///< In full.
-        capture::ByteRange bytes;
+        log::ByteRange bytes;
         /// Of a row's value.
-        const capture::ShownValue* value = nullptr;
+        const log::ShownValue* value = nullptr;
         std::size_t column = 0;
     };
 
     using QAbstractTableModel::QAbstractTableModel;
 
     /// May be null.
-    void set_detail(std::shared_ptr<const capture::NodeDetail> detail);
-    const std::shared_ptr<const capture::NodeDetail>& detail() const { return detail_; }
+    void set_detail(std::shared_ptr<const log::NodeDetail> detail);
+    const std::shared_ptr<const log::NodeDetail>& detail() const { return detail_; }
     /// Null for an event.
     const binlog::Table* table() const;
     QString title() const;
@@ -46,19 +46,19 @@ private:
     /// Of a RowDetail: a column, or a change within its JSON.
     struct Line {
         std::size_t column = 0;
-        const capture::JsonChange* json = nullptr;
+        const log::JsonChange* json = nullptr;
     };
 
     template <typename Kind>
     const Kind* as() const {
         return detail_ ? std::get_if<Kind>(&detail_->content) : nullptr;
     }
-    void lay_out(const capture::RowDetail& row);
+    void lay_out(const log::RowDetail& row);
     bool shows_before(int column) const;
     Cell row_cell(const QModelIndex& index) const;
     Cell grid_cell(const QModelIndex& index) const;
 
-    std::shared_ptr<const capture::NodeDetail> detail_;
+    std::shared_ptr<const log::NodeDetail> detail_;
     QStringList headers_;
     std::vector<Line> lines_;
     int row_count_ = 0;

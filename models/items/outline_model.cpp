@@ -1,8 +1,8 @@
 #include "models/items/outline_model.h"
 
-#include "models/capture/browse/transaction_search.h"
 #include "models/items/cell.h"
 #include "models/items/waiting_for_names.h"
+#include "models/log/browse/transaction_search.h"
 
 namespace relaylens::items {
 
@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::uint64_t read_at_once = 32 << 20;
 
-using Opened = std::pair<capture::Outline, std::vector<int>>;
+using Opened = std::pair<log::Outline, std::vector<int>>;
 
 } // namespace
 
 struct OutlineModel::Item {
     enum class Children { Unread, Reading, Read };
 
-    capture::OutlineNode node;
+    log::OutlineNode node;
     Item* parent = nullptr;
     Children state = Children::Read;
     /// Sized once, so that items stay where they are.
@@ -27,7 +27,7 @@ struct OutlineModel::Item {
 
     int row() const { return static_cast<int>(this - parent->children.data()); }
 
-    void adopt(std::vector<capture::OutlineNode> nodes) {
+    void adopt(std::vector<log::OutlineNode> nodes) {
         state = Children::Read;
         children.resize(nodes.size());
         for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -48,8 +48,8 @@ OutlineModel::OutlineModel(QObject* parent) : QAbstractItemModel(parent), top_(s
 
 OutlineModel::~OutlineModel() = default;
 
-void OutlineModel::show(const capture::TransactionSource& source, const QString& name,
-                        const capture::Filter& filter, std::optional<std::uint64_t> change) {
+void OutlineModel::show(const log::TransactionSource& source, const QString& name, const log::Filter& filter,
+                        std::optional<std::uint64_t> change) {
     jobs_.cancel();
     preview_jobs_.cancel();
     patience_.disconnect(this);
@@ -68,18 +68,17 @@ void OutlineModel::clear() {
     replace({}, {});
 }
 
-void OutlineModel::read(const capture::TransactionSource& source, const QString& name,
-                        const capture::Filter& filter, std::optional<std::uint64_t> change,
-                        std::uint64_t byte_limit) {
+void OutlineModel::read(const log::TransactionSource& source, const QString& name, const log::Filter& filter,
+                        std::optional<std::uint64_t> change, std::uint64_t byte_limit) {
     jobs_.start(
         [=, turn = turn_for_names_](const std::stop_token& stop) {
             const auto named = waiting_in_turn(source, turn, stop);
-            capture::Outline outline = capture::read_outline(named, stop, byte_limit);
+            log::Outline outline = log::read_outline(named, stop, byte_limit);
             const auto match = !outline.complete        ? std::nullopt
-                               : change                 ? capture::numbered_change(named, *change, stop)
-                               : filter.needs_changes() ? capture::first_match(named, filter, stop)
+                               : change                 ? log::numbered_change(named, *change, stop)
+                               : filter.needs_changes() ? log::first_match(named, filter, stop)
                                                         : std::nullopt;
-            std::vector<int> path = capture::open_path(named, outline.root, match, stop);
+            std::vector<int> path = log::open_path(named, outline.root, match, stop);
             return Opened(std::move(outline), std::move(path));
         },
         [=, this](Result<Opened> opened) {
@@ -92,17 +91,17 @@ void OutlineModel::read(const capture::TransactionSource& source, const QString&
             outline.root.remark =
                 (outline.complete ? name : tr("%1, still being read").arg(name)).toStdString();
             if (!outline.complete)
-                read(source, name, filter, change, capture::no_byte_limit);
+                read(source, name, filter, change, log::no_byte_limit);
             take(source, std::move(outline.root), path);
         });
 }
 
-void OutlineModel::preview(const capture::TransactionSource& source, const QString& name) {
+void OutlineModel::preview(const log::TransactionSource& source, const QString& name) {
     const auto unnamed = without_waiting(source);
     preview_jobs_.start(
         [unnamed](const std::stop_token& stop) {
-            capture::Outline outline = capture::read_outline(unnamed, stop, read_at_once);
-            std::vector<int> path = capture::open_path(unnamed, outline.root, std::nullopt, stop);
+            log::Outline outline = log::read_outline(unnamed, stop, read_at_once);
+            std::vector<int> path = log::open_path(unnamed, outline.root, std::nullopt, stop);
             return Opened(std::move(outline), std::move(path));
         },
         [=, this](Result<Opened> opened) {
@@ -114,9 +113,9 @@ void OutlineModel::preview(const capture::TransactionSource& source, const QStri
         });
 }
 
-void OutlineModel::take(const capture::TransactionSource& source, capture::OutlineNode root,
+void OutlineModel::take(const log::TransactionSource& source, log::OutlineNode root,
                         const std::vector<int>& path) {
-    std::vector<capture::OutlineNode> roots;
+    std::vector<log::OutlineNode> roots;
     roots.push_back(std::move(root));
     replace(source, std::move(roots));
     QModelIndex first_change = index(0, 0);
@@ -125,8 +124,8 @@ void OutlineModel::take(const capture::TransactionSource& source, capture::Outli
     Q_EMIT shown(first_change);
 }
 
-void OutlineModel::replace(std::optional<capture::TransactionSource> source,
-                           std::vector<capture::OutlineNode> roots) {
+void OutlineModel::replace(std::optional<log::TransactionSource> source,
+                           std::vector<log::OutlineNode> roots) {
     beginResetModel();
     patience_.stop();
     preview_jobs_.cancel();
@@ -141,7 +140,7 @@ OutlineModel::Item& OutlineModel::item(const QModelIndex& index) const {
     return index.isValid() ? *static_cast<Item*>(index.internalPointer()) : *top_;
 }
 
-const capture::OutlineNode& OutlineModel::node(const QModelIndex& index) const {
+const log::OutlineNode& OutlineModel::node(const QModelIndex& index) const {
     return item(index).node;
 }
 
@@ -184,29 +183,27 @@ void OutlineModel::fetchMore(const QModelIndex& parent) {
     if (!canFetchMore(parent))
         return;
     item(parent).state = Item::Children::Reading;
-    child_jobs_.start(
-        [source = *source_, opened = node(parent)](const std::stop_token& stop) {
-            return capture::read_children(source, opened, stop);
-        },
-        // The index stays valid: only a reset removes items, and that cancels this job.
-        [this, parent](Result<std::vector<capture::OutlineNode>> children) {
-            if (!children || children->empty()) {
-                item(parent).state = Item::Children::Read;
-                if (!children)
-                    Q_EMIT failed(children.error());
-                return;
-            }
-            beginInsertRows(parent, 0, static_cast<int>(children->size()) - 1);
-            item(parent).adopt(std::move(*children));
-            endInsertRows();
-        });
+    child_jobs_.start([source = *source_, opened = node(parent)](
+                          const std::stop_token& stop) { return log::read_children(source, opened, stop); },
+                      // The index stays valid: only a reset removes items, and that cancels this job.
+                      [this, parent](Result<std::vector<log::OutlineNode>> children) {
+                          if (!children || children->empty()) {
+                              item(parent).state = Item::Children::Read;
+                              if (!children)
+                                  Q_EMIT failed(children.error());
+                              return;
+                          }
+                          beginInsertRows(parent, 0, static_cast<int>(children->size()) - 1);
+                          item(parent).adopt(std::move(*children));
+                          endInsertRows();
+                      });
 }
 
 QVariant OutlineModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid() || !Cell::answers(role))
         return {};
-    using enum capture::OutlineNode::Kind;
-    const capture::OutlineNode& shown = node(index);
+    using enum log::OutlineNode::Kind;
+    const log::OutlineNode& shown = node(index);
     const bool strong = shown.kind == Transaction || shown.kind == Statement || shown.kind == Query;
     Cell cell{.spans = {{line_text(shown.label), Cell::Ink::Normal,
                          strong ? Cell::Face::Strong : Cell::Face::Text}},

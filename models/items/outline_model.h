@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/capture/browse/outline.h"
-#include "models/capture/filter/filter.h"
 #include "models/items/background.h"
+#include "models/log/browse/outline.h"
+#include "models/log/filter/filter.h"
 
 #include <QAbstractItemModel>
 #include <QTimer>
@@ -21,14 +21,14 @@ public:
 
     /// The previous transaction stays for a moment, so that the tree does not flicker. `name` stands beside
     /// the root. It opens at the change with `change` others before it, or else at the first that matches.
-    void show(const capture::TransactionSource& source, const QString& name,
-              const capture::Filter& filter = {}, std::optional<std::uint64_t> change = {});
+    void show(const log::TransactionSource& source, const QString& name, const log::Filter& filter = {},
+              std::optional<std::uint64_t> change = {});
     void clear();
     bool loading() const { return jobs_.busy(); }
     /// That which the tree holds now.
-    const std::optional<capture::TransactionSource>& source() const { return source_; }
+    const std::optional<log::TransactionSource>& source() const { return source_; }
     /// Without its children.
-    const capture::OutlineNode& node(const QModelIndex& index) const;
+    const log::OutlineNode& node(const QModelIndex& index) const;
     /// How many rows of the transaction come before those of that node.
     std::uint64_t rows_before(const QModelIndex& index) const;
 
@@ -53,14 +53,13 @@ private:
     struct Item;
 
     Item& item(const QModelIndex& index) const;
-    void read(const capture::TransactionSource& source, const QString& name, const capture::Filter& filter,
+    void read(const log::TransactionSource& source, const QString& name, const log::Filter& filter,
               std::optional<std::uint64_t> change, std::uint64_t byte_limit);
-    void preview(const capture::TransactionSource& source, const QString& name);
-    void take(const capture::TransactionSource& source, capture::OutlineNode root,
-              const std::vector<int>& path);
-    void replace(std::optional<capture::TransactionSource> source, std::vector<capture::OutlineNode> roots);
+    void preview(const log::TransactionSource& source, const QString& name);
+    void take(const log::TransactionSource& source, log::OutlineNode root, const std::vector<int>& path);
+    void replace(std::optional<log::TransactionSource> source, std::vector<log::OutlineNode> roots);
 
-    std::optional<capture::TransactionSource> source_;
+    std::optional<log::TransactionSource> source_;
     std::unique_ptr<Item> top_;
     Jobs jobs_;
     Jobs preview_jobs_;

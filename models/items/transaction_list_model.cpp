@@ -23,8 +23,8 @@ TransactionListModel::~TransactionListModel() {
     dispose(std::move(listing_));
 }
 
-void TransactionListModel::set_query(std::shared_ptr<const capture::TransactionIndex> index,
-                                     capture::ListQuery query) {
+void TransactionListModel::set_query(std::shared_ptr<const log::TransactionIndex> index,
+                                     log::ListQuery query) {
     beginResetModel();
     if (!listing_ || listing_->index() != index) {
         preview_jobs_.cancel();
@@ -33,8 +33,8 @@ void TransactionListModel::set_query(std::shared_ptr<const capture::TransactionI
         wanted_previews_.clear();
     }
     dispose(std::move(listing_));
-    listing_ = index ? std::make_shared<const capture::Listing>(std::move(index), std::move(query)) : nullptr;
-    progress_ = listing_ ? listing_->progress() : capture::Listing::Progress();
+    listing_ = index ? std::make_shared<const log::Listing>(std::move(index), std::move(query)) : nullptr;
+    progress_ = listing_ ? listing_->progress() : log::Listing::Progress();
     lines_ = progress_.lines;
     endResetModel();
 }
@@ -86,30 +86,30 @@ void TransactionListModel::announce_change() {
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
 }
 
-std::optional<capture::IndexedTransaction> TransactionListModel::transaction_at(int row) const {
+std::optional<log::IndexedTransaction> TransactionListModel::transaction_at(int row) const {
     return row >= 0 && row < rowCount() ? listing_->at(line_at(row)) : std::nullopt;
 }
 
-std::optional<int> TransactionListModel::row_of(capture::Serial serial) const {
+std::optional<int> TransactionListModel::row_of(log::TransactionNumber serial) const {
     const auto line = listing_ ? listing_->line_of(serial) : std::nullopt;
     if (!line || *line < lines_.first || *line >= lines_.end)
         return std::nullopt;
     return static_cast<int>(*line - lines_.first);
 }
 
-QString TransactionListModel::name_of(const capture::IndexedTransaction& transaction) const {
+QString TransactionListModel::name_of(const log::IndexedTransaction& transaction) const {
     return gtid_cell(transaction).text();
 }
 
-capture::SortKey TransactionListModel::sort_key(int column) {
+log::SortKey TransactionListModel::sort_key(int column) {
     switch (column) {
-    case Inserted: return capture::SortKey::Inserted;
-    case Updated: return capture::SortKey::Updated;
-    case Deleted: return capture::SortKey::Deleted;
-    case Rows: return capture::SortKey::Rows;
-    case Size: return capture::SortKey::Size;
-    case Took: return capture::SortKey::Duration;
-    default: return capture::SortKey::LogOrder;
+    case Inserted: return log::SortKey::Inserted;
+    case Updated: return log::SortKey::Updated;
+    case Deleted: return log::SortKey::Deleted;
+    case Rows: return log::SortKey::Rows;
+    case Size: return log::SortKey::Size;
+    case Took: return log::SortKey::Duration;
+    default: return log::SortKey::LogOrder;
     }
 }
 
@@ -153,8 +153,8 @@ QVariant TransactionListModel::headerData(int section, Qt::Orientation orientati
                               tr("Notes")}[section];
 }
 
-Cell TransactionListModel::cell(const capture::IndexedTransaction& transaction, Column column) const {
-    const capture::TransactionRecord& record = transaction.record;
+Cell TransactionListModel::cell(const log::IndexedTransaction& transaction, Column column) const {
+    const log::TransactionRecord& record = transaction.record;
     switch (column) {
     case Committed: return time_cell(record.time);
     case Gtid: return gtid_cell(transaction);
@@ -181,9 +181,9 @@ Cell TransactionListModel::time_cell(WallTime time) const {
             .help = part(time, "%F %T") + fraction + part(time, " %Z")};
 }
 
-Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transaction) const {
+Cell TransactionListModel::gtid_cell(const log::IndexedTransaction& transaction) const {
     const binlog::TransactionId id = transaction.id();
-    const capture::FilePosition place = transaction.place();
+    const log::FilePosition place = transaction.place();
     std::string origin = place.file + ':';
     std::uint64_t number = transaction.record.gtid_number;
     if (const auto* mysql = std::get_if<gtid::Gtid>(&id)) {
@@ -205,10 +205,10 @@ Cell TransactionListModel::gtid_cell(const capture::IndexedTransaction& transact
                              QString::number(transaction.shape->server_id))};
 }
 
-std::vector<capture::TableName>
-TransactionListModel::tables_of(const capture::IndexedTransaction& transaction) const {
-    std::vector<capture::TableName> tables = preview(transaction).tables;
-    for (const capture::Shape::Change& change : transaction.shape->changes) {
+std::vector<sql::TableName>
+TransactionListModel::tables_of(const log::IndexedTransaction& transaction) const {
+    std::vector<sql::TableName> tables = preview(transaction).tables;
+    for (const log::Shape::Change& change : transaction.shape->changes) {
         if (tables.size() >= tables_named)
             break;
         if (!std::ranges::contains(tables, *change.table))
@@ -218,11 +218,11 @@ TransactionListModel::tables_of(const capture::IndexedTransaction& transaction) 
     return tables;
 }
 
-Cell TransactionListModel::tables_cell(const capture::IndexedTransaction& transaction) const {
-    const std::vector<capture::TableName> tables = tables_of(transaction);
+Cell TransactionListModel::tables_cell(const log::IndexedTransaction& transaction) const {
+    const std::vector<sql::TableName> tables = tables_of(transaction);
     Cell result;
-    const capture::TableName* previous = nullptr;
-    for (const capture::TableName& table : tables) {
+    const sql::TableName* previous = nullptr;
+    for (const sql::TableName& table : tables) {
         QString lead = previous ? u", "_s : QString();
         if (!table.schema.empty() && (!previous || previous->schema != table.schema))
             lead += line_text(table.schema) + (table.name.empty() ? u""_s : u"."_s);
@@ -234,10 +234,10 @@ Cell TransactionListModel::tables_cell(const capture::IndexedTransaction& transa
     return result;
 }
 
-Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transaction) const {
-    namespace trait = capture::trait;
+Cell TransactionListModel::notes_cell(const log::IndexedTransaction& transaction) const {
+    namespace trait = log::trait;
     const std::uint16_t traits = transaction.shape->traits;
-    const capture::StatementPreview statement = preview(transaction);
+    const log::StatementPreview statement = preview(transaction);
     Cell result{.help = unsafe_help(statement.unsafe_reasons)};
     const auto note = [&](bool applies, const QString& text, Ink ink = Ink::Normal) {
         if (!applies)
@@ -246,7 +246,7 @@ Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transac
             result.spans.append({u" · "_s, Ink::Muted});
         result.spans.append({ink == Ink::Warning ? u"▲ "_s + text : text, ink});
     };
-    for (const capture::Gap& gap : gaps_)
+    for (const log::Gap& gap : gaps_)
         note(gap.next == transaction.serial, tr("gap above: %1").arg(line_text(reason_text(gap.reason))),
              Ink::Warning);
     note(transaction.record.large(), tr("large"), Ink::Warning);
@@ -269,12 +269,11 @@ Cell TransactionListModel::notes_cell(const capture::IndexedTransaction& transac
     return result;
 }
 
-capture::StatementPreview
-TransactionListModel::preview(const capture::IndexedTransaction& transaction) const {
-    namespace trait = capture::trait;
+log::StatementPreview TransactionListModel::preview(const log::IndexedTransaction& transaction) const {
+    namespace trait = log::trait;
     if ((transaction.shape->traits & (trait::ddl | trait::statement | trait::xa_completion)) == 0)
         return {};
-    if (const capture::StatementPreview* known = previews_.object(transaction.serial))
+    if (const log::StatementPreview* known = previews_.object(transaction.serial))
         return *known;
     if (wanted_previews_.size() < previews_kept / 2)
         wanted_previews_.emplace(transaction.serial, transaction);
@@ -284,23 +283,23 @@ TransactionListModel::preview(const capture::IndexedTransaction& transaction) co
 void TransactionListModel::read_previews() {
     if (wanted_previews_.empty() || preview_jobs_.busy())
         return;
-    using Previews = std::map<capture::Serial, capture::StatementPreview>;
+    using Previews = std::map<log::TransactionNumber, log::StatementPreview>;
     preview_jobs_.start(
         [index = listing_->index(),
          wanted = std::exchange(wanted_previews_, {})](const std::stop_token& stop) {
             Previews previews;
             for (const auto& [serial, transaction] : wanted) {
                 try {
-                    previews[serial] = capture::read_preview({index, transaction}, stop);
+                    previews[serial] = log::read_preview({index, transaction}, stop);
                 } catch (const Error& error) {
-                    previews[serial] = {.sql = capture::one_line(error.what())};
+                    previews[serial] = {.sql = log::one_line(error.what())};
                 }
             }
             return previews;
         },
         [this](const Result<Previews>& previews) {
             for (const auto& [serial, preview] : previews.value_or(Previews())) {
-                previews_.insert(serial, new capture::StatementPreview(preview));
+                previews_.insert(serial, new log::StatementPreview(preview));
                 wanted_previews_.erase(serial);
             }
             announce_change();

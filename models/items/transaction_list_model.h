@@ -1,10 +1,10 @@
 #pragma once
 
-#include "models/capture/browse/listing.h"
-#include "models/capture/browse/node_detail.h"
 #include "models/items/background.h"
 #include "models/items/cell.h"
 #include "models/items/delay_notes.h"
+#include "models/log/browse/listing.h"
+#include "models/log/browse/node_detail.h"
 
 #include <QAbstractTableModel>
 #include <QCache>
@@ -22,28 +22,28 @@ public:
     ~TransactionListModel() override;
 
     /// `index` may be null.
-    void set_query(std::shared_ptr<const capture::TransactionIndex> index, capture::ListQuery query);
+    void set_query(std::shared_ptr<const log::TransactionIndex> index, log::ListQuery query);
     /// Takes in what has been listed or dropped since the last call.
     void refresh();
     /// Null without an index.
-    const std::shared_ptr<const capture::Listing>& listing() const { return listing_; }
+    const std::shared_ptr<const log::Listing>& listing() const { return listing_; }
     /// As of the last `refresh`.
-    const capture::Listing::Progress& progress() const { return progress_; }
+    const log::Listing::Progress& progress() const { return progress_; }
 
     void set_server_names(const std::map<gtid::Uuid, std::string>& names);
     /// Notes the transactions that hold up a replica in it.
     void note_delays(const replication::Snapshot& snapshot);
     void set_zone(Zone zone);
 
-    std::optional<capture::IndexedTransaction> transaction_at(int row) const;
-    capture::Listing::Line line_at(int row) const { return lines_.first + row; }
-    std::optional<int> row_of(capture::Serial serial) const;
-    Cell cell(const capture::IndexedTransaction& transaction, Column column) const;
+    std::optional<log::IndexedTransaction> transaction_at(int row) const;
+    log::Listing::Line line_at(int row) const { return lines_.first + row; }
+    std::optional<int> row_of(log::TransactionNumber serial) const;
+    Cell cell(const log::IndexedTransaction& transaction, Column column) const;
     /// With the server's name for its UUID, where that is known. An anonymous one goes by its position.
-    QString name_of(const capture::IndexedTransaction& transaction) const;
+    QString name_of(const log::IndexedTransaction& transaction) const;
     /// The first few that it changes. Those of a statement are known once its line has been shown.
-    std::vector<capture::TableName> tables_of(const capture::IndexedTransaction& transaction) const;
-    static capture::SortKey sort_key(int column);
+    std::vector<sql::TableName> tables_of(const log::IndexedTransaction& transaction) const;
+    static log::SortKey sort_key(int column);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -52,24 +52,24 @@ public:
 
 private:
     Cell time_cell(WallTime time) const;
-    Cell gtid_cell(const capture::IndexedTransaction& transaction) const;
-    Cell tables_cell(const capture::IndexedTransaction& transaction) const;
-    Cell notes_cell(const capture::IndexedTransaction& transaction) const;
+    Cell gtid_cell(const log::IndexedTransaction& transaction) const;
+    Cell tables_cell(const log::IndexedTransaction& transaction) const;
+    Cell notes_cell(const log::IndexedTransaction& transaction) const;
     /// Empty until it has been read, which this asks for.
-    capture::StatementPreview preview(const capture::IndexedTransaction& transaction) const;
+    log::StatementPreview preview(const log::IndexedTransaction& transaction) const;
     void read_previews();
     void announce_change();
 
-    std::shared_ptr<const capture::Listing> listing_;
-    capture::Listing::Progress progress_;
-    capture::TransactionIndex::Bounds lines_;
+    std::shared_ptr<const log::Listing> listing_;
+    log::Listing::Progress progress_;
+    log::TransactionIndex::Bounds lines_;
     std::map<gtid::Uuid, std::string> server_names_;
-    std::vector<capture::Gap> gaps_;
+    std::vector<log::Gap> gaps_;
     DelayNotes delays_;
     Zone zone_ = Zone::Local;
 
-    mutable QCache<capture::Serial, capture::StatementPreview> previews_;
-    mutable std::map<capture::Serial, capture::IndexedTransaction> wanted_previews_;
+    mutable QCache<log::TransactionNumber, log::StatementPreview> previews_;
+    mutable std::map<log::TransactionNumber, log::IndexedTransaction> wanted_previews_;
     Jobs preview_jobs_;
 };
 

@@ -33,13 +33,13 @@ private:
 
 } // namespace
 
-capture::TransactionSource without_waiting(capture::TransactionSource source) {
+log::TransactionSource without_waiting(log::TransactionSource source) {
     source.definitions = std::make_shared<NoNamesYet>();
     return source;
 }
 
-capture::TransactionSource waiting_in_turn(capture::TransactionSource source,
-                                           std::shared_ptr<std::timed_mutex> turn, std::stop_token stop) {
+log::TransactionSource waiting_in_turn(log::TransactionSource source, std::shared_ptr<std::timed_mutex> turn,
+                                       std::stop_token stop) {
     if (source.definitions)
         source.definitions =
             std::make_shared<NamesInTurn>(std::move(source.definitions), std::move(turn), std::move(stop));

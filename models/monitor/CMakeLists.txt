@@ -1,8 +1,8 @@
 relaylens_library(monitor USES
   relaylens_analysis
+  relaylens_log_server
   relaylens_mysql_probe
-  relaylens_capture
-  relaylens_mysql
+  relaylens_sql
   nlohmann_json::nlohmann_json
   PkgConfig::secret
 )

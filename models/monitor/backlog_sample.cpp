@@ -1,7 +1,7 @@
 #include "models/monitor/backlog_sample.h"
 
-#include "models/monitor/transaction_tally.h"
-#include "models/replication/lag/commit_stamps.h"
+#include "models/lag/commit_stamps.h"
+#include "models/monitor/binlog_sampler.h"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ constexpr std::uint64_t opening_bytes = 64 << 10;
 /// A file that was begun just before says nothing of the usual rate.
 constexpr Duration telling_file_age = 2s;
 
-bool is_applied(const binlog::Transaction& transaction, const Inquiry& inquiry) {
+bool is_applied(const binlog::Transaction& transaction, const EvidenceRequest& inquiry) {
     if (const auto* gtid = std::get_if<gtid::Gtid>(&transaction.gtid.id))
         return inquiry.replica->executed.contains(*gtid);
     if (const auto* gtid = std::get_if<gtid::MariadbGtid>(&transaction.gtid.id))
@@ -29,7 +29,7 @@ bool is_applied(const binlog::Transaction& transaction, const Inquiry& inquiry) 
     return busy && transaction.time < busy->immediate_commit;
 }
 
-std::optional<double> rate_up_to(const binlog::Transaction& transaction, const TransactionTally& log) {
+std::optional<double> rate_up_to(const binlog::Transaction& transaction, const BinlogSampler& log) {
     const auto age = transaction.time - log.file_created();
     return age < telling_file_age
                ? std::nullopt
@@ -39,7 +39,7 @@ std::optional<double> rate_up_to(const binlog::Transaction& transaction, const T
 /// The average up to the backlog includes what has been applied of a burst. The file's beginning may not.
 std::optional<double> opening_rate(const mysql::ConnectionOptions& source, const std::string& file,
                                    const std::stop_token& stop) {
-    TransactionTally log(source, {file, mysql::first_event_offset}, stop);
+    BinlogSampler log(source, {file, mysql::first_event_offset}, stop);
     std::optional<double> rate;
     for (const auto* transaction = log.next(opening_bytes); transaction && transaction->file == file;
          transaction = log.next(opening_bytes))
@@ -47,7 +47,7 @@ std::optional<double> opening_rate(const mysql::ConnectionOptions& source, const
     return rate;
 }
 
-Backlog sample_from(const binlog::Transaction* transaction, TransactionTally& log) {
+Backlog sample_from(const binlog::Transaction* transaction, BinlogSampler& log) {
     Backlog backlog;
     backlog.earlier_rate = rate_up_to(*transaction, log);
     const auto limit = log.bytes_read() + max_sampled_bytes;
@@ -67,12 +67,12 @@ Backlog sample_from(const binlog::Transaction* transaction, TransactionTally& lo
 
 } // namespace
 
-Backlog sample_backlog(const mysql::ConnectionOptions& source, const Inquiry& inquiry,
+Backlog sample_backlog(const mysql::ConnectionOptions& source, const EvidenceRequest& inquiry,
                        const std::stop_token& stop) {
     auto start = inquiry.status.applied;
     if (start.file.empty())
         throw Error("its applier has no position in the source's binlog");
-    std::optional<TransactionTally> log(std::in_place, source, start, stop);
+    std::optional<BinlogSampler> log(std::in_place, source, start, stop);
     for (auto budget = max_passed_over; const auto* transaction = log->next(budget);) {
         if (!is_applied(*transaction, inquiry)) {
             auto backlog = sample_from(transaction, *log);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/findings/causes/evidence_request.h"
 #include "models/mysql/connection_options.h"
-#include "models/replication/causes/inquiry.h"
 
 namespace relaylens::monitor {
 
@@ -9,6 +9,6 @@ namespace relaylens::monitor {
 /// applier's position, so the source seeks nothing. Throws as BinlogDump does, or an Error if that position
 /// does not lead to them.
 replication::Backlog sample_backlog(const mysql::ConnectionOptions& source,
-                                    const replication::Inquiry& inquiry, const std::stop_token& stop);
+                                    const replication::EvidenceRequest& inquiry, const std::stop_token& stop);
 
 } // namespace relaylens::monitor

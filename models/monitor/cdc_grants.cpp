@@ -1,7 +1,7 @@
 #include "models/monitor/cdc_grants.h"
 
 #include "models/mysql/probe/account_grants.h"
-#include "models/replication/health.h"
+#include "models/topology/health.h"
 
 #include <atomic>
 #include <thread>

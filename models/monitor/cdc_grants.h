@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/findings/readiness/cdc_account.h"
 #include "models/monitor/find_definition.h"
-#include "models/readiness/cdc_account.h"
 
 #include <functional>
 #include <stop_token>

@@ -1,11 +1,11 @@
 #include "models/monitor/monitor.h"
 
-#include "models/monitor/dating_service.h"
-#include "models/monitor/inquiry_service.h"
+#include "models/analysis/analyst.h"
+#include "models/findings/readiness/advice.h"
+#include "models/monitor/commit_time_service.h"
+#include "models/monitor/evidence_service.h"
 #include "models/monitor/server_watcher.h"
 #include "models/mysql/refused_logins.h"
-#include "models/readiness/advice.h"
-#include "models/replication/analysis/analyst.h"
 
 #include <fmt/format.h>
 
@@ -299,8 +299,8 @@ private:
     // Of the engine's thread alone.
     std::optional<Analyst> analyst_;
     readiness::Adviser adviser_;
-    DatingService dating_;
-    InquiryService inquiries_;
+    CommitTimeService dating_;
+    EvidenceService inquiries_;
     std::unordered_map<ServerKey, std::size_t> depths_;
     std::set<std::string> discovered_;
     std::size_t answering_ = 0;

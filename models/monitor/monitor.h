@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/monitor/settings.h"
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 #include <functional>
 

@@ -1,9 +1,9 @@
 #include "models/monitor/past_spike.h"
 
-#include "models/capture/locate.h"
-#include "models/monitor/transaction_tally.h"
+#include "models/findings/causes/spike_rules.h"
+#include "models/log/server/locate.h"
+#include "models/monitor/binlog_sampler.h"
 #include "models/mysql/probe/table_keys.h"
-#include "models/replication/causes/spike_rules.h"
 
 #include <fmt/format.h>
 
@@ -34,7 +34,7 @@ SpikeLog read_spike(const mysql::ConnectionOptions& source, const Spike& spike, 
     const auto committed = spike.peak_time - spike.peak_lag + offset;
     const auto first = committed - stamp_slack;
     const auto onset = std::min(spike.from + offset - stamp_slack, first);
-    TransactionTally log(source, capture::locate(source, onset - usual_span, stop), stop);
+    BinlogSampler log(source, log::locate(source, onset - usual_span, stop), stop);
     if (log.file_created() > committed)
         throw mysql::LogPurged(fmt::format("{} has purged the binlog of that time.", source.address()));
     const auto usual_from = std::max(log.file_created(), onset - usual_span);

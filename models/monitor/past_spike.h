@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/findings/diagnosis.h"
 #include "models/mysql/connection_options.h"
-#include "models/replication/diagnosis.h"
 
 namespace relaylens::monitor {
 

@@ -40,8 +40,8 @@ std::string_view without_scheme(std::string_view text) {
 
 bool is_host(std::string_view text) {
     const auto is_name = [](std::string_view name) {
-        constexpr std::size_t longest_name = 255;
-        return !name.empty() && name.size() <= longest_name && name.front() != '-' && name.front() != '.' &&
+        constexpr std::size_t max_name = 255;
+        return !name.empty() && name.size() <= max_name && name.front() != '-' && name.front() != '.' &&
                lowercase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == name.npos;
     };
     if (!text.contains(':'))

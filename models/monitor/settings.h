@@ -2,7 +2,7 @@
 
 #include "models/monitor/discovery.h"
 #include "models/monitor/server_choices.h"
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 #include <filesystem>
 #include <functional>

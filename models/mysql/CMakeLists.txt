@@ -1,1 +1,1 @@
-relaylens_library(mysql USES relaylens_base relaylens_binlog relaylens_gtid relaylens_replication PkgConfig::mysqlclient PkgConfig::openssl)
+relaylens_library(mysql USES relaylens_binlog relaylens_dialect PkgConfig::mysqlclient PkgConfig::openssl)

@@ -16,7 +16,7 @@ namespace {
 
 /// Relative to the folder, so that ssh has no path to expand and none is too long for a socket.
 constexpr const char* control_socket = "control";
-constexpr std::chrono::seconds longest_login(60);
+constexpr std::chrono::seconds max_login(60);
 
 const Environment without_password{{"MYSQL_PWD", std::nullopt}};
 
@@ -67,13 +67,13 @@ std::shared_ptr<Bastion> Bastion::reach(const std::string& destination, const st
     lock.unlock();
 
     // ssh makes its control socket once it has logged in.
-    const auto deadline = std::chrono::steady_clock::now() + longest_login;
+    const auto deadline = std::chrono::steady_clock::now() + max_login;
     while (!exists(bastion->folder() / control_socket)) {
         bastion->throw_if_ended();
         if (std::chrono::steady_clock::now() > deadline)
             throw ServerError(CR_CONN_HOST_ERROR,
                               fmt::format("The bastion {} did not complete the login within {}.", destination,
-                                          format_duration(longest_login)));
+                                          format_duration(max_login)));
         if (!sleep_for(std::chrono::milliseconds(20), stop))
             throw Cancelled();
     }

@@ -98,7 +98,7 @@ void BinlogDump::request(AtLogEnd at_end) {
                    (version.mariadb ? mariadb_send_annotations_flag : 0);
     std::string encoded;
     if (const auto* position = std::get_if<LogPosition>(&start_)) {
-        if (position->offset > largest_dump_offset)
+        if (position->offset > max_dump_offset)
             throw UnreadableLog(fmt::format("A server cannot start to read at {}, which is past 4 GB. "
                                             "Start earlier in that file.",
                                             position->text()));

@@ -16,7 +16,7 @@ namespace relaylens::mysql {
 using DumpStart = std::variant<LogPosition, gtid::GtidSet, gtid::MariadbPosition>;
 
 /// The protocol has 32 bits for the position to start at.
-constexpr std::uint64_t largest_dump_offset = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint64_t max_dump_offset = std::numeric_limits<std::uint32_t>::max();
 
 /// The server cannot read its log from the place asked for, though it has the file.
 class UnreadableLog : public Error {

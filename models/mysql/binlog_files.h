@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/mysql/connection.h"
-#include "models/replication/server_status.h"
+#include "models/topology/server_status.h"
 
 #include <vector>
 

@@ -108,9 +108,9 @@ private:
             return;
         if (target.empty())
             throw Error(fmt::format("{}: !{} names nothing.", place, keyword));
-        if (constexpr int most_includes = 200; ++includes_ > most_includes)
+        if (constexpr int max_includes = 200; ++includes_ > max_includes)
             throw Error(fmt::format("{}: there are more than {} includes. Does a file include itself?", place,
-                                    most_includes));
+                                    max_includes));
 
         std::set<fs::path> files;
         if (keyword == "include") {

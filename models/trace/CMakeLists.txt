@@ -1,1 +1,1 @@
-relaylens_library(trace USES relaylens_replication)
+relaylens_library(trace USES relaylens_topology)

@@ -1,7 +1,7 @@
 #include "models/trace/reach.h"
 
-#include "models/replication/graph.h"
-#include "models/replication/progress.h"
+#include "models/topology/graph.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 
 #include <variant>
 

@@ -2,8 +2,8 @@
 
 #include "models/base/error.h"
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "models/replication/progress.h"
+#include "models/topology/graph.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 

@@ -1,2 +1,2 @@
-relaylens_test(decoder USES relaylens_capture_browse relaylens_change_writers relaylens_test_logs relaylens_test_support)
+relaylens_test(decoder USES relaylens_report_changes relaylens_test_logs relaylens_test_support)
 add_dependencies(decoder_test relaylens)

@@ -1,6 +1,6 @@
-#include "models/capture/browse/node_detail.h"
-#include "models/capture/browse/transaction_search.h"
-#include "models/capture/index/log_session.h"
+#include "models/log/browse/node_detail.h"
+#include "models/log/browse/transaction_search.h"
+#include "models/log/index/log_session.h"
 #include "tests/decoder/bombs.h"
 #include "tests/support/at_home.h"
 #include "tests/support/wait_until.h"
@@ -18,7 +18,7 @@ using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
 /// Processor time, which the load of the machine does not stretch. The kernel kills what takes longer.
-constexpr rlim_t most_seconds = 10;
+constexpr rlim_t max_seconds = 10;
 
 class Bombs : public AtHome {
 protected:
@@ -37,7 +37,7 @@ protected:
     ProcessResult run_capped(const Words& arguments, std::optional<int> input = {}) const {
         Launch launch = home.relaylens(arguments);
         launch.arguments.insert(launch.arguments.begin(),
-                                {fmt::format("--data={}", memory_cap), fmt::format("--cpu={}", most_seconds),
+                                {fmt::format("--data={}", memory_cap), fmt::format("--cpu={}", max_seconds),
                                  "--core=0", launch.program});
         launch.program = "prlimit";
         launch.input_fd = input;
@@ -100,11 +100,11 @@ void attempt(const auto& work) {
 }
 
 /// Selects a node, opens it, and goes on with its first few children and its last.
-void inspect(const capture::TransactionSource& source, const capture::OutlineNode& node) {
+void inspect(const log::TransactionSource& source, const log::OutlineNode& node) {
     constexpr std::size_t few = 4;
-    attempt([&] { capture::read_detail(source, node, {}); });
+    attempt([&] { log::read_detail(source, node, {}); });
     attempt([&] {
-        const auto children = capture::read_children(source, node, {});
+        const auto children = log::read_children(source, node, {});
         for (std::size_t index = 0; index < children.size(); ++index) {
             if (index < few || index + 1 == children.size())
                 inspect(source, children[index]);
@@ -115,21 +115,21 @@ void inspect(const capture::TransactionSource& source, const capture::OutlineNod
 /// All that the Events view asks of the engine.
 [[noreturn]] void browse_capped(const std::string& path) {
     for (const auto& [resource, most] :
-         {std::pair{RLIMIT_DATA, rlim_t{memory_cap}}, {RLIMIT_CPU, most_seconds}, {RLIMIT_CORE, 0}}) {
+         {std::pair{RLIMIT_DATA, rlim_t{memory_cap}}, {RLIMIT_CPU, max_seconds}, {RLIMIT_CORE, 0}}) {
         const rlimit limit{most, most};
         ::setrlimit(resource, &limit);
     }
-    const auto session = capture::browse_files({path});
+    const auto session = log::browse_files({path});
     const bool settled = wait_until([&] {
-        using enum capture::SessionStatus::Phase;
+        using enum log::SessionStatus::Phase;
         return session->status().phase != Opening && session->status().phase != Indexing;
     });
     fmt::println(stderr, "{}\n{}", session->status().problem, fmt::join(session->status().warnings, "\n"));
     if (const auto transaction = session->index()->find(0)) {
-        const capture::TransactionSource source{session->index(), *transaction};
-        attempt([&] { capture::read_preview(source, {}); });
-        attempt([&] { capture::first_match(source, capture::Filter::parse("needle"), {}); });
-        inspect(source, capture::read_outline(source, {}).root);
+        const log::TransactionSource source{session->index(), *transaction};
+        attempt([&] { log::read_preview(source, {}); });
+        attempt([&] { log::first_match(source, log::Filter::parse("needle"), {}); });
+        inspect(source, log::read_outline(source, {}).root);
         fmt::println(stderr, "It is listed.");
     }
     std::_Exit(settled ? 0 : 1);

@@ -1,7 +1,7 @@
 #include "models/base/text.h"
-#include "models/capture/browse/summary.h"
-#include "models/capture/file_source.h"
-#include "models/capture/log_file.h"
+#include "models/log/browse/summary.h"
+#include "models/log/files/file_source.h"
+#include "models/log/files/log_file.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
 #include "tests/decoder/log_builder.h"
@@ -144,8 +144,8 @@ TEST_F(Files, ADamagedSizeIsNotTakenForAnUnfinishedTail) {
 TEST_F(Files, FollowingTakesAnEventOnceItIsWholeAndEndsWithTheFile) {
     const std::string log = LogBuilder("8.4.2", flag::in_use).transaction(1).bytes();
     const auto path = save("bin.000001", log.substr(0, log.size() - 5));
-    const auto source = capture::open_files({path}, {}, true);
-    capture::Block first, second;
+    const auto source = log::open_files({path}, {}, true);
+    log::Block first, second;
     ASSERT_TRUE(source->read(first, {}));
     std::ofstream(path, std::ios::app | std::ios::binary) << log.substr(log.size() - 5);
     ASSERT_TRUE(source->read(second, {}));
@@ -226,7 +226,7 @@ TEST_F(Files, ManyBlocksComeOutInOrderUpToAFault) {
         damage_at = number == damaged ? log.size() : damage_at;
         log.transaction(number);
     }
-    ASSERT_GT(log.size(), 8 * capture::block_size);
+    ASSERT_GT(log.size(), 8 * log::block_size);
     const auto up_to = [](int last) { return std::ranges::to<std::vector>(std::views::iota(1, last + 1)); };
     EXPECT_EQ(numbers_in(decode_bytes(log.bytes()).output), up_to(count));
 
@@ -250,7 +250,7 @@ TEST_F(Files, SummaryAddsUpATransactionThatSpansBlocks) {
         log.table_map("\3").insert(from_hex("01 01"));
     const auto end = log.xid().size();
     const auto path = save("log", log.transaction(3).bytes());
-    const auto summary = capture::summarize(*capture::open_files({path}), nullptr, {}, {});
+    const auto summary = log::summarize(*log::open_files({path}), nullptr, {}, {});
     EXPECT_EQ(std::tuple(summary.transactions, summary.bytes, summary.rows.inserted),
               std::tuple(3, log.size(), 2 * statements + 2));
     ASSERT_EQ(summary.largest.size(), 3);
@@ -273,8 +273,8 @@ TEST_F(Files, PositionsGoOnPast4Gigabytes) {
             starts.push_back(transaction.position);
         }
     } visitor;
-    const capture::LogFile file(path);
-    capture::Block block;
+    const log::LogFile file(path);
+    log::Block block;
     ASSERT_TRUE(file.read(position, block));
     binlog::Decoder decoder;
     decoder.set_state({.format = file.format()});

@@ -1,6 +1,6 @@
 #include "models/base/text.h"
-#include "models/capture/index/indexed_source.h"
-#include "models/capture/index/log_session.h"
+#include "models/log/index/indexed_source.h"
+#include "models/log/index/log_session.h"
 #include "tests/decoder/log_builder.h"
 #include "tests/support/at_home.h"
 #include "tests/support/wait_until.h"
@@ -45,9 +45,9 @@ protected:
         return result;
     }
 
-    static std::unique_ptr<capture::LogSession> browse(const std::filesystem::path& path) {
-        auto session = capture::browse_files({path});
-        using Phase = capture::SessionStatus::Phase;
+    static std::unique_ptr<log::LogSession> browse(const std::filesystem::path& path) {
+        auto session = log::browse_files({path});
+        using Phase = log::SessionStatus::Phase;
         EXPECT_TRUE(wait_until([&] { return session->status().phase > Phase::Indexing; }));
         return session;
     }
@@ -93,8 +93,8 @@ TEST_P(CompressedLogs, AreBrowsedAtRandom) {
     const auto index = session->index();
     ASSERT_EQ(index->bounds().size(), count);
     const auto last = index->find(count - 1)->record;
-    capture::Block block;
-    capture::StoredEvents(*index).read({last.address, last.end()}, block);
+    log::Block block;
+    log::StoredEvents(*index).read({last.address, last.end()}, block);
     EXPECT_EQ(block.file, "bin.000001");
     EXPECT_EQ(block.bytes.view(), many.bytes().substr(last_start));
 }

@@ -1,1 +1,1 @@
-relaylens_test(events_view QT SERVERS USES relaylens_events relaylens_capture_support)
+relaylens_test(events_view QT SERVERS USES relaylens_capture_support relaylens_ui_events)

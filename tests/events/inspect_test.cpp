@@ -159,7 +159,7 @@ void EventsTest::lists_files_as_the_server_does() {
     QTRY_COMPARE(ui_->listed(), 4);
     const auto& model = static_cast<const items::TransactionListModel&>(*ui_->list().model());
     for (int row = 0; row < 4; ++row)
-        QCOMPARE(capture::place_text(model.transaction_at(row)->place()), starts.at(row));
+        QCOMPARE(log::place_text(model.transaction_at(row)->place()), starts.at(row));
     QCOMPARE(theme::qt(binlog::id_text(model.transaction_at(3)->id())), last_gtid());
     TRY_CONTAINS(lines_of(ui_->list()).at(2), u"XA prepared");
     TRY_CONTAINS(lines_of(ui_->list()).at(3), u"rolled back");

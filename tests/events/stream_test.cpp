@@ -1,5 +1,5 @@
 #include "models/base/files.h"
-#include "models/capture/cache/server_session.h"
+#include "models/log/cache/server_session.h"
 #include "tests/events/events_test.h"
 #include "tests/support/capture/binlogs.h"
 #include "ui/events/bytes_view.h"
@@ -77,9 +77,9 @@ void EventsTest::the_capture_is_a_private_binlog_and_can_be_erased() {
 
 void EventsTest::a_small_quota_drops_the_oldest() {
     constexpr std::uint64_t quota = 64 << 10, written = 150;
-    const capture::CaptureCache cache(ui_->cache.path());
+    const log::CaptureCache cache(ui_->cache.path());
     cache.set_quota(quota);
-    capture::ServerSession server(server_.monitor_login(), cache);
+    log::ServerSession server(server_.monitor_login(), cache);
     server.session().resume();
     QTRY_VERIFY(server.holdings().confirmed && !ui_->cache_files().empty());
     QTRY_VERIFY(!server.holdings().index->has_dropped(0));
@@ -109,10 +109,10 @@ void EventsTest::a_small_quota_drops_the_oldest() {
     QCOMPARE(theme::qt(run_process(server_.client("mysqlbinlog", arguments)).output).count(u"### INSERT"),
              model.rowCount());
 
-    const capture::IndexedTransaction oldest = *model.transaction_at(0);
+    const log::IndexedTransaction oldest = *model.transaction_at(0);
     QCOMPARE(index->seek(oldest.place()), oldest.serial);
-    const capture::TransactionSource source{index, oldest};
-    QCOMPARE(capture::read_outline(source, {}).root.row_count, 1U);
+    const log::TransactionSource source{index, oldest};
+    QCOMPARE(log::read_outline(source, {}).root.row_count, 1U);
 }
 
 void EventsTest::marks_a_gap_and_fetches_it_on_request() {
@@ -142,7 +142,7 @@ void EventsTest::marks_a_gap_and_fetches_it_on_request() {
 
     const auto gap = ui_->view.stream()->index->gaps().at(0);
     bool chosen = false;
-    QTimer::singleShot(0, [&] { chosen = choose({theme::qt(capture::gap_text(gap)), u"Fetch"_s}); });
+    QTimer::singleShot(0, [&] { chosen = choose({theme::qt(log::gap_text(gap)), u"Fetch"_s}); });
     ui_->click("gapButton");
     QTRY_VERIFY(chosen);
     QTRY_COMPARE(ui_->listed(), 8);
@@ -166,8 +166,8 @@ void EventsTest::keeps_its_order_when_another_window_fetches() {
     QTRY_COMPARE(lines_of(ui_->list(), {Column::Rows}), (QStringList{u"3"_s, u"1"_s}));
     click(ui_->list(), 1);
 
-    capture::ServerSession(server_.monitor_login(), capture::CaptureCache(ui_->cache / "captures"))
-        .find(capture::parse_place(older.toStdString(), {}), {});
+    log::ServerSession(server_.monitor_login(), log::CaptureCache(ui_->cache / "captures"))
+        .find(log::parse_place(older.toStdString(), {}), {});
     QTRY_COMPARE(lines_of(ui_->list(), {Column::Rows}), (QStringList{u"3"_s, u"2"_s, u"1"_s}));
     QTRY_COMPARE(ui_->list().currentIndex().row(), 2);
     TRY_CONTAINS(ui_->current_path(), u"id = 3");
@@ -215,8 +215,8 @@ void EventsTest::the_quota_is_set_and_all_is_erased_from_the_cache_menu() {
     bool cleared = false;
     const QObject listener;
     connect(&ui_->view, &events::EventsView::transaction_shown, &listener,
-            [&](const capture::IndexedTransaction* transaction) { cleared |= !transaction; });
-    capture::CaptureCache(ui_->cache / "captures").erase_all();
+            [&](const log::IndexedTransaction* transaction) { cleared |= !transaction; });
+    log::CaptureCache(ui_->cache / "captures").erase_all();
     QTRY_VERIFY(cleared);
 
     choose_entry(u"Erase the captures of all servers"_s);

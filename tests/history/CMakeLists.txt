@@ -1,2 +1,2 @@
-relaylens_test(history USES relaylens_history_support relaylens_lag_report relaylens_test_support)
+relaylens_test(history USES relaylens_history_support relaylens_report_lag relaylens_test_support)
 target_compile_definitions(history_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -1,6 +1,6 @@
 #include "models/base/files.h"
 #include "models/history/reader.h"
-#include "models/replication/wording.h"
+#include "models/topology/wording.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 

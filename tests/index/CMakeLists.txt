@@ -1,1 +1,1 @@
-relaylens_test(index USES relaylens_capture_browse relaylens_capture relaylens_test_support)
+relaylens_test(index USES relaylens_log_browse relaylens_test_support)

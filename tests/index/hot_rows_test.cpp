@@ -1,11 +1,11 @@
-#include "models/capture/browse/hot_rows.h"
+#include "models/log/browse/hot_rows.h"
 
 #include <gmock/gmock.h>
 
 #include <map>
 #include <random>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 class CountedRows : public testing::Test {
@@ -48,7 +48,7 @@ TEST_F(CountedRows, AreExactWhileFew) {
 }
 
 TEST_F(CountedRows, KeepToTheirStatedErrorWhenMany) {
-    for (std::int32_t id = 100; std::cmp_less(id, 3 * HotRows::most_rows); ++id) {
+    for (std::int32_t id = 100; std::cmp_less(id, 3 * HotRows::max_rows); ++id) {
         change(id);
         if (id % 1000 == 0)
             change(static_cast<std::int32_t>(random() % 5));
@@ -82,10 +82,10 @@ TEST(HotRows, KeepNoMoreLongKeysThanFitTheirMemory) {
             change(changed);
     }
     const std::vector<HotRow> hottest = rows.hottest(count);
-    EXPECT_LE(hottest.size() * key_size, HotRows::most_key_bytes);
+    EXPECT_LE(hottest.size() * key_size, HotRows::max_key_bytes);
     EXPECT_THAT(hottest.at(0).key_terms, testing::HasSubstr("0xxx"));
     EXPECT_GE(hottest[0].changes + rows.uncounted_changes(), count);
 }
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

@@ -1,12 +1,12 @@
-#include "models/capture/browse/listing.h"
-#include "models/capture/browse/transaction_search.h"
+#include "models/log/browse/listing.h"
+#include "models/log/browse/transaction_search.h"
 #include "tests/support/wait_until.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 using namespace std::chrono_literals;
@@ -15,7 +15,7 @@ using binlog::RowAction;
 /// An index of random records in several files, and the same records in a plain list.
 class RandomIndex : public testing::TestWithParam<unsigned> {
 protected:
-    static constexpr Serial per_file = 3000;
+    static constexpr TransactionNumber per_file = 3000;
 
     RandomIndex() {
         const auto orders = index->table_number({"shop", "orders"}),
@@ -35,7 +35,7 @@ protected:
     std::uint32_t below(std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); }
 
     void add_files(int count) {
-        for (Serial end = all.size() + count * per_file; all.size() < end;) {
+        for (TransactionNumber end = all.size() + count * per_file; all.size() < end;) {
             const Address address = all.empty() ? 0 : all.back().record.end();
             if (all.size() % per_file == 0)
                 index->add_extent(
@@ -57,10 +57,10 @@ protected:
         }
     }
 
-    static std::string name_of(Serial file) { return "bin." + std::to_string(file); }
+    static std::string name_of(TransactionNumber file) { return "bin." + std::to_string(file); }
 
-    std::vector<Serial> kept_where(const auto& holds) const {
-        std::vector<Serial> serials;
+    std::vector<TransactionNumber> kept_where(const auto& holds) const {
+        std::vector<TransactionNumber> serials;
         for (const IndexedTransaction& each : std::span(all).subspan(index->bounds().first)) {
             if (holds(each))
                 serials.push_back(each.serial);
@@ -68,7 +68,7 @@ protected:
         return serials;
     }
 
-    std::vector<Serial> listed(const Listing& listing) const {
+    std::vector<TransactionNumber> listed(const Listing& listing) const {
         EXPECT_TRUE(test::wait_until([&] {
             const Listing::Progress progress = listing.progress();
             return progress.searched_to == all.size() && !progress.sorting;
@@ -83,7 +83,7 @@ protected:
 };
 
 TEST_P(RandomIndex, SeeksWhatIsKeptAndNothingElse) {
-    for (Serial dropped = 0; dropped < 4; index->drop_file(name_of(dropped++))) {
+    for (TransactionNumber dropped = 0; dropped < 4; index->drop_file(name_of(dropped++))) {
         ASSERT_EQ(index->bounds().first, dropped * per_file);
         for (int i = 0; i < 40; ++i) {
             const IndexedTransaction& wanted = all[below(4 * per_file)];
@@ -125,9 +125,9 @@ TEST_P(RandomIndex, FiltersAsAPlainLoopDoesWhileTheIndexChanges) {
              return each.shape->server_id == 3 && each.record.gtid_number >= 100 &&
                     each.record.gtid_number <= 5000;
          }}};
-    Serial dropped = 0;
+    TransactionNumber dropped = 0;
     for (const auto& [text, holds] : cases) {
-        const Listing listing(index, {.sieve = sieve_for(Filter::parse(text), index, nullptr)});
+        const Listing listing(index, {.transaction_filter = sieve_for(Filter::parse(text), index, nullptr)});
         EXPECT_EQ(listed(listing), kept_where(holds)) << text;
         index->drop_file(name_of(dropped++));
         add_files(1);
@@ -137,10 +137,10 @@ TEST_P(RandomIndex, FiltersAsAPlainLoopDoesWhileTheIndexChanges) {
 
 TEST_P(RandomIndex, SortsARangeOfTimeAndKeepsTiesInLogOrder) {
     const TimeRange range{all[below(5000)].record.time, all[6000 + below(5000)].record.time};
-    std::vector<Serial> expected =
+    std::vector<TransactionNumber> expected =
         kept_where([&](const auto& each) { return range.contains(each.record.time); });
     std::ranges::stable_sort(expected, std::greater(),
-                             [&](Serial serial) { return all[serial].record.rows(); });
+                             [&](TransactionNumber serial) { return all[serial].record.rows(); });
     const Listing listing(index, {.range = range, .key = SortKey::Rows});
     EXPECT_EQ(listed(listing), expected);
     EXPECT_EQ(listing.line_of(expected[77]), 77);
@@ -175,4 +175,4 @@ TEST(Timeline, ClaimsNoFinerTimesThanTheLogHas) {
 INSTANTIATE_TEST_SUITE_P(Seed, RandomIndex, testing::Values(1U, 2U, 3U));
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

@@ -1,11 +1,11 @@
-#include "models/capture/browse/remembered_definitions.h"
+#include "models/log/browse/remembered_definitions.h"
 
 #include <gmock/gmock.h>
 
 #include <functional>
 #include <utility>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 /// Cannot vouch for what was logged before position 1000.
@@ -49,4 +49,4 @@ TEST_F(Remembered, ASlowerRefusalDoesNotDisplaceADefinition) {
 }
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

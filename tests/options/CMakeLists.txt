@@ -1,1 +1,1 @@
-relaylens_test(options USES relaylens_options relaylens_test_support)
+relaylens_test(options USES relaylens_app_options relaylens_test_support)

@@ -1,1 +1,1 @@
-relaylens_test(replication USES relaylens_analysis relaylens_status_report relaylens_trace)
+relaylens_test(replication USES relaylens_analysis relaylens_report_status)

@@ -1,5 +1,5 @@
-#include "models/replication/causes/lag_case.h"
-#include "models/replication/causes/spike_rules.h"
+#include "models/findings/causes/lag_case.h"
+#include "models/findings/causes/spike_rules.h"
 #include "tests/replication/lagging.h"
 
 #include <fmt/format.h>

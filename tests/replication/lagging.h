@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/causes/cause_rules.h"
+#include "models/findings/causes/cause_rules.h"
 
 namespace relaylens::replication {
 

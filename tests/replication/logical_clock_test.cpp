@@ -1,4 +1,4 @@
-#include "models/replication/causes/logical_clock.h"
+#include "models/findings/causes/logical_clock.h"
 
 #include <gmock/gmock.h>
 

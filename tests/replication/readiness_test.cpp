@@ -1,6 +1,6 @@
 #include "models/base/error.h"
-#include "models/readiness/advice.h"
-#include "models/readiness/comparison.h"
+#include "models/findings/readiness/advice.h"
+#include "models/findings/readiness/comparison.h"
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/status_report.h"
 #include "tests/replication/world.h"

@@ -1,5 +1,5 @@
-#include "models/replication/error_text.h"
-#include "models/replication/repair_sql.h"
+#include "models/dialect/error_text.h"
+#include "models/dialect/repair_sql.h"
 #include "models/report/status/status_report.h"
 #include "tests/replication/world.h"
 

@@ -1,5 +1,5 @@
+#include "models/trace/navigation_history.h"
 #include "models/trace/reach.h"
-#include "models/trace/trail.h"
 #include "tests/replication/world.h"
 
 #include <gmock/gmock.h>
@@ -70,8 +70,8 @@ TEST(Reach, ADelayIsCorrectedOnlyForASkewThatThePollsProve) {
         EXPECT_LE(std::chrono::abs(delay_with(skew) - 50ms), 20ms);
 }
 
-TEST(Trail, GoesBackAndForwardAndDropsWhatLayAhead) {
-    Trail trail;
+TEST(NavigationHistory, GoesBackAndForwardAndDropsWhatLayAhead) {
+    NavigationHistory trail;
     trail.go_back();
     for (const int view : {1, 1, 2})
         trail.visit({.view = view}, {});
@@ -87,8 +87,8 @@ TEST(Trail, GoesBackAndForwardAndDropsWhatLayAhead) {
     EXPECT_EQ(trail.here().view, 1);
 }
 
-TEST(Trail, ADragIsOneStepAndOldStepsAreForgotten) {
-    Trail trail;
+TEST(NavigationHistory, ADragIsOneStepAndOldStepsAreForgotten) {
+    NavigationHistory trail;
     for (const auto when : {100ms, 200ms, 300ms, 5000ms})
         trail.visit({.time = WallTime(when)}, Instant(when));
     trail.go_back();
@@ -100,7 +100,7 @@ TEST(Trail, ADragIsOneStepAndOldStepsAreForgotten) {
         trail.visit({.view = view}, {});
     while (trail.can_go_back())
         trail.go_back();
-    EXPECT_EQ(trail.here().view, 1001 - static_cast<int>(Trail::longest));
+    EXPECT_EQ(trail.here().view, 1001 - static_cast<int>(NavigationHistory::longest));
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/analysis/analyst.h"
+#include "models/analysis/analyst.h"
 
 #include <fmt/format.h>
 

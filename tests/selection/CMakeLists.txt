@@ -1,1 +1,1 @@
-relaylens_test(selection USES relaylens_capture_filter relaylens_capture)
+relaylens_test(selection USES relaylens_log_filter)

@@ -1,13 +1,13 @@
-#include "models/capture/filter/filter.h"
+#include "models/log/filter/filter.h"
 
-#include "models/capture/filter/filter_literal.h"
+#include "models/log/filter/filter_literal.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 using namespace std::chrono_literals;
@@ -24,7 +24,7 @@ struct Change {
         std::optional<std::string> status;
     };
     ChangeType type = ChangeType::Insert;
-    TableName table;
+    sql::TableName table;
     std::optional<Image> before, after;
     std::string sql;
 };
@@ -229,8 +229,9 @@ TEST(FilterLiteral, FindsTextAsIfItWereFoldedFirst) {
     };
     for (int round = 0; round < 20'000; ++round) {
         const std::size_t kinds = 1 + random() % pieces.size();
-        const auto text = text_of(random() % 16, kinds), wanted = folded(text_of(random() % 4, kinds));
-        ASSERT_EQ(contains_folded(text, wanted), folded(text).contains(wanted)) << wanted << " in " << text;
+        const auto text = text_of(random() % 16, kinds), wanted = sql::folded(text_of(random() % 4, kinds));
+        ASSERT_EQ(contains_folded(text, wanted), sql::folded(text).contains(wanted))
+            << wanted << " in " << text;
     }
 }
 
@@ -366,7 +367,7 @@ TEST_F(FilterProperty, AgreesWithANaiveEvaluatorAndNeverJudgesWrongly) {
         const auto filter = Filter::parse(expression.text);
         auto facts = facts_numbered(1 + below(4));
         std::set<ChangeType> types;
-        std::vector<TableName> tables;
+        std::vector<sql::TableName> tables;
         bool found = false;
         for (int left = below(3); left >= 0; --left) {
             const auto change = any_change();
@@ -377,7 +378,7 @@ TEST_F(FilterProperty, AgreesWithANaiveEvaluatorAndNeverJudgesWrongly) {
         }
         const std::vector type_list(types.begin(), types.end());
         facts.types = below(4) == 0 ? std::span<const ChangeType>() : type_list;
-        facts.tables = type_list.back() >= ChangeType::Ddl ? std::span<const TableName>() : tables;
+        facts.tables = type_list.back() >= ChangeType::Ddl ? std::span<const sql::TableName>() : tables;
         if (below(4) == 0)
             facts = {.types = facts.types, .tables = facts.tables};
         ASSERT_NE(filter.judge(facts), found ? Verdict::No : Verdict::Yes);
@@ -407,4 +408,4 @@ TEST_F(FilterProperty, QuotesAnyTextAndParsesOrRefusesAnyInput) {
 }
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

@@ -1,8 +1,8 @@
-#include "models/capture/place.h"
+#include "models/log/place.h"
 
 #include <gmock/gmock.h>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 const WallTime now = parse_time("2027-01-01T12:00:00Z", {});
@@ -32,4 +32,4 @@ TEST(Place, OrdersLogNamesByTheirNumber) {
 }
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

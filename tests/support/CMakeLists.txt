@@ -1,1 +1,1 @@
-relaylens_library(test_support USES relaylens_demo)
+relaylens_library(test_support USES relaylens_app_demo)

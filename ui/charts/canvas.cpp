@@ -102,9 +102,9 @@ void Canvas::paint_scales(QPainter& painter) const {
 
     const double baseline = writes_area_.bottom() + 6 + metrics.ascent();
     painter.drawText(QPointF(theme::padding, baseline), qt(format_time(plot_.range.to, zone_, "%Z")));
-    const int most_steps =
+    const int max_steps =
         static_cast<int>(lag_area_.width() / metrics.horizontalAdvance(u"00:00:00"_s) / 1.8);
-    for (const auto& [time, label] : time_ticks(plot_.range, zone_, most_steps)) {
+    for (const auto& [time, label] : time_ticks(plot_.range, zone_, max_steps)) {
         const double half = metrics.horizontalAdvance(qt(label)) / 2;
         painter.fillRect(QRectF(std::round(x_of(time)), writes_area_.bottom(), 1, 4), theme::colors().border);
         if (x_of(time) - half > lag_area_.left() - label_gap &&

@@ -96,9 +96,9 @@ Canvas::Reading Canvas::reading_at(QPointF place) const {
     reading.on_spike = reading.target && is_on_spike(*reading.target, place.y());
     if (const auto* writes = point_near(plot_.writes, reading.time, plot_.step))
         reading.entries.push_back({tr("writes · %1 trx/s").arg(qt(format_count(std::llround(writes->max))))});
-    constexpr std::size_t most_marks = 4;
+    constexpr std::size_t max_marks = 4;
     const auto is_near = [&](const Mark& mark) { return std::abs(x_of(mark.time) - x) <= 2 * snap_pixels; };
-    for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(most_marks)) {
+    for (const auto& mark : plot_.marks | std::views::filter(is_near) | std::views::take(max_marks)) {
         const QString text = theme::sign(mark.tone) + u' ' + mark.text;
         if (!std::ranges::contains(reading.entries, text, &Reading::Entry::text))
             reading.entries.push_back({text});

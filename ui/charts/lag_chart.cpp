@@ -20,11 +20,11 @@ constexpr double long_stride = 50;
 
 /// Such a line reads better as a hairline, which Qt also paints many times faster.
 bool is_dense(const QList<QPointF>& points, const QRectF& area) {
-    constexpr double most_crossings = 40;
+    constexpr double max_crossings = 40;
     double travel = 0;
     for (qsizetype i = 1; i < points.size(); ++i)
         travel += std::abs(points[i].y() - points[i - 1].y());
-    return travel > most_crossings * area.height();
+    return travel > max_crossings * area.height();
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/history/chart.h"
-#include "models/replication/snapshot.h"
+#include "models/topology/snapshot.h"
 #include "ui/theme/theme.h"
 
 #include <QString>

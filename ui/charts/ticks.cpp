@@ -12,10 +12,10 @@ using namespace std::chrono_literals;
 
 constexpr Duration one_day = 24h;
 
-Duration round_step(Duration span, int most_steps) {
+Duration round_step(Duration span, int max_steps) {
     constexpr auto steps = std::to_array<Duration>({200ms, 500ms, 1s, 2s, 5s, 10s, 15s, 30s, 1min, 2min, 5min,
                                                     10min, 15min, 30min, 1h, 2h, 3h, 6h, 12h});
-    const Duration least = span / std::max(most_steps, 1);
+    const Duration least = span / std::max(max_steps, 1);
     const auto* found = std::ranges::lower_bound(steps, least);
     return found != steps.end() ? *found : std::chrono::ceil<std::chrono::days>(least);
 }
@@ -36,9 +36,9 @@ Duration offset_from_utc(WallTime time, Zone zone) {
 
 } // namespace
 
-std::vector<Tick<Duration>> lag_ticks(Duration highest, int most_steps) {
+std::vector<Tick<Duration>> lag_ticks(Duration highest, int max_steps) {
     highest = std::max<Duration>(highest, 1s);
-    const Duration step = round_step(highest, most_steps);
+    const Duration step = round_step(highest, max_steps);
     std::vector<Tick<Duration>> ticks;
     for (Duration value{}; value < highest + step; value += step)
         ticks.push_back({value, lag_label(value, step)});
@@ -56,8 +56,8 @@ std::vector<Tick<Duration>> logarithmic_ticks(Duration highest) {
     return ticks;
 }
 
-std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int most_steps) {
-    const Duration step = std::max<Duration>(round_step(range.to - range.from, most_steps), 1s);
+std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int max_steps) {
+    const Duration step = std::max<Duration>(round_step(range.to - range.from, max_steps), 1s);
     const Duration first_offset = offset_from_utc(range.from, zone);
     const Duration first_reading = range.from.time_since_epoch() + first_offset;
 

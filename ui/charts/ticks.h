@@ -13,12 +13,12 @@ struct Tick {
 };
 
 /// Round values from zero up. The last is at least `highest` and at least a second, so that noise stays flat.
-std::vector<Tick<Duration>> lag_ticks(Duration highest, int most_steps);
+std::vector<Tick<Duration>> lag_ticks(Duration highest, int max_steps);
 
 /// The same for a logarithmic scale.
 std::vector<Tick<Duration>> logarithmic_ticks(Duration highest);
 
 /// Times within `range` that are round on the clocks of `zone`.
-std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int most_steps);
+std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int max_steps);
 
 } // namespace relaylens::charts

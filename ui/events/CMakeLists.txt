@@ -1,1 +1,6 @@
-relaylens_library(events QT USES relaylens_capture_cache relaylens_extract relaylens_items relaylens_monitor relaylens_theme)
+relaylens_library(ui_events QT USES
+  relaylens_log_cache
+  relaylens_monitor
+  relaylens_report_extract
+  relaylens_ui_theme
+)

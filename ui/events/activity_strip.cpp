@@ -24,7 +24,7 @@ int label_height() {
 
 } // namespace
 
-QString range_text(const capture::TimeRange& range, Zone zone) {
+QString range_text(const log::TimeRange& range, Zone zone) {
     using namespace std::chrono_literals;
     const bool whole = range.from.time_since_epoch() % 1s == 0s && range.to.time_since_epoch() % 1s == 0s;
     const auto text = [&](WallTime time, const char* pattern) {
@@ -41,7 +41,7 @@ ActivityStrip::ActivityStrip(int bar_height, QWidget* parent) : QWidget(parent) 
     setAccessibleName(tr("Transactions over time"));
 }
 
-void ActivityStrip::set_timeline(capture::Timeline timeline, std::vector<capture::TimeRange> gaps) {
+void ActivityStrip::set_timeline(log::Timeline timeline, std::vector<log::TimeRange> gaps) {
     gaps_ = std::move(gaps);
     timeline_ = std::move(timeline);
     fit_bars();
@@ -74,7 +74,7 @@ std::size_t ActivityStrip::bar_at(qreal x) const {
 }
 
 QString ActivityStrip::describe(std::size_t bar) const {
-    const capture::Timeline::Bin& bin = bars_.bins()[bar];
+    const log::Timeline::Bin& bin = bars_.bins()[bar];
     return tr("%1\n%2, %3, %4%5\nClick or drag to list only these.")
         .arg(range_text(bars_.range_of(bar), zone_), qt(format_count(bin.transactions, "transaction")),
              qt(format_count(bin.rows, "row")), qt(format_bytes(bin.bytes)),
@@ -97,7 +97,7 @@ void ActivityStrip::paintEvent(QPaintEvent*) {
     const theme::Colors& colors = theme::colors();
     if (drag_)
         painter.fillRect(slot_of(drag_->first).united(slot_of(drag_->second)), colors.selection);
-    const std::uint64_t peak = std::ranges::max(bins, {}, &capture::Timeline::Bin::transactions).transactions;
+    const std::uint64_t peak = std::ranges::max(bins, {}, &log::Timeline::Bin::transactions).transactions;
     for (std::size_t i = 0; i < bins.size(); ++i) {
         if (bins[i].transactions == 0)
             continue;
@@ -112,7 +112,7 @@ void ActivityStrip::paintEvent(QPaintEvent*) {
     paint_gaps(painter, plot(), {bars_.range_of(0).from, bars_.range_of(bins.size() - 1).to}, gaps_);
 
     const QRectF labels(plot().bottomLeft(), QSizeF(plot().width(), label_height()));
-    const capture::TimeRange first = bars_.range_of(0);
+    const log::TimeRange first = bars_.range_of(0);
     painter.setFont(theme::font(label_scale));
     painter.setPen(colors.muted);
     painter.drawText(labels, Qt::AlignLeft, qt(format_time(first.from, zone_, "%F %T")));
@@ -146,8 +146,8 @@ void ActivityStrip::mouseReleaseEvent(QMouseEvent* event) {
     if (!drag_)
         return;
     const std::size_t last = bar_at(event->position().x());
-    const capture::TimeRange range{bars_.range_of(std::min(drag_->first, last)).from,
-                                   bars_.range_of(std::max(drag_->first, last)).to};
+    const log::TimeRange range{bars_.range_of(std::min(drag_->first, last)).from,
+                               bars_.range_of(std::max(drag_->first, last)).to};
     drag_.reset();
     fit_bars();
     Q_EMIT range_chosen(range);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/browse/timeline.h"
+#include "models/log/browse/timeline.h"
 
 #include <QWidget>
 
@@ -13,12 +13,12 @@ class ActivityStrip : public QWidget {
 public:
     explicit ActivityStrip(int bar_height, QWidget* parent = nullptr);
 
-    void set_timeline(capture::Timeline timeline, std::vector<capture::TimeRange> gaps = {});
+    void set_timeline(log::Timeline timeline, std::vector<log::TimeRange> gaps = {});
     void set_zone(Zone zone);
 
 Q_SIGNALS:
     /// The user has clicked a bar or dragged across some.
-    void range_chosen(const capture::TimeRange& range);
+    void range_chosen(const log::TimeRange& range);
 
 protected:
     bool event(QEvent* event) override;
@@ -35,15 +35,15 @@ private:
     QString describe(std::size_t bar) const;
     void fit_bars();
 
-    capture::Timeline timeline_;
-    capture::Timeline bars_;
-    std::vector<capture::TimeRange> gaps_;
+    log::Timeline timeline_;
+    log::Timeline bars_;
+    std::vector<log::TimeRange> gaps_;
     Zone zone_ = Zone::Local;
     /// The bars on which the drag began and where it is now.
     std::optional<std::pair<std::size_t, std::size_t>> drag_;
 };
 
 /// "2027-01-01 14:01:48 – 14:01:50", with fractions of a second where they matter.
-QString range_text(const capture::TimeRange& range, Zone zone);
+QString range_text(const log::TimeRange& range, Zone zone);
 
 } // namespace relaylens::events

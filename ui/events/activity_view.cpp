@@ -23,7 +23,7 @@ namespace relaylens::events {
 using namespace std::chrono_literals;
 using namespace Qt::StringLiterals;
 using theme::qt;
-using Phase = capture::SessionStatus::Phase;
+using Phase = log::SessionStatus::Phase;
 using Ranking = items::ActivityModel::Ranking;
 
 class ActivityView::Parts {
@@ -52,7 +52,7 @@ public:
         jobs_.start(
             [counter = counter_](const std::stop_token& stop) { return counter->advance(200ms, stop); },
             [this, end = list_.log()->session().index()->bounds().end](
-                const items::Result<capture::Activity>& activity) {
+                const items::Result<log::Activity>& activity) {
                 if (!activity) {
                     items::dispose(std::move(counter_));
                     return problem_->set_message(
@@ -76,7 +76,7 @@ private:
         problem_->setProperty("inCard", true);
         for (QWidget* part : std::initializer_list<QWidget*>{problem_, totals_, strip_})
             header_->add_body(part, 0);
-        connect(strip_, &ActivityStrip::range_chosen, &list_, [this](const capture::TimeRange& range) {
+        connect(strip_, &ActivityStrip::range_chosen, &list_, [this](const log::TimeRange& range) {
             list_.set_range(range);
             Q_EMIT events_.opened();
         });
@@ -140,7 +140,7 @@ private:
         if (const auto* terms = std::get_if<QString>(&target))
             list_.filter_edit().narrow(*terms);
         else
-            list_.list().select(std::get<capture::Serial>(target));
+            list_.list().select(std::get<log::TransactionNumber>(target));
         Q_EMIT events_.opened();
     }
 
@@ -151,18 +151,18 @@ private:
         pages_->setCurrentIndex(log ? 1 : 0);
         if (!log)
             return;
-        counter_ = std::make_shared<capture::ActivityCounter>(log->session().index(), list_.list().query(),
-                                                              log->definitions());
+        counter_ = std::make_shared<log::ActivityCounter>(log->session().index(), list_.list().query(),
+                                                          log->definitions());
         show({}, log->session().index()->bounds().end);
         read_on();
     }
 
-    void show(const capture::Activity& activity, capture::Serial end) {
-        const capture::Summary& summary = activity.summary;
+    void show(const log::Activity& activity, log::TransactionNumber end) {
+        const log::Summary& summary = activity.summary;
         QStringList scope{list_.log()->name(), list_.filter_edit().applied_text()};
         if (const auto& range = list_.list().query().range)
             scope << range_text(*range, list_.zone());
-        const capture::SessionStatus& status = list_.log()->status();
+        const log::SessionStatus& status = list_.log()->status();
         const bool loading = status.phase == Phase::Opening || status.phase == Phase::Indexing;
         if (loading)
             scope << tr("still reading");
@@ -185,7 +185,7 @@ private:
     }
 
     /// Events has the whole list of problems.
-    void show_shortfall(const capture::SessionStatus& status) {
+    void show_shortfall(const log::SessionStatus& status) {
         QString reason =
             qt(status.problem.empty() && !status.warnings.empty() ? status.warnings.front() : status.problem);
         if (const auto gaps = list_.log()->session().index()->gaps().size(); reason.isEmpty() && gaps > 0)
@@ -196,13 +196,13 @@ private:
     }
 
     static QString count_note(std::uint64_t count) {
-        constexpr std::uint64_t listed = capture::Activity::most_listed;
+        constexpr std::uint64_t listed = log::Activity::max_listed;
         return count == 0       ? tr("none")
                : count > listed ? tr("the latest %1 of %2").arg(listed).arg(qt(format_count(count)))
                                 : QString::number(count);
     }
 
-    static QString totals_text(const capture::Summary& summary) {
+    static QString totals_text(const log::Summary& summary) {
         QStringList parts{qt(format_count(summary.transactions, "transaction")),
                           qt(format_bytes(summary.bytes))};
         if (summary.bytes_per_row)
@@ -222,7 +222,7 @@ private:
         return parts.join(u"  ·  "_s);
     }
 
-    QString hot_rows_note(const capture::Summary& summary) const {
+    QString hot_rows_note(const log::Summary& summary) const {
         QStringList notes;
         const std::size_t without_key = summary.tables_without_key();
         if (summary.hot_rows.empty() && without_key < summary.tables.size())
@@ -251,7 +251,7 @@ private:
     theme::Notice* problem_ = nullptr;
     std::vector<items::ActivityModel*> models_;
 
-    std::shared_ptr<capture::ActivityCounter> counter_;
+    std::shared_ptr<log::ActivityCounter> counter_;
     items::Jobs jobs_;
     QTimer pause_;
 };

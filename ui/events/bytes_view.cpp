@@ -28,14 +28,14 @@ BytesView::BytesView(QWidget* parent) : QAbstractScrollArea(parent) {
                      [this] { QGuiApplication::clipboard()->setText(highlighted_hex()); });
 }
 
-void BytesView::set_bytes(capture::ShownBytes bytes) {
+void BytesView::set_bytes(log::ShownBytes bytes) {
     shown_ = std::move(bytes);
     update_scroll_range();
     verticalScrollBar()->setValue(0);
     highlight(shown_.focus);
 }
 
-void BytesView::highlight(capture::ByteRange range) {
+void BytesView::highlight(log::ByteRange range) {
     shown_.focus = range;
     if (range.size > 0 && range.offset - shown_.offset < shown_.bytes.size() &&
         !visible_bytes().contains(range.offset))
@@ -73,7 +73,7 @@ int BytesView::visible_lines() const {
     return std::max(1, viewport()->height() / line_height());
 }
 
-capture::ByteRange BytesView::visible_bytes() const {
+log::ByteRange BytesView::visible_bytes() const {
     const std::uint64_t per_line = line_layout().per_line;
     const std::uint64_t skipped = std::min(verticalScrollBar()->value() * per_line, shown_.bytes.size());
     return {shown_.offset + skipped, std::min(visible_lines() * per_line, shown_.bytes.size() - skipped)};
@@ -112,7 +112,7 @@ void BytesView::paintEvent(QPaintEvent*) {
         painter.setPen(lit ? colors.accent : color);
         painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, text);
     };
-    const capture::ByteRange visible = visible_bytes();
+    const log::ByteRange visible = visible_bytes();
     for (std::uint64_t at = visible.offset; visible.contains(at); ++at) {
         const auto byte = static_cast<unsigned char>(shown_.bytes[at - shown_.offset]);
         const bool lit = shown_.focus.contains(at);
@@ -128,7 +128,7 @@ void BytesView::paintEvent(QPaintEvent*) {
 
 void BytesView::mousePressEvent(QMouseEvent* event) {
     const Layout layout = line_layout();
-    const capture::ByteRange visible = visible_bytes();
+    const log::ByteRange visible = visible_bytes();
     for (std::uint64_t at = visible.offset; event->button() == Qt::LeftButton && visible.contains(at); ++at) {
         if (cell(at, layout.hex_start, hex_stride, hex_stride).contains(event->position()) ||
             (layout.has_text && cell(at, layout.text_start, 1, 1).contains(event->position()))) {

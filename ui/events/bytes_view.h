@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/browse/node_detail.h"
+#include "models/log/browse/node_detail.h"
 
 #include <QAbstractScrollArea>
 
@@ -13,9 +13,9 @@ class BytesView : public QAbstractScrollArea {
 public:
     explicit BytesView(QWidget* parent = nullptr);
 
-    void set_bytes(capture::ShownBytes bytes);
+    void set_bytes(log::ShownBytes bytes);
     /// Also scrolls to it.
-    void highlight(capture::ByteRange range);
+    void highlight(log::ByteRange range);
     /// The highlighted bytes, or all if none is, as "a1 b2".
     QString highlighted_hex() const;
     /// In the viewport.
@@ -41,11 +41,11 @@ private:
     Layout line_layout() const;
     qreal character_width() const;
     int visible_lines() const;
-    capture::ByteRange visible_bytes() const;
+    log::ByteRange visible_bytes() const;
     QRectF cell(std::uint64_t offset, int start, int stride, int characters) const;
     void update_scroll_range();
 
-    capture::ShownBytes shown_;
+    log::ShownBytes shown_;
 };
 
 } // namespace relaylens::events

@@ -10,7 +10,7 @@
 
 namespace relaylens::events {
 
-CacheButton::CacheButton(capture::CaptureCache cache, Caption caption, QWidget* parent)
+CacheButton::CacheButton(log::CaptureCache cache, Caption caption, QWidget* parent)
     : QPushButton(tr("Cache"), parent), cache_(std::move(cache)), caption_(caption) {
     setObjectName(caption == Caption::Short ? "cacheButton" : "cacheUsageButton");
     setToolTip(tr("What is kept on this disk, of all servers together"));
@@ -37,7 +37,7 @@ QString CacheButton::usage_text() const {
 void CacheButton::measure() {
     measuring_.cancel();
     measuring_.start([cache = cache_](const std::stop_token&) { return cache.usage(); },
-                     [this](const items::Result<capture::CaptureCache::Usage>& usage) {
+                     [this](const items::Result<log::CaptureCache::Usage>& usage) {
                          usage_ = usage.value_or(usage_);
                          if (caption_ == Caption::WithUsage)
                              setText(usage_text() + (usage_.keeps_new
@@ -60,7 +60,7 @@ void CacheButton::fill_menu() {
     add_keep_choice();
     menu()->addSeparator();
     menu()->addAction(tr("Erase the captures of all servers"), this,
-                      [this] { change(&capture::CaptureCache::erase_all, [this] { Q_EMIT erased(); }); });
+                      [this] { change(&log::CaptureCache::erase_all, [this] { Q_EMIT erased(); }); });
 }
 
 void CacheButton::add_keep_choice() {
@@ -70,9 +70,8 @@ void CacheButton::add_keep_choice() {
     for (const bool keep : {false, true}) {
         QAction* choice = menu()->addAction(
             keep ? tr("Keep new captures on this disk, unencrypted") : tr("Erase new captures on quitting"),
-            this, [this, keep] {
-                change([keep](const capture::CaptureCache& cache) { cache.set_keeps_new(keep); });
-            });
+            this,
+            [this, keep] { change([keep](const log::CaptureCache& cache) { cache.set_keeps_new(keep); }); });
         choice->setCheckable(true);
         choice->setActionGroup(choices);
         choice->setChecked(keep == usage_.keeps_new);
@@ -80,10 +79,10 @@ void CacheButton::add_keep_choice() {
 }
 
 void CacheButton::clear_up_after_crash() {
-    change(&capture::CaptureCache::settle);
+    change(&log::CaptureCache::settle);
 }
 
-void CacheButton::change(std::function<void(const capture::CaptureCache&)> work, std::function<void()> then) {
+void CacheButton::change(std::function<void(const log::CaptureCache&)> work, std::function<void()> then) {
     changing_.start(
         [cache = cache_, work = std::move(work)](const std::stop_token&) {
             work(cache);
@@ -108,8 +107,9 @@ void CacheButton::ask_for_quota() {
     QLineEdit* field = dialog->add_field(tr("Quota"), theme::qt(format_bytes(usage_.quota)).remove(u','));
     field->setObjectName("quotaEdit");
     dialog->ask([this, field] {
-        change([quota = capture::parse_quota(field->text().toStdString())](
-                   const capture::CaptureCache& cache) { cache.set_quota(quota); });
+        change([quota = log::parse_quota(field->text().toStdString())](const log::CaptureCache& cache) {
+            cache.set_quota(quota);
+        });
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/cache/capture_cache.h"
 #include "models/items/background.h"
+#include "models/log/cache/capture_cache.h"
 
 #include <QPushButton>
 #include <QTimer>
@@ -16,7 +16,7 @@ class CacheButton : public QPushButton {
 public:
     enum class Caption : std::uint8_t { Short, WithUsage };
 
-    CacheButton(capture::CaptureCache cache, Caption caption, QWidget* parent = nullptr);
+    CacheButton(log::CaptureCache cache, Caption caption, QWidget* parent = nullptr);
 
     /// Does in the background what a window that was killed could not do on quitting.
     void clear_up_after_crash();
@@ -33,15 +33,15 @@ protected:
 
 private:
     void measure();
-    void change(std::function<void(const capture::CaptureCache&)> work, std::function<void()> then = {});
+    void change(std::function<void(const log::CaptureCache&)> work, std::function<void()> then = {});
     void fill_menu();
     void add_keep_choice();
     void ask_for_quota();
     QString usage_text() const;
 
-    capture::CaptureCache cache_;
+    log::CaptureCache cache_;
     Caption caption_;
-    capture::CaptureCache::Usage usage_{.quota = capture::default_capture_quota};
+    log::CaptureCache::Usage usage_{.quota = log::default_capture_quota};
     QTimer timer_;
     items::Jobs measuring_, changing_;
 };

@@ -99,12 +99,12 @@ private:
     void shorten_qualified_name(Cell& cell, int room) const {
         if (cell.spans.size() < 2 || cell.spans.front().ink != Cell::Ink::Muted)
             return;
-        const auto shorten = [&](Cell::Span& span, int least_digits) {
+        const auto shorten = [&](Cell::Span& span, int min_digits) {
             const QFontMetrics metrics(font_of(span));
             if (const int excess = width_of(cell) - room; excess > 0)
                 span.text = metrics.elidedText(span.text, Qt::ElideMiddle,
                                                std::max(metrics.horizontalAdvance(span.text) - excess - 1,
-                                                        least_digits * metrics.horizontalAdvance(u'0')));
+                                                        min_digits * metrics.horizontalAdvance(u'0')));
         };
         shorten(cell.spans[0], 5);
         if (cell.spans[1].face == Cell::Face::Text)

@@ -12,8 +12,8 @@ namespace relaylens::events {
 
 using theme::qt;
 
-void ask_about_conflicts(QWidget* parent, const report::ConflictsFound& conflicts,
-                         const std::function<void(report::Conflicts)>& chosen) {
+void ask_about_conflicts(QWidget* parent, const recovery::ConflictsFound& conflicts,
+                         const std::function<void(recovery::Conflicts)>& chosen) {
     auto* dialog = new QDialog(parent);
     dialog->setObjectName("conflictsDialog");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -39,14 +39,14 @@ void ask_about_conflicts(QWidget* parent, const report::ConflictsFound& conflict
     rows->setPlainText(lines.join(u'\n'));
 
     auto* buttons = new QDialogButtonBox;
-    const auto offer = [&](QPushButton* button, const char* name, report::Conflicts choice) {
+    const auto offer = [&](QPushButton* button, const char* name, recovery::Conflicts choice) {
         button->setObjectName(name);
         buttons->addButton(button, QDialogButtonBox::AcceptRole);
         QObject::connect(button, &QPushButton::clicked, dialog, [chosen, choice] { chosen(choice); });
     };
     auto* keep = theme::button(QDialog::tr("Keep later changes"), theme::ButtonKind::Primary);
-    offer(keep, "keepButton", report::Conflicts::Keep);
-    offer(theme::button(QDialog::tr("Overwrite them")), "overwriteButton", report::Conflicts::Overwrite);
+    offer(keep, "keepButton", recovery::Conflicts::Keep);
+    offer(theme::button(QDialog::tr("Overwrite them")), "overwriteButton", recovery::Conflicts::Overwrite);
     buttons->addButton(theme::button(QDialog::tr("Cancel")), QDialogButtonBox::RejectRole);
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);

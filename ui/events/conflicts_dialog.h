@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/report/sql/script.h"
+#include "models/recovery/script.h"
 
 class QWidget;
 
@@ -8,7 +8,7 @@ namespace relaylens::events {
 
 /// Lists the rows that an undo would overwrite, and asks what to do with them. Returns at once; `chosen` is
 /// not called if the user cancels.
-void ask_about_conflicts(QWidget* parent, const report::ConflictsFound& conflicts,
-                         const std::function<void(report::Conflicts)>& chosen);
+void ask_about_conflicts(QWidget* parent, const recovery::ConflictsFound& conflicts,
+                         const std::function<void(recovery::Conflicts)>& chosen);
 
 } // namespace relaylens::events

@@ -1,6 +1,6 @@
 #include "ui/events/detail_card.h"
 
-#include "models/capture/browse/row_history.h"
+#include "models/log/browse/row_history.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/text_view.h"
 #include "ui/theme/text.h"
@@ -66,8 +66,8 @@ void DetailCard::add_actions() {
 std::string DetailCard::filter_for_current() const {
     const items::DetailModel::Content content = model_.content(table_->currentIndex());
     const binlog::Table* table = model_.table();
-    const std::string term = content.value ? capture::value_term(*table, content.column, *content.value) : "";
-    return term.empty() ? term : capture::table_term({table->schema, table->name}) + ' ' + term;
+    const std::string term = content.value ? log::value_term(*table, content.column, *content.value) : "";
+    return term.empty() ? term : log::table_term({table->schema, table->name}) + ' ' + term;
 }
 
 std::vector<std::size_t> DetailCard::key_columns() const {
@@ -75,10 +75,10 @@ std::vector<std::size_t> DetailCard::key_columns() const {
     return key.empty() ? std::vector{model_.content(table_->currentIndex()).column} : key;
 }
 
-void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) {
+void DetailCard::show_detail(std::shared_ptr<const log::NodeDetail> detail) {
     model_.set_detail(std::move(detail));
     filter_action_->setEnabled(false);
-    const capture::NodeDetail& shown = *model_.detail();
+    const log::NodeDetail& shown = *model_.detail();
     set_title(model_.title());
     set_subtitle(model_.subtitle());
     message_->hide();
@@ -86,7 +86,7 @@ void DetailCard::show_detail(std::shared_ptr<const capture::NodeDetail> detail) 
     sql_->setVisible(!shown.sql.empty());
     sql_->show_text(shown.sql);
     table_->show();
-    table_->verticalHeader()->setVisible(std::holds_alternative<capture::RowGrid>(shown.content));
+    table_->verticalHeader()->setVisible(std::holds_alternative<log::RowGrid>(shown.content));
     size_columns();
     // In a wide table it may be far off.
     scroll_to_change();
@@ -139,10 +139,10 @@ void DetailCard::scroll_to_change() {
 void DetailCard::size_columns() {
     if (!model_.detail())
         return;
-    constexpr int most_columns_fitted = 20;
+    constexpr int max_columns_fitted = 20;
     constexpr int before_column = 2;
-    const bool grid = std::holds_alternative<capture::RowGrid>(model_.detail()->content);
-    const int fitted = std::min(model_.columnCount() - 1, grid ? most_columns_fitted : before_column);
+    const bool grid = std::holds_alternative<log::RowGrid>(model_.detail()->content);
+    const int fitted = std::min(model_.columnCount() - 1, grid ? max_columns_fitted : before_column);
     table_->horizontalHeader()->setResizeContentsPrecision(grid ? 10 : 100);
     int used = 0;
     for (int column = 0; column < fitted; ++column) {

@@ -17,7 +17,7 @@ class DetailCard : public theme::Card {
 public:
     explicit DetailCard(QWidget* parent = nullptr);
 
-    void show_detail(std::shared_ptr<const capture::NodeDetail> detail);
+    void show_detail(std::shared_ptr<const log::NodeDetail> detail);
     void show_message(const QString& title, const QString& text = {}, theme::Tone tone = theme::Tone::Muted);
     void select_byte(std::uint64_t offset);
 
@@ -26,7 +26,7 @@ public:
     std::vector<std::size_t> key_columns() const;
 
 Q_SIGNALS:
-    void bytes_selected(capture::ByteRange range);
+    void bytes_selected(log::ByteRange range);
     void filter_wanted(const QString& terms);
 
 protected:

@@ -31,12 +31,11 @@ using namespace Qt::StringLiterals;
 namespace {
 
 /// A time without a zone is in the one that the list shows.
-capture::Place read_place(const std::string& text, Zone zone) {
+log::Place read_place(const std::string& text, Zone zone) {
     try {
-        return zone == Zone::Utc ? parse_time(text + " UTC", wall_now())
-                                 : capture::parse_place(text, wall_now());
+        return zone == Zone::Utc ? parse_time(text + " UTC", wall_now()) : log::parse_place(text, wall_now());
     } catch (const UsageError&) {
-        return capture::parse_place(text, wall_now());
+        return log::parse_place(text, wall_now());
     }
 }
 
@@ -44,7 +43,7 @@ capture::Place read_place(const std::string& text, Zone zone) {
 
 class EventsView::Parts {
 public:
-    Parts(EventsView& view, capture::CaptureCache cache)
+    Parts(EventsView& view, log::CaptureCache cache)
         : sources(new QMenu(&view)), list_card(new ListCard(sources)), view_(view), cache_(std::move(cache)),
           inspector_(new Inspector), pages_(new QStackedLayout(&view)) {
         sources->setObjectName("sourceMenu");
@@ -107,7 +106,7 @@ public:
     }
 
     void show_server(const monitor::ServerDefinition& server,
-                     const std::optional<capture::LogCopy>& earlier = {}) {
+                     const std::optional<log::LogCopy>& earlier = {}) {
         show(std::make_unique<OpenLog>(server, cache_, earlier));
     }
 
@@ -200,10 +199,10 @@ private:
 
     void add_cache_controls() {
         GapButton* gaps = &list_card->gap_button();
-        connect(gaps, &GapButton::show_wanted, &view_, [this](const capture::Gap& gap) {
+        connect(gaps, &GapButton::show_wanted, &view_, [this](const log::Gap& gap) {
             list_card->reveal(std::min(gap.next, log->session().index()->bounds().end - 1));
         });
-        connect(gaps, &GapButton::fetch_wanted, &view_, [this](const capture::Gap& gap) {
+        connect(gaps, &GapButton::fetch_wanted, &view_, [this](const log::Gap& gap) {
             list_card->list().set_following(false);
             log->fill(gap);
         });
@@ -226,7 +225,7 @@ private:
     }
 
     void offer_copies(QMenu& menu) {
-        const capture::ServerSession::Holdings& holdings = log->holdings();
+        const log::ServerSession::Holdings& holdings = log->holdings();
         if (!holdings.shown)
             return;
         menu.addAction(tr("Copy the folder's path, for mysqlbinlog"), &view_,
@@ -247,7 +246,7 @@ private:
 
     void list_anew(bool same_log) {
         TransactionList& list = list_card->list();
-        const capture::SortKey key = list.query().key;
+        const log::SortKey key = list.query().key;
         const bool descending = list.query().descending;
         list_card->run_query();
         if (!same_log)
@@ -257,7 +256,7 @@ private:
         list.restore_order(key, descending, reselecting_ ? serial : std::nullopt);
     }
 
-    void reveal(capture::Serial serial) {
+    void reveal(log::TransactionNumber serial) {
         pinned_ = {serial, std::exchange(sought_change_, 0)};
         const auto shown = list_card->list().transaction_shown();
         list_card->reveal(serial);
@@ -272,11 +271,11 @@ private:
         Q_EMIT view_.transaction_shown(nullptr, false);
     }
 
-    void inspect(const capture::IndexedTransaction& transaction) {
+    void inspect(const log::IndexedTransaction& transaction) {
         const bool same = std::exchange(inspected_, transaction.place()) == transaction.place();
         if (std::exchange(reselecting_, false) && same)
             return;
-        const capture::Filter& filter = list_card->filter_edit().filter();
+        const log::Filter& filter = list_card->filter_edit().filter();
         const bool pinned = pinned_.change > 0 && pinned_.serial == transaction.serial && filter.empty();
         inspector_->show_transaction(log->source_of(transaction),
                                      list_card->list().transactions().name_of(transaction), filter,
@@ -301,19 +300,19 @@ private:
     }
 
     EventsView& view_;
-    capture::CaptureCache cache_;
+    log::CaptureCache cache_;
     Inspector* inspector_;
     QStackedLayout* pages_;
     QPushButton* pick_server_ = nullptr;
     QMenu* schema_menu_ = nullptr;
     CacheButton* cache_button_ = nullptr;
     /// What the inspector shows, and whether the list is about to select it again in a new index.
-    std::optional<capture::FilePosition> inspected_;
+    std::optional<log::FilePosition> inspected_;
     bool reselecting_ = false;
     /// The change to open at: while its transaction is sought, and once that is found.
     std::uint64_t sought_change_ = 0;
     struct {
-        capture::Serial serial{};
+        log::TransactionNumber serial{};
         std::uint64_t change = 0;
     } pinned_;
     QTimer timer_;
@@ -322,7 +321,7 @@ private:
 EventsView::EventsView(const std::filesystem::path& cache_folder, const std::filesystem::path& quota_file,
                        QWidget* parent)
     : QWidget(parent),
-      parts_(std::make_unique<Parts>(*this, capture::CaptureCache(cache_folder, quota_file).for_window())) {
+      parts_(std::make_unique<Parts>(*this, log::CaptureCache(cache_folder, quota_file).for_window())) {
     setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
 }
 
@@ -394,7 +393,7 @@ void EventsView::choose_files() {
         for (const QString& name : names)
             paths.emplace_back(QFile::encodeName(name).toStdString());
         std::ranges::sort(paths, [](const auto& left, const auto& right) {
-            return capture::compare_log_names(left.filename().native(), right.filename().native()) < 0;
+            return log::compare_log_names(left.filename().native(), right.filename().native()) < 0;
         });
         open_files(paths);
     });

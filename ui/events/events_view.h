@@ -12,10 +12,10 @@
 #include <optional>
 #include <vector>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 class TransactionIndex;
 struct IndexedTransaction;
-} // namespace relaylens::capture
+} // namespace relaylens::log
 
 namespace relaylens::replication {
 struct Snapshot;
@@ -64,7 +64,7 @@ public:
     struct Stream {
         monitor::ServerDefinition server;
         /// Null unless it is of all that is cached, and the server was seen to have that log.
-        std::shared_ptr<const capture::TransactionIndex> index;
+        std::shared_ptr<const log::TransactionIndex> index;
     };
     /// Empty for files, for an earlier log, and while nothing is open.
     std::optional<Stream> stream() const;
@@ -78,7 +78,7 @@ Q_SIGNALS:
     /// A server or files were opened, so the view should come to the front.
     void opened();
     /// Null when none is shown any more. `picked` unless the list merely follows the newest.
-    void transaction_shown(const relaylens::capture::IndexedTransaction* transaction, bool picked);
+    void transaction_shown(const relaylens::log::IndexedTransaction* transaction, bool picked);
 
 private:
     friend class ActivityView;

@@ -25,7 +25,7 @@ Exporter::Format describe(ExtractFormat format) {
 struct Written {
     QString text; ///< For the clipboard.
     std::vector<std::string> cautions;
-    std::optional<report::ConflictsFound> conflicts; ///< Then nothing was written.
+    std::optional<recovery::ConflictsFound> conflicts; ///< Then nothing was written.
 };
 
 Written write_out(const report::Extract& extract, ExtractFormat format, const QString& file,
@@ -48,7 +48,7 @@ Written write_out(const report::Extract& extract, ExtractFormat format, const QS
         });
         // This drops a byte order mark, which belongs in files only.
         written.text = QStringDecoder(QStringDecoder::Utf8)(text);
-    } catch (const report::ConflictsFound& conflicts) {
+    } catch (const recovery::ConflictsFound& conflicts) {
         written.conflicts = conflicts;
     }
     return written;
@@ -94,7 +94,7 @@ void Exporter::write(const report::Extract& extract, ExtractFormat format, const
                     if (written->conflicts) {
                         Q_EMIT reported(nothing.arg(tr("Rows have changed since.")), Tone::Warning);
                         return ask_about_conflicts(static_cast<QWidget*>(parent()), *written->conflicts,
-                                                   [=, this](report::Conflicts choice) {
+                                                   [=, this](recovery::Conflicts choice) {
                                                        report::Extract chosen = extract;
                                                        chosen.conflicts = choice;
                                                        write(chosen, format, file);

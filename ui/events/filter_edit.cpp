@@ -44,15 +44,15 @@ void FilterEdit::apply(const QString& text) {
     if (text != this->text())
         setText(text);
     try {
-        filter_ = capture::Filter::parse(text.toStdString(), wall_now(), zone_);
-    } catch (const capture::FilterError& error) {
+        filter_ = log::Filter::parse(text.toStdString(), wall_now(), zone_);
+    } catch (const log::FilterError& error) {
         Q_EMIT mistake_found(theme::qt(error.what()));
         return;
     }
     applied_text_ = text.trimmed();
     if (!filter_.empty()) {
         recent_.removeAll(applied_text_);
-        recent_ = QStringList(applied_text_) + recent_.mid(0, most_recent - 1);
+        recent_ = QStringList(applied_text_) + recent_.mid(0, max_recent - 1);
     }
     Q_EMIT applied();
 }
@@ -64,7 +64,7 @@ void FilterEdit::set_zone(Zone zone) {
 
 void FilterEdit::narrow(const QString& terms) {
     const std::string text = applied_text_.toStdString();
-    const bool has_choice = std::ranges::any_of(capture::filter_keyword_spans(text), [&](const auto& span) {
+    const bool has_choice = std::ranges::any_of(log::filter_keyword_spans(text), [&](const auto& span) {
         const std::string keyword = lowercase(text.substr(span.start, span.end - span.start));
         return keyword == "or" || keyword == "||";
     });
@@ -75,8 +75,8 @@ QStringList FilterEdit::filters_to_save() const {
     QStringList harmless = recent_;
     harmless.removeIf([](const QString& text) {
         try {
-            return capture::Filter::parse(text.toStdString()).quotes_data();
-        } catch (const capture::FilterError&) {
+            return log::Filter::parse(text.toStdString()).quotes_data();
+        } catch (const log::FilterError&) {
             return true;
         }
     });
@@ -94,7 +94,7 @@ void FilterEdit::color_keywords() {
         return static_cast<int>(theme::qt(bytes.substr(0, end)).size());
     };
     QList<QInputMethodEvent::Attribute> formats;
-    for (const auto [start, end] : capture::filter_keyword_spans(bytes))
+    for (const auto [start, end] : log::filter_keyword_spans(bytes))
         formats.emplace_back(QInputMethodEvent::TextFormat, units(start) - cursorPosition(),
                              units(end) - units(start), format);
     QInputMethodEvent event({}, formats);
@@ -117,8 +117,8 @@ void FilterEdit::check() {
     mistake_.reset();
     Q_EMIT mistake_found({});
     try {
-        capture::Filter::parse(text().toStdString());
-    } catch (const capture::FilterError& error) {
+        log::Filter::parse(text().toStdString());
+    } catch (const log::FilterError& error) {
         const std::u32string characters = text().toStdU32String();
         const auto units = [&](std::size_t count) {
             return QString::fromStdU32String(characters.substr(0, count)).size();
@@ -132,7 +132,7 @@ void FilterEdit::complete_word() {
     const auto start = static_cast<int>(std::max(typed.lastIndexOf(u' '), typed.lastIndexOf(u'(')) + 1);
     const QString word = typed.mid(start);
     QStringList words = vocabulary_ && !word.isEmpty() ? vocabulary_() : QStringList();
-    for (const std::string_view keyword : capture::filter_keywords())
+    for (const std::string_view keyword : log::filter_keywords())
         words << theme::qt(keyword);
     words.removeIf([&](const QString& each) {
         return word.isEmpty() || each.size() == word.size() || !each.startsWith(word, Qt::CaseInsensitive);
@@ -140,8 +140,8 @@ void FilterEdit::complete_word() {
     words.sort();
     words.removeDuplicates();
     // The popup measures each of them.
-    constexpr qsizetype most_offered = 50;
-    offer(words.mid(0, most_offered), start);
+    constexpr qsizetype max_offered = 50;
+    offer(words.mid(0, max_offered), start);
 }
 
 void FilterEdit::offer(const QStringList& choices, int from) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/filter/filter.h"
+#include "models/log/filter/filter.h"
 
 #include <QLineEdit>
 
@@ -18,7 +18,7 @@ public:
     explicit FilterEdit(QWidget* parent = nullptr);
 
     /// The one last applied.
-    const capture::Filter& filter() const { return filter_; }
+    const log::Filter& filter() const { return filter_; }
     const QString& applied_text() const { return applied_text_; }
     void apply(const QString& text);
     /// Applies the present filter and `terms` together.
@@ -29,7 +29,7 @@ public:
     void set_zone(Zone zone);
     /// The filters used before, latest first, without those that may hold row values.
     QStringList filters_to_save() const;
-    void set_saved_filters(const QStringList& filters) { recent_ = filters.mid(0, most_recent); }
+    void set_saved_filters(const QStringList& filters) { recent_ = filters.mid(0, max_recent); }
 
 Q_SIGNALS:
     void applied();
@@ -44,14 +44,14 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    static constexpr qsizetype most_recent = 20;
+    static constexpr qsizetype max_recent = 20;
 
     void check();
     void color_keywords();
     void complete_word();
     void offer(const QStringList& choices, int from);
 
-    capture::Filter filter_;
+    log::Filter filter_;
     Zone zone_ = Zone::Local;
     QString applied_text_;
     QStringList recent_;

@@ -17,7 +17,7 @@ GapButton::GapButton(QWidget* parent) : QPushButton(parent) {
     hide();
 }
 
-void GapButton::set_gaps(std::vector<capture::Gap> gaps) {
+void GapButton::set_gaps(std::vector<log::Gap> gaps) {
     gaps_ = std::move(gaps);
     setText(theme::sign(theme::Tone::Warning) + u' ' + theme::qt(format_count(gaps_.size(), "gap")));
     setVisible(!gaps_.empty());
@@ -25,12 +25,12 @@ void GapButton::set_gaps(std::vector<capture::Gap> gaps) {
 
 void GapButton::fill_menu() {
     qDeleteAll(menu()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    for (const capture::Gap& gap : gaps_) {
-        QMenu* entry = menu()->addMenu(theme::plain_caption(items::line_text(capture::gap_text(gap))));
+    for (const log::Gap& gap : gaps_) {
+        QMenu* entry = menu()->addMenu(theme::plain_caption(items::line_text(log::gap_text(gap))));
         entry->addAction(tr("Show"), this, [this, gap] { Q_EMIT show_wanted(gap); });
         entry->addAction(tr("Fetch"), this, [this, gap] { Q_EMIT fetch_wanted(gap); })
-            ->setEnabled(gap.reason == capture::Gap::Reason::NotFetched ||
-                         gap.reason == capture::Gap::Reason::Dropped);
+            ->setEnabled(gap.reason == log::Gap::Reason::NotFetched ||
+                         gap.reason == log::Gap::Reason::Dropped);
     }
 }
 

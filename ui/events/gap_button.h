@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/index/gap.h"
+#include "models/log/index/gap.h"
 
 #include <QPushButton>
 
@@ -13,16 +13,16 @@ class GapButton : public QPushButton {
 public:
     explicit GapButton(QWidget* parent = nullptr);
 
-    void set_gaps(std::vector<capture::Gap> gaps);
+    void set_gaps(std::vector<log::Gap> gaps);
 
 Q_SIGNALS:
-    void show_wanted(const relaylens::capture::Gap& gap);
-    void fetch_wanted(const relaylens::capture::Gap& gap);
+    void show_wanted(const relaylens::log::Gap& gap);
+    void fetch_wanted(const relaylens::log::Gap& gap);
 
 private:
     void fill_menu();
 
-    std::vector<capture::Gap> gaps_;
+    std::vector<log::Gap> gaps_;
 };
 
 } // namespace relaylens::events

@@ -9,9 +9,9 @@
 
 namespace relaylens::events {
 
-std::vector<capture::TimeRange> gap_times(const capture::TransactionIndex& index) {
-    std::vector<capture::TimeRange> times;
-    for (const capture::Gap& gap : index.gaps()) {
+std::vector<log::TimeRange> gap_times(const log::TransactionIndex& index) {
+    std::vector<log::TimeRange> times;
+    for (const log::Gap& gap : index.gaps()) {
         const auto before = index.find(gap.next - 1), after = index.find(gap.next);
         if (before || after)
             times.push_back({(before ? before : after)->record.time, (after ? after : before)->record.time});
@@ -19,15 +19,15 @@ std::vector<capture::TimeRange> gap_times(const capture::TransactionIndex& index
     return times;
 }
 
-void paint_gaps(QPainter& painter, const QRectF& plot, const capture::TimeRange& shown,
-                const std::vector<capture::TimeRange>& gaps) {
-    constexpr qreal least_half_width = 2;
+void paint_gaps(QPainter& painter, const QRectF& plot, const log::TimeRange& shown,
+                const std::vector<log::TimeRange>& gaps) {
+    constexpr qreal min_half_width = 2;
     const auto x_of = [&](WallTime time) {
         return plot.left() + plot.width() * to_seconds(time - shown.from) / to_seconds(shown.to - shown.from);
     };
-    for (const capture::TimeRange& gap : gaps) {
-        const QRectF area = plot & QRectF(QPointF(x_of(gap.from) - least_half_width, plot.top()),
-                                          QPointF(x_of(gap.to) + least_half_width, plot.bottom()));
+    for (const log::TimeRange& gap : gaps) {
+        const QRectF area = plot & QRectF(QPointF(x_of(gap.from) - min_half_width, plot.top()),
+                                          QPointF(x_of(gap.to) + min_half_width, plot.bottom()));
         painter.fillRect(area, theme::with_alpha(theme::colors().warning, 0.12F));
         painter.fillRect(area, QBrush(theme::colors().warning, Qt::BDiagPattern));
     }
@@ -37,7 +37,7 @@ void paint_gaps(const TransactionList& list) {
     const items::TransactionListModel& model = list.transactions();
     if (!model.listing() || !model.listing()->in_log_order())
         return;
-    const std::vector<capture::Gap> gaps = model.listing()->index()->gaps();
+    const std::vector<log::Gap> gaps = model.listing()->index()->gaps();
     QPainter painter(list.viewport());
     painter.setPen(QPen(theme::colors().warning, 2, Qt::DashLine));
     for (int row = list.rowAt(0); !gaps.empty() && row >= 0 && row < model.rowCount(); ++row) {
@@ -46,7 +46,7 @@ void paint_gaps(const TransactionList& list) {
             break;
         const auto above = model.transaction_at(row - 1), below = model.transaction_at(row);
         // A filter may hide the neighbours of a gap.
-        const auto lies_between = [&](const capture::Gap& gap) {
+        const auto lies_between = [&](const log::Gap& gap) {
             return gap.next <= below->serial && (!above || gap.next > above->serial);
         };
         if (below && std::ranges::any_of(gaps, lies_between))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/browse/timeline.h"
+#include "models/log/browse/timeline.h"
 
 class QPainter;
 class QRectF;
@@ -10,11 +10,11 @@ namespace relaylens::events {
 class TransactionList;
 
 /// From the transaction before each gap to the one after it.
-std::vector<capture::TimeRange> gap_times(const capture::TransactionIndex& index);
+std::vector<log::TimeRange> gap_times(const log::TransactionIndex& index);
 
 /// Hatches the gaps over `plot`, which spans `shown`.
-void paint_gaps(QPainter& painter, const QRectF& plot, const capture::TimeRange& shown,
-                const std::vector<capture::TimeRange>& gaps);
+void paint_gaps(QPainter& painter, const QRectF& plot, const log::TimeRange& shown,
+                const std::vector<log::TimeRange>& gaps);
 /// Draws a broken line between two rows in sight if transactions are missing between them.
 void paint_gaps(const TransactionList& list);
 

@@ -1,6 +1,6 @@
 #include "ui/events/inspector.h"
 
-#include "models/capture/browse/row_history.h"
+#include "models/log/browse/row_history.h"
 #include "ui/events/bytes_view.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/detail_card.h"
@@ -82,7 +82,7 @@ void Inspector::update_buttons() {
     const QModelIndex current = tree_->currentIndex();
     const bool has_changes =
         detail && current.isValid() && (outline_.node(current).row_count > 0 || !current.parent().isValid());
-    history_->setVisible(detail && std::holds_alternative<capture::RowDetail>(detail->content));
+    history_->setVisible(detail && std::holds_alternative<log::RowDetail>(detail->content));
     copy_sql_->setVisible(has_changes);
     copy_undo_->setVisible(has_changes);
     for (QAction* action : copy_actions_)
@@ -97,7 +97,7 @@ void Inspector::copy_node(report::ExtractFormat format) {
     if (outline_.loading())
         return Q_EMIT reported(tr("The transaction is still being read. Try again in a moment."),
                                theme::Tone::Warning);
-    const capture::TransactionSource& source = *outline_.source();
+    const log::TransactionSource& source = *outline_.source();
     report::Extract extract{.index = source.index, .transactions = [serial = source.transaction.serial] {
                                 return std::vector{serial};
                             }};
@@ -109,12 +109,12 @@ void Inspector::copy_node(report::ExtractFormat format) {
 void Inspector::show_history() {
     if (loading())
         return;
-    const auto row = std::get<capture::RowDetail>(detail_->model().detail()->content);
-    const capture::OutlineNode& node = outline_.node(tree_->currentIndex());
+    const auto row = std::get<log::RowDetail>(detail_->model().detail()->content);
+    const log::OutlineNode& node = outline_.node(tree_->currentIndex());
     const std::vector<std::size_t> key = detail_->key_columns();
     QString by_key;
     try {
-        by_key = theme::qt(capture::key_filter(row, key));
+        by_key = theme::qt(log::key_filter(row, key));
     } catch (const Error& error) {
         Q_EMIT reported(theme::qt(error.what()), theme::Tone::Bad);
         return;
@@ -129,8 +129,8 @@ void Inspector::show_history() {
     history_jobs_.cancel();
     history_jobs_.start(
         [=, source = *outline_.source(),
-         place = capture::ChangePlace{node.from, node.first_row}](const std::stop_token& stop) {
-            return theme::qt(capture::row_history_filter(source, place, row, key, stop));
+         place = log::ChangePlace{node.from, node.first_row}](const std::stop_token& stop) {
+            return theme::qt(log::row_history_filter(source, place, row, key, stop));
         },
         [=, this](const items::Result<QString>& filter) {
             if (!filter)
@@ -141,8 +141,8 @@ void Inspector::show_history() {
         });
 }
 
-void Inspector::show_transaction(const capture::TransactionSource& source, const QString& name,
-                                 const capture::Filter& filter, std::optional<std::uint64_t> change) {
+void Inspector::show_transaction(const log::TransactionSource& source, const QString& name,
+                                 const log::Filter& filter, std::optional<std::uint64_t> change) {
     outline_.show(source, name, filter, change);
 }
 
@@ -178,9 +178,9 @@ void Inspector::read_detail(const QModelIndex& index) {
         return;
     detail_jobs_.start(
         [source = *outline_.source(), node = outline_.node(index)](const std::stop_token& stop) {
-            return std::make_shared<const capture::NodeDetail>(capture::read_detail(source, node, stop));
+            return std::make_shared<const log::NodeDetail>(log::read_detail(source, node, stop));
         },
-        [this](const items::Result<std::shared_ptr<const capture::NodeDetail>>& detail) {
+        [this](const items::Result<std::shared_ptr<const log::NodeDetail>>& detail) {
             if (!detail)
                 return show_problem(detail.error());
             detail_->show_detail(*detail);
@@ -198,7 +198,7 @@ void Inspector::show_message(const QString& title, const QString& text, theme::T
     show_bytes({});
 }
 
-void Inspector::show_bytes(const capture::ShownBytes& bytes) {
+void Inspector::show_bytes(const log::ShownBytes& bytes) {
     bytes_card_->set_subtitle(items::line_text(bytes.origin));
     bytes_->set_bytes(bytes);
     update_buttons();

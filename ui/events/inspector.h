@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/capture/browse/node_detail.h"
 #include "models/items/outline_model.h"
+#include "models/log/browse/node_detail.h"
 #include "models/report/extract/extract.h"
 #include "ui/theme/theme.h"
 
@@ -26,8 +26,8 @@ class Inspector : public QWidget {
 public:
     explicit Inspector(QWidget* parent = nullptr);
 
-    void show_transaction(const capture::TransactionSource& source, const QString& name,
-                          const capture::Filter& filter, std::optional<std::uint64_t> change);
+    void show_transaction(const log::TransactionSource& source, const QString& name,
+                          const log::Filter& filter, std::optional<std::uint64_t> change);
     void clear();
     /// Whether the panes still lack what was last asked for.
     bool loading() const { return outline_.loading() || detail_jobs_.busy(); }
@@ -55,7 +55,7 @@ private:
     void update_buttons();
     void show_history();
     void copy_node(report::ExtractFormat format);
-    void show_bytes(const capture::ShownBytes& bytes);
+    void show_bytes(const log::ShownBytes& bytes);
 
     items::OutlineModel outline_;
     items::Jobs detail_jobs_;

@@ -1,8 +1,8 @@
 #include "ui/events/list_card.h"
 
 #include "models/base/text.h"
-#include "models/capture/browse/row_history.h"
-#include "models/capture/browse/transaction_search.h"
+#include "models/log/browse/row_history.h"
+#include "models/log/browse/transaction_search.h"
 #include "ui/events/activity_strip.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/exporter.h"
@@ -24,7 +24,7 @@ namespace {
 using namespace Qt::StringLiterals;
 using theme::qt;
 using theme::Tone;
-using Phase = capture::SessionStatus::Phase;
+using Phase = log::SessionStatus::Phase;
 
 QPushButton* named_button(const char* name, const QString& text, const QString& help = {}) {
     QPushButton* button = theme::button(text);
@@ -170,7 +170,7 @@ void ListCard::ask_for_place() {
     place_->selectAll();
 }
 
-void ListCard::reveal(capture::Serial serial) {
+void ListCard::reveal(log::TransactionNumber serial) {
     list_->set_following(false);
     if (range_)
         set_range({});
@@ -192,7 +192,7 @@ void ListCard::report(const QString& text, Tone tone) {
         good_news_timer_.stop();
 }
 
-void ListCard::set_range(const std::optional<capture::TimeRange>& range) {
+void ListCard::set_range(const std::optional<log::TimeRange>& range) {
     if (range)
         list_->set_following(false);
     range_ = range;
@@ -206,16 +206,16 @@ void ListCard::run_query() {
     vocabulary_.clear();
     tables_in_vocabulary_ = 0;
     searched_goal_ = index->bounds().end;
-    list_->list(index, range_, capture::sieve_for(filter_->filter(), index, log_->definitions()));
+    list_->list(index, range_, log::sieve_for(filter_->filter(), index, log_->definitions()));
 }
 
 QStringList ListCard::vocabulary() {
     // An index only ever adds tables.
-    const std::vector<capture::TableName> tables = log_->session().index()->tables();
+    const std::vector<sql::TableName> tables = log_->session().index()->tables();
     for (; tables_in_vocabulary_ < tables.size(); ++tables_in_vocabulary_) {
-        const capture::TableName& table = tables[tables_in_vocabulary_];
-        vocabulary_ << qt(capture::table_term(table)) << qt(capture::table_term({table.schema}))
-                    << qt("table:" + capture::filter_name(table.name));
+        const sql::TableName& table = tables[tables_in_vocabulary_];
+        vocabulary_ << qt(log::table_term(table)) << qt(log::table_term({table.schema}))
+                    << qt("table:" + log::filter_name(table.name));
     }
     return vocabulary_;
 }
@@ -252,7 +252,7 @@ void ListCard::update_controls() {
 
 void ListCard::update_count() {
     const items::TransactionListModel& model = list_->transactions();
-    const capture::TransactionIndex::Bounds all = log_->session().index()->bounds();
+    const log::TransactionIndex::Bounds all = log_->session().index()->bounds();
     const std::uint64_t listed = model.rowCount(),
                         unsearched = all.end - std::max(all.first, model.progress().searched_to);
     const bool sorted = !model.listing()->in_log_order();
@@ -271,13 +271,13 @@ void ListCard::update_count() {
 }
 
 bool ListCard::searched_what_was_there() const {
-    const capture::Listing::Progress& progress = list_->transactions().progress();
+    const log::Listing::Progress& progress = list_->transactions().progress();
     return !progress.problem.empty() ||
            (log_->status().phase != Phase::Indexing && progress.searched_to >= searched_goal_);
 }
 
 void ListCard::update_problems() {
-    const capture::SessionStatus& status = log_->status();
+    const log::SessionStatus& status = log_->status();
     QStringList lines;
     // An empty list says it by itself.
     if (!status.problem.empty() && (status.phase != Phase::Failed || list_->isVisibleTo(this)))
@@ -304,9 +304,9 @@ void ListCard::update_problems() {
 }
 
 void ListCard::update_empty_state() {
-    const capture::SessionStatus& status = log_->status();
+    const log::SessionStatus& status = log_->status();
     const items::TransactionListModel& model = list_->transactions();
-    const capture::TransactionIndex::Bounds all = log_->session().index()->bounds();
+    const log::TransactionIndex::Bounds all = log_->session().index()->bounds();
     const bool empty = all.size() == 0;
     const bool none_match = !empty && model.rowCount() == 0 && !model.progress().sorting &&
                             !model.listing()->lists_all() && model.progress().searched_to > 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/browse/timeline.h"
+#include "models/log/browse/timeline.h"
 #include "ui/theme/card.h"
 #include "ui/theme/messages.h"
 
@@ -35,7 +35,7 @@ public:
     const OpenLog* log() const { return log_; }
     void set_zone(Zone zone);
     Zone zone() const { return zone_; }
-    void set_range(const std::optional<capture::TimeRange>& range);
+    void set_range(const std::optional<log::TimeRange>& range);
     /// Catches up with the log. See TransactionList::refresh.
     void refresh(bool may_select);
 
@@ -43,7 +43,7 @@ public:
     void run_query();
     void ask_for_place();
     /// Selects it, and lifts whatever would hide it.
-    void reveal(capture::Serial serial);
+    void reveal(log::TransactionNumber serial);
     /// About something that the user asked for. It stays until dismissed, unless it is good news.
     void report(const QString& text, theme::Tone tone = theme::Tone::Bad);
 
@@ -65,9 +65,9 @@ private:
 
     OpenLog* log_ = nullptr;
     Zone zone_ = Zone::Local;
-    std::optional<capture::TimeRange> range_;
+    std::optional<log::TimeRange> range_;
     /// Where the index ended when the query was made.
-    capture::Serial searched_goal_ = 0;
+    log::TransactionNumber searched_goal_ = 0;
     QStringList vocabulary_;
     std::size_t tables_in_vocabulary_ = 0;
     int refreshes_ = 0;

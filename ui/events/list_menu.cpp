@@ -1,6 +1,6 @@
 #include "ui/events/list_menu.h"
 
-#include "models/capture/browse/row_history.h"
+#include "models/log/browse/row_history.h"
 #include "ui/events/cell_view.h"
 #include "ui/events/exporter.h"
 #include "ui/events/filter_edit.h"
@@ -19,24 +19,24 @@ namespace {
 using theme::qt;
 
 /// Its position, if it has no GTID.
-QString id_of(const capture::IndexedTransaction& transaction) {
+QString id_of(const log::IndexedTransaction& transaction) {
     const std::string id = binlog::id_text(transaction.id());
-    return qt(id.empty() ? capture::place_text(transaction.place()) : id);
+    return qt(id.empty() ? log::place_text(transaction.place()) : id);
 }
 
-report::Extract selected_changes(const ListCard& card, const capture::Filter& filter) {
+report::Extract selected_changes(const ListCard& card, const log::Filter& filter) {
     const items::TransactionListModel& model = card.list().transactions();
-    std::vector<capture::TransactionIndex::Bounds> ranges;
+    std::vector<log::TransactionIndex::Bounds> ranges;
     for (const QItemSelectionRange& range : card.list().selectionModel()->selection())
         ranges.push_back({model.line_at(range.top()), model.line_at(range.bottom()) + 1});
     return {model.listing()->index(), card.log()->schema(),
             [listing = model.listing(), ranges] { return listing->serials_in(ranges); }, filter};
 }
 
-void add_filter_entries(QMenu& menu, ListCard& card, const capture::IndexedTransaction& transaction) {
+void add_filter_entries(QMenu& menu, ListCard& card, const log::IndexedTransaction& transaction) {
     std::vector<std::string> terms;
-    for (const capture::TableName& table : card.list().transactions().tables_of(transaction))
-        terms.push_back(capture::table_term(table));
+    for (const sql::TableName& table : card.list().transactions().tables_of(transaction))
+        terms.push_back(log::table_term(table));
     if (const std::string id = binlog::id_text(transaction.id()); !id.empty())
         terms.push_back("gtid:" + id);
     terms.push_back("server_id = " + std::to_string(transaction.shape->server_id));
@@ -51,7 +51,7 @@ void add_filter_entries(QMenu& menu, ListCard& card, const capture::IndexedTrans
     }
 }
 
-void add_export_entries(QMenu& menu, ListCard& card, const QString& what, const capture::Filter& filter) {
+void add_export_entries(QMenu& menu, ListCard& card, const QString& what, const log::Filter& filter) {
     QMenu* copy = menu.addMenu(ListCard::tr("Copy %1 as").arg(what));
     QMenu* save = menu.addMenu(ListCard::tr("Export %1 as").arg(what));
     Exporter& exporter = card.exporter();
@@ -87,7 +87,7 @@ void add_list_menu(ListCard& card) {
             menu->addAction(ListCard::tr("Copy line"), &list, [&list] { copy_line(list.currentIndex()); });
             menu->addSeparator();
             add_export_entries(*menu, card, ListCard::tr("transactions"), {});
-            if (const capture::Filter& filter = card.filter_edit().filter(); filter.needs_changes())
+            if (const log::Filter& filter = card.filter_edit().filter(); filter.needs_changes())
                 add_export_entries(*menu, card, ListCard::tr("their matching changes"), filter);
             menu->popup(list.viewport()->mapToGlobal(at));
         });

@@ -1,18 +1,18 @@
 #include "ui/events/open_log.h"
 
 #include "models/base/text.h"
-#include "models/capture/browse/remembered_definitions.h"
 #include "models/items/cell.h"
+#include "models/log/browse/remembered_definitions.h"
 #include "ui/theme/text.h"
 
 namespace relaylens::events {
 
 using theme::qt;
-using Phase = capture::SessionStatus::Phase;
+using Phase = log::SessionStatus::Phase;
 
 namespace {
 
-bool has_transaction_at(const capture::TransactionIndex& index, const capture::FilePosition& place) {
+bool has_transaction_at(const log::TransactionIndex& index, const log::FilePosition& place) {
     const auto serial = index.seek(place);
     const auto found = serial ? index.find(*serial) : std::nullopt;
     return found && found->place() == place;
@@ -20,11 +20,11 @@ bool has_transaction_at(const capture::TransactionIndex& index, const capture::F
 
 } // namespace
 
-OpenLog::OpenLog(monitor::ServerDefinition server, const capture::CaptureCache& cache,
-                 const std::optional<capture::LogCopy>& earlier)
+OpenLog::OpenLog(monitor::ServerDefinition server, const log::CaptureCache& cache,
+                 const std::optional<log::LogCopy>& earlier)
     : name_(items::line_text(server.display_name())), server_(std::move(server)),
       earlier_(earlier.has_value()),
-      server_session_(std::make_shared<capture::ServerSession>(server_->connection, cache, earlier)),
+      server_session_(std::make_shared<log::ServerSession>(server_->connection, cache, earlier)),
       session_(server_session_, &server_session_->session()) {
     // The tables that the server has now say nothing of another log.
     if (earlier)
@@ -39,7 +39,7 @@ OpenLog::OpenLog(std::vector<std::filesystem::path> paths) : paths_(std::move(pa
     name_ = items::line_text((first.has_filename() ? first : first.parent_path()).filename().native());
     if (paths_.size() > 1)
         name_ = tr("%1 and %2 more").arg(name_, QString::number(paths_.size() - 1));
-    session_ = capture::browse_files(paths_);
+    session_ = log::browse_files(paths_);
     rate_clock_.start();
 }
 
@@ -56,12 +56,12 @@ void OpenLog::take_schema_from(const mysql::ConnectionOptions& server) {
     std::exchange(schema_stop_, {}).request_stop();
     schema_.reset();
     items::dispose(std::move(definitions_));
-    schema_ = std::make_shared<capture::ServerSchema>(capture::SchemaRequest{server, paths_},
-                                                      schema_stop_.get_token());
-    definitions_ = std::make_shared<capture::RememberedDefinitions>(schema_);
+    schema_ = std::make_shared<schema::ServerSchema>(schema::SchemaRequest{server, paths_},
+                                                     schema_stop_.get_token());
+    definitions_ = std::make_shared<log::RememberedDefinitions>(schema_);
 }
 
-capture::TransactionSource OpenLog::source_of(const capture::IndexedTransaction& transaction) const {
+log::TransactionSource OpenLog::source_of(const log::IndexedTransaction& transaction) const {
     return {session_->index(), transaction, definitions_};
 }
 
@@ -86,7 +86,7 @@ void OpenLog::take_latest_index() {
         Q_EMIT log_changed();
 }
 
-void OpenLog::take_index(std::shared_ptr<capture::TransactionIndex> index) {
+void OpenLog::take_index(std::shared_ptr<log::TransactionIndex> index) {
     auto before = session_->index();
     if (index == before)
         return;
@@ -107,7 +107,7 @@ bool OpenLog::running() const {
 void OpenLog::measure_rate() {
     constexpr std::uint64_t second = 1000;
     if (const std::uint64_t elapsed = rate_clock_.elapsed(); elapsed >= second) {
-        const capture::Serial end = session_->index()->bounds().end;
+        const log::TransactionNumber end = session_->index()->bounds().end;
         rate_ = ((end - counted_to_) * second + elapsed / 2) / elapsed;
         counted_to_ = end;
         rate_clock_.start();
@@ -145,27 +145,27 @@ QString OpenLog::status_text() const {
                       : tr("%1 · Cache %2 of %3").arg(text, qt(format_bytes(used)), qt(format_bytes(quota)));
 }
 
-void OpenLog::seek(const capture::Place& place) {
+void OpenLog::seek(const log::Place& place) {
     if (server_session_)
-        return search_server(place, [place](capture::ServerSession& server, const std::stop_token& stop) {
+        return search_server(place, [place](log::ServerSession& server, const std::stop_token& stop) {
             return server.find(place, stop);
         });
     awaited_ = place;
     look_in_files();
 }
 
-void OpenLog::fill(const capture::Gap& gap) {
-    search_server(gap.from, [gap](capture::ServerSession& server, const std::stop_token& stop) {
+void OpenLog::fill(const log::Gap& gap) {
+    search_server(gap.from, [gap](log::ServerSession& server, const std::stop_token& stop) {
         return server.fill(gap, stop);
     });
 }
 
-void OpenLog::search_server(const capture::Place& place, Search search) {
+void OpenLog::search_server(const log::Place& place, Search search) {
     server_search_.cancel();
     awaited_ = place;
     server_search_.start([server = server_session_, search = std::move(search)](
                              const std::stop_token& stop) { return search(*server, stop); },
-                         [this](const items::Result<capture::ServerSession::Found>& result) {
+                         [this](const items::Result<log::ServerSession::Found>& result) {
                              awaited_.reset();
                              if (!result) {
                                  Q_EMIT not_found(result.error());
@@ -200,13 +200,13 @@ void OpenLog::erase() {
 void OpenLog::look_in_files() {
     if (!awaited_)
         return;
-    const capture::Place place = *awaited_;
-    if (const std::optional<capture::Serial> serial = session_->index()->seek(place)) {
+    const log::Place place = *awaited_;
+    if (const std::optional<log::TransactionNumber> serial = session_->index()->seek(place)) {
         awaited_.reset();
         Q_EMIT found(*serial);
     } else if (!running() || status_.phase == Phase::Watching) {
         awaited_.reset();
-        const QString wanted = items::line_text(capture::place_text(place));
+        const QString wanted = items::line_text(log::place_text(place));
         Q_EMIT not_found(
             std::holds_alternative<WallTime>(place)
                 ? tr("Nothing that was read from %1 was committed at %2 or later.").arg(name_, wanted)

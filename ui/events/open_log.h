@@ -1,10 +1,10 @@
 #pragma once
 
-#include "models/capture/browse/outline.h"
-#include "models/capture/cache/server_session.h"
-#include "models/capture/server_schema.h"
 #include "models/items/background.h"
+#include "models/log/browse/outline.h"
+#include "models/log/cache/server_session.h"
 #include "models/monitor/server_definition.h"
+#include "models/schema/server_schema.h"
 
 #include <QElapsedTimer>
 
@@ -16,47 +16,47 @@ class OpenLog : public QObject {
 
 public:
     /// Shows what is cached, and streams once its session is resumed. See ServerSession for `earlier`.
-    OpenLog(monitor::ServerDefinition server, const capture::CaptureCache& cache,
-            const std::optional<capture::LogCopy>& earlier = {});
+    OpenLog(monitor::ServerDefinition server, const log::CaptureCache& cache,
+            const std::optional<log::LogCopy>& earlier = {});
     explicit OpenLog(std::vector<std::filesystem::path> paths);
     ~OpenLog() override;
 
     const QString& name() const { return name_; }
     /// Empty for files.
     const std::optional<monitor::ServerDefinition>& server() const { return server_; }
-    capture::LogSession& session() const { return *session_; }
+    log::LogSession& session() const { return *session_; }
     /// Whether it is a log that its server no longer has.
     bool earlier() const { return earlier_; }
     /// Of a server, as of the last `refresh`.
-    const capture::ServerSession::Holdings& holdings() const { return holdings_; }
+    const log::ServerSession::Holdings& holdings() const { return holdings_; }
     /// Whether the index is of all that is cached, and the server was seen to have that log.
     bool whole_and_confirmed() const { return holdings_.confirmed && !awaited_in_whole_; }
     /// Null for files, until a server is chosen.
-    const std::shared_ptr<capture::ServerSchema>& schema() const { return schema_; }
+    const std::shared_ptr<schema::ServerSchema>& schema() const { return schema_; }
     /// The same for decoders, which ask often.
     const std::shared_ptr<binlog::DefinitionSource>& definitions() const { return definitions_; }
     /// For the column names that the log lacks.
     void take_schema_from(const mysql::ConnectionOptions& server);
-    capture::TransactionSource source_of(const capture::IndexedTransaction& transaction) const;
+    log::TransactionSource source_of(const log::IndexedTransaction& transaction) const;
 
     /// Reads the session's state anew, and looks for the place that is sought.
     void refresh();
-    const capture::SessionStatus& status() const { return status_; }
+    const log::SessionStatus& status() const { return status_; }
     /// Whether more transactions may still come without the user's doing.
     bool running() const;
     QString status_text() const;
 
     /// `found` or `not_found` answers, at once or after a later `refresh`.
-    void seek(const capture::Place& place);
+    void seek(const log::Place& place);
     /// The same for the first transaction of a gap, which is fetched.
-    void fill(const capture::Gap& gap);
+    void fill(const log::Gap& gap);
     void stop_seeking();
-    const std::optional<capture::Place>& awaited() const { return awaited_; }
+    const std::optional<log::Place>& awaited() const { return awaited_; }
     /// Deletes what is cached of the server. `erased` or `not_found` answers.
     void erase();
 
 Q_SIGNALS:
-    void found(capture::Serial serial);
+    void found(log::TransactionNumber serial);
     void not_found(const QString& why);
     /// The session has another index, in which serials mean other transactions.
     void index_replaced(bool same_log);
@@ -65,11 +65,10 @@ Q_SIGNALS:
     void erased();
 
 private:
-    using Search =
-        std::function<capture::ServerSession::Found(capture::ServerSession&, const std::stop_token&)>;
+    using Search = std::function<log::ServerSession::Found(log::ServerSession&, const std::stop_token&)>;
 
-    void search_server(const capture::Place& place, Search search);
-    void take_index(std::shared_ptr<capture::TransactionIndex> index);
+    void search_server(const log::Place& place, Search search);
+    void take_index(std::shared_ptr<log::TransactionIndex> index);
     void take_latest_index();
     void look_in_files();
     void measure_rate();
@@ -77,25 +76,25 @@ private:
     QString name_;
     std::optional<monitor::ServerDefinition> server_;
     bool earlier_ = false;
-    std::shared_ptr<capture::ServerSession> server_session_;
-    capture::ServerSession::Holdings holdings_;
+    std::shared_ptr<log::ServerSession> server_session_;
+    log::ServerSession::Holdings holdings_;
     /// Of the index that is shown.
-    std::optional<capture::LogCopy> shown_copy_;
+    std::optional<log::LogCopy> shown_copy_;
     int log_changes_told_ = 0;
     /// While only the surroundings of a transaction are shown: the last of them.
-    std::optional<capture::FilePosition> awaited_in_whole_;
-    std::shared_ptr<capture::LogSession> session_;
-    capture::SessionStatus status_;
+    std::optional<log::FilePosition> awaited_in_whole_;
+    std::shared_ptr<log::LogSession> session_;
+    log::SessionStatus status_;
     std::vector<std::filesystem::path> paths_;
-    std::shared_ptr<capture::ServerSchema> schema_;
+    std::shared_ptr<schema::ServerSchema> schema_;
     std::shared_ptr<binlog::DefinitionSource> definitions_;
     std::stop_source schema_stop_;
 
-    std::optional<capture::Place> awaited_;
+    std::optional<log::Place> awaited_;
     items::Jobs server_search_, erasing_;
 
     QElapsedTimer rate_clock_;
-    capture::Serial counted_to_ = 0;
+    log::TransactionNumber counted_to_ = 0;
     std::optional<std::uint64_t> rate_;
 };
 

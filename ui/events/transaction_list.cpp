@@ -38,25 +38,25 @@ TransactionList::TransactionList(QWidget* parent) : QTableView(parent), model_(n
     });
 }
 
-void TransactionList::list(std::shared_ptr<const capture::TransactionIndex> index,
-                           std::optional<capture::TimeRange> range, capture::Sieve sieve) {
+void TransactionList::list(std::shared_ptr<const log::TransactionIndex> index,
+                           std::optional<log::TimeRange> range, log::TransactionFilter transaction_filter) {
     if (index != index_) {
         query_ = {};
         selected_.reset();
     }
     index_ = std::move(index);
     query_.range = range;
-    query_.sieve = std::move(sieve);
+    query_.transaction_filter = std::move(transaction_filter);
     run_query();
 }
 
 void TransactionList::sort_by(int column, Qt::SortOrder order) {
-    const capture::SortKey key = Model::sort_key(column);
-    if (key == capture::SortKey::LogOrder && query_.key == key)
+    const log::SortKey key = Model::sort_key(column);
+    if (key == log::SortKey::LogOrder && query_.key == key)
         return;
     query_.key = key;
     query_.descending = order == Qt::DescendingOrder;
-    if (key != capture::SortKey::LogOrder) {
+    if (key != log::SortKey::LogOrder) {
         set_following(false);
         // Who sorts wants to see what comes first.
         selected_.reset();
@@ -64,9 +64,9 @@ void TransactionList::sort_by(int column, Qt::SortOrder order) {
     run_query();
 }
 
-void TransactionList::restore_order(capture::SortKey key, bool descending,
-                                    std::optional<capture::Serial> selected) {
-    if (key != capture::SortKey::LogOrder) {
+void TransactionList::restore_order(log::SortKey key, bool descending,
+                                    std::optional<log::TransactionNumber> selected) {
+    if (key != log::SortKey::LogOrder) {
         query_.key = key;
         query_.descending = descending;
         run_query();
@@ -109,14 +109,14 @@ void TransactionList::refresh(bool may_select) {
     }
 }
 
-void TransactionList::select(capture::Serial serial) {
+void TransactionList::select(log::TransactionNumber serial) {
     set_following(false);
     sort_by(Model::Committed, Qt::AscendingOrder);
     wanted_ = serial;
     refresh(false);
 }
 
-std::optional<capture::IndexedTransaction> TransactionList::transaction_shown() const {
+std::optional<log::IndexedTransaction> TransactionList::transaction_shown() const {
     return selected_ ? index_->find(*selected_) : std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #include "ui/findings/finding_item.h"
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
@@ -20,8 +20,8 @@ using theme::ButtonKind;
 using theme::qt;
 using theme::Tone;
 
-constexpr qsizetype longest_text = 1500;
-constexpr qsizetype longest_open_evidence = 140;
+constexpr qsizetype max_text = 1500;
+constexpr qsizetype max_open_evidence = 140;
 
 QString evidence_of(const replication::Finding& finding) {
     QStringList lines;
@@ -49,8 +49,8 @@ theme::Label* inert_paragraph(Tone tone = Tone::Normal) {
 
 } // namespace
 
-FindingItem::FindingItem(board::Board& board, QWidget* parent)
-    : QWidget(parent), board_(board), sign_(new theme::Label), summary_(inert_paragraph()),
+FindingItem::FindingItem(state::ViewState& view_state, QWidget* parent)
+    : QWidget(parent), view_state_(view_state), sign_(new theme::Label), summary_(inert_paragraph()),
       evidence_(inert_paragraph()), origin_(inert_paragraph(Tone::Muted)), sql_(inert_paragraph()),
       show_evidence_(theme::button(tr("Evidence"), ButtonKind::Link)),
       open_transaction_(theme::button({}, ButtonKind::Link)),
@@ -82,14 +82,14 @@ FindingItem::FindingItem(board::Board& board, QWidget* parent)
 
     connect(open_transaction_, &QPushButton::clicked, this, [this] {
         if (question_)
-            Q_EMIT board_.question_asked(*question_);
+            Q_EMIT view_state_.question_asked(*question_);
         else
-            Q_EMIT board_.transaction_requested(link_->server, link_->place);
+            Q_EMIT view_state_.transaction_requested(link_->server, link_->place);
     });
     connect(show_evidence_, &QPushButton::toggled, evidence_, &QWidget::setVisible);
     connect(show_repair_, &QPushButton::toggled, repair_box_, &QWidget::setVisible);
     connect(mute_, &QPushButton::clicked, this,
-            [this] { Q_EMIT board_.mute_requested(finding_.server, finding_.code, !finding_.muted); });
+            [this] { Q_EMIT view_state_.mute_requested(finding_.server, finding_.code, !finding_.muted); });
 }
 
 QWidget* FindingItem::make_repair_box() {
@@ -113,30 +113,30 @@ QWidget* FindingItem::make_repair_box() {
 void FindingItem::set_finding(const replication::Finding& finding) {
     finding_ = finding;
     question_ = trace::question_about(finding);
-    link_ = trace::link_of(finding.gtids, finding.server, board_.live());
-    const Tone tone = finding.muted ? Tone::Muted : board::tone_of(finding.severity);
+    link_ = trace::link_of(finding.gtids, finding.server, view_state_.live());
+    const Tone tone = finding.muted ? Tone::Muted : state::tone_of(finding.severity);
     sign_->setText(theme::sign(tone));
     sign_->set_tone(tone);
-    summary_->setText(theme::breakable(theme::shortened(qt(finding.summary), longest_text)));
+    summary_->setText(theme::breakable(theme::shortened(qt(finding.summary), max_text)));
     summary_->set_tone(tone);
     const QString evidence = evidence_of(finding);
     // Long evidence is folded away, or one finding would push the others out of sight. It stays so while
     // its figures change.
-    folded_ = folded_ || evidence.size() > longest_open_evidence;
-    evidence_->setText(theme::breakable(theme::shortened(evidence, longest_text)));
+    folded_ = folded_ || evidence.size() > max_open_evidence;
+    evidence_->setText(theme::breakable(theme::shortened(evidence, max_text)));
     evidence_->setVisible(folded_ ? show_evidence_->isChecked() : !evidence.isEmpty());
     show_evidence_->setVisible(folded_);
-    origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(board_, finding.since)));
-    sql_->setText(theme::breakable(theme::shortened(qt(finding.repair_sql), longest_text)));
+    origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(view_state_, finding.since)));
+    sql_->setText(theme::breakable(theme::shortened(qt(finding.repair_sql), max_text)));
 
     open_transaction_->setText(link_caption(question_));
     open_transaction_->setVisible(question_ || link_);
     show_repair_->setVisible(!finding.repair_sql.empty());
     if (finding.repair_sql.empty())
         show_repair_->setChecked(false);
-    mute_->setVisible(!board_.past());
+    mute_->setVisible(!view_state_.past());
     mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
-    setAccessibleName(theme::shortened(qt(finding.summary), longest_text));
+    setAccessibleName(theme::shortened(qt(finding.summary), max_text));
     update();
 }
 
@@ -149,13 +149,13 @@ QString FindingItem::as_text() const {
 
 void FindingItem::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    if (board_.selected() && board_.selected()->key == finding_.server)
+    if (view_state_.selected() && view_state_.selected()->key == finding_.server)
         painter.fillRect(0, 0, 3, height(), theme::colors().accent);
     painter.fillRect(0, height() - 1, width(), 1, theme::colors().border);
 }
 
 void FindingItem::mousePressEvent(QMouseEvent* /*event*/) {
-    board_.select(finding_.server);
+    view_state_.select(finding_.server);
 }
 
 void FindingItem::contextMenuEvent(QContextMenuEvent* event) {

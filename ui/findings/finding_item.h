@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/trace/transaction_link.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 
 namespace relaylens::findings {
@@ -11,7 +11,7 @@ class FindingItem : public QWidget {
     Q_OBJECT
 
 public:
-    explicit FindingItem(board::Board& board, QWidget* parent = nullptr);
+    explicit FindingItem(state::ViewState& view_state, QWidget* parent = nullptr);
 
     void set_finding(const replication::Finding& finding);
     const replication::Finding& finding() const { return finding_; }
@@ -25,7 +25,7 @@ private:
     QWidget* make_repair_box();
     QString as_text() const;
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     replication::Finding finding_;
     std::optional<trace::Question> question_;
     std::optional<trace::TransactionLink> link_;

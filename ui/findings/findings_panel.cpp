@@ -1,8 +1,8 @@
 #include "ui/findings/findings_panel.h"
 
 #include "models/base/text.h"
-#include "models/replication/checks.h"
-#include "models/replication/graph.h"
+#include "models/findings/checks.h"
+#include "models/topology/graph.h"
 #include "ui/findings/finding_item.h"
 #include "ui/theme/text.h"
 
@@ -16,7 +16,7 @@ using replication::Finding;
 using replication::Severity;
 using theme::Tone;
 
-board::Phrase tally_of(const replication::Snapshot& snapshot) {
+state::Phrase tally_of(const replication::Snapshot& snapshot) {
     const auto count = [&](Severity severity) {
         return std::ranges::count_if(snapshot.findings, [&](const Finding& finding) {
             return finding.severity == severity && !finding.muted;
@@ -30,8 +30,8 @@ board::Phrase tally_of(const replication::Snapshot& snapshot) {
     return {parts.join(u" · "_s), count(Severity::Critical) > 0 ? Tone::Bad : Tone::Warning};
 }
 
-FindingsPanel::FindingsPanel(board::Board& board, QWidget* parent)
-    : Card(tr("Findings"), parent), board_(board), all_clear_(new theme::EmptyState),
+FindingsPanel::FindingsPanel(state::ViewState& view_state, QWidget* parent)
+    : Card(tr("Findings"), parent), view_state_(view_state), all_clear_(new theme::EmptyState),
       scroller_(new QScrollArea), list_(new QVBoxLayout), show_muted_(theme::button({})),
       show_more_(theme::button({}, theme::ButtonKind::Link)) {
     auto* content = new QWidget;
@@ -50,7 +50,7 @@ FindingsPanel::FindingsPanel(board::Board& board, QWidget* parent)
     show_muted_->setCheckable(true);
     add_tool(show_muted_);
 
-    connect(&board, &board::Board::changed, this, &FindingsPanel::refresh);
+    connect(&view_state, &state::ViewState::changed, this, &FindingsPanel::refresh);
     connect(show_muted_, &QPushButton::toggled, this, &FindingsPanel::refresh);
     connect(show_more_, &QPushButton::clicked, this, [this] {
         limit_ += page_size;
@@ -68,12 +68,12 @@ void FindingsPanel::refresh() {
         return;
     std::vector<const Finding*> findings;
     std::vector<const Finding*> muted;
-    for (const auto& finding : board_.snapshot().findings)
+    for (const auto& finding : view_state_.snapshot().findings)
         (finding.muted ? muted : findings).push_back(&finding);
     if (show_muted_->isChecked())
         findings.append_range(muted);
 
-    set_subtitle(tally_of(board_.snapshot()).text);
+    set_subtitle(tally_of(view_state_.snapshot()).text);
     show_muted_->setText(tr("%1 muted").arg(muted.size()));
     show_muted_->setVisible(!muted.empty());
     const std::size_t shown = std::min(findings.size(), limit_);
@@ -92,7 +92,7 @@ void FindingsPanel::show_items(std::span<const Finding* const> findings) {
     auto leftovers = std::exchange(items_, {});
     for (int place = 0; const auto* finding : findings) {
         const auto kept = leftovers.extract(id_of(*finding));
-        auto* item = kept ? kept.mapped() : new FindingItem(board_);
+        auto* item = kept ? kept.mapped() : new FindingItem(view_state_);
         items_.emplace(id_of(*finding), item);
         if (list_->indexOf(item) != place) {
             list_->removeWidget(item);
@@ -108,20 +108,20 @@ void FindingsPanel::show_items(std::span<const Finding* const> findings) {
 }
 
 void FindingsPanel::show_all_clear() {
-    const auto silent = std::ranges::count_if(board_.servers(), [](const board::Server* server) {
+    const auto silent = std::ranges::count_if(view_state_.servers(), [](const state::Server* server) {
         return replication::is_monitored(*server) && !replication::is_answering(*server);
     });
-    const auto checks = replication::health_checks(board_.snapshot());
+    const auto checks = replication::health_checks(view_state_.snapshot());
     const auto unknown =
         std::ranges::find(checks, replication::CheckResult::Unknown, &replication::Check::result);
     const QString doubt = unknown == checks.end() ? QString() : theme::qt(printable(unknown->summary));
-    if (board_.past() && !board_.past()->recorded)
+    if (view_state_.past() && !view_state_.past()->recorded)
         all_clear_->set_message(tr("Nothing was recorded then"), {}, Tone::Muted);
     else if (silent > 0)
         all_clear_->set_message(tr("Nothing found so far"),
                                 tr("No answer from %1.").arg(theme::qt(format_count(silent, "server"))),
                                 Tone::Muted);
-    else if (!board_.snapshot().findings.empty())
+    else if (!view_state_.snapshot().findings.empty())
         all_clear_->set_message(tr("All findings are muted"), doubt, Tone::Muted);
     else if (!doubt.isEmpty())
         all_clear_->set_message(tr("Nothing found so far"), doubt, Tone::Muted);

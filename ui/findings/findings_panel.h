@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/board/appearance.h"
 #include "ui/findings/finding_id.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/card.h"
 #include "ui/theme/messages.h"
 
@@ -13,14 +13,14 @@ namespace relaylens::findings {
 class FindingItem;
 
 /// "1 critical · 3 warnings", in the tone of the worst. Empty if there are none but muted ones.
-board::Phrase tally_of(const replication::Snapshot& snapshot);
+state::Phrase tally_of(const replication::Snapshot& snapshot);
 
 /// The board's findings, worst first and muted ones last.
 class FindingsPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    explicit FindingsPanel(board::Board& board, QWidget* parent = nullptr);
+    explicit FindingsPanel(state::ViewState& view_state, QWidget* parent = nullptr);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -32,7 +32,7 @@ private:
     void show_items(std::span<const replication::Finding* const> findings);
     void show_all_clear();
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     theme::EmptyState* all_clear_;
     QScrollArea* scroller_;
     QVBoxLayout* list_;

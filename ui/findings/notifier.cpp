@@ -10,7 +10,7 @@ namespace {
 
 using namespace Qt::StringLiterals;
 
-constexpr qsizetype most_lines = 4;
+constexpr qsizetype max_lines = 4;
 
 /// As the freedesktop.org Desktop Notifications Specification has it. The body is markup.
 void notify_desktop(const QString& title, const QString& body) {
@@ -28,15 +28,15 @@ void notify_desktop(const QString& title, const QString& body) {
 
 } // namespace
 
-Notifier::Notifier(const board::Board& board) : board_(board) {
+Notifier::Notifier(const state::ViewState& view_state) : view_state_(view_state) {
     sender_.setMaxThreadCount(1);
-    connect(&board, &board::Board::polled, this, &Notifier::look_for_news);
+    connect(&view_state, &state::ViewState::polled, this, &Notifier::look_for_news);
 }
 
 void Notifier::look_for_news() {
     const auto known = std::exchange(critical_, {});
     QStringList news;
-    for (const auto& finding : board_.live().findings) {
+    for (const auto& finding : view_state_.live().findings) {
         if (finding.severity != replication::Severity::Critical)
             continue;
         critical_.insert(id_of(finding));
@@ -47,7 +47,7 @@ void Notifier::look_for_news() {
         return;
     const QString title = news.size() == 1 ? tr("Critical replication finding")
                                            : tr("%1 critical replication findings").arg(news.size());
-    sender_.start([title, body = news.mid(0, most_lines).join(u'\n')] { notify_desktop(title, body); });
+    sender_.start([title, body = news.mid(0, max_lines).join(u'\n')] { notify_desktop(title, body); });
     Q_EMIT raised();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/board/board.h"
 #include "ui/findings/finding_id.h"
+#include "ui/state/view_state.h"
 
 #include <QThreadPool>
 
@@ -15,7 +15,7 @@ class Notifier : public QObject {
     Q_OBJECT
 
 public:
-    explicit Notifier(const board::Board& board);
+    explicit Notifier(const state::ViewState& view_state);
 
     void set_enabled(bool enabled) { enabled_ = enabled; }
 
@@ -25,7 +25,7 @@ Q_SIGNALS:
 private:
     void look_for_news();
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     bool enabled_ = true;
     std::set<FindingId> critical_;
     QThreadPool sender_; ///< Connecting to the session bus blocks.

@@ -1,1 +1,1 @@
-relaylens_library(gtids QT USES relaylens_board)
+relaylens_library(ui_gtids QT USES relaylens_ui_state)

@@ -1,8 +1,8 @@
 #include "ui/gtids/compare_panel.h"
 
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "ui/gtids/ledger.h"
+#include "models/topology/graph.h"
+#include "ui/gtids/coverage.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 
@@ -20,7 +20,7 @@ using namespace Qt::StringLiterals;
 using theme::qt;
 using theme::Tone;
 
-constexpr std::size_t longest_shown = 4000;
+constexpr std::size_t max_shown = 4000;
 
 QPlainTextEdit* text_box(const QString& name) {
     auto* box = new QPlainTextEdit;
@@ -34,15 +34,16 @@ QPlainTextEdit* text_box(const QString& name) {
 }
 
 /// A source that has answered, else its replica that is furthest behind.
-std::optional<board::ServerKey> counterpart_of(const board::Board& board, const board::Server& server) {
+std::optional<state::ServerKey> counterpart_of(const state::ViewState& view_state,
+                                               const state::Server& server) {
     for (const auto& channel : server.channels) {
-        if (const auto* source = board.find(channel.source); source && source->status)
+        if (const auto* source = view_state.find(channel.source); source && source->status)
             return source->key;
     }
-    std::optional<board::ServerKey> furthest;
+    std::optional<state::ServerKey> furthest;
     double highest = -1;
-    for (const auto* other : board.servers()) {
-        const double lag = std::floor(board.trend(*other).peak());
+    for (const auto* other : view_state.servers()) {
+        const double lag = std::floor(view_state.trend(*other).peak());
         if (other->status && lag > highest &&
             std::ranges::contains(other->channels, server.key, &replication::Channel::source)) {
             furthest = other->key;
@@ -54,8 +55,8 @@ std::optional<board::ServerKey> counterpart_of(const board::Board& board, const 
 
 } // namespace
 
-ComparePanel::ComparePanel(const board::Board& board, QWidget* parent)
-    : Card(tr("Compare"), parent), board_(board), verdict_(new theme::ElidedLabel) {
+ComparePanel::ComparePanel(const state::ViewState& view_state, QWidget* parent)
+    : Card(tr("Compare"), parent), view_state_(view_state), verdict_(new theme::ElidedLabel) {
     verdict_->setAccessibleName(tr("Verdict"));
     add_tool(verdict_, 1);
     auto* body = new QWidget;
@@ -66,7 +67,7 @@ ComparePanel::ComparePanel(const board::Board& board, QWidget* parent)
     row->addWidget(make_side(sides_[1], tr("Right")), 1);
     add_body(body);
 
-    connect(&board, &board::Board::changed, this, &ComparePanel::follow_board);
+    connect(&view_state, &state::ViewState::changed, this, &ComparePanel::follow_board);
     connect(&job_, &theme::LatestJob::failed, this, [this](const QString& message) {
         show_no_result({theme::sign(Tone::Bad) + u' ' + message, Tone::Bad});
     });
@@ -107,15 +108,15 @@ QWidget* ComparePanel::make_side(Side& side, const QString& name) {
     return widget;
 }
 
-const board::Server* ComparePanel::server_of(const Side& side) const {
+const state::Server* ComparePanel::server_of(const Side& side) const {
     const QVariant key = side.choice->currentData();
-    return key.isValid() ? board_.find(board::ServerKey{key.toUInt()}) : nullptr;
+    return key.isValid() ? view_state_.find(state::ServerKey{key.toUInt()}) : nullptr;
 }
 
 void ComparePanel::offer_servers() {
     decltype(offered_) servers;
-    for (const auto* server : board_.servers()) {
-        if (server->status && (!board_.past() || board_.past()->gtids_time))
+    for (const auto* server : view_state_.servers()) {
+        if (server->status && (!view_state_.past() || view_state_.past()->gtids_time))
             servers.emplace_back(server->key, server->name);
     }
     if (std::exchange(offered_, servers) == servers)
@@ -138,15 +139,15 @@ void ComparePanel::follow_board() {
     if (!isVisible())
         return;
     offer_servers();
-    if (const auto* selected = board_.selected(); selected && !chosen_by_user_) {
-        const auto choose = [](Side& side, std::optional<board::ServerKey> key) {
+    if (const auto* selected = view_state_.selected(); selected && !chosen_by_user_) {
+        const auto choose = [](Side& side, std::optional<state::ServerKey> key) {
             side.choice->setCurrentIndex(key ? std::max(side.choice->findData(std::to_underlying(*key)), 0)
                                              : 0);
         };
         choose(sides_[0], selected->key);
-        choose(sides_[1], counterpart_of(board_, *selected));
+        choose(sides_[1], counterpart_of(view_state_, *selected));
     }
-    if (!job_.busy() || board_.past())
+    if (!job_.busy() || view_state_.past())
         compare();
 }
 
@@ -179,7 +180,7 @@ void ComparePanel::compare() {
         });
 }
 
-void ComparePanel::show_no_result(const board::Phrase& reason) {
+void ComparePanel::show_no_result(const state::Phrase& reason) {
     for (auto& side : sides_) {
         show_surplus(side, {});
         side.count->clear();
@@ -195,8 +196,8 @@ void ComparePanel::show_surplus(Side& side, const Surplus& surplus) {
     side.count->set_tone(surplus.set.empty() ? Tone::Muted : Tone::Normal);
     side.copy->setEnabled(!surplus.set.empty());
     if (std::exchange(side.surplus_text, surplus.text) != surplus.text)
-        side.surplus->setPlainText(qt(surplus.text.substr(0, longest_shown)).replace(u","_s, u",\n"_s) +
-                                   (surplus.text.size() > longest_shown ? u"…"_s : QString()));
+        side.surplus->setPlainText(qt(surplus.text.substr(0, max_shown)).replace(u","_s, u",\n"_s) +
+                                   (surplus.text.size() > max_shown ? u"…"_s : QString()));
 }
 
 void ComparePanel::show_verdict(bool left_has_more, bool right_has_more) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/board/appearance.h"
-#include "ui/board/board.h"
+#include "ui/state/appearance.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
@@ -16,7 +16,7 @@ class ComparePanel : public theme::Card {
     Q_OBJECT
 
 public:
-    explicit ComparePanel(const board::Board& board, QWidget* parent = nullptr);
+    explicit ComparePanel(const state::ViewState& view_state, QWidget* parent = nullptr);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -36,16 +36,16 @@ private:
     };
 
     QWidget* make_side(Side& side, const QString& name);
-    const board::Server* server_of(const Side& side) const;
+    const state::Server* server_of(const Side& side) const;
     void offer_servers();
     void follow_board();
     void compare();
-    void show_no_result(const board::Phrase& reason);
+    void show_no_result(const state::Phrase& reason);
     void show_surplus(Side& side, const Surplus& surplus);
     void show_verdict(bool left_has_more, bool right_has_more);
 
-    const board::Board& board_;
-    std::vector<std::pair<board::ServerKey, std::string>> offered_;
+    const state::ViewState& view_state_;
+    std::vector<std::pair<state::ServerKey, std::string>> offered_;
     bool chosen_by_user_ = false;
     theme::Label* verdict_;
     std::array<Side, 2> sides_;

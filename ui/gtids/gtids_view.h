@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 
 #include <QWidget>
 
@@ -11,7 +11,7 @@ class GtidsView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit GtidsView(board::Board& board, QWidget* parent = nullptr);
+    explicit GtidsView(state::ViewState& view_state, QWidget* parent = nullptr);
 };
 
 } // namespace relaylens::gtids

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/gtids/ledger.h"
+#include "ui/gtids/coverage.h"
 
 #include <QColor>
 #include <QRect>

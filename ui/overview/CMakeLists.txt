@@ -1,1 +1,1 @@
-relaylens_library(overview QT USES relaylens_charts relaylens_findings relaylens_history relaylens_topology)
+relaylens_library(ui_overview QT USES relaylens_ui_charts relaylens_ui_findings relaylens_ui_topology)

@@ -1,6 +1,6 @@
 #include "ui/overview/details_panel.h"
 
-#include "ui/board/server_actions.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 #include "ui/theme/text.h"
@@ -18,19 +18,19 @@ using replication::Contact;
 using theme::qt;
 using theme::Tone;
 
-DetailsPanel::DetailsPanel(board::Board& board, QWidget* parent)
-    : Card({}, parent), board_(board), notice_(new theme::Notice), table_(new QTableWidget(0, 2)) {
+DetailsPanel::DetailsPanel(state::ViewState& view_state, QWidget* parent)
+    : Card({}, parent), view_state_(view_state), notice_(new theme::Notice), table_(new QTableWidget(0, 2)) {
     for (std::size_t place = 0; place < buttons_.size(); ++place) {
         add_tool(buttons_[place] = theme::button({}));
         connect(buttons_[place], &QPushButton::clicked, this, [this, place] {
-            const auto& server = *board_.selected();
-            Q_EMIT board_.action_requested(board::actions_for(board_, server)[place], server.key);
+            const auto& server = *view_state_.selected();
+            Q_EMIT view_state_.action_requested(state::actions_for(view_state_, server)[place], server.key);
         });
     }
 
     table_->setAccessibleName(tr("Server details"));
-    constexpr int most_lines = 8;
-    theme::style_table(*table_, most_lines);
+    constexpr int max_lines = 8;
+    theme::style_table(*table_, max_lines);
     theme::fit_columns(*table_, {.weights = {1, 1}});
     table_->horizontalHeader()->hide();
     table_->setEditTriggers(QTableView::NoEditTriggers);
@@ -53,16 +53,17 @@ DetailsPanel::DetailsPanel(board::Board& board, QWidget* parent)
     column->addWidget(table_, 1);
     add_body(body);
 
-    connect(&board, &board::Board::changed, this, &DetailsPanel::refresh);
+    connect(&view_state, &state::ViewState::changed, this, &DetailsPanel::refresh);
 }
 
 void DetailsPanel::refresh() {
-    const auto* server = board_.selected();
+    const auto* server = view_state_.selected();
     set_title(server ? qt(server->name) : tr("Details"));
 
-    const auto actions = server ? board::actions_for(board_, *server) : std::vector<board::ServerAction>();
+    const auto actions =
+        server ? state::actions_for(view_state_, *server) : std::vector<state::ServerAction>();
     // A question's button is long, and the name must stay whole.
-    const bool asks = !actions.empty() && board::question_for(actions.front(), *server);
+    const bool asks = !actions.empty() && state::question_for(actions.front(), *server);
     set_subtitle(server && !asks && server->address != server->name ? qt(server->address) : QString());
     for (std::size_t place = 0; place < buttons_.size(); ++place) {
         buttons_[place]->setVisible(place < actions.size());
@@ -71,18 +72,18 @@ void DetailsPanel::refresh() {
     }
 
     if (server && !server->problem.empty())
-        notice_->set_message(qt(server->problem), state_of(board_, *server).tone);
+        notice_->set_message(qt(server->problem), state_of(view_state_, *server).tone);
     else
         notice_->set_message(server ? advice_on(*server) : QString(), Tone::Muted);
-    facts_ = server ? facts_about(board_, *server) : std::vector<Fact>();
+    facts_ = server ? facts_about(view_state_, *server) : std::vector<Fact>();
     show_facts();
 }
 
-QString DetailsPanel::advice_on(const board::Server& server) const {
+QString DetailsPanel::advice_on(const state::Server& server) const {
     if (server.contact == Contact::Reader)
         return tr("It reads the binlog without being a replica, as CDC tools and mysqlbinlog do.");
-    const auto* witness = board_.find(server.seen_by);
-    if (server.contact != Contact::Seen || !witness || board_.past())
+    const auto* witness = view_state_.find(server.seen_by);
+    if (server.contact != Contact::Seen || !witness || view_state_.past())
         return {};
     return tr("Connecting sends the login of %1 to this address, which is only a claim. Correct it if it is "
               "wrong or behind NAT.")
@@ -91,7 +92,7 @@ QString DetailsPanel::advice_on(const board::Server& server) const {
 
 void DetailsPanel::show_facts() {
     table_->setRowCount(static_cast<int>(facts_.size()));
-    const auto cell = [&](int row, int column, const board::Phrase& phrase, QFont::Weight weight) {
+    const auto cell = [&](int row, int column, const state::Phrase& phrase, QFont::Weight weight) {
         if (!table_->item(row, column))
             table_->setItem(row, column, new QTableWidgetItem);
         QTableWidgetItem& item = *table_->item(row, column);
@@ -106,7 +107,7 @@ void DetailsPanel::show_facts() {
             table_->setSpan(row, 0, 1, span);
         cell(row, 0, {label, heading ? Tone::Normal : Tone::Muted},
              heading ? QFont::DemiBold : QFont::Normal);
-        cell(row++, 1, value, board::is_alarming(value.tone) ? QFont::DemiBold : QFont::Normal);
+        cell(row++, 1, value, state::is_alarming(value.tone) ? QFont::DemiBold : QFont::Normal);
     }
 }
 

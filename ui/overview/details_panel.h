@@ -13,16 +13,16 @@ class DetailsPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    explicit DetailsPanel(board::Board& board, QWidget* parent = nullptr);
+    explicit DetailsPanel(state::ViewState& view_state, QWidget* parent = nullptr);
 
 private:
     void refresh();
     void show_facts();
-    QString advice_on(const board::Server& server) const;
+    QString advice_on(const state::Server& server) const;
     QString value_to_copy(int row) const;
     void copy_all() const;
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     theme::Notice* notice_;
     QTableWidget* table_;
     std::array<QPushButton*, 2> buttons_{};

@@ -1,8 +1,8 @@
 #include "ui/overview/facts.h"
 
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "models/replication/wording.h"
+#include "models/topology/graph.h"
+#include "models/topology/wording.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -12,7 +12,7 @@ namespace {
 
 using namespace Qt::StringLiterals;
 using namespace replication;
-using board::Phrase;
+using state::Phrase;
 using theme::qt;
 using theme::Tone;
 
@@ -24,7 +24,8 @@ class Sheet {
     Q_DECLARE_TR_FUNCTIONS(relaylens::overview::Sheet)
 
 public:
-    Sheet(const board::Board& board, const Server& server) : board_(board), server_(server) {
+    Sheet(const state::ViewState& view_state, const Server& server)
+        : view_state_(view_state), server_(server) {
         if (!server.status) {
             add_claims();
             return;
@@ -38,8 +39,8 @@ public:
         if (!is_answering(server) && server.last_answer) {
             for (auto& fact : facts)
                 fact.value.tone = Tone::Muted;
-            facts.insert(facts.begin(),
-                         {tr("As last seen at"), {clock_time(board, *server.last_answer), Tone::Warning}});
+            facts.insert(facts.begin(), {tr("As last seen at"),
+                                         {clock_time(view_state, *server.last_answer), Tone::Warning}});
         }
     }
 
@@ -54,7 +55,8 @@ private:
     }
     void add_gtids(const QString& label, const gtid::GtidSet& set, Tone tone = Tone::Normal) {
         facts.push_back(
-            {label, set.empty() ? Phrase{tr("empty"), Tone::Muted} : Phrase{named_gtids(board_, set), tone},
+            {label,
+             set.empty() ? Phrase{tr("empty"), Tone::Muted} : Phrase{named_gtids(view_state_, set), tone},
              [&set] { return set.text(); }});
     }
 
@@ -79,14 +81,14 @@ private:
     }
 
     void add_lag(const Channel& channel) {
-        const Tone health = board::tone_of(channel.health);
+        const Tone health = state::tone_of(channel.health);
         add(tr("Lag"), with_bounds(channel.lag),
-            board::is_alarming(health) ? health
+            state::is_alarming(health) ? health
             : channel.lag.value        ? Tone::Normal
                                        : Tone::Muted);
         if (!channel.lag.value)
             add(tr("Why"), qt(channel.lag.why_unknown), Tone::Muted);
-        if (const Server* source = board_.find(channel.source); source && !source->channels.empty()) {
+        if (const Server* source = view_state_.find(channel.source); source && !source->channels.empty()) {
             add(tr("Behind its source"), with_bounds(channel.hop_lag));
             add_backlog(tr("Behind the origin"), channel.transactions_behind, {});
         }
@@ -132,7 +134,7 @@ private:
                    workers > 1 ? qt(format_count(workers, "worker")) : QString());
         add(tr("Source"),
             tr("%1, by %2, %3")
-                .arg(source_name(board_, channel), status.auto_position ? u"GTID"_s : tr("position"),
+                .arg(source_name(view_state_, channel), status.auto_position ? u"GTID"_s : tr("position"),
                      status.encrypted ? u"TLS"_s : tr("no TLS")));
         if (!status.auto_position && !status.applied.file.empty())
             add(tr("Applied up to"), qt(status.applied.text()));
@@ -146,7 +148,7 @@ private:
         if (!facts.empty())
             heading(tr("Binlog"));
         if (is_answering(server_))
-            add(tr("Commits"), board::rate_of(server_));
+            add(tr("Commits"), state::rate_of(server_));
         add(u"log_bin"_s, !settings.log_bin ? tr("OFF: set log_bin and restart it to see its events")
                           : settings.log_replica_updates ? tr("ON, with replica updates")
                                                          : u"ON"_s);
@@ -155,10 +157,10 @@ private:
                 ? qt(settings.binlog_format)
                 : tr("%1, %2 images")
                       .arg(qt(settings.binlog_format), qt(settings.binlog_row_image).toLower()));
-        if (board_.past()) {
-            if (!board_.past()->gtids_time)
+        if (view_state_.past()) {
+            if (!view_state_.past()->gtids_time)
                 return;
-            add(tr("Positions as of"), clock_time(board_, *board_.past()->gtids_time), Tone::Muted);
+            add(tr("Positions as of"), clock_time(view_state_, *view_state_.past()->gtids_time), Tone::Muted);
         }
         if (settings.mariadb) {
             add(u"gtid_binlog_pos"_s, qt(status.mariadb_logged.text()));
@@ -203,13 +205,13 @@ private:
                                      .arg(status.group.size()));
         }
         add_identity();
-        for (const auto& other : board_.snapshot().servers) {
+        for (const auto& other : view_state_.snapshot().servers) {
             if (other.alias_of == server_.key)
                 add(tr("Also added as"), qt(other.name));
         }
         add(tr("Account"), qt(status.settings->account));
         add(tr("Connection"), qt(status.transport));
-        if (!board_.past())
+        if (!view_state_.past())
             add(tr("Round trip"),
                 duration_text(std::chrono::duration_cast<Duration>(status.received - status.sent)));
         for (const auto& grant : status.missing_grants | std::views::values | std::ranges::to<std::set>())
@@ -223,19 +225,19 @@ private:
 
     void add_claims() {
         add(is_monitored(server_) ? tr("Address") : tr("Claimed address"), qt(server_.address));
-        if (const Server* witness = board_.find(server_.seen_by))
+        if (const Server* witness = view_state_.find(server_.seen_by))
             add(tr("Seen by"), qt(witness->name));
         add_identity();
     }
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     const Server& server_;
 };
 
 } // namespace
 
-std::vector<Fact> facts_about(const board::Board& board, const Server& server) {
-    return Sheet(board, server).facts;
+std::vector<Fact> facts_about(const state::ViewState& view_state, const Server& server) {
+    return Sheet(view_state, server).facts;
 }
 
 } // namespace relaylens::overview

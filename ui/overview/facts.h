@@ -1,17 +1,17 @@
 #pragma once
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 
 namespace relaylens::overview {
 
 /// One row of a server's details. Without a value, a heading.
 struct Fact {
     QString label;
-    board::Phrase value;
+    state::Phrase value;
     /// What to copy, where `value` is cut short or has names for UUIDs.
     std::function<std::string()> whole;
 };
 
-std::vector<Fact> facts_about(const board::Board& board, const board::Server& server);
+std::vector<Fact> facts_about(const state::ViewState& view_state, const state::Server& server);
 
 } // namespace relaylens::overview

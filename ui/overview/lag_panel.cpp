@@ -1,6 +1,6 @@
 #include "ui/overview/lag_panel.h"
 
-#include "models/replication/wording.h"
+#include "models/topology/wording.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/charts/legend.h"
 #include "ui/theme/text.h"
@@ -17,8 +17,8 @@ using theme::qt;
 
 constexpr auto spans = std::to_array<Duration>({15min, 1h, 24h, std::chrono::days(30)});
 /// The first span grows from this, so that a new history does not start as a speck at the right edge.
-constexpr Duration shortest_span = 1min;
-constexpr std::size_t most_heat_cells = 40'000;
+constexpr Duration min_span = 1min;
+constexpr std::size_t max_heat_cells = 40'000;
 
 WallTime start_of_data(const charts::Plot& plot) {
     WallTime start = plot.writes.empty() ? plot.range.to : plot.writes.front().time;
@@ -62,9 +62,10 @@ std::vector<charts::Mark> marks_of(const Record& record, const history::TimeRang
 
 } // namespace
 
-LagPanel::LagPanel(board::Board& board, ReadRecord read, QWidget* parent)
-    : Card(tr("Lag"), parent), board_(board), read_(std::move(read)), plotter_(board), span_(spans.front()),
-      legend_(new charts::Legend), notice_(new theme::Notice), chart_(new charts::LagChart) {
+LagPanel::LagPanel(state::ViewState& view_state, ReadRecord read, QWidget* parent)
+    : Card(tr("Lag"), parent), view_state_(view_state), read_(std::move(read)), plotter_(view_state),
+      span_(spans.front()), legend_(new charts::Legend), notice_(new theme::Notice),
+      chart_(new charts::LagChart) {
     auto* options = theme::button(tr("Show"));
     options->setMenu(new QMenu(options));
     add_tool(legend_, 1);
@@ -77,12 +78,13 @@ LagPanel::LagPanel(board::Board& board, ReadRecord read, QWidget* parent)
     connect(options->menu(), &QMenu::aboutToShow, this, [this, options] { fill_options(*options->menu()); });
     connect(presets_, &QButtonGroup::idClicked, this, &LagPanel::choose_preset);
     connect(chart_, &charts::LagChart::range_chosen, this, &LagPanel::choose_range);
-    connect(chart_, &charts::LagChart::time_chosen, &board, &board::Board::travel_requested);
-    connect(chart_, &charts::LagChart::lag_chosen, this, [&board](const charts::Line& line, WallTime time) {
-        Q_EMIT board.question_asked({trace::Question::Kind::Behind, board::ServerKey{line.id}, line.channel},
-                                    time);
-    });
-    connect(&board, &board::Board::changed, this, &LagPanel::follow_board);
+    connect(chart_, &charts::LagChart::time_chosen, &view_state, &state::ViewState::travel_requested);
+    connect(chart_, &charts::LagChart::lag_chosen, this,
+            [&view_state](const charts::Line& line, WallTime time) {
+                Q_EMIT view_state.question_asked(
+                    {trace::Question::Kind::Behind, state::ServerKey{line.id}, line.channel}, time);
+            });
+    connect(&view_state, &state::ViewState::changed, this, &LagPanel::follow_board);
     connect(&rest_, &QTimer::timeout, this, &LagPanel::read);
     connect(&job_, &theme::LatestJob::failed, this,
             [this](const QString& message) { notice_->set_message(message); });
@@ -123,8 +125,8 @@ void LagPanel::choose_preset(int preset) {
     preset_ = preset;
     span_ = spans[preset];
     presets_->button(preset)->setChecked(true);
-    end_ = board_.past().transform(
-        [&](const board::Past& past) { return std::min(past.time + span_ / 2, wall_now()); });
+    end_ = view_state_.past().transform(
+        [&](const state::Past& past) { return std::min(past.time + span_ / 2, wall_now()); });
     reload();
 }
 
@@ -132,7 +134,8 @@ void LagPanel::choose_range(const history::TimeRange& range) {
     // Zooming at the right edge goes on following the present.
     const WallTime now = wall_now();
     span_ = range.to - range.from;
-    const bool follows = !board_.past() && range.to >= (end_ ? now : chart_->plot().range.to) - span_ / 50;
+    const bool follows =
+        !view_state_.past() && range.to >= (end_ ? now : chart_->plot().range.to) - span_ / 50;
     end_ = follows ? std::nullopt : std::optional(std::min(range.to, now));
     presets_->setExclusive(false);
     presets_->button(preset_)->setChecked(false);
@@ -146,7 +149,7 @@ void LagPanel::showEvent(QShowEvent* event) {
 }
 
 void LagPanel::follow_board() {
-    chart_->set_zone(board_.zone());
+    chart_->set_zone(view_state_.zone());
     const bool other_lines = plotter_.pick();
     follow_time_cursor();
     if (other_lines)
@@ -156,7 +159,7 @@ void LagPanel::follow_board() {
 }
 
 void LagPanel::follow_time_cursor() {
-    const auto time = board_.past().transform([](const board::Past& past) { return past.time; });
+    const auto time = view_state_.past().transform([](const state::Past& past) { return past.time; });
     chart_->set_time_cursor(time);
     const auto shown = chart_->plot().range;
     const bool crossed = last_time_.has_value() != time.has_value();
@@ -190,7 +193,7 @@ void LagPanel::read() {
     const WallTime end = end_.value_or(wall_now());
     std::size_t buckets = chart_->width();
     if (plotter_.style() == Style::HeatMap)
-        buckets = std::min(buckets, most_heat_cells / (board_.servers().size() + 1));
+        buckets = std::min(buckets, max_heat_cells / (view_state_.servers().size() + 1));
     const history::ChartQuery query{{end - span_, end}, std::max(buckets, 100UZ), plotter_.identities()};
     job_.start([this, query](const std::stop_token& stop) {
         const auto started = std::chrono::steady_clock::now();
@@ -208,8 +211,8 @@ void LagPanel::read() {
 
 void LagPanel::show_record(const Record& record, history::TimeRange range) {
     auto plot = plotter_.plot(record.chart, range);
-    if (!end_ && presets_->checkedId() == 0 && range.to - range.from > shortest_span)
-        plot.range.from = std::clamp(start_of_data(plot), range.from, range.to - shortest_span);
+    if (!end_ && presets_->checkedId() == 0 && range.to - range.from > min_span)
+        plot.range.from = std::clamp(start_of_data(plot), range.from, range.to - min_span);
     plot.marks = marks_of(record, plot.range);
     notice_->set_message({});
     legend_->set_plot(plot, plotter_.left_out());

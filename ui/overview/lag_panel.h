@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/history/activity.h"
 #include "models/history/changes.h"
+#include "models/history/stream_activity.h"
 #include "ui/overview/lag_plot.h"
 #include "ui/theme/card.h"
 #include "ui/theme/latest_job.h"
@@ -22,7 +22,7 @@ namespace relaylens::overview {
 struct Record {
     history::Chart chart;
     history::Changes changes;
-    std::vector<history::Activity> activity;
+    std::vector<history::StreamActivity> activity;
 };
 
 /// Called on another thread.
@@ -33,7 +33,7 @@ class LagPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    LagPanel(board::Board& board, ReadRecord read, QWidget* parent = nullptr);
+    LagPanel(state::ViewState& view_state, ReadRecord read, QWidget* parent = nullptr);
 
     Duration span() const { return span_; }
     /// Empty while the chart follows the present.
@@ -56,7 +56,7 @@ private:
     void read();
     void show_record(const Record& record, history::TimeRange range);
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     ReadRecord read_;
     LagPlotter plotter_;
     QButtonGroup* presets_ = nullptr;

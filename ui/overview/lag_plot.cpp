@@ -1,15 +1,15 @@
 #include "ui/overview/lag_plot.h"
 
-#include "models/replication/graph.h"
+#include "models/topology/graph.h"
 #include "models/trace/question.h"
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace relaylens::overview {
 namespace {
 
-using board::Server;
+using state::Server;
 
 /// A server that has not answered since the start has no identity yet, but its history has its name.
 template <typename Line>
@@ -27,7 +27,7 @@ Duration delay_of(const Server& server, const std::string& channel) {
 const Server* LagPlotter::origin_of(const Server* server) const {
     for (std::set<const Server*> passed;
          server && !server->channels.empty() && passed.insert(server).second;) {
-        const Server* source = board_.find(server->channels.front().source);
+        const Server* source = view_state_.find(server->channels.front().source);
         if (!source || !source->status)
             break;
         server = source;
@@ -37,13 +37,13 @@ const Server* LagPlotter::origin_of(const Server* server) const {
 
 std::vector<const Server*> LagPlotter::replicas() const {
     std::vector<const Server*> replicas;
-    std::ranges::copy_if(board_.servers(), std::back_inserter(replicas), [](const Server* server) {
+    std::ranges::copy_if(view_state_.servers(), std::back_inserter(replicas), [](const Server* server) {
         return replication::is_monitored(*server) && (!server->channels.empty() || !server->status);
     });
     return replicas;
 }
 
-void LagPlotter::toggle(board::ServerKey key) {
+void LagPlotter::toggle(state::ServerKey key) {
     chosen_.emplace(std::from_range, colors_ | std::views::keys);
     if (chosen_->erase(key) == 0)
         chosen_->insert(key);
@@ -55,22 +55,22 @@ bool LagPlotter::pick() {
     std::erase_if(candidates,
                   [&](const Server* server) { return chosen_ && !chosen_->contains(server->key); });
     const auto worst_lag = [&](const Server& server) {
-        const auto* channel = board::worst_channel(server);
-        const auto now = channel ? board::best_reading(channel->lag) : std::nullopt;
-        return std::max(board_.trend(server).peak(), to_seconds(now.value_or(Duration())));
+        const auto* channel = state::worst_channel(server);
+        const auto now = channel ? state::best_reading(channel->lag) : std::nullopt;
+        return std::max(view_state_.trend(server).peak(), to_seconds(now.value_or(Duration())));
     };
     // Whole seconds, and a head start for those shown, keep noise from swapping the lines.
     std::vector<std::tuple<bool, double, bool, const Server*>> ranked;
     ranked.reserve(candidates.size());
     for (const auto* server : candidates)
-        ranked.emplace_back(server == board_.selected(),
+        ranked.emplace_back(server == view_state_.selected(),
                             std::floor(worst_lag(*server)) + (colors_.contains(server->key) ? 1 : 0),
                             server->status != nullptr, server);
     std::ranges::stable_sort(ranked, [](const auto& left, const auto& right) {
         return std::tie(get<0>(left), get<1>(left), get<2>(left)) >
                std::tie(get<0>(right), get<1>(right), get<2>(right));
     });
-    std::set<board::ServerKey> picked;
+    std::set<state::ServerKey> picked;
     for (const Server* server :
          ranked | std::views::take(theme::series_color_count) | std::views::elements<3>)
         picked.insert(server->key);
@@ -83,7 +83,7 @@ bool LagPlotter::pick() {
             ++color;
         colors_.emplace(key, color);
     }
-    selected_ = board_.selected() ? std::optional(board_.selected()->key) : std::nullopt;
+    selected_ = view_state_.selected() ? std::optional(view_state_.selected()->key) : std::nullopt;
     return before != std::pair(colors_, selected_);
 }
 
@@ -92,8 +92,8 @@ std::vector<std::string> LagPlotter::identities() const {
         return {};
     std::set<std::string> identities;
     for (const auto key : colors_ | std::views::keys)
-        identities.insert(board_.find(key)->identity);
-    if (const Server* origin = origin_of(board_.selected()))
+        identities.insert(view_state_.find(key)->identity);
+    if (const Server* origin = origin_of(view_state_.selected()))
         identities.insert(origin->identity);
     // Only a query for all finds a server by name, and only a few servers make that cheap.
     if (identities.contains("") && left_out_ == 0)
@@ -105,10 +105,10 @@ charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRa
     charts::Plot plot{.range = range,
                       .step = chart.step,
                       .gaps = chart.gaps,
-                      .thresholds = board_.snapshot().thresholds,
+                      .thresholds = view_state_.snapshot().thresholds,
                       .style = style_};
     std::set used_colors(std::from_range, colors_ | std::views::values);
-    for (const auto* server : board_.servers()) {
+    for (const auto* server : view_state_.servers()) {
         const auto color = colors_.find(server->key);
         const bool in_color = color != colors_.end();
         if (!in_color && style_ != charts::Style::HeatMap)
@@ -124,11 +124,11 @@ charts::Plot LagPlotter::plot(const history::Chart& chart, const history::TimeRa
             }
             plot.lines.push_back(
                 {theme::qt(line.channel.empty() ? server->name : server->name + " / " + line.channel),
-                 own_color, server == board_.selected(), line.points, !server->channels.empty(),
+                 own_color, server == view_state_.selected(), line.points, !server->channels.empty(),
                  std::to_underlying(server->key), line.channel, delay_of(*server, line.channel)});
         }
     }
-    if (const Server* origin = origin_of(board_.selected())) {
+    if (const Server* origin = origin_of(view_state_.selected())) {
         const auto writes =
             std::ranges::find_if(chart.writes, [&](const auto& line) { return is_of(line, *origin); });
         if (writes != chart.writes.end())

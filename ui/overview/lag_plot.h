@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/board/board.h"
 #include "ui/charts/plot.h"
+#include "ui/state/view_state.h"
 
 #include <set>
 
@@ -10,7 +10,7 @@ namespace relaylens::overview {
 /// Which of the board's servers the chart shows, and in what colours.
 class LagPlotter {
 public:
-    explicit LagPlotter(const board::Board& board) : board_(board) {}
+    explicit LagPlotter(const state::ViewState& view_state) : view_state_(view_state) {}
 
     /// Picks the selected replica and those furthest behind, as many as there are colours. A replica keeps
     /// its colour for as long as it is shown. Returns whether the pick or the selection has changed.
@@ -19,11 +19,11 @@ public:
     void set_style(charts::Style style) { style_ = style; }
 
     /// Those that can be picked.
-    std::vector<const board::Server*> replicas() const;
-    bool shows(board::ServerKey key) const { return colors_.contains(key); }
+    std::vector<const state::Server*> replicas() const;
+    bool shows(state::ServerKey key) const { return colors_.contains(key); }
     bool has_room() const { return colors_.size() < theme::series_color_count; }
     /// Makes the pick the user's own, from the next `pick` on.
-    void toggle(board::ServerKey key);
+    void toggle(state::ServerKey key);
     void choose_automatically() { chosen_.reset(); }
     bool is_automatic() const { return !chosen_; }
 
@@ -37,12 +37,12 @@ public:
 
 private:
     /// The topmost monitored server above it, or itself.
-    const board::Server* origin_of(const board::Server* server) const;
+    const state::Server* origin_of(const state::Server* server) const;
 
-    const board::Board& board_;
-    std::map<board::ServerKey, std::size_t> colors_;
-    std::optional<board::ServerKey> selected_;
-    std::optional<std::set<board::ServerKey>> chosen_;
+    const state::ViewState& view_state_;
+    std::map<state::ServerKey, std::size_t> colors_;
+    std::optional<state::ServerKey> selected_;
+    std::optional<std::set<state::ServerKey>> chosen_;
     charts::Style style_ = charts::Style::Linear;
     std::size_t left_out_ = 0;
 };

@@ -8,13 +8,13 @@
 
 namespace relaylens::overview {
 
-OverviewView::OverviewView(board::Board& board, ReadRecord read, QWidget* parent)
-    : QWidget(parent), topology_(new topology::TopologyPanel(board)),
-      lag_(new LagPanel(board, std::move(read))) {
+OverviewView::OverviewView(state::ViewState& view_state, ReadRecord read, QWidget* parent)
+    : QWidget(parent), topology_(new topology::TopologyPanel(view_state)),
+      lag_(new LagPanel(view_state, std::move(read))) {
     setFocusProxy(topology_);
     auto* left = theme::splitter(Qt::Vertical, {{topology_, 1}, {lag_, 1}});
-    auto* right = theme::splitter(Qt::Vertical,
-                                  {{new findings::FindingsPanel(board), 1}, {new DetailsPanel(board), 1}});
+    auto* right = theme::splitter(
+        Qt::Vertical, {{new findings::FindingsPanel(view_state), 1}, {new DetailsPanel(view_state), 1}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
     layout->addWidget(theme::splitter(Qt::Horizontal, {{left, 69}, {right, 31}}));

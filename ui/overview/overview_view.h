@@ -10,7 +10,7 @@ class OverviewView : public QWidget {
     Q_OBJECT
 
 public:
-    OverviewView(board::Board& board, ReadRecord read, QWidget* parent = nullptr);
+    OverviewView(state::ViewState& view_state, ReadRecord read, QWidget* parent = nullptr);
 
     const LagPanel& lag() const { return *lag_; }
     topology::TopologyPanel& topology() const { return *topology_; }

@@ -1,1 +1,1 @@
-relaylens_library(readiness_ui QT USES relaylens_board relaylens_monitor)
+relaylens_library(ui_readiness QT USES relaylens_monitor relaylens_ui_state)

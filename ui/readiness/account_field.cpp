@@ -1,7 +1,7 @@
 #include "ui/readiness/account_field.h"
 
 #include "models/base/error.h"
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
@@ -9,8 +9,8 @@
 
 namespace relaylens::readiness {
 
-AccountField::AccountField(board::Board& board, monitor::FindDefinition find_definition)
-    : board_(board), find_definition_(std::move(find_definition)), name_(new QLineEdit),
+AccountField::AccountField(state::ViewState& view_state, monitor::FindDefinition find_definition)
+    : view_state_(view_state), find_definition_(std::move(find_definition)), name_(new QLineEdit),
       status_(new theme::ElidedLabel) {
     name_->setAccessibleName(tr("CDC account"));
     name_->setPlaceholderText(tr("user or user@host"));
@@ -38,12 +38,13 @@ void AccountField::read() {
     try {
         const auto account = AccountName::parse(name_->text().toStdString());
         show_grants({}, tr("Reading its grants…"));
-        job_.start([this, account, servers = monitor::answering_definitions(board_.live(), find_definition_)](
-                       const std::stop_token& stop) {
-            return [this, grants = monitor::read_cdc_grants(servers, account, stop)] {
-                show_grants(grants, tr("Read at %1.").arg(board::clock_time(board_, wall_now())));
-            };
-        });
+        job_.start(
+            [this, account, servers = monitor::answering_definitions(view_state_.live(), find_definition_)](
+                const std::stop_token& stop) {
+                return [this, grants = monitor::read_cdc_grants(servers, account, stop)] {
+                    show_grants(grants, tr("Read at %1.").arg(state::clock_time(view_state_, wall_now())));
+                };
+            });
     } catch (const UsageError& mistake) {
         show_grants({}, theme::qt(mistake.what()), theme::Tone::Bad);
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/monitor/cdc_grants.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
 
@@ -14,7 +14,7 @@ class AccountField : public QWidget {
     Q_OBJECT
 
 public:
-    AccountField(board::Board& board, monitor::FindDefinition find_definition);
+    AccountField(state::ViewState& view_state, monitor::FindDefinition find_definition);
 
     /// Never null.
     const std::shared_ptr<const CdcGrants>& grants() const { return grants_; }
@@ -26,7 +26,7 @@ private:
     void read();
     void show_grants(CdcGrants grants, const QString& status, theme::Tone tone = theme::Tone::Muted);
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     monitor::FindDefinition find_definition_;
     QLineEdit* name_;
     theme::ElidedLabel* status_;

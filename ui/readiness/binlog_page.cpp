@@ -1,6 +1,6 @@
 #include "ui/readiness/binlog_page.h"
 
-#include "models/replication/graph.h"
+#include "models/topology/graph.h"
 #include "ui/readiness/entries.h"
 #include "ui/readiness/paragraph.h"
 #include "ui/theme/card.h"
@@ -84,8 +84,8 @@ QWidget* BinlogPage::make_card(const QString& name, const QString& subtitle, Sec
     return card;
 }
 
-void BinlogPage::show_servers(std::span<const board::Server* const> servers) {
-    constexpr qsizetype most_named = 4;
+void BinlogPage::show_servers(std::span<const state::Server* const> servers) {
+    constexpr qsizetype max_named = 4;
     std::map<QString, QStringList> names;
     QStringList without;
     for (const auto* server : servers) {
@@ -98,9 +98,9 @@ void BinlogPage::show_servers(std::span<const board::Server* const> servers) {
     }
     for (const auto& [name, label] : users_) {
         QString text = names[name].isEmpty() ? tr("Used by none of these servers.")
-                                             : tr("Used by %1.").arg(some_names(names[name], most_named));
+                                             : tr("Used by %1.").arg(some_names(names[name], max_named));
         if (name == u"log_bin" && !without.isEmpty())
-            text += u' ' + tr("Off on %1.").arg(some_names(without, most_named));
+            text += u' ' + tr("Off on %1.").arg(some_names(without, max_named));
         label->setText(text);
         label->set_tone(names[name].isEmpty() ? theme::Tone::Muted : theme::Tone::Accent);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 
 #include <QWidget>
 
@@ -17,7 +17,7 @@ class BinlogPage : public QWidget {
 public:
     BinlogPage();
 
-    void show_servers(std::span<const board::Server* const> servers);
+    void show_servers(std::span<const state::Server* const> servers);
 
 private:
     using Sections = std::initializer_list<std::pair<QString, QString>>;

@@ -16,7 +16,8 @@
 
 namespace relaylens::readiness {
 
-ChecklistPage::ChecklistPage(board::Board& board, Kind kind, const QString& title, const QString& subtitle)
+ChecklistPage::ChecklistPage(state::ViewState& view_state, Kind kind, const QString& title,
+                             const QString& subtitle)
     : kind_(kind),
       model_(new EntryModel(kind == Kind::Steps ? QStringList{tr("State"), tr("Step"), tr("On"), tr("Do")}
                                                 : QStringList{tr("Result"), tr("Check"), tr("Server"),
@@ -25,11 +26,11 @@ ChecklistPage::ChecklistPage(board::Board& board, Kind kind, const QString& titl
       list_(new theme::Card(title)), controls_(new QWidget), table_(new QTableView),
       empty_(new theme::EmptyState),
       no_match_(new theme::EmptyState(tr("Nothing matches"), tr("No line has all of these words."))),
-      details_(new EntryDetails(board, kind == Kind::Advice)) {
+      details_(new EntryDetails(view_state, kind == Kind::Advice)) {
     table_->setAccessibleName(title);
     table_->setModel(model_);
-    constexpr int most_lines = 4;
-    theme::style_table(*table_, most_lines);
+    constexpr int max_lines = 4;
+    theme::style_table(*table_, max_lines);
     theme::fit_columns(*table_, {kind == Kind::Steps ? std::vector{0, 2, 1, 2} : std::vector{0, 0, 1}});
 
     auto* search = theme::search_field(tr("Search"));

@@ -23,7 +23,7 @@ class ChecklistPage : public QWidget {
 public:
     enum class Kind { Checks, Advice, Steps };
 
-    ChecklistPage(board::Board& board, Kind kind, const QString& title, const QString& subtitle);
+    ChecklistPage(state::ViewState& view_state, Kind kind, const QString& title, const QString& subtitle);
 
     /// The selection stays with its entry.
     void set_entries(Entries entries);

@@ -21,26 +21,26 @@ struct EntryWords {
     Q_DECLARE_TR_FUNCTIONS(Readiness)
 };
 
-board::Phrase phrase_of(CheckResult result) {
-    return std::array<board::Phrase, 4>{{{EntryWords::tr("pass"), Tone::Good},
+state::Phrase phrase_of(CheckResult result) {
+    return std::array<state::Phrase, 4>{{{EntryWords::tr("pass"), Tone::Good},
                                          {EntryWords::tr("unknown"), Tone::Muted},
                                          {EntryWords::tr("warn"), Tone::Warning},
                                          {EntryWords::tr("fail"), Tone::Bad}}}[std::to_underlying(result)];
 }
 
-board::Phrase phrase_of(Step::State state) {
-    return std::array<board::Phrase, 4>{
+state::Phrase phrase_of(Step::State state) {
+    return std::array<state::Phrase, 4>{
         {{EntryWords::tr("done"), Tone::Good},
          {EntryWords::tr("next"), Tone::Accent},
          {EntryWords::tr("later"), Tone::Muted},
          {EntryWords::tr("by hand"), Tone::Muted}}}[std::to_underlying(state)];
 }
 
-QString signed_text(const board::Phrase& phrase) {
+QString signed_text(const state::Phrase& phrase) {
     return theme::sign(phrase.tone) + u' ' + phrase.text;
 }
 
-Entry entry_of(const Check& line, const board::Phrase& result) {
+Entry entry_of(const Check& line, const state::Phrase& result) {
     const QString server =
         line.channel.empty() ? qt(line.name) : u"%1 (%2)"_s.arg(qt(line.name), qt(line.channel));
     return {.id = qt(line.code) + u' ' + server,
@@ -103,8 +103,8 @@ Entries advice_entries(std::span<const Check> lines) {
     for (const auto& line : lines)
         entries.push_back(entry_of(line, line.result == CheckResult::Unknown ? phrase_of(line.result)
                                          : line.muted
-                                             ? board::Phrase{EntryWords::tr("muted"), Tone::Muted}
-                                             : board::Phrase{EntryWords::tr("advice"), Tone::Accent}));
+                                             ? state::Phrase{EntryWords::tr("muted"), Tone::Muted}
+                                             : state::Phrase{EntryWords::tr("advice"), Tone::Accent}));
     std::ranges::stable_partition(entries, [](const Entry& entry) { return !entry.line.muted; });
     return entries;
 }

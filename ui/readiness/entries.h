@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/readiness/checklist.h"
-#include "ui/board/appearance.h"
+#include "models/findings/readiness/checklist.h"
+#include "ui/state/appearance.h"
 
 #include <QStringList>
 

@@ -54,7 +54,7 @@ private:
     theme::Label* note_;
 };
 
-EntryDetails::EntryDetails(board::Board& board, bool can_mute)
+EntryDetails::EntryDetails(state::ViewState& view_state, bool can_mute)
     : Card(tr("Details")), can_mute_(can_mute), content_(new QWidget), title_(top_paragraph()),
       values_(top_paragraph()), why_(top_paragraph({}, Tone::Muted)), sql_(new Snippet(tr("Copy SQL"))),
       my_cnf_(new Snippet(tr("Copy lines"))), mute_(theme::button({})) {
@@ -67,9 +67,9 @@ EntryDetails::EntryDetails(board::Board& board, bool can_mute)
     column->addStretch(1);
     add_body(scrolling(content_));
     add_tool(mute_);
-    connect(mute_, &QPushButton::clicked, this, [this, &board] {
-        if (board.find(line_.key))
-            Q_EMIT board.mute_requested(line_.key, line_.code, !line_.muted);
+    connect(mute_, &QPushButton::clicked, this, [this, &view_state] {
+        if (view_state.find(line_.key))
+            Q_EMIT view_state.mute_requested(line_.key, line_.code, !line_.muted);
     });
     show_entry(nullptr);
 }

@@ -19,7 +19,7 @@ class EntryDetails : public theme::Card {
 
 public:
     /// With `can_mute` it offers to mute an entry that is advice.
-    EntryDetails(board::Board& board, bool can_mute);
+    EntryDetails(state::ViewState& view_state, bool can_mute);
 
     /// Null for none.
     void show_entry(const Entry* entry);

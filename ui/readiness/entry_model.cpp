@@ -46,11 +46,11 @@ int EntryModel::columnCount(const QModelIndex& parent) const {
 }
 
 QVariant EntryModel::data(const QModelIndex& index, int role) const {
-    constexpr qsizetype longest_cell = 500;
+    constexpr qsizetype max_cell = 500;
     if (!index.isValid())
         return {};
     const auto& entry = entry_at(index.row());
-    const QString text = entry.cells.at(index.column()).left(longest_cell);
+    const QString text = entry.cells.at(index.column()).left(max_cell);
     switch (role) {
     case Qt::DisplayRole: return text;
     case Qt::ToolTipRole: return theme::plain_tooltip(text);

@@ -1,6 +1,6 @@
 #include "ui/readiness/readiness_view.h"
 
-#include "models/readiness/advice.h"
+#include "models/findings/readiness/advice.h"
 #include "ui/readiness/account_field.h"
 #include "ui/readiness/binlog_page.h"
 #include "ui/readiness/checklist_page.h"
@@ -44,14 +44,14 @@ struct ReadinessView::Contents {
     }
 };
 
-ReadinessView::ReadinessView(board::Board& board, monitor::FindDefinition find_definition)
-    : board_(board), account_(new AccountField(board, std::move(find_definition))),
+ReadinessView::ReadinessView(state::ViewState& view_state, monitor::FindDefinition find_definition)
+    : view_state_(view_state), account_(new AccountField(view_state, std::move(find_definition))),
       settings_(new SettingsPage), binlog_(new BinlogPage), state_(new theme::EmptyState),
       back_to_live_(state_->add_button(tr("Show the present"))), sections_(new QButtonGroup(this)),
       pages_(new QStackedWidget) {
     using Kind = ChecklistPage::Kind;
     const auto add_page = [&](Section section, Kind kind, const QString& title, const QString& subtitle) {
-        pages_->addWidget(checklists_[section] = new ChecklistPage(board, kind, title, subtitle));
+        pages_->addWidget(checklists_[section] = new ChecklistPage(view_state, kind, title, subtitle));
     };
     add_page(Advice, Kind::Advice, tr("Advice"), tr("Settings worth changing. None is an alarm."));
     add_page(Cdc, Kind::Checks, tr("CDC"), tr("Can Debezium or Airbyte read this server?"));
@@ -73,7 +73,7 @@ ReadinessView::ReadinessView(board::Board& board, monitor::FindDefinition find_d
     layout->addWidget(make_sections());
     layout->addWidget(pages_, 1);
 
-    connect(&board, &board::Board::changed, this, &ReadinessView::refresh);
+    connect(&view_state, &state::ViewState::changed, this, &ReadinessView::refresh);
     connect(account_, &AccountField::grants_changed, this, &ReadinessView::refresh);
     connect(sections_, &QButtonGroup::idClicked, this, &ReadinessView::show_section);
     connect(back_to_live_, &QPushButton::clicked, this, &ReadinessView::present_requested);
@@ -112,9 +112,9 @@ void ReadinessView::refresh() {
     outdated_ = job_.busy();
     if (outdated_)
         return;
-    job_.start([this, snapshot = board_.shared_snapshot(), servers = board_.servers(),
+    job_.start([this, snapshot = view_state_.shared_snapshot(), servers = view_state_.servers(),
                 grants = account_->grants(), routes = routes_,
-                past = board_.past().has_value()](const std::stop_token&) {
+                past = view_state_.past().has_value()](const std::stop_token&) {
         const auto contents =
             std::make_shared<Contents>(Contents{.comparison = compare_settings(servers), .past = past});
         if (!past)
@@ -138,9 +138,9 @@ void ReadinessView::show_contents(Contents& contents) {
         sections_->button(section)->setText(
             (captions_[section] + u"  "_s + contents.tallies[static_cast<Section>(section)]).trimmed());
     settings_->set_comparison(std::move(contents.comparison), contents.past);
-    binlog_->show_servers(board_.servers());
+    binlog_->show_servers(view_state_.servers());
     routes_ = std::move(contents.routes);
-    loaded_ = contents.past == board_.past().has_value();
+    loaded_ = contents.past == view_state_.past().has_value();
     show_section();
     if (outdated_)
         refresh();
@@ -148,9 +148,9 @@ void ReadinessView::show_contents(Contents& contents) {
 
 void ReadinessView::show_section() {
     const int section = sections_->checkedId();
-    const bool too_late = board_.past() && section < Settings;
+    const bool too_late = view_state_.past() && section < Settings;
     const bool connecting =
-        !board_.past() && std::ranges::all_of(board_.servers(), [](const board::Server* server) {
+        !view_state_.past() && std::ranges::all_of(view_state_.servers(), [](const state::Server* server) {
             return server->contact == replication::Contact::Connecting;
         });
     back_to_live_->setVisible(too_late);
@@ -158,7 +158,7 @@ void ReadinessView::show_section() {
         state_->set_message(tr("Checklists are about the present"),
                             tr("Their SQL has to fit the servers as they are now. Settings shows what was "
                                "recorded at this time."));
-    else if (board_.servers().empty())
+    else if (view_state_.servers().empty())
         state_->set_message(tr("No servers"),
                             tr("Add one, to learn whether it is ready for CDC, GTIDs and failover."));
     else

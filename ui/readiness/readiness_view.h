@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/findings/readiness/checklist.h"
 #include "models/monitor/cdc_grants.h"
-#include "models/readiness/checklist.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/latest_job.h"
 
 #include <QWidget>
@@ -27,7 +27,7 @@ class ReadinessView : public QWidget {
     Q_OBJECT
 
 public:
-    ReadinessView(board::Board& board, monitor::FindDefinition find_definition);
+    ReadinessView(state::ViewState& view_state, monitor::FindDefinition find_definition);
 
 Q_SIGNALS:
     /// The user wants to leave the past.
@@ -45,7 +45,7 @@ private:
     void show_contents(Contents& contents);
     void show_section();
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     AccountField* account_;
     std::map<Section, ChecklistPage*> checklists_;
     SettingsPage* settings_;

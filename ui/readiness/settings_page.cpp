@@ -72,8 +72,8 @@ SettingsPage::SettingsPage()
       empty_(new theme::EmptyState) {
     table_->setAccessibleName(tr("Settings by server"));
     table_->setModel(model_);
-    constexpr int most_lines = 8;
-    theme::style_table(*table_, most_lines);
+    constexpr int max_lines = 8;
+    theme::style_table(*table_, max_lines);
     theme::fit_columns(*table_, {.weights = {1}, .narrowest = 26});
     table_->setSelectionBehavior(QTableView::SelectItems);
     table_->setCornerButtonEnabled(false);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/readiness/comparison.h"
+#include "models/findings/readiness/comparison.h"
 #include "ui/theme/card.h"
 
 class QTableView;

@@ -1,1 +1,1 @@
-relaylens_library(report_ui QT USES relaylens_theme relaylens_lag_report Qt6::Svg)
+relaylens_library(ui_report QT USES relaylens_report_lag relaylens_ui_theme Qt6::Svg)

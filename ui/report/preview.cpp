@@ -15,11 +15,11 @@ namespace relaylens::report {
 namespace {
 
 constexpr int sheet_width = 700;
-constexpr int most_pages = 6;
+constexpr int max_pages = 6;
 
 QString first_rows(const history::Reader& history, const LagReportRequest& request, ReportFormat format,
                    const std::stop_token& stop) {
-    constexpr std::size_t most_bytes = 20'000;
+    constexpr std::size_t max_bytes = 20'000;
     std::string text;
     try {
         write_rows(
@@ -29,8 +29,8 @@ QString first_rows(const history::Reader& history, const LagReportRequest& reque
             },
             format, history, request, stop);
     } catch (const Cancelled&) {
-        if (text.size() > most_bytes)
-            text = text.substr(0, text.rfind('\n', most_bytes)) + "\n…";
+        if (text.size() > max_bytes)
+            text = text.substr(0, text.rfind('\n', max_bytes)) + "\n…";
     }
     return theme::qt(text);
 }
@@ -73,7 +73,7 @@ void Preview::show_report(const LagReportRequest& request, ReportFormat format) 
         PagedReport report(
             theme::qt(html_report(history, analyse(history, request, stop), request.zone, stop)));
         QList<QImage> pages;
-        for (int page = 0; page < std::min(report.page_count(), most_pages); ++page)
+        for (int page = 0; page < std::min(report.page_count(), max_pages); ++page)
             pages.emplace_back(report.page_image(page, qRound(sheet_width * ratio)))
                 .setDevicePixelRatio(ratio);
         return [this, pages, count = report.page_count()] { show_pages(pages, count); };

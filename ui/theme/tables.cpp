@@ -17,8 +17,8 @@ namespace {
 /// Unlike Qt's own, it keeps a cell's colour in a selected row, and wraps inside a word that is too long.
 class TextDelegate : public QStyledItemDelegate {
 public:
-    TextDelegate(QTableView& table, int most_lines)
-        : QStyledItemDelegate(&table), table_(table), most_lines_(most_lines) {}
+    TextDelegate(QTableView& table, int max_lines)
+        : QStyledItemDelegate(&table), table_(table), max_lines_(max_lines) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& given,
                const QModelIndex& index) const override {
@@ -44,7 +44,7 @@ public:
         if (table_.columnSpan(index.row(), index.column()) > 1)
             return {0, row_height()};
         const auto lines =
-            most_lines_ == 1 ? 1 : lines_of(option, table_.columnWidth(index.column()) - 2 * gap).size();
+            max_lines_ == 1 ? 1 : lines_of(option, table_.columnWidth(index.column()) - 2 * gap).size();
         return {option.fontMetrics.horizontalAdvance(option.text) + 2 * gap + 1,
                 row_height() + static_cast<int>(lines - 1) * option.fontMetrics.height()};
     }
@@ -57,7 +57,7 @@ private:
     }
 
     QStringList lines_of(const QStyleOptionViewItem& option, int width) const {
-        if (most_lines_ == 1 || option.fontMetrics.horizontalAdvance(option.text) < width)
+        if (max_lines_ == 1 || option.fontMetrics.horizontalAdvance(option.text) < width)
             return {option.fontMetrics.elidedText(option.text, Qt::ElideMiddle, width)};
         // A figure stays with its unit, and minutes with their seconds.
         static const QRegularExpression inside_figure(
@@ -68,10 +68,10 @@ private:
         layout.setTextOption(wrapping);
         layout.beginLayout();
         QStringList lines;
-        for (QTextLine line; lines.size() < most_lines_ && (line = layout.createLine()).isValid();) {
+        for (QTextLine line; lines.size() < max_lines_ && (line = layout.createLine()).isValid();) {
             line.setLineWidth(width);
             const QString rest = layout.text().sliced(line.textStart());
-            lines.append(lines.size() + 1 < most_lines_
+            lines.append(lines.size() + 1 < max_lines_
                              ? rest.first(line.textLength())
                              : option.fontMetrics.elidedText(rest, Qt::ElideRight, width));
         }
@@ -80,21 +80,21 @@ private:
     }
 
     const QTableView& table_;
-    int most_lines_;
+    int max_lines_;
 };
 
 } // namespace
 
-void style_table(QTableView& table, int most_lines) {
+void style_table(QTableView& table, int max_lines) {
     table.setProperty("padded", true);
-    table.setItemDelegate(new TextDelegate(table, most_lines));
+    table.setItemDelegate(new TextDelegate(table, max_lines));
     table.setShowGrid(false);
-    table.setWordWrap(most_lines > 1);
+    table.setWordWrap(max_lines > 1);
     table.setTabKeyNavigation(false);
     table.setSelectionBehavior(QTableView::SelectRows);
     table.setSelectionMode(QTableView::SingleSelection);
     table.setHorizontalScrollMode(QTableView::ScrollPerPixel);
-    if (most_lines > 1) {
+    if (max_lines > 1) {
         table.setVerticalScrollMode(QTableView::ScrollPerPixel);
         table.verticalScrollBar()->setSingleStep(row_height());
         table.verticalHeader()->setResizeContentsPrecision(-1);

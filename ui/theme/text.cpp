@@ -11,16 +11,16 @@ QString plain_tooltip(const QString& text) {
 }
 
 QString breakable(const QString& text) {
-    constexpr int longest_word = 24;
+    constexpr int max_word = 24;
     constexpr char16_t zero_width_space = 0x200b;
     QString result;
     for (const QStringView word : text.tokenize(u' ')) {
         // Between the parts of a name or a list where there are such, else anywhere.
         for (int run = 0; const QChar character : word) {
-            if (++run > longest_word && !character.isLowSurrogate())
+            if (++run > max_word && !character.isLowSurrogate())
                 result.append(QChar(zero_width_space));
             result.append(character);
-            if (word.size() > longest_word && "._,:/"_L1.contains(character))
+            if (word.size() > max_word && "._,:/"_L1.contains(character))
                 result.append(QChar(zero_width_space));
             if (character.isSpace() || "._,:/-"_L1.contains(character))
                 run = 0;

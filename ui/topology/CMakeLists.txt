@@ -1,1 +1,1 @@
-relaylens_library(topology QT USES relaylens_board)
+relaylens_library(ui_topology QT USES relaylens_ui_state)

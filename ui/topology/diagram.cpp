@@ -1,8 +1,8 @@
 #include "ui/topology/diagram.h"
 
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "models/replication/wording.h"
+#include "models/topology/graph.h"
+#include "models/topology/wording.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
 
@@ -13,18 +13,18 @@ namespace relaylens::topology {
 namespace {
 
 using namespace Qt::StringLiterals;
-using board::Board;
-using board::Phrase;
-using board::Server;
 using replication::Health;
+using state::Phrase;
+using state::Server;
+using state::ViewState;
 using theme::qt;
 using theme::Tone;
 
-constexpr std::size_t most_full_cards = 12;
+constexpr std::size_t max_full_cards = 12;
 constexpr double arrow_length = 7;
 
 /// The share of its usual size below which text is not legible.
-double smallest_text() {
+double min_text() {
     constexpr double pixels = 8.5;
     return pixels / QFontInfo(theme::font()).pixelSize();
 }
@@ -94,16 +94,16 @@ QString arrow_label(const Server& server, const replication::Channel& channel) {
     if (!replication::is_answering(server))
         return {};
     if (channel.health == Health::Lagging && hop_backlog(channel) > 0)
-        return Board::tr("%1 behind").arg(qt(format_count(hop_backlog(channel))));
+        return ViewState::tr("%1 behind").arg(qt(format_count(hop_backlog(channel))));
     if (channel.health > Health::Lagging)
         return qt(name_of(std::min(channel.health, Health::Stopped)));
-    return server.status->semisync_replica ? Board::tr("semi-sync") : qt(channel.status.name);
+    return server.status->semisync_replica ? ViewState::tr("semi-sync") : qt(channel.status.name);
 }
 
 } // namespace
 
 bool Diagram::update() {
-    const auto& servers = board_.servers();
+    const auto& servers = view_state_.servers();
     index_.clear();
     for (const auto* server : servers)
         index_.emplace(server->key, index_.size());
@@ -124,7 +124,7 @@ bool Diagram::update() {
         return false;
 
     nodes_ = std::move(nodes);
-    compact_ = nodes_.size() > most_full_cards;
+    compact_ = nodes_.size() > max_full_cards;
     spacing_ = spacing_for(compact_, servers);
     layout_ = lay_out(nodes_, spacing_);
     shares_arrow_.assign(nodes_.size(), false);
@@ -143,15 +143,15 @@ QRectF Diagram::bounds() const {
 const Server* Diagram::server_at(QPointF point) const {
     const auto card =
         std::ranges::find_if(layout_.cards, [&](const QRectF& area) { return area.contains(point); });
-    return card == layout_.cards.end() ? nullptr : board_.servers()[card - layout_.cards.begin()];
+    return card == layout_.cards.end() ? nullptr : view_state_.servers()[card - layout_.cards.begin()];
 }
 
 bool Diagram::is_on_link(QPointF point, double scale) const {
     const Server* server = server_at(point);
-    if (compact_ || scale < smallest_text() || !server)
+    if (compact_ || scale < min_text() || !server)
         return false;
     const QRectF card = card_of(*server);
-    return why_link_of(*server).contains(point) || (headline_of(board_, *server).tone == Tone::Accent &&
+    return why_link_of(*server).contains(point) || (headline_of(view_state_, *server).tone == Tone::Accent &&
                                                     point.y() > card.top() + card.height() * 0.6);
 }
 
@@ -160,7 +160,7 @@ QRectF Diagram::why_link_of(const Server& server) const {
         return {};
     QRectF link = card_of(server).adjusted(0, 0, -theme::padding, -6);
     link.setTop(link.top() + link.height() * 0.66);
-    link.setLeft(link.right() - QFontMetricsF(why_font()).horizontalAdvance(Board::tr("Why?")) - 8);
+    link.setLeft(link.right() - QFontMetricsF(why_font()).horizontalAdvance(ViewState::tr("Why?")) - 8);
     return link;
 }
 
@@ -169,9 +169,9 @@ void Diagram::paint(QPainter& painter, const QRectF& visible, double scale) cons
         paint_frame(painter, frame);
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
         if (!shares_arrow_[node])
-            paint_arrows(painter, node, !compact_ && scale >= smallest_text());
+            paint_arrows(painter, node, !compact_ && scale >= min_text());
     }
-    for (const auto* server : board_.servers()) {
+    for (const auto* server : view_state_.servers()) {
         if (card_of(*server).intersects(visible))
             paint_card(painter, *server, scale);
     }
@@ -186,7 +186,7 @@ void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
                    Qt::SolidLine);
     } else if (!compact_) {
         const QFont font = theme::font(0.85);
-        const QString title = Board::tr("group");
+        const QString title = ViewState::tr("group");
         QRectF tab(frame.area.topLeft(), QFontMetricsF(font).size(0, title) + QSizeF(10, 0));
         tab.translate(theme::padding, -tab.height() / 2);
         painter.fillRect(tab, theme::colors().surface);
@@ -195,7 +195,7 @@ void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
 }
 
 void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const {
-    const Server& server = *board_.servers()[replica];
+    const Server& server = *view_state_.servers()[replica];
     const QRectF card = layout_.cards[replica];
     std::vector<const replication::Channel*> channels;
     for (const auto& channel : server.channels) {
@@ -210,8 +210,8 @@ void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled
     port.setHeight(card.height() / static_cast<double>(std::max<std::size_t>(channels.size(), 1)));
     for (const auto* channel : channels) {
         const bool known = replication::is_answering(server);
-        const Tone health = board::tone_of(channel->health);
-        const Tone tone = known && board::is_alarming(health) ? health : Tone::Muted;
+        const Tone health = state::tone_of(channel->health);
+        const Tone tone = known && state::is_alarming(health) ? health : Tone::Muted;
         const QRectF source = source_card(channel);
         draw_arrow(painter, source, port, spacing_.column_gap, tone,
                    !known              ? Qt::DotLine
@@ -232,11 +232,11 @@ void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled
 
 void Diagram::paint_card(QPainter& painter, const Server& server, double scale) const {
     const QRectF card = card_of(server);
-    const Phrase state = state_of(board_, server);
-    const bool selected = &server == board_.selected();
-    const bool alarming = board::is_alarming(state.tone);
+    const Phrase state = state_of(view_state_, server);
+    const bool selected = &server == view_state_.selected();
+    const bool alarming = state::is_alarming(state.tone);
     const bool monitored = replication::is_monitored(server);
-    const bool short_text = compact_ || scale < smallest_text();
+    const bool short_text = compact_ || scale < min_text();
 
     const QColor edge = selected    ? theme::colors().accent
                         : alarming  ? theme::with_alpha(theme::color(state.tone), 0.6F)
@@ -267,30 +267,30 @@ void Diagram::paint_full_text(QPainter& painter, const Server& server, const Phr
     draw_text(painter, row.adjusted(0, 0, -state_width - 6, 0), Qt::AlignLeft, {qt(server.name)},
               theme::font(1.05, QFont::DemiBold), Qt::ElideMiddle);
     row.translate(0, row.height());
-    draw_text(painter, row, Qt::AlignLeft, {traits_of(board_, server), Tone::Muted}, theme::font(0.87));
+    draw_text(painter, row, Qt::AlignLeft, {traits_of(view_state_, server), Tone::Muted}, theme::font(0.87));
     row.translate(0, row.height());
     row.setBottom(inside.bottom());
-    const double figure_width = draw_text(painter, row, Qt::AlignLeft, headline_of(board_, server),
+    const double figure_width = draw_text(painter, row, Qt::AlignLeft, headline_of(view_state_, server),
                                           theme::font(1.2, QFont::DemiBold));
 
     const QRectF why = why_link_of(server);
     row.setLeft(row.left() + std::max(figure_width + 10, row.width() * 0.58 - why.width()));
     if (!why.isEmpty()) {
-        draw_text(painter, why, Qt::AlignRight, {Board::tr("Why?"), Tone::Accent}, why_font());
+        draw_text(painter, why, Qt::AlignRight, {ViewState::tr("Why?"), Tone::Accent}, why_font());
         row.setRight(why.left());
     }
     if (row.width() > 20)
-        board_.trend(server).paint(painter, row.adjusted(0, 4, 0, -3), theme::color(state.tone));
+        view_state_.trend(server).paint(painter, row.adjusted(0, 4, 0, -3), theme::color(state.tone));
 }
 
 void Diagram::paint_short_text(QPainter& painter, const Server& server, const Phrase& state,
                                double scale) const {
     // Zoomed out, the text grows against its card and says less, until there is room only for a sign.
-    const QFont font = theme::font(std::max(1.0, smallest_text() / scale));
+    const QFont font = theme::font(std::max(1.0, min_text() / scale));
     const QFontMetricsF metrics(font);
     QRectF row = card_of(server).adjusted(7, 0, -7, 0);
     if (metrics.capHeight() * 1.25 > row.height()) {
-        if (board::is_alarming(state.tone))
+        if (state::is_alarming(state.tone))
             draw_text(painter, row, Qt::AlignHCenter, {theme::sign(state.tone), state.tone},
                       theme::font(row.height() / QFontMetricsF(theme::font()).height()));
         return;
@@ -303,17 +303,17 @@ void Diagram::paint_short_text(QPainter& painter, const Server& server, const Ph
         row.translate(0, row.height());
         const double taken =
             draw_text(painter, row, Qt::AlignLeft, {state.with_sign(), state.tone}, font) + 10;
-        if (const Phrase figure = headline_of(board_, server);
+        if (const Phrase figure = headline_of(view_state_, server);
             replication::is_answering(server) && taken + metrics.horizontalAdvance(figure.text) < row.width())
             draw_text(painter, row, Qt::AlignRight, figure, font);
         return;
     }
     const bool roomy = row.width() > metrics.horizontalAdvance(u'0') * 17;
-    if (roomy || board::is_alarming(state.tone))
+    if (roomy || state::is_alarming(state.tone))
         row.setLeft(row.left() + 4 +
                     draw_text(painter, row, Qt::AlignLeft, {theme::sign(state.tone), state.tone}, font));
     if (roomy && replication::is_answering(server)) {
-        Phrase figure = headline_of(board_, server);
+        Phrase figure = headline_of(view_state_, server);
         if (figure.tone == Tone::Normal)
             figure.tone = Tone::Muted;
         row.setRight(row.right() - 6 - draw_text(painter, row, Qt::AlignRight, figure, font));

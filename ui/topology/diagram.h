@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/topology/layout.h"
 
 class QPainter;
@@ -10,14 +10,14 @@ namespace relaylens::topology {
 /// The board's servers as cards and arrows, in coordinates of its own.
 class Diagram {
 public:
-    explicit Diagram(const board::Board& board) : board_(board) {}
+    explicit Diagram(const state::ViewState& view_state) : view_state_(view_state) {}
 
     /// Call it whenever the board has changed. Returns whether the layout did.
     bool update();
     QRectF bounds() const;
 
-    QRectF card_of(const board::Server& server) const { return layout_.cards[index_.at(server.key)]; }
-    const board::Server* server_at(QPointF point) const;
+    QRectF card_of(const state::Server& server) const { return layout_.cards[index_.at(server.key)]; }
+    const state::Server* server_at(QPointF point) const;
     /// Whether `point` is on the link of a card, such as "Connect…". A small card shows none.
     bool is_on_link(QPointF point, double scale) const;
 
@@ -26,16 +26,16 @@ public:
 
 private:
     /// Empty unless the server is behind or has stopped.
-    QRectF why_link_of(const board::Server& server) const;
+    QRectF why_link_of(const state::Server& server) const;
     void paint_frame(QPainter& painter, const Frame& frame) const;
     void paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const;
-    void paint_card(QPainter& painter, const board::Server& server, double scale) const;
-    void paint_full_text(QPainter& painter, const board::Server& server, const board::Phrase& state) const;
-    void paint_short_text(QPainter& painter, const board::Server& server, const board::Phrase& state,
+    void paint_card(QPainter& painter, const state::Server& server, double scale) const;
+    void paint_full_text(QPainter& painter, const state::Server& server, const state::Phrase& state) const;
+    void paint_short_text(QPainter& painter, const state::Server& server, const state::Phrase& state,
                           double scale) const;
 
-    const board::Board& board_;
-    std::unordered_map<board::ServerKey, std::size_t> index_;
+    const state::ViewState& view_state_;
+    std::unordered_map<state::ServerKey, std::size_t> index_;
     std::vector<Node> nodes_;
     bool compact_ = false; ///< One line per card, for large topologies.
     Spacing spacing_;

@@ -1,6 +1,6 @@
 #include "ui/topology/graph_view.h"
 
-#include "ui/board/server_actions.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
 
 #include <QApplication>
@@ -14,23 +14,24 @@ namespace relaylens::topology {
 
 using namespace Qt::StringLiterals;
 
-constexpr double largest_fitting_scale = 1.15;
-constexpr double largest_scale = 2.5;
+constexpr double max_fitting_scale = 1.15;
+constexpr double max_scale = 2.5;
 constexpr double zoom_step = 1.25;
 
-GraphView::GraphView(board::Board& board, QWidget* parent) : QWidget(parent), board_(board), diagram_(board) {
+GraphView::GraphView(state::ViewState& view_state, QWidget* parent)
+    : QWidget(parent), view_state_(view_state), diagram_(view_state) {
     setAccessibleName(tr("Topology graph"));
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
     setMinimumHeight(120);
-    connect(&board, &board::Board::changed, this, &GraphView::refresh);
+    connect(&view_state, &state::ViewState::changed, this, &GraphView::refresh);
     refresh();
 }
 
 void GraphView::refresh() {
     if (diagram_.update() && fitted_)
         fit();
-    if (const auto* selected = board_.selected()) {
+    if (const auto* selected = view_state_.selected()) {
         const bool is_new = std::exchange(shown_selection_, selected->key) != selected->key;
         if (is_new && !fitted_ && !card_of(*selected).intersects(rect()))
             pan(rect().center() - card_of(*selected).center());
@@ -39,17 +40,17 @@ void GraphView::refresh() {
     update();
 }
 
-QString GraphView::description_of(const board::Server& server) const {
-    QStringList lines{theme::qt(server.name), state_of(board_, server).text, traits_of(board_, server),
-                      server.status ? headline_of(board_, server).text : QString(),
-                      theme::qt(server.problem)};
+QString GraphView::description_of(const state::Server& server) const {
+    QStringList lines{
+        theme::qt(server.name), state_of(view_state_, server).text, traits_of(view_state_, server),
+        server.status ? headline_of(view_state_, server).text : QString(), theme::qt(server.problem)};
     lines.removeAll(QString());
     return lines.join(u'\n');
 }
 
 double GraphView::fitting_scale() const {
     const QRectF bounds = diagram_.bounds();
-    return std::min({largest_fitting_scale, width() / bounds.width(), height() / bounds.height()});
+    return std::min({max_fitting_scale, width() / bounds.width(), height() / bounds.height()});
 }
 
 void GraphView::fit() {
@@ -65,7 +66,7 @@ void GraphView::zoom(double factor, QPointF around) {
         fit();
         return;
     }
-    factor = std::min(factor, largest_scale / view_.m11());
+    factor = std::min(factor, max_scale / view_.m11());
     view_ *= QTransform::fromScale(factor, factor);
     pan(around * (1 - factor));
 }
@@ -82,12 +83,12 @@ void GraphView::pan(QPointF distance) {
 }
 
 void GraphView::select_towards(QPointF direction) {
-    if (!board_.selected())
+    if (!view_state_.selected())
         return;
-    const QPointF from = diagram_.card_of(*board_.selected()).center();
-    const board::Server* nearest = nullptr;
+    const QPointF from = diagram_.card_of(*view_state_.selected()).center();
+    const state::Server* nearest = nullptr;
     double least = std::numeric_limits<double>::max();
-    for (const auto* server : board_.servers()) {
+    for (const auto* server : view_state_.servers()) {
         const QPointF way = diagram_.card_of(*server).center() - from;
         const double ahead = QPointF::dotProduct(way, direction);
         const double cost = ahead + 2 * (way - direction * ahead).manhattanLength();
@@ -97,7 +98,7 @@ void GraphView::select_towards(QPointF direction) {
         }
     }
     if (nearest)
-        board_.select(nearest->key);
+        view_state_.select(nearest->key);
 }
 
 bool GraphView::event(QEvent* event) {
@@ -125,7 +126,7 @@ void GraphView::resizeEvent(QResizeEvent* /*event*/) {
 void GraphView::mousePressEvent(QMouseEvent* event) {
     pressed_at_ = event->position();
     if (const auto* server = diagram_.server_at(in_diagram(pressed_at_)))
-        board_.select(server->key);
+        view_state_.select(server->key);
 }
 
 void GraphView::mouseMoveEvent(QMouseEvent* event) {
@@ -146,7 +147,7 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
     const QPointF point = in_diagram(event->position());
     if (!std::exchange(dragged_to_, {}) && event->button() == Qt::LeftButton &&
         diagram_.is_on_link(point, view_.m11()))
-        request_first_action(board_, *diagram_.server_at(point));
+        request_first_action(view_state_, *diagram_.server_at(point));
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -154,7 +155,7 @@ void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
     if (diagram_.is_on_link(point, view_.m11()))
         dragged_to_ = event->position(); // The first click has followed the link; the release must not.
     else if (const auto* server = diagram_.server_at(point))
-        request_first_action(board_, *server);
+        request_first_action(view_state_, *server);
     else
         fit();
 }
@@ -165,7 +166,7 @@ void GraphView::wheelEvent(QWheelEvent* event) {
 }
 
 void GraphView::keyPressEvent(QKeyEvent* event) {
-    const auto* selected = board_.selected();
+    const auto* selected = view_state_.selected();
     const QPointF focus = selected ? card_of(*selected).center() : QPointF(rect().center());
     switch (event->key()) {
     case Qt::Key_Left: select_towards({-1, 0}); break;
@@ -179,7 +180,7 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Return:
     case Qt::Key_Enter:
         if (selected)
-            request_first_action(board_, *selected);
+            request_first_action(view_state_, *selected);
         break;
     default: event->ignore();
     }
@@ -187,7 +188,7 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
 
 void GraphView::contextMenuEvent(QContextMenuEvent* event) {
     if (event->reason() == QContextMenuEvent::Keyboard || diagram_.server_at(in_diagram(event->pos())))
-        pop_up_server_menu(board_, this, event->globalPos());
+        pop_up_server_menu(view_state_, this, event->globalPos());
 }
 
 } // namespace relaylens::topology

@@ -11,11 +11,11 @@ class GraphView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit GraphView(board::Board& board, QWidget* parent = nullptr);
+    explicit GraphView(state::ViewState& view_state, QWidget* parent = nullptr);
 
     void fit();
     /// Where the server's card is in this widget.
-    QRectF card_of(const board::Server& server) const { return view_.mapRect(diagram_.card_of(server)); }
+    QRectF card_of(const state::Server& server) const { return view_.mapRect(diagram_.card_of(server)); }
 
 protected:
     bool event(QEvent* event) override;
@@ -36,13 +36,13 @@ private:
     void zoom(double factor, QPointF around);
     void pan(QPointF distance);
     void select_towards(QPointF direction);
-    QString description_of(const board::Server& server) const;
+    QString description_of(const state::Server& server) const;
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     Diagram diagram_;
     QTransform view_;
     bool fitted_ = true;
-    std::optional<board::ServerKey> shown_selection_;
+    std::optional<state::ServerKey> shown_selection_;
     QPointF pressed_at_;
     std::optional<QPointF> dragged_to_;
 };

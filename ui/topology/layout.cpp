@@ -12,7 +12,7 @@ using Indices = std::vector<std::size_t>;
 constexpr double wanted_aspect = 2.6;
 
 struct Packing {
-    std::size_t fewest_in_frame = 0;
+    std::size_t min_in_frame = 0;
     std::size_t frame_columns = 0;
     double tallest = 0; ///< A cluster that would start below this goes to the right of those before it.
 };
@@ -186,7 +186,7 @@ private:
             if (fits_in_frame(units_[child]))
                 grids[source_of(units_[child])].push_back(units_[child].members[0]);
         }
-        std::erase_if(grids, [&](const auto& grid) { return grid.second.size() < packing_.fewest_in_frame; });
+        std::erase_if(grids, [&](const auto& grid) { return grid.second.size() < packing_.min_in_frame; });
 
         double height = 0;
         for (const auto child : unit.children) {
@@ -231,12 +231,12 @@ Layout lay_out(const std::vector<Node>& nodes, const Spacing& spacing) {
     };
 
     // A few replicas give up their own arrows only in a crowd.
-    const std::size_t fewest_in_frame = nodes.size() > 50 ? 2 : 6;
+    const std::size_t min_in_frame = nodes.size() > 50 ? 2 : 6;
     std::optional<Layout> best;
     for (const std::size_t frame_columns : {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20}) {
         for (const double rows :
              {1e6, 64.0, 48.0, 38.0, 32.0, 26.0, 22.0, 18.0, 15.0, 12.0, 8.0, 6.0, 4.0, 2.0}) {
-            const Packing packing{fewest_in_frame, frame_columns,
+            const Packing packing{min_in_frame, frame_columns,
                                   rows * (spacing.card.height() + spacing.row_gap)};
             Layout layout = Arrangement(nodes, units, clusters, spacing, packing).layout;
             // The plainer arrangement stays unless the other is clearly better.

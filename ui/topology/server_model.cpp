@@ -1,20 +1,20 @@
 #include "ui/topology/server_model.h"
 
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "ui/board/phrase_data.h"
+#include "models/topology/graph.h"
+#include "ui/state/phrase_data.h"
 #include "ui/theme/text.h"
 
 namespace relaylens::topology {
 namespace {
 
 using namespace Qt::StringLiterals;
-using board::Server;
+using state::Server;
 using theme::qt;
 using theme::Tone;
 
 const replication::Channel* live_channel(const Server& server) {
-    return replication::is_answering(server) ? board::worst_channel(server) : nullptr;
+    return replication::is_answering(server) ? state::worst_channel(server) : nullptr;
 }
 
 QVariant alignment_of(int column) {
@@ -25,26 +25,26 @@ QVariant alignment_of(int column) {
 
 } // namespace
 
-board::Phrase ServerModel::cell(const Server& server, int column) const {
+state::Phrase ServerModel::cell(const Server& server, int column) const {
     const auto* channel = live_channel(server);
     switch (column) {
     case Name: return {qt(server.name)};
     case State: {
-        const auto state = state_of(board_, server);
+        const auto state = state_of(view_state_, server);
         return {state.with_sign(), state.tone};
     }
-    case Lag: return channel ? headline_of(board_, server) : board::Phrase();
+    case Lag: return channel ? headline_of(view_state_, server) : state::Phrase();
     case Behind:
         return {channel && channel->transactions_behind ? qt(format_count(*channel->transactions_behind))
                                                         : QString()};
-    case Rate: return {replication::is_answering(server) ? board::rate_of(server) : QString()};
+    case Rate: return {replication::is_answering(server) ? state::rate_of(server) : QString()};
     case Source: {
         QStringList names;
         for (const auto& each : server.channels)
-            names.append(source_name(board_, each));
+            names.append(source_name(view_state_, each));
         return {names.join(u", "_s)};
     }
-    case Traits: return {traits_of(board_, server), Tone::Muted};
+    case Traits: return {traits_of(view_state_, server), Tone::Muted};
     default: return {};
     }
 }
@@ -54,10 +54,11 @@ std::pair<double, QString> ServerModel::sort_key(const Server& server) const {
     // Lag that is unknown may be any size, so it goes with the worst.
     constexpr double unknown = std::numeric_limits<double>::infinity();
     switch (sort_column_) {
-    case State: return {std::to_underlying(state_of(board_, server).tone), state_of(board_, server).text};
+    case State:
+        return {std::to_underlying(state_of(view_state_, server).tone), state_of(view_state_, server).text};
     case Lag:
-        return {channel ? board::best_reading(channel->lag).transform(to_seconds).value_or(unknown) : -1, {}};
-    case LastMinute: return {channel ? board_.trend(server).peak() : -1, {}};
+        return {channel ? state::best_reading(channel->lag).transform(to_seconds).value_or(unknown) : -1, {}};
+    case LastMinute: return {channel ? view_state_.trend(server).peak() : -1, {}};
     case Behind:
         return {channel && channel->transactions_behind ? static_cast<double>(*channel->transactions_behind)
                                                         : -1,
@@ -79,9 +80,9 @@ bool ServerModel::matches(const Server& server) const {
                                [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
-std::vector<board::ServerKey> ServerModel::wanted_rows() const {
-    std::vector<std::pair<std::pair<double, QString>, board::ServerKey>> keyed;
-    for (const auto* server : board_.servers()) {
+std::vector<state::ServerKey> ServerModel::wanted_rows() const {
+    std::vector<std::pair<std::pair<double, QString>, state::ServerKey>> keyed;
+    for (const auto* server : view_state_.servers()) {
         if (matches(*server))
             keyed.emplace_back(sort_key(*server), server->key);
     }
@@ -122,7 +123,7 @@ void ServerModel::sort(int column, Qt::SortOrder order) {
     refresh();
 }
 
-QModelIndex ServerModel::index_of(board::ServerKey key, int column) const {
+QModelIndex ServerModel::index_of(state::ServerKey key, int column) const {
     return index(static_cast<int>(std::ranges::find(rows_, key) - rows_.begin()), column);
 }
 
@@ -140,7 +141,7 @@ QVariant ServerModel::data(const QModelIndex& index, int role) const {
         return {};
     if (role == Qt::TextAlignmentRole)
         return alignment_of(index.column());
-    return board::phrase_data(role, [&] { return cell(*server, index.column()); });
+    return state::phrase_data(role, [&] { return cell(*server, index.column()); });
 }
 
 QVariant ServerModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 
 #include <QAbstractTableModel>
 
@@ -13,8 +13,8 @@ class ServerModel : public QAbstractTableModel {
 public:
     enum Column { Name, State, Lag, LastMinute, Behind, Rate, Source, Traits, ColumnCount };
 
-    explicit ServerModel(const board::Board& board, QObject* parent = nullptr)
-        : QAbstractTableModel(parent), board_(board) {}
+    explicit ServerModel(const state::ViewState& view_state, QObject* parent = nullptr)
+        : QAbstractTableModel(parent), view_state_(view_state) {}
 
     /// Catches up with the board. Rows keep their identity unless the set of them changes.
     void refresh();
@@ -22,8 +22,8 @@ public:
     void search(const QString& words);
 
     /// Null if it has left the board since the last refresh.
-    const board::Server* server_at(int row) const { return board_.find(rows_[row]); }
-    QModelIndex index_of(board::ServerKey key, int column = Name) const;
+    const state::Server* server_at(int row) const { return view_state_.find(rows_[row]); }
+    QModelIndex index_of(state::ServerKey key, int column = Name) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -32,13 +32,13 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
 private:
-    board::Phrase cell(const board::Server& server, int column) const;
-    std::pair<double, QString> sort_key(const board::Server& server) const;
-    bool matches(const board::Server& server) const;
-    std::vector<board::ServerKey> wanted_rows() const;
+    state::Phrase cell(const state::Server& server, int column) const;
+    std::pair<double, QString> sort_key(const state::Server& server) const;
+    bool matches(const state::Server& server) const;
+    std::vector<state::ServerKey> wanted_rows() const;
 
-    const board::Board& board_;
-    std::vector<board::ServerKey> rows_;
+    const state::ViewState& view_state_;
+    std::vector<state::ServerKey> rows_;
     QStringList words_;
     int sort_column_ = Name;
     Qt::SortOrder sort_order_ = Qt::AscendingOrder;

@@ -1,6 +1,6 @@
 #include "ui/topology/server_table.h"
 
-#include "ui/board/server_actions.h"
+#include "ui/state/server_actions.h"
 #include "ui/theme/column_fit.h"
 #include "ui/theme/tables.h"
 
@@ -14,8 +14,8 @@ namespace {
 
 class SparklineDelegate : public QStyledItemDelegate {
 public:
-    SparklineDelegate(const board::Board& board, ServerModel* model)
-        : QStyledItemDelegate(model), board_(board), model_(*model) {}
+    SparklineDelegate(const state::ViewState& view_state, ServerModel* model)
+        : QStyledItemDelegate(model), view_state_(view_state), model_(*model) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
@@ -23,33 +23,33 @@ public:
         if (const auto* server = model_.server_at(index.row())) {
             painter->save();
             painter->setRenderHint(QPainter::Antialiasing);
-            board_.trend(*server).paint(*painter, option.rect.adjusted(8, 4, -8, -5),
-                                        theme::color(state_of(board_, *server).tone));
+            view_state_.trend(*server).paint(*painter, option.rect.adjusted(8, 4, -8, -5),
+                                             theme::color(state_of(view_state_, *server).tone));
             painter->restore();
         }
     }
 
 private:
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     const ServerModel& model_;
 };
 
 } // namespace
 
-ServerTable::ServerTable(board::Board& board, QWidget* parent)
-    : QTableView(parent), board_(board), model_(new ServerModel(board, this)) {
+ServerTable::ServerTable(state::ViewState& view_state, QWidget* parent)
+    : QTableView(parent), view_state_(view_state), model_(new ServerModel(view_state, this)) {
     setAccessibleName(tr("Servers"));
     QTableView::setModel(model_);
     theme::style_table(*this);
     theme::fit_columns(*this, {.weights = {1, 0, 0, 0, 0, 0, 1}, .narrowest = 12, .expendable = 2});
-    setItemDelegateForColumn(ServerModel::LastMinute, new SparklineDelegate(board, model_));
+    setItemDelegateForColumn(ServerModel::LastMinute, new SparklineDelegate(view_state, model_));
     setSortingEnabled(true);
     sortByColumn(ServerModel::Name, Qt::AscendingOrder);
 
-    connect(&board, &board::Board::changed, this, &ServerTable::refresh);
+    connect(&view_state, &state::ViewState::changed, this, &ServerTable::refresh);
     connect(this, &QTableView::activated, this, [this](const QModelIndex& index) {
         if (const auto* server = model_->server_at(index.row()))
-            request_first_action(board_, *server);
+            request_first_action(view_state_, *server);
     });
 }
 
@@ -62,7 +62,7 @@ void ServerTable::refresh() {
     if (!isVisible())
         return;
     model_->refresh();
-    const auto* selected = board_.selected();
+    const auto* selected = view_state_.selected();
     if (selected && (!currentIndex().isValid() || model_->server_at(currentIndex().row()) != selected))
         setCurrentIndex(model_->index_of(selected->key));
 }
@@ -74,14 +74,14 @@ void ServerTable::showEvent(QShowEvent* event) {
 
 void ServerTable::contextMenuEvent(QContextMenuEvent* event) {
     if (currentIndex().isValid())
-        pop_up_server_menu(board_, this, event->globalPos());
+        pop_up_server_menu(view_state_, this, event->globalPos());
 }
 
 void ServerTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
     QTableView::currentChanged(current, previous);
     const auto* server = current.isValid() ? model_->server_at(current.row()) : nullptr;
-    if (server && server != board_.selected())
-        board_.select(server->key);
+    if (server && server != view_state_.selected())
+        view_state_.select(server->key);
 }
 
 } // namespace relaylens::topology

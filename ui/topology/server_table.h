@@ -11,7 +11,7 @@ class ServerTable : public QTableView {
     Q_OBJECT
 
 public:
-    explicit ServerTable(board::Board& board, QWidget* parent = nullptr);
+    explicit ServerTable(state::ViewState& view_state, QWidget* parent = nullptr);
 
     void search(const QString& words);
 
@@ -23,7 +23,7 @@ protected:
 private:
     void refresh();
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     ServerModel* model_;
 };
 

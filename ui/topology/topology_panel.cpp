@@ -16,9 +16,9 @@ namespace relaylens::topology {
 
 constexpr int table_form = 1;
 
-TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("Topology"), parent) {
-    auto* graph = new GraphView(board);
-    auto* table = new ServerTable(board);
+TopologyPanel::TopologyPanel(state::ViewState& view_state, QWidget* parent) : Card(tr("Topology"), parent) {
+    auto* graph = new GraphView(view_state);
+    auto* table = new ServerTable(view_state);
     auto* pages = new QStackedWidget;
     pages->addWidget(graph);
     pages->addWidget(table);
@@ -28,7 +28,7 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
     auto* connect_all = theme::button(tr("Connect all"));
     add_tool(connect_all);
     connect_all->hide();
-    connect(connect_all, &QPushButton::clicked, &board, &board::Board::connect_all_requested);
+    connect(connect_all, &QPushButton::clicked, &view_state, &state::ViewState::connect_all_requested);
 
     auto* search = theme::search_field(tr("Search"));
     search->setAccessibleName(tr("Search servers"));
@@ -58,19 +58,19 @@ TopologyPanel::TopologyPanel(board::Board& board, QWidget* parent) : Card(tr("To
         search->selectAll();
     });
 
-    connect(&board, &board::Board::changed, this, [this, &board, connect_all] {
+    connect(&view_state, &state::ViewState::changed, this, [this, &view_state, connect_all] {
         const auto count = [&](replication::Contact contact) {
-            return std::ranges::count(board.servers(), contact, &board::Server::contact);
+            return std::ranges::count(view_state.servers(), contact, &state::Server::contact);
         };
         const auto seen = count(replication::Contact::Seen);
         const auto readers = count(replication::Contact::Reader);
-        QString subtitle = theme::qt(format_count(board.servers().size() - readers, "server"));
+        QString subtitle = theme::qt(format_count(view_state.servers().size() - readers, "server"));
         if (seen > 0)
             subtitle += tr(" · %1 not connected").arg(seen);
         if (readers > 0)
             subtitle += theme::qt(" · " + format_count(readers, "binlog reader"));
         set_subtitle(subtitle);
-        connect_all->setVisible(seen > 0 && !board.past());
+        connect_all->setVisible(seen > 0 && !view_state.past());
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 
 namespace relaylens::topology {
@@ -10,7 +10,7 @@ class TopologyPanel : public theme::Card {
     Q_OBJECT
 
 public:
-    explicit TopologyPanel(board::Board& board, QWidget* parent = nullptr);
+    explicit TopologyPanel(state::ViewState& view_state, QWidget* parent = nullptr);
 
     bool shows_table() const;
     void show_table();

@@ -1,1 +1,1 @@
-relaylens_library(trace_ui QT USES relaylens_board relaylens_inquiry)
+relaylens_library(ui_trace QT USES relaylens_trace_inquiry relaylens_ui_state)

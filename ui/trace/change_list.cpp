@@ -1,6 +1,6 @@
 #include "ui/trace/change_list.h"
 
-#include "ui/board/phrase_data.h"
+#include "ui/state/phrase_data.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
 
@@ -30,11 +30,11 @@ int ChangeList::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : ColumnCount;
 }
 
-board::Phrase ChangeList::cell(const Line& line, int column) const {
+state::Phrase ChangeList::cell(const Line& line, int column) const {
     if (column == Transaction)
-        return {named_place(board_, line.transaction->place())};
+        return {named_place(view_state_, line.transaction->place())};
     if (column == Committed)
-        return {clock_time(board_, line.transaction->head.time), Tone::Muted};
+        return {clock_time(view_state_, line.transaction->head.time), Tone::Muted};
     if (!line.change)
         return {column == Subject ? tr("An empty transaction") : QString(), Tone::Muted};
     switch (column) {
@@ -43,7 +43,7 @@ board::Phrase ChangeList::cell(const Line& line, int column) const {
     case Subject: return {qt(line.change->subject)};
     default:
         return {line.change->trouble.empty() ? QString()
-                                             : board::Phrase{qt(line.change->trouble), Tone::Bad}.with_sign(),
+                                             : state::Phrase{qt(line.change->trouble), Tone::Bad}.with_sign(),
                 Tone::Bad};
     }
 }
@@ -52,7 +52,7 @@ QVariant ChangeList::data(const QModelIndex& index, int role) const {
     if (role == Qt::FontRole)
         return theme::font(1, index.column() == Verb || index.column() == Trouble ? QFont::DemiBold
                                                                                   : QFont::Normal);
-    return board::phrase_data(role, [&] { return cell(line(index.row()), index.column()); });
+    return state::phrase_data(role, [&] { return cell(line(index.row()), index.column()); });
 }
 
 QVariant ChangeList::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/trace/inquiry/answer.h"
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 
 #include <QAbstractTableModel>
 
@@ -19,7 +19,8 @@ public:
         const trace::Change* change = nullptr; ///< Null in an empty transaction.
     };
 
-    ChangeList(const board::Board& board, QObject* parent) : QAbstractTableModel(parent), board_(board) {}
+    ChangeList(const state::ViewState& view_state, QObject* parent)
+        : QAbstractTableModel(parent), view_state_(view_state) {}
 
     void set_answer(std::shared_ptr<const trace::Answer> answer);
     const Line& line(int row) const { return lines_[row]; }
@@ -30,9 +31,9 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    board::Phrase cell(const Line& line, int column) const;
+    state::Phrase cell(const Line& line, int column) const;
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     std::shared_ptr<const trace::Answer> answer_;
     std::vector<Line> lines_;
 };

@@ -1,6 +1,6 @@
 #include "ui/trace/parts.h"
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/text.h"
 
 #include <QBoxLayout>
@@ -35,10 +35,10 @@ void delete_items(QLayout& layout) {
     }
 }
 
-QString named_place(const board::Board& board, const std::string& place) {
+QString named_place(const state::ViewState& view_state, const std::string& place) {
     const auto colon = std::min(place.find(':'), place.size());
     const auto uuid = gtid::Uuid::parse(place.substr(0, colon));
-    return uuid ? board::origin_name(board, {*uuid}) + theme::qt(place.substr(colon)) : theme::qt(place);
+    return uuid ? state::origin_name(view_state, {*uuid}) + theme::qt(place.substr(colon)) : theme::qt(place);
 }
 
 } // namespace relaylens::tracing

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 
 class QBoxLayout;
 class QLabel;
@@ -19,6 +19,6 @@ void add_shown(QLayout& layout, QWidget* widget);
 void delete_items(QLayout& layout);
 
 /// A GTID with its server's name for the UUID. Any other place stays as it is.
-QString named_place(const board::Board& board, const std::string& place);
+QString named_place(const state::ViewState& view_state, const std::string& place);
 
 } // namespace relaylens::tracing

@@ -14,8 +14,8 @@ using theme::qt;
 using theme::Tone;
 using trace::Stage;
 
-ReachStrip::ReachStrip(const board::Board& board, trace::Logins logins, QWidget* parent)
-    : QFrame(parent), board_(board), logins_(std::move(logins)),
+ReachStrip::ReachStrip(const state::ViewState& view_state, trace::Logins logins, QWidget* parent)
+    : QFrame(parent), view_state_(view_state), logins_(std::move(logins)),
       others_(new theme::ElidedLabel({}, Tone::Muted)),
       measure_(theme::button(tr("After how long?"), theme::ButtonKind::Link)) {
     setAccessibleName(tr("Reached"));
@@ -40,7 +40,7 @@ ReachStrip::ReachStrip(const board::Board& board, trace::Logins logins, QWidget*
     hide();
 
     connect(measure_, &QPushButton::clicked, this, &ReachStrip::measure_delays);
-    connect(&board, &board::Board::polled, this, &ReachStrip::refresh);
+    connect(&view_state, &state::ViewState::polled, this, &ReachStrip::refresh);
 }
 
 void ReachStrip::set_transaction(std::optional<trace::Sighting> transaction) {
@@ -55,7 +55,7 @@ void ReachStrip::set_transaction(std::optional<trace::Sighting> transaction) {
 void ReachStrip::measure_delays() {
     if (!transaction_)
         return;
-    job_.start([this, transaction = *transaction_, live = board_.shared_live(),
+    job_.start([this, transaction = *transaction_, live = view_state_.shared_live(),
                 logins = logins_](const std::stop_token& stop) {
         return [this, delays = trace::delays_of(transaction, *live, logins, stop)] {
             delays_ = delays;
@@ -65,8 +65,8 @@ void ReachStrip::measure_delays() {
     refresh();
 }
 
-board::Phrase ReachStrip::phrase_for(const trace::Arrival& arrival) const {
-    const QString name = qt(board_.live().find(arrival.server)->name);
+state::Phrase ReachStrip::phrase_for(const trace::Arrival& arrival) const {
+    const QString name = qt(view_state_.live().find(arrival.server)->name);
     switch (arrival.stage) {
     case Stage::NotReceived: return {tr("%1 not received").arg(name), Tone::Bad};
     case Stage::Received: return {tr("%1 received, not applied").arg(name), Tone::Warning};
@@ -111,7 +111,7 @@ void ReachStrip::resizeEvent(QResizeEvent* /*event*/) {
 
 void ReachStrip::refresh() {
     auto arrivals =
-        transaction_ ? trace::reach_of(*transaction_, board_.live()) : std::vector<trace::Arrival>();
+        transaction_ ? trace::reach_of(*transaction_, view_state_.live()) : std::vector<trace::Arrival>();
     setVisible(!arrivals.empty());
     if (arrivals.empty())
         return;
@@ -120,7 +120,7 @@ void ReachStrip::refresh() {
     if (arrivals.size() > places)
         std::ranges::stable_sort(arrivals, {}, &trace::Arrival::stage);
     for (std::size_t place = 0; place < servers_.size(); ++place) {
-        const auto phrase = place < places ? phrase_for(arrivals[place]) : board::Phrase();
+        const auto phrase = place < places ? phrase_for(arrivals[place]) : state::Phrase();
         show_text(*servers_[place], place < places ? phrase.with_sign() : QString());
         servers_[place]->set_tone(phrase.tone);
     }
@@ -137,7 +137,7 @@ void ReachStrip::refresh() {
                         : arrivals.size() == 1 ? tr("and no other server")
                                                : QString());
     measure_->setEnabled(!job_.busy());
-    measure_->setVisible(trace::timeable(*transaction_, board_.live()).size() > delays_.after.size());
+    measure_->setVisible(trace::timeable(*transaction_, view_state_.live()).size() > delays_.after.size());
 }
 
 } // namespace relaylens::tracing

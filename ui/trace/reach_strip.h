@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/trace/inquiry/delays.h"
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
 
@@ -16,7 +16,7 @@ class ReachStrip : public QFrame {
     Q_OBJECT
 
 public:
-    ReachStrip(const board::Board& board, trace::Logins logins, QWidget* parent = nullptr);
+    ReachStrip(const state::ViewState& view_state, trace::Logins logins, QWidget* parent = nullptr);
 
     void set_transaction(std::optional<trace::Sighting> transaction);
     /// Has each replica look up when it committed the transaction.
@@ -29,9 +29,9 @@ private:
     /// Puts the labels in one line or two, and returns how many servers can be named.
     std::size_t arrange_for(const std::vector<trace::Arrival>& arrivals);
     void refresh();
-    board::Phrase phrase_for(const trace::Arrival& arrival) const;
+    state::Phrase phrase_for(const trace::Arrival& arrival) const;
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     trace::Logins logins_;
     std::optional<trace::Sighting> transaction_;
     trace::Delays delays_;

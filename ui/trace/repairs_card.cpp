@@ -23,16 +23,16 @@ theme::Label* breaking_paragraph(const QString& text, Tone tone = Tone::Normal) 
 
 /// All of it is copied. A long one is shown from its start, or by the comments that say what it does.
 QString shown_part(const QString& sql) {
-    constexpr qsizetype longest_line = 400;
+    constexpr qsizetype max_line = 400;
     const QStringList all = sql.trimmed().split(u'\n');
     const auto comments =
         std::ranges::find_if(all, [](const QString& line) { return !line.startsWith(u"-- "); }) - all.begin();
-    const qsizetype most_lines = comments > 0 ? comments : 24;
-    QStringList lines = all.mid(0, most_lines);
+    const qsizetype max_lines = comments > 0 ? comments : 24;
+    QStringList lines = all.mid(0, max_lines);
     for (QString& line : lines)
-        line = theme::shortened(line, longest_line);
-    if (all.size() > most_lines)
-        lines.append(RepairsCard::tr("… and %1 more lines").arg(all.size() - most_lines));
+        line = theme::shortened(line, max_line);
+    if (all.size() > max_lines)
+        lines.append(RepairsCard::tr("… and %1 more lines").arg(all.size() - max_lines));
     return lines.join(u'\n');
 }
 

@@ -15,7 +15,7 @@ using namespace Qt::StringLiterals;
 
 namespace {
 
-constexpr unsigned most_workers = trace::WorkersOutlook::most_workers;
+constexpr unsigned max_workers = trace::WorkersOutlook::max_workers;
 
 } // namespace
 
@@ -27,7 +27,7 @@ SpeedUpChart::SpeedUpChart(QWidget* parent) : QWidget(parent) {
 void SpeedUpChart::set_outlook(const trace::WorkersOutlook& outlook) {
     outlook_ = outlook;
     QStringList figures{theme::qt(outlook.workers_state)};
-    for (unsigned workers = 1; workers <= most_workers; workers *= 2)
+    for (unsigned workers = 1; workers <= max_workers; workers *= 2)
         figures.append(u"%1: %2×"_s.arg(workers).arg(outlook.speed_ups[workers - 1], 0, 'f', 1));
     setAccessibleDescription(figures.join(u"; "_s));
     update();
@@ -48,7 +48,7 @@ double SpeedUpChart::top_of_scale() const {
 
 QPointF SpeedUpChart::point_of(unsigned workers) const {
     const QRectF area = plot_area();
-    return {area.left() + area.width() * std::log2(workers) / std::log2(most_workers),
+    return {area.left() + area.width() * std::log2(workers) / std::log2(max_workers),
             area.bottom() - area.height() * outlook_.speed_ups[workers - 1] / top_of_scale()};
 }
 
@@ -64,7 +64,7 @@ void SpeedUpChart::paint_scales(QPainter& painter) const {
             painter.drawText(QRectF(0, y - line / 2, area.left() - 6, line),
                              Qt::AlignRight | Qt::AlignVCenter, u"%1×"_s.arg(top_of_scale() * share));
     }
-    for (unsigned workers = 1; workers <= most_workers; workers *= 2)
+    for (unsigned workers = 1; workers <= max_workers; workers *= 2)
         painter.drawText(QRectF(point_of(workers).x() - 20, area.bottom() + 3, 40, line), Qt::AlignCenter,
                          QString::number(workers));
 }
@@ -78,7 +78,7 @@ void SpeedUpChart::paintEvent(QPaintEvent* /*event*/) {
     const QRectF area = plot_area();
     const auto& colors = theme::colors();
     QPolygonF curve;
-    for (unsigned workers = 1; workers <= most_workers; ++workers)
+    for (unsigned workers = 1; workers <= max_workers; ++workers)
         curve.append(point_of(workers));
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::with_alpha(colors.accent, 0.12F));
@@ -96,9 +96,9 @@ void SpeedUpChart::paintEvent(QPaintEvent* /*event*/) {
         painter.setPen(color);
     };
     const QRectF heading(0, 0, width(), fontMetrics().height());
-    mark(std::min(outlook_.workers, most_workers), colors.text);
+    mark(std::min(outlook_.workers, max_workers), colors.text);
     painter.drawText(heading, Qt::AlignLeft, u"● "_s + theme::qt(outlook_.workers_state));
-    const unsigned named = pointed_.value_or(most_workers);
+    const unsigned named = pointed_.value_or(max_workers);
     if (pointed_)
         mark(named, colors.accent);
     painter.setPen(colors.accent);
@@ -111,7 +111,7 @@ void SpeedUpChart::paintEvent(QPaintEvent* /*event*/) {
 void SpeedUpChart::mouseMoveEvent(QMouseEvent* event) {
     const QRectF area = plot_area();
     const double share = std::clamp((event->position().x() - area.left()) / area.width(), 0.0, 1.0);
-    pointed_ = static_cast<unsigned>(std::lround(std::pow(most_workers, share)));
+    pointed_ = static_cast<unsigned>(std::lround(std::pow(max_workers, share)));
     update();
 }
 

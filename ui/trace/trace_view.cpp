@@ -1,6 +1,6 @@
 #include "ui/trace/trace_view.h"
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
@@ -29,11 +29,11 @@ QString clipped(const std::string& text) {
 
 } // namespace
 
-TraceView::TraceView(board::Board& board, trace::Logins logins, QWidget* parent)
-    : QWidget(parent), board_(board), inquiry_{.logins = std::move(logins)}, state_(new theme::Label),
-      sentence_(paragraph()), evidence_(paragraph({}, Tone::Muted)), links_(new QHBoxLayout),
-      transaction_(new TransactionCard(board, inquiry_.logins)), repairs_(new RepairsCard),
-      workers_(new WorkersCard(board)), main_side_(new QWidget) {
+TraceView::TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent)
+    : QWidget(parent), view_state_(view_state), inquiry_{.logins = std::move(logins)},
+      state_(new theme::Label), sentence_(paragraph()), evidence_(paragraph({}, Tone::Muted)),
+      links_(new QHBoxLayout), transaction_(new TransactionCard(view_state, inquiry_.logins)),
+      repairs_(new RepairsCard), workers_(new WorkersCard(view_state)), main_side_(new QWidget) {
     auto* column = new QVBoxLayout(main_side_);
     column->setContentsMargins({});
     column->setSpacing(theme::gap);
@@ -44,7 +44,7 @@ TraceView::TraceView(board::Board& board, trace::Logins logins, QWidget* parent)
     layout->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
     layout->addWidget(theme::splitter(Qt::Horizontal, {{main_side_, 63}, {advice_side_, 37}}));
 
-    connect(&board, &board::Board::changed, this, &TraceView::follow_board);
+    connect(&view_state, &state::ViewState::changed, this, &TraceView::follow_board);
     connect(&job_, &theme::LatestJob::failed, this, [this](const QString& message) {
         auto answer = trace::first_answer(inquiry_);
         answer.problem = message.toStdString();
@@ -57,7 +57,8 @@ QWidget* TraceView::make_answer_card() {
     answer_card_->setObjectName("answer");
     auto* again = theme::button(tr("Ask again"));
     again->setShortcut(QKeySequence::Refresh);
-    connect(again, &QPushButton::clicked, this, [this] { Q_EMIT board_.question_asked(inquiry_.question); });
+    connect(again, &QPushButton::clicked, this,
+            [this] { Q_EMIT view_state_.question_asked(inquiry_.question); });
     state_->setContentsMargins(0, 0, 6, 0);
     answer_card_->add_tool(state_);
     answer_card_->add_tool(again);
@@ -78,7 +79,7 @@ void TraceView::ask(const trace::Question& question, bool awaits_past) {
     if (!awaits_past)
         return work_out();
     job_.cancel();
-    inquiry_.moment = inquiry_.live = board_.shared_live();
+    inquiry_.moment = inquiry_.live = view_state_.shared_live();
     show_answer(std::make_shared<const trace::Answer>(
                     trace::Answer{.sentence = tr("Reading the history…").toStdString()}),
                 true);
@@ -90,22 +91,23 @@ void TraceView::showEvent(QShowEvent* event) {
 }
 
 void TraceView::follow_board() {
-    if (!asked_ || !isVisible() || (awaits_past_ && !board_.past()))
+    if (!asked_ || !isVisible() || (awaits_past_ && !view_state_.past()))
         return;
-    const auto* server = board_.find(inquiry_.question.server);
-    const auto state = server ? board::state_of(board_, *server) : board::Phrase();
-    state_->setText(server ? u"%1 · %2"_s.arg(state.with_sign(), board::headline_of(board_, *server).text)
-                           : QString());
+    const auto* server = view_state_.find(inquiry_.question.server);
+    const auto state = server ? state::state_of(view_state_, *server) : state::Phrase();
+    state_->setText(server
+                        ? u"%1 · %2"_s.arg(state.with_sign(), state::headline_of(view_state_, *server).text)
+                        : QString());
     state_->set_tone(state.tone);
-    const trace::Inquiry now{inquiry_.question, board_.shared_snapshot(), board_.shared_live()};
+    const trace::Inquiry now{inquiry_.question, view_state_.shared_snapshot(), view_state_.shared_live()};
     if (awaits_past_ || trace::outdates(now, inquiry_))
         work_out();
 }
 
 void TraceView::work_out() {
     awaits_past_ = false;
-    inquiry_.moment = board_.shared_snapshot();
-    inquiry_.live = board_.shared_live();
+    inquiry_.moment = view_state_.shared_snapshot();
+    inquiry_.live = view_state_.shared_live();
     follow_board();
     show_answer(std::make_shared<const trace::Answer>(trace::first_answer(inquiry_)), true);
     job_.start([this, inquiry = inquiry_](const std::stop_token& stop) {
@@ -117,10 +119,10 @@ void TraceView::work_out() {
 
 void TraceView::show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading) {
     answer_card_->set_title(qt(answer->question));
-    answer_card_->set_subtitle(awaits_past_ ? QString()
-                                            : tr("as of %1").arg(clock_time(board_, inquiry_.moment->time)));
+    answer_card_->set_subtitle(
+        awaits_past_ ? QString() : tr("as of %1").arg(clock_time(view_state_, inquiry_.moment->time)));
     sentence_->setText(theme::breakable(clipped(answer->sentence)));
-    sentence_->set_tone(answer->severity ? board::tone_of(*answer->severity) : Tone::Normal);
+    sentence_->set_tone(answer->severity ? state::tone_of(*answer->severity) : Tone::Normal);
     QStringList evidence;
     for (const auto& line : answer->evidence)
         evidence.append(clipped(line));
@@ -130,7 +132,7 @@ void TraceView::show_answer(const std::shared_ptr<const trace::Answer>& answer, 
         auto* link = theme::button(theme::plain_caption(qt(caption)), theme::ButtonKind::Link);
         link->setFont(theme::font(1, QFont::DemiBold));
         connect(link, &QPushButton::clicked, this,
-                [this, question] { Q_EMIT board_.question_asked(question); });
+                [this, question] { Q_EMIT view_state_.question_asked(question); });
         add_shown(*links_, link);
     }
     links_->addStretch();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/trace/inquiry/answer.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
 
@@ -23,7 +23,7 @@ class TraceView : public QWidget {
     Q_OBJECT
 
 public:
-    TraceView(board::Board& board, trace::Logins logins, QWidget* parent = nullptr);
+    TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent = nullptr);
 
     /// With `awaits_past`, the board is about to show the moment that is meant.
     void ask(const trace::Question& question, bool awaits_past = false);
@@ -37,7 +37,7 @@ private:
     void work_out();
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading);
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     trace::Inquiry inquiry_;
     bool asked_ = false;
     bool awaits_past_ = false;

@@ -22,11 +22,11 @@ using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 
-TransactionCard::TransactionCard(board::Board& board, const trace::Logins& logins, QWidget* parent)
-    : Card({}, parent), board_(board), open_(theme::button(tr("Open in Events"))), pages_(new QStackedWidget),
-      message_(new theme::EmptyState), summary_(paragraph()), list_(new ChangeList(board, this)),
-      changes_(new QTableView), fields_(new QTableWidget(0, 4)), sql_(new QPlainTextEdit),
-      reach_(new ReachStrip(board, logins)) {
+TransactionCard::TransactionCard(state::ViewState& view_state, const trace::Logins& logins, QWidget* parent)
+    : Card({}, parent), view_state_(view_state), open_(theme::button(tr("Open in Events"))),
+      pages_(new QStackedWidget), message_(new theme::EmptyState), summary_(paragraph()),
+      list_(new ChangeList(view_state, this)), changes_(new QTableView), fields_(new QTableWidget(0, 4)),
+      sql_(new QPlainTextEdit), reach_(new ReachStrip(view_state, logins)) {
     open_->setToolTip(tr("Shows its events, bytes and neighbours. This starts a stream."));
     add_tool(open_);
     changes_->setAccessibleName(tr("Changes"));
@@ -70,8 +70,8 @@ TransactionCard::TransactionCard(board::Board& board, const trace::Logins& login
             &TransactionCard::show_line);
     connect(open_, &QPushButton::clicked, this, [this] {
         const auto& [transaction, change] = list_->line(changes_->currentIndex().row());
-        Q_EMIT board_.transaction_requested(answer_->lead->server, transaction->place(),
-                                            change ? change->number : 0);
+        Q_EMIT view_state_.transaction_requested(answer_->lead->server, transaction->place(),
+                                                 change ? change->number : 0);
     });
 }
 
@@ -87,7 +87,7 @@ void TransactionCard::show_answer(const std::shared_ptr<const trace::Answer>& an
     pages_->setCurrentIndex(found ? 1 : 0);
     if (!found) {
         reach_->set_transaction({});
-        const auto* holder = answer->lead ? board_.find(answer->lead->server) : nullptr;
+        const auto* holder = answer->lead ? view_state_.find(answer->lead->server) : nullptr;
         if (!answer->problem.empty())
             message_->set_message(tr("It cannot be shown"), qt(answer->problem), Tone::Warning);
         else if (loading && holder)
@@ -97,11 +97,11 @@ void TransactionCard::show_answer(const std::shared_ptr<const trace::Answer>& an
         return;
     }
 
-    constexpr int most_lines = 4;
+    constexpr int max_lines = 4;
     for (const int column : {ChangeList::Transaction, ChangeList::Committed})
         changes_->setColumnHidden(column, answer->transactions.size() == 1);
     changes_->setFixedHeight(changes_->horizontalHeader()->sizeHint().height() +
-                             std::min(list_->rowCount(), most_lines) * theme::row_height() + 2);
+                             std::min(list_->rowCount(), max_lines) * theme::row_height() + 2);
     changes_->setCurrentIndex(list_->index(static_cast<int>(answer->first_change), ChangeList::Subject));
     changes_->scrollTo(changes_->currentIndex(), QTableView::PositionAtCenter);
 }
@@ -111,7 +111,7 @@ void TransactionCard::show_line() {
         return;
     const auto& [transaction, change] = list_->line(changes_->currentIndex().row());
     const auto& head = transaction->head;
-    QStringList facts{named_place(board_, transaction->place()), clock_time(board_, head.time)};
+    QStringList facts{named_place(view_state_, transaction->place()), clock_time(view_state_, head.time)};
     if (transaction->end_position > head.position)
         facts.append(qt(format_bytes(transaction->end_position - head.position)));
     set_subtitle(facts.join(u" · "_s));

@@ -18,7 +18,7 @@ class TransactionCard : public theme::Card {
     Q_OBJECT
 
 public:
-    TransactionCard(board::Board& board, const trace::Logins& logins, QWidget* parent = nullptr);
+    TransactionCard(state::ViewState& view_state, const trace::Logins& logins, QWidget* parent = nullptr);
 
     /// `replica` is the name of the server that was asked about.
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, const QString& replica,
@@ -31,7 +31,7 @@ private:
     void show_line();
     void show_fields(const trace::Change& change);
 
-    board::Board& board_;
+    state::ViewState& view_state_;
     std::shared_ptr<const trace::Answer> answer_;
     QString replica_;
     QPushButton* open_;

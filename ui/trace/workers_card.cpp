@@ -1,6 +1,6 @@
 #include "ui/trace/workers_card.h"
 
-#include "ui/board/appearance.h"
+#include "ui/state/appearance.h"
 #include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 #include "ui/trace/parts.h"
@@ -14,8 +14,8 @@ using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 
-WorkersCard::WorkersCard(const board::Board& board, QWidget* parent)
-    : Card(tr("Would more workers help?"), parent), board_(board), sentence_(paragraph()),
+WorkersCard::WorkersCard(const state::ViewState& view_state, QWidget* parent)
+    : Card(tr("Would more workers help?"), parent), view_state_(view_state), sentence_(paragraph()),
       chart_(new SpeedUpChart), basis_(paragraph({}, Tone::Muted)) {
     basis_->setFont(theme::font(0.9));
     QBoxLayout* column = padded_column();
@@ -48,9 +48,9 @@ void WorkersCard::show_outlook(const trace::WorkersOutlook& outlook) {
     sentence_->set_tone(Tone::Normal);
     chart_->set_outlook(outlook);
     chart_->show();
-    show_text(*basis_,
-              tr("%1 From %2 to %3.")
-                  .arg(qt(outlook.basis), clock_time(board_, outlook.from), clock_time(board_, outlook.to)));
+    show_text(*basis_, tr("%1 From %2 to %3.")
+                           .arg(qt(outlook.basis), clock_time(view_state_, outlook.from),
+                                clock_time(view_state_, outlook.to)));
 }
 
 } // namespace relaylens::tracing

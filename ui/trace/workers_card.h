@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/trace/inquiry/workers.h"
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/latest_job.h"
@@ -15,7 +15,7 @@ class WorkersCard : public theme::Card {
     Q_OBJECT
 
 public:
-    explicit WorkersCard(const board::Board& board, QWidget* parent = nullptr);
+    explicit WorkersCard(const state::ViewState& view_state, QWidget* parent = nullptr);
 
     /// `start` is that of `workers_outlook`.
     void weigh(const trace::Inquiry& inquiry, const std::string& start);
@@ -25,7 +25,7 @@ public:
 private:
     void show_outlook(const trace::WorkersOutlook& outlook);
 
-    const board::Board& board_;
+    const state::ViewState& view_state_;
     theme::Label* sentence_;
     SpeedUpChart* chart_;
     theme::Label* basis_;

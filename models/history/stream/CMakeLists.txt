@@ -1,1 +1,1 @@
-relaylens_library(stream_history USES relaylens_capture_index relaylens_capture relaylens_history)
+relaylens_library(history_stream USES relaylens_history relaylens_log_index)

@@ -1,17 +1,17 @@
 #include "models/history/stream/digest.h"
 
-#include "models/capture/statement_tables.h"
+#include "models/sql/statement_tables.h"
 
 #include <algorithm>
 #include <ranges>
 
 namespace relaylens::history {
 
-Activity Digest::read_on(const std::stop_token& stop) {
+StreamActivity Digest::read_on(const std::stop_token& stop) {
     for (const auto end = index_->bounds().end; read_to_ < end;) {
         const auto run = index_->run_from(read_to_);
         read_to_ = run.records.empty() ? end : run.end();
-        capture::IndexedSource events(*index_);
+        log::IndexedSource events(*index_);
         for (const auto& record : run.records)
             events.add(record);
         events_ = &events;
@@ -28,7 +28,7 @@ Activity Digest::read_on(const std::stop_token& stop) {
             continue;
         auto tables = minute.tables | std::views::values | std::ranges::to<std::vector>();
         std::ranges::stable_sort(tables, std::greater(), &TableWrites::bytes);
-        activity_.tables.append_range(tables | std::views::take(most_tables_per_minute));
+        activity_.tables.append_range(tables | std::views::take(max_tables_per_minute));
     }
     constexpr std::size_t open_minutes = 10; // Commit times need not rise steadily.
     while (minutes_.size() > open_minutes)
@@ -57,7 +57,7 @@ void Digest::on_statement(const binlog::Transaction&, const binlog::Statement& s
     if (query.kind != binlog::QueryKind::Statement && query.kind != binlog::QueryKind::Ddl)
         return;
     std::string sql = binlog::sql_text(query);
-    for (const auto& table : capture::tables_changed_by(sql, query.schema))
+    for (const auto& table : sql::tables_changed_by(sql, query.schema))
         touched_[table].bytes += std::ssize(sql);
     if (statement_.empty())
         statement_ = std::move(sql);
@@ -80,14 +80,14 @@ void Digest::on_end(const binlog::Transaction&, binlog::Outcome outcome, std::ui
     note_if_notable(*transaction, minute);
 }
 
-void Digest::note_if_notable(const capture::IndexedTransaction& transaction, Minute& minute) {
+void Digest::note_if_notable(const log::IndexedTransaction& transaction, Minute& minute) {
     const auto& record = transaction.record;
     const auto traits = transaction.shape->traits;
-    const std::string kind = traits & capture::trait::ddl ? "ddl"
-                             : record.large()             ? "large"
-                             : record.took_long()         ? "long"
-                                                          : "";
-    if (kind.empty() || ++minute.notable[kind] > most_notable_per_minute)
+    const std::string kind = traits & log::trait::ddl ? "ddl"
+                             : record.large()         ? "large"
+                             : record.took_long()     ? "long"
+                                                      : "";
+    if (kind.empty() || ++minute.notable[kind] > max_notable_per_minute)
         return;
     NotableTransaction& notable = activity_.transactions.emplace_back(NotableTransaction{
         .time = record.time,

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/binlog/decoder.h"
-#include "models/capture/index/indexed_source.h"
-#include "models/history/activity.h"
+#include "models/history/stream_activity.h"
+#include "models/log/index/indexed_source.h"
 
 namespace relaylens::history {
 
@@ -10,18 +10,18 @@ namespace relaylens::history {
 class Digest : private binlog::Visitor {
 public:
     /// Of each kind, so that a storm of DDL cannot fill the disk.
-    static constexpr int most_notable_per_minute = 60;
+    static constexpr int max_notable_per_minute = 60;
     /// Those with the most bytes.
-    static constexpr std::size_t most_tables_per_minute = 100;
+    static constexpr std::size_t max_tables_per_minute = 100;
 
-    explicit Digest(std::shared_ptr<const capture::TransactionIndex> index) : index_(std::move(index)) {}
+    explicit Digest(std::shared_ptr<const log::TransactionIndex> index) : index_(std::move(index)) {}
 
     /// Reads what has been indexed since the last call, and returns the new notable transactions and the
     /// totals of each minute that has changed. It leaves the identity empty. Throws Cancelled.
-    Activity read_on(const std::stop_token& stop = {});
+    StreamActivity read_on(const std::stop_token& stop = {});
 
 private:
-    using Tables = std::map<capture::TableName, TableWrites>;
+    using Tables = std::map<sql::TableName, TableWrites>;
     struct Minute {
         Tables tables;
         std::map<std::string, int> notable; ///< By kind.
@@ -32,17 +32,17 @@ private:
     void on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) override;
     void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override;
     void on_end(const binlog::Transaction&, binlog::Outcome outcome, std::uint64_t end_position) override;
-    void note_if_notable(const capture::IndexedTransaction& transaction, Minute& minute);
+    void note_if_notable(const log::IndexedTransaction& transaction, Minute& minute);
 
-    std::shared_ptr<const capture::TransactionIndex> index_;
-    capture::Serial read_to_ = 0;
-    const capture::IndexedSource* events_ = nullptr;
+    std::shared_ptr<const log::TransactionIndex> index_;
+    log::TransactionNumber read_to_ = 0;
+    const log::IndexedSource* events_ = nullptr;
     binlog::RowReader rows_;
 
     Tables touched_;        ///< By the open transaction.
     std::string statement_; ///< Its first.
     std::map<WallTime, Minute> minutes_;
-    Activity activity_;
+    StreamActivity activity_;
 };
 
 } // namespace relaylens::history

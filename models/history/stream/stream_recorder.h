@@ -4,7 +4,7 @@
 
 #include <thread>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 class TransactionIndex;
 }
 
@@ -14,13 +14,13 @@ namespace relaylens::history {
 class StreamRecorder {
 public:
     /// `identity` is that of the streamed server. `recorder` must outlive this.
-    StreamRecorder(Recorder& recorder, std::shared_ptr<const capture::TransactionIndex> index,
+    StreamRecorder(Recorder& recorder, std::shared_ptr<const log::TransactionIndex> index,
                    std::string identity);
 
-    bool follows(const capture::TransactionIndex* index) const { return index == index_; }
+    bool follows(const log::TransactionIndex* index) const { return index == index_; }
 
 private:
-    const capture::TransactionIndex* index_;
+    const log::TransactionIndex* index_;
     std::jthread thread_;
 };
 

@@ -1,1 +1,1 @@
-relaylens_library(mysql_probe USES relaylens_causes relaylens_mysql relaylens_readiness)
+relaylens_library(mysql_probe USES relaylens_findings_causes relaylens_findings_readiness relaylens_mysql)

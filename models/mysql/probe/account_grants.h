@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/findings/readiness/cdc_account.h"
 #include "models/mysql/connection.h"
-#include "models/readiness/cdc_account.h"
 
 namespace relaylens::mysql {
 

@@ -25,7 +25,7 @@ constexpr std::size_t max_lock_rows = 5000;
 
 class ApplierProbe {
 public:
-    ApplierProbe(Connection& replica, const replication::Inquiry& inquiry)
+    ApplierProbe(Connection& replica, const replication::EvidenceRequest& inquiry)
         : replica_(replica), inquiry_(inquiry), missing_(inquiry.replica->missing_grants) {}
 
     replication::ApplierView run() {
@@ -270,7 +270,7 @@ private:
     }
 
     Connection& replica_;
-    const replication::Inquiry& inquiry_;
+    const replication::EvidenceRequest& inquiry_;
     const std::map<Privilege, std::string>& missing_;
     replication::ApplierView view_;
     std::vector<Thread> threads_;
@@ -283,7 +283,7 @@ private:
 
 } // namespace
 
-replication::ApplierView probe_applier(Connection& replica, const replication::Inquiry& inquiry) {
+replication::ApplierView probe_applier(Connection& replica, const replication::EvidenceRequest& inquiry) {
     return ApplierProbe(replica, inquiry).run();
 }
 

@@ -1,8 +1,8 @@
 #include "models/mysql/probe/poll_statements.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/dialect/dialect.h"
 #include "models/mysql/connection.h"
-#include "models/replication/dialect.h"
 
 #include <fmt/format.h>
 

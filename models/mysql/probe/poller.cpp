@@ -1,6 +1,6 @@
 #include "models/mysql/probe/poller.h"
 
-#include "models/replication/error_text.h"
+#include "models/dialect/error_text.h"
 
 #include <errmsg.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/mysql/result.h"
-#include "models/replication/server_status.h"
+#include "models/topology/server_status.h"
 
 // Reads the answers to the statements of poll_statements.cpp, whichever dialect they are in.
 namespace relaylens::mysql {

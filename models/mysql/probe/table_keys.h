@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/findings/causes/backlog.h"
 #include "models/mysql/connection.h"
-#include "models/replication/causes/backlog.h"
 
 namespace relaylens::mysql {
 

@@ -1,1 +1,1 @@
-relaylens_library(change_writers USES relaylens_capture)
+relaylens_library(report_changes USES relaylens_log_browse)

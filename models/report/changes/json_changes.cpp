@@ -90,7 +90,7 @@ private:
 };
 
 /// The alignment keeps twins out of each other's cache lines.
-class alignas(128) JsonChangeWriter : public capture::ChangeWriter {
+class alignas(128) JsonChangeWriter : public log::ChangeWriter {
 public:
     void begin(TextBuffer&, const Transaction&) override { place_.clear(); }
 
@@ -166,7 +166,7 @@ public:
         out.append("\"type\":\"abandoned\"}\n");
     }
 
-    std::unique_ptr<ChangeWriter> twin() const override { return json_change_writer(); }
+    std::unique_ptr<ChangeWriter> clone() const override { return json_change_writer(); }
 
 private:
     /// A twin may have been told of this transaction's beginning in our place.
@@ -201,10 +201,10 @@ private:
     }
 
     const TableWords& words_for(const binlog::RowsEvent& event) {
-        constexpr std::size_t most_columns_kept = 16'384;
+        constexpr std::size_t max_columns_kept = 16'384;
         if (latest_ && latest_->table() == event.table)
             return *latest_;
-        if (columns_kept_ > most_columns_kept) {
+        if (columns_kept_ > max_columns_kept) {
             tables_.clear();
             columns_kept_ = 0;
         }
@@ -260,7 +260,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<capture::ChangeWriter> json_change_writer() {
+std::unique_ptr<log::ChangeWriter> json_change_writer() {
     return std::make_unique<JsonChangeWriter>();
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "models/capture/change_writer.h"
+#include "models/log/pipeline/change_writer.h"
 
 namespace relaylens::report {
 
 /// A line of JSON for each changed row and each statement.
-std::unique_ptr<capture::ChangeWriter> json_change_writer();
+std::unique_ptr<log::ChangeWriter> json_change_writer();
 
 } // namespace relaylens::report

@@ -5,7 +5,7 @@
 #include "models/base/utf8.h"
 #include "models/binlog/event_time.h"
 #include "models/binlog/unsafe_statement.h"
-#include "models/capture/json_changes.h"
+#include "models/log/browse/json_changes.h"
 #include "models/report/changes/text_value.h"
 #include "models/report/changes/transaction_text.h"
 
@@ -28,7 +28,7 @@ struct Inks {
 
 constexpr Inks terminal_inks{"\x1b[0m", "\x1b[1m", "\x1b[2m", "\x1b[31m", "\x1b[32m", "\x1b[33m"};
 
-class TextChangeWriter : public capture::ChangeWriter {
+class TextChangeWriter : public log::ChangeWriter {
 public:
     explicit TextChangeWriter(bool colour) : ink_(colour ? terminal_inks : Inks()) {}
 
@@ -40,7 +40,7 @@ public:
 
     void rows_query(TextBuffer& out, const binlog::Transaction& transaction, std::string_view sql) override {
         write_header_once(out, transaction);
-        write_lines(out, ink_.faint, "  -- ", beginning_of(sql, longest_text_value));
+        write_lines(out, ink_.faint, "  -- ", beginning_of(sql, max_text_value));
     }
 
     void row(TextBuffer& out, const binlog::Transaction& transaction, const binlog::RowsEvent& event,
@@ -102,10 +102,10 @@ public:
                                fmt::format("{} of the file to load",
                                            format_bytes(binlog::parse_file_block(event).data.size())));
         TextBuffer digits;
-        write_hex(digits, event.bytes.substr(0, longest_text_value / 2), HexCase::Upper);
+        write_hex(digits, event.bytes.substr(0, max_text_value / 2), HexCase::Upper);
         warn(out, fmt::format("Unknown event of type {}, {}: 0x{}{}", static_cast<unsigned>(event.type()),
                               format_count(event.bytes.size(), "byte"), digits.view(),
-                              event.bytes.size() > longest_text_value / 2 ? "…" : ""));
+                              event.bytes.size() > max_text_value / 2 ? "…" : ""));
     }
 
     void end(TextBuffer& out, const binlog::Transaction& transaction, binlog::Outcome outcome) override {
@@ -173,8 +173,8 @@ private:
     void warn(TextBuffer& out, std::string_view text) { write_lines(out, ink_.yellow, "  ! ", text); }
 
     void write_heading(TextBuffer& out, const binlog::RowsEvent& event) {
-        constexpr std::size_t most_columns_kept = 16'384;
-        if (columns_kept_ > most_columns_kept) {
+        constexpr std::size_t max_columns_kept = 16'384;
+        if (columns_kept_ > max_columns_kept) {
             wordings_.clear();
             columns_kept_ = 0;
         }
@@ -253,14 +253,14 @@ private:
 
     /// Only the members that differ, if they are few.
     bool write_json_update(TextBuffer& out, const Value& before, const Value& after) {
-        constexpr std::size_t most_members = 16, largest_compared = 64 << 10;
+        constexpr std::size_t max_members = 16, max_compared = 64 << 10;
         if (after.column->kind != binlog::ValueKind::Json || before.state != Value::State::Present ||
             after.state != Value::State::Present ||
-            std::max(before.data.size(), after.data.size()) > largest_compared)
+            std::max(before.data.size(), after.data.size()) > max_compared)
             return false;
-        const auto changes = capture::json_changes(binlog::JsonNode::root(before.data),
-                                                   binlog::JsonNode::root(after.data), most_members + 1);
-        if (changes.empty() || changes.size() > most_members || changes[0].path == "$")
+        const auto changes = log::json_changes(binlog::JsonNode::root(before.data),
+                                               binlog::JsonNode::root(after.data), max_members + 1);
+        if (changes.empty() || changes.size() > max_members || changes[0].path == "$")
             return false;
         for (const auto& change : changes) {
             write_name(out, after);
@@ -286,7 +286,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<capture::ChangeWriter> text_change_writer(bool colour) {
+std::unique_ptr<log::ChangeWriter> text_change_writer(bool colour) {
     return std::make_unique<TextChangeWriter>(colour);
 }
 

@@ -39,9 +39,9 @@ void write_quoted_text(TextBuffer& out, std::string_view utf8) {
 }
 
 void write_cut_value(TextBuffer& out, const binlog::Value& value) {
-    const std::string text = display_text(value, longest_text_value);
+    const std::string text = display_text(value, max_text_value);
     write_printable(out, text);
-    if (text.size() > longest_text_value - 4 && text.ends_with("…"))
+    if (text.size() > max_text_value - 4 && text.ends_with("…"))
         out.append(fmt::format(" ({} stored)", format_bytes(value.data.size())));
 }
 
@@ -52,7 +52,7 @@ void write_text_value(TextBuffer& out, const binlog::Value& value, std::string& 
         return out.append("NULL");
     if (is_scalar(value.column->kind) && !value.ambiguous())
         return binlog::write_scalar_literal(out, value);
-    const auto text = value.data.size() <= longest_text_value ? text_of(value, scratch) : std::nullopt;
+    const auto text = value.data.size() <= max_text_value ? text_of(value, scratch) : std::nullopt;
     return text ? write_quoted_text(out, *text) : write_cut_value(out, value);
 }
 

@@ -6,7 +6,7 @@
 namespace relaylens::report {
 
 /// Longer values are cut, and followed by their size.
-constexpr std::size_t longest_text_value = 4096;
+constexpr std::size_t max_text_value = 4096;
 
 /// A value on one line that cannot steer a terminal, with text and times in quotes.
 void write_text_value(TextBuffer& out, const binlog::Value& value, std::string& scratch);

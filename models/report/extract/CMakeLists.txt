@@ -1,1 +1,1 @@
-relaylens_library(extract USES relaylens_capture_index relaylens_capture_filter relaylens_change_writers relaylens_sql_script)
+relaylens_library(report_extract USES relaylens_recovery relaylens_report_changes relaylens_schema)

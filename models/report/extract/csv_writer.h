@@ -1,12 +1,12 @@
 #pragma once
 
-#include "models/capture/change_writer.h"
+#include "models/log/pipeline/change_writer.h"
 
 namespace relaylens::report {
 
 /// A line for each column of each changed row, so that any mix of tables fits one header, and a line for each
 /// statement. NULL is bare, an empty text is "", and a value that is not logged is an empty cell.
-class CsvWriter : public capture::ChangeWriter {
+class CsvWriter : public log::ChangeWriter {
 public:
     /// Spreadsheets take the text for UTF-8 only after a byte order mark.
     static constexpr std::string_view header =

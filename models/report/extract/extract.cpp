@@ -1,7 +1,7 @@
 #include "models/report/extract/extract.h"
 
-#include "models/capture/filter/selection.h"
-#include "models/capture/index/indexed_source.h"
+#include "models/log/filter/selection.h"
+#include "models/log/index/indexed_source.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/extract/csv_writer.h"
 
@@ -13,9 +13,9 @@ namespace {
 
 using binlog::Transaction;
 
-class SomeRows : public capture::ChangeWriter {
+class SomeRows : public log::ChangeWriter {
 public:
-    SomeRows(capture::ChangeWriter& writer, Extract::Rows rows) : writer_(writer), rows_(rows) {}
+    SomeRows(log::ChangeWriter& writer, Extract::Rows rows) : writer_(writer), rows_(rows) {}
 
     void begin(TextBuffer& out, const Transaction& transaction) override { writer_.begin(out, transaction); }
     void row(TextBuffer& out, const Transaction& transaction, const binlog::RowsEvent& event,
@@ -37,41 +37,41 @@ public:
     void finish(TextBuffer& out) override { writer_.finish(out); }
 
 private:
-    capture::ChangeWriter& writer_;
+    log::ChangeWriter& writer_;
     Extract::Rows rows_;
     std::uint64_t seen_ = 0;
 };
 
-void run(const Extract& extract, capture::ChangeWriter& writer, const WriteBytes& output,
+void run(const Extract& extract, log::ChangeWriter& writer, const WriteBytes& output,
          const std::stop_token& stop) {
-    std::vector<capture::Serial> serials = extract.transactions();
+    std::vector<log::TransactionNumber> serials = extract.transactions();
     std::ranges::sort(serials);
-    capture::IndexedSource source(*extract.index);
-    for (const capture::Serial serial : serials) {
+    log::IndexedSource source(*extract.index);
+    for (const log::TransactionNumber serial : serials) {
         const auto transaction = extract.index->find(serial);
         if (!transaction)
-            throw capture::DroppedFromCapture();
+            throw log::DroppedFromCapture();
         source.add(transaction->record);
     }
     SomeRows some_rows(writer, extract.rows.value_or(Extract::Rows()));
-    capture::write_selected_changes(source, extract.schema.get(), {extract.filter},
-                                    extract.rows ? some_rows : writer, output, stop);
+    log::write_selected_changes(source, extract.schema.get(), {extract.filter},
+                                extract.rows ? some_rows : writer, output, stop);
 }
 
 /// All that is indexed from the first picked transaction on, up to any gap.
-std::unique_ptr<capture::EventSource> from_first_on(const Extract& extract) {
-    const capture::TransactionIndex& index = *extract.index;
-    const capture::Serial first = std::ranges::min(extract.transactions());
-    capture::Serial end = index.bounds().end;
-    for (const capture::Gap& gap : index.gaps()) {
+std::unique_ptr<log::EventSource> from_first_on(const Extract& extract) {
+    const log::TransactionIndex& index = *extract.index;
+    const log::TransactionNumber first = std::ranges::min(extract.transactions());
+    log::TransactionNumber end = index.bounds().end;
+    for (const log::Gap& gap : index.gaps()) {
         if (gap.next > first)
             end = std::min(end, gap.next);
     }
-    auto source = std::make_unique<capture::IndexedSource>(index);
-    for (capture::Serial next = first; next < end;) {
+    auto source = std::make_unique<log::IndexedSource>(index);
+    for (log::TransactionNumber next = first; next < end;) {
         const auto run = index.run_from(next);
         if (run.first != next)
-            throw capture::DroppedFromCapture();
+            throw log::DroppedFromCapture();
         for (const auto& record : run.records | std::views::take(end - next))
             source->add(record);
         next = run.end();
@@ -91,17 +91,17 @@ std::vector<std::string> write_extract(const Extract& extract, ExtractFormat for
         output(CsvWriter::header);
         run(extract, writer, output, stop);
     } else {
-        ScriptOptions options{
+        recovery::ScriptOptions options{
             .undo = format == ExtractFormat::UndoSql,
             .conflicts = extract.conflicts,
             .stop = stop,
-            .reopen_log = [&](const capture::FilePosition&) { return from_first_on(extract); },
+            .reopen_log = [&](const log::FilePosition&) { return from_first_on(extract); },
             .definitions = extract.schema.get(),
             .print = output,
             .caution = [&](std::string_view caution) { cautions.emplace_back(caution); }};
         if (extract.schema)
             options.server = extract.schema->server();
-        const std::unique_ptr<SqlScript> script = make_sql_script(std::move(options));
+        const std::unique_ptr<recovery::SqlScript> script = recovery::make_sql_script(std::move(options));
         run(extract, *script, output, stop);
         script->print();
     }

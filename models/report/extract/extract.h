@@ -1,10 +1,10 @@
 #pragma once
 
 #include "models/base/files.h"
-#include "models/capture/filter/filter.h"
-#include "models/capture/index/transaction_index.h"
-#include "models/capture/server_schema.h"
-#include "models/report/sql/script.h"
+#include "models/log/filter/filter.h"
+#include "models/log/index/transaction_index.h"
+#include "models/recovery/script.h"
+#include "models/schema/server_schema.h"
 
 namespace relaylens::report {
 
@@ -17,14 +17,14 @@ struct Extract {
         std::uint64_t first = 0, count = 0;
     };
 
-    std::shared_ptr<const capture::TransactionIndex> index;
-    std::shared_ptr<capture::ServerSchema> schema; ///< May be null.
+    std::shared_ptr<const log::TransactionIndex> index;
+    std::shared_ptr<schema::ServerSchema> schema; ///< May be null.
     /// In any order. Asked for when writing, as there may be millions.
-    std::function<std::vector<capture::Serial>()> transactions;
-    capture::Filter filter;
+    std::function<std::vector<log::TransactionNumber>()> transactions;
+    log::Filter filter;
     /// Only these rows, and no statement that changes data.
     std::optional<Rows> rows;
-    Conflicts conflicts = Conflicts::Refuse;
+    recovery::Conflicts conflicts = recovery::Conflicts::Refuse;
 };
 
 /// Writes what `relaylens events` would for those changes. Returns what a script's reader is warned of.

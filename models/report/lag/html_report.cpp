@@ -19,7 +19,7 @@ using history::Resolution;
 using history::to_duration;
 using history::to_time;
 
-constexpr std::size_t most_rows = 500;
+constexpr std::size_t max_rows = 500;
 
 constexpr std::string_view style = R"(
 body {{ font-family: sans-serif; font-size: 14px; color: {0}; background: #fff; }}
@@ -64,7 +64,7 @@ std::pair<Millis, Millis> badness(const ReplicaStatistics& replica) {
 /// The `count` that rank highest, in the order they had.
 template <typename Item>
 std::vector<const Item*> foremost(const std::vector<Item>& items, const auto& rank,
-                                  std::size_t count = most_rows) {
+                                  std::size_t count = max_rows) {
     std::vector<const Item*> chosen;
     chosen.reserve(items.size());
     for (const Item& item : items)
@@ -175,7 +175,7 @@ private:
     }
 
     void add_charts(const std::stop_token& stop) {
-        const auto worst = foremost(analysis_.replicas, badness, most_chart_lines);
+        const auto worst = foremost(analysis_.replicas, badness, max_chart_lines);
 
         // Where most of the period has no record, the rest would be too small to read.
         const bool zoomed =
@@ -190,7 +190,7 @@ private:
         std::set<std::string> sources;
         for (const auto& server : analysis_.topology.servers) {
             if (!server.identity.empty() && (server.channels.empty() || server.takes_writes) &&
-                sources.size() < most_chart_lines)
+                sources.size() < max_chart_lines)
                 sources.insert(server.identity);
         }
         query.servers.append_range(sources);
@@ -360,7 +360,7 @@ private:
                   {fmt::format("{}: {} → {}", c.key.name, shown(c.before), shown(c.after))}}});
         add("h2", "Restarts and changed settings");
         add_table({{"Noticed", Column::Short}, {"Server"}, {"Change"}},
-                  by_time | std::views::values | std::views::take(most_rows) | std::ranges::to<std::vector>(),
+                  by_time | std::views::values | std::views::take(max_rows) | std::ranges::to<std::vector>(),
                   by_time.size());
     }
 

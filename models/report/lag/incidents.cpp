@@ -47,8 +47,8 @@ std::vector<Incident> sharpened(std::vector<Incident> incidents, const history::
         const Incident coarse = waiting.top();
         waiting.pop();
         const bool from_hours = coarse.resolution == Resolution::Hour;
-        const Millis most_rows = (coarse.end - coarse.start) / (from_hours ? history::minute_ms : 1000);
-        if (coarse.resolution == Resolution::Sample || most_rows + rows_per_query > row_budget) {
+        const Millis max_rows = (coarse.end - coarse.start) / (from_hours ? history::minute_ms : 1000);
+        if (coarse.resolution == Resolution::Sample || max_rows + rows_per_query > row_budget) {
             incidents.push_back(coarse);
             continue;
         }

@@ -22,7 +22,7 @@ void each_part(const history::LagRow& row, const auto& visit) {
             visit(LagInterval{*lag, row.sample.lag_ms}, row.moment.duration);
         return;
     }
-    const history::Summary& summary = *row.summary;
+    const history::LagRollup& summary = *row.summary;
     const auto visit_band = [&](Millis low, Millis high, Millis duration) {
         visit(LagInterval{std::max(low, summary.min_lag_ms.value_or(low)),
                           std::min(high, summary.max_lag_ms.value_or(high))},

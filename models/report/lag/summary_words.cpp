@@ -66,7 +66,7 @@ std::string worst_lag(const LagAnalysis& analysis, Zone zone) {
                        format_time(history::to_time(time), zone, "%R on %F"));
 }
 
-std::string longest_above(const LagAnalysis& analysis) {
+std::string max_above(const LagAnalysis& analysis) {
     const auto& worst = *std::ranges::max_element(analysis.replicas, {}, &ReplicaStatistics::above_ms);
     if (worst.above_ms == 0)
         return {};
@@ -156,7 +156,7 @@ std::string describe(const std::optional<Peak>& peak) {
 }
 
 std::vector<std::string> summary_in_words(const LagAnalysis& analysis, Zone zone) {
-    std::vector sentences{verdict(analysis),    worst_lag(analysis, zone), longest_above(analysis),
+    std::vector sentences{verdict(analysis),    worst_lag(analysis, zone), max_above(analysis),
                           main_cause(analysis), coverage(analysis),        other_events(analysis)};
     std::erase(sentences, "");
     return sentences;

@@ -14,8 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<std::string_view, most_chart_lines> line_colors{"#2563c9", "#d9730d", "#1a8f5a",
-                                                                     "#9645c2", "#0e96a8", "#c9397d"};
+constexpr std::array<std::string_view, max_chart_lines> line_colors{"#2563c9", "#d9730d", "#1a8f5a",
+                                                                    "#9645c2", "#0e96a8", "#c9397d"};
 
 /// 1, 2 or 5 times a power of ten.
 double round_number_from(double least) {

@@ -1,8 +1,8 @@
 #include "models/report/lag/svg_topology.h"
 
 #include "models/base/text.h"
-#include "models/replication/wording.h"
 #include "models/report/lag/markup.h"
+#include "models/topology/wording.h"
 
 #include <fmt/ranges.h>
 

@@ -1,1 +1,5 @@
-relaylens_library(status_report USES relaylens_readiness relaylens_trace nlohmann_json::nlohmann_json)
+relaylens_library(report_status USES
+  relaylens_findings_readiness
+  relaylens_trace
+  nlohmann_json::nlohmann_json
+)

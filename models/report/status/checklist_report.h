@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/readiness/checklist.h"
+#include "models/findings/readiness/checklist.h"
 
 // A readiness checklist, for people and for programs. Each text ends with a line end.
 namespace relaylens::report {

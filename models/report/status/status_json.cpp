@@ -1,8 +1,8 @@
-#include "models/replication/diagnosis.h"
-#include "models/replication/graph.h"
-#include "models/replication/wording.h"
+#include "models/findings/diagnosis.h"
 #include "models/report/json.h"
 #include "models/report/status/status_report.h"
+#include "models/topology/graph.h"
+#include "models/topology/wording.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "models/replication/wording.h"
 #include "models/report/status/status_report.h"
+#include "models/topology/graph.h"
+#include "models/topology/wording.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/checks.h"
+#include "models/findings/checks.h"
 
 // A snapshot and its checks, for people and for programs. Each text ends with a line end.
 namespace relaylens::report {

@@ -1,11 +1,11 @@
 #include "models/base/text.h"
 #include "models/base/text_table.h"
 #include "models/base/utf8.h"
-#include "models/replication/diagnosis.h"
-#include "models/replication/graph.h"
-#include "models/replication/wording.h"
+#include "models/findings/diagnosis.h"
 #include "models/report/status/status_report.h"
 #include "models/report/status/terminal_text.h"
+#include "models/topology/graph.h"
+#include "models/topology/wording.h"
 #include "models/trace/question.h"
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ namespace {
 using namespace replication;
 
 /// A GTID set can run to megabytes; the JSON has all of it.
-constexpr std::size_t longest_gtids = 300;
+constexpr std::size_t max_gtids = 300;
 
 template <typename Number>
 std::string count_or_dash(const std::optional<Number>& number) {
@@ -170,7 +170,7 @@ std::string status_table(const Snapshot& snapshot, bool colour) {
         text +=
             fmt::format("\n{}: {}\n", paint(title, result_of(finding), colour), printable(finding.summary));
         if (!finding.gtids.empty())
-            text += indented("GTIDs: " + beginning_of(finding.gtids, longest_gtids));
+            text += indented("GTIDs: " + beginning_of(finding.gtids, max_gtids));
         if (finding.diagnosis && !names_gtid(*finding.diagnosis) && !finding.diagnosis->transaction.empty())
             text += indented("Transaction: " + finding.diagnosis->transaction);
         for (const auto& evidence : finding.evidence)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/checks.h"
+#include "models/findings/checks.h"
 
 namespace relaylens::report {
 

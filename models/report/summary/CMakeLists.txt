@@ -1,1 +1,1 @@
-relaylens_library(summary_report USES relaylens_capture_browse relaylens_capture nlohmann_json::nlohmann_json)
+relaylens_library(report_summary USES relaylens_log_browse nlohmann_json::nlohmann_json)

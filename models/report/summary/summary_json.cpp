@@ -5,7 +5,7 @@ namespace relaylens::report {
 
 namespace {
 
-using capture::Summary;
+using log::Summary;
 
 Json place_json(const binlog::Transaction& transaction) {
     return {{"gtid", or_null(binlog::id_text(transaction.gtid.id))},
@@ -37,10 +37,10 @@ Json statements_json(const std::deque<Summary::Statement>& statements) {
     return list;
 }
 
-Json timeline_json(const capture::Timeline& timeline) {
+Json timeline_json(const log::Timeline& timeline) {
     Json list = Json::array();
-    for (const capture::Timeline::Bin& bin : timeline.bins()) {
-        const capture::TimeRange range = timeline.range_of(list.size());
+    for (const log::Timeline::Bin& bin : timeline.bins()) {
+        const log::TimeRange range = timeline.range_of(list.size());
         list.push_back({{"from", format_iso(range.from)},
                         {"to", format_iso(range.to)},
                         {"transactions", bin.transactions},
@@ -53,7 +53,7 @@ Json timeline_json(const capture::Timeline& timeline) {
 } // namespace
 
 std::string summary_json(const Summary& summary) {
-    constexpr std::size_t most_bins = 300;
+    constexpr std::size_t max_bins = 300;
     const auto time_or_null = [](const std::optional<WallTime>& time) {
         return time ? Json(format_iso(*time)) : Json();
     };
@@ -68,7 +68,7 @@ std::string summary_json(const Summary& summary) {
                           {"statements", table.statements},
                           {"key_unknown", table.lacks_key}});
     Json hot_rows = Json::array();
-    for (const capture::HotRow& row : summary.hot_rows)
+    for (const log::HotRow& row : summary.hot_rows)
         hot_rows.push_back({{"schema", row.table.schema},
                             {"table", row.table.name},
                             {"key", row.key_terms},
@@ -98,7 +98,7 @@ std::string summary_json(const Summary& summary) {
         {"transactions_with",
          {{"rows", summary.with_rows}, {"statements", summary.with_statements}, {"ddl", summary.with_ddl}}},
         {"bytes_per_row", or_null(summary.bytes_per_row)},
-        {"timeline", timeline_json(summary.timeline.coarsened(most_bins))}};
+        {"timeline", timeline_json(summary.timeline.coarsened(max_bins))}};
     return json_text(json) + '\n';
 }
 

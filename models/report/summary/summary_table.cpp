@@ -12,7 +12,7 @@
 namespace relaylens::report {
 namespace {
 
-using capture::Summary;
+using log::Summary;
 
 constexpr auto right = TextTable::Align::Right;
 
@@ -53,7 +53,7 @@ std::string totals_text(const Summary& summary) {
 }
 
 std::string tables_text(const Summary& summary) {
-    constexpr std::size_t most_shown = 30;
+    constexpr std::size_t max_shown = 30;
     TextTable table({{"TABLE"},
                      {"INSERTED", right},
                      {"UPDATED", right},
@@ -61,13 +61,13 @@ std::string tables_text(const Summary& summary) {
                      {"ROW DATA", right},
                      {"STATEMENTS", right}});
     for (const auto& [name, rows, bytes, statements, lacks_key] :
-         summary.tables | std::views::take(most_shown))
+         summary.tables | std::views::take(max_shown))
         table.add({name.schema + '.' + name.name, format_count(rows.inserted), format_count(rows.updated),
                    format_count(rows.deleted), format_bytes(bytes), format_count(statements)});
-    if (summary.tables.size() <= most_shown)
+    if (summary.tables.size() <= max_shown)
         return paragraph(table);
     return fmt::format("{}and {}; --format json lists all\n", paragraph(table),
-                       format_count(summary.tables.size() - most_shown, "more table"));
+                       format_count(summary.tables.size() - max_shown, "more table"));
 }
 
 /// Appends the time, position and GTID.
@@ -116,13 +116,13 @@ std::string hot_rows_text(const Summary& summary) {
     return text;
 }
 
-std::string timeline_text(const capture::Timeline& timeline) {
+std::string timeline_text(const log::Timeline& timeline) {
     constexpr std::uint64_t widest_bar = 30;
     const auto& bins = timeline.bins();
     if (bins.size() < 2)
         return "";
-    const capture::TimeRange first = timeline.range_of(0);
-    const std::uint64_t peak = std::ranges::max(bins, {}, &capture::Timeline::Bin::bytes).bytes;
+    const log::TimeRange first = timeline.range_of(0);
+    const std::uint64_t peak = std::ranges::max(bins, {}, &log::Timeline::Bin::bytes).bytes;
     TextTable table({{fmt::format("{} FROM (UTC)", format_duration(first.to - first.from))},
                      {"TRANSACTIONS", right},
                      {"ROWS", right},
@@ -139,9 +139,9 @@ std::string timeline_text(const capture::Timeline& timeline) {
 } // namespace
 
 std::string summary_table(const Summary& summary) {
-    constexpr std::size_t most_bins = 30;
+    constexpr std::size_t max_bins = 30;
     return totals_text(summary) +
-           timeline_text(summary.timeline.coarsened(most_bins, std::chrono::seconds(1))) +
+           timeline_text(summary.timeline.coarsened(max_bins, std::chrono::seconds(1))) +
            (summary.tables.empty() ? "" : tables_text(summary)) + hot_rows_text(summary) +
            ranking_text("LARGEST", summary.largest,
                         [](const auto& each) { return format_bytes(each.bytes); }) +

@@ -1,1 +1,6 @@
-relaylens_library(inquiry USES relaylens_capture_browse relaylens_monitor relaylens_repair relaylens_trace)
+relaylens_library(trace_inquiry USES
+  relaylens_log_browse
+  relaylens_monitor
+  relaylens_recovery_drift
+  relaylens_trace
+)

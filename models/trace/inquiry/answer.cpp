@@ -1,7 +1,7 @@
 #include "models/trace/inquiry/answer.h"
 
-#include "models/replication/diagnosis.h"
-#include "models/replication/wording.h"
+#include "models/findings/diagnosis.h"
+#include "models/topology/wording.h"
 #include "models/trace/inquiry/cases.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
+#include "models/findings/causes/poll_causes.h"
+#include "models/findings/diagnosis.h"
 #include "models/monitor/past_spike.h"
-#include "models/replication/causes/poll_causes.h"
-#include "models/replication/diagnosis.h"
 #include "models/trace/inquiry/cases.h"
 
 #include <fmt/format.h>
@@ -147,7 +147,7 @@ void finish_behind(const Inquiry& inquiry, Answer& answer, const std::stop_token
     if (inquiry.is_past() && !channel.diagnosis && channel.source && answer.workers_matter)
         diagnose_afterwards(inquiry, answer, stop);
     Fetcher fetcher(inquiry.login_of(answer.lead->server), stop);
-    answer.transactions.push_back(fetcher.one(capture::parse_place(answer.lead->place, wall_now())));
+    answer.transactions.push_back(fetcher.one(log::parse_place(answer.lead->place, wall_now())));
 }
 
 } // namespace relaylens::trace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/change_writer.h"
+#include "models/log/pipeline/change_writer.h"
 #include "models/trace/inquiry/answer.h"
 #include "models/trace/inquiry/fetch.h"
 
@@ -26,7 +26,7 @@ void finish_errant(const Inquiry& inquiry, Answer& answer, const std::stop_token
 
 /// The first of the server's errant transactions that its binlog still holds. `also` gets their changes.
 std::vector<Excerpt> fetch_errant(Fetcher& fetcher, const replication::Server& server,
-                                  capture::ChangeWriter* also = nullptr);
+                                  log::ChangeWriter* also = nullptr);
 
 /// Where to read a GTID or FILE:POS that the channel's source has sent. If no server is known to keep it,
 /// that is the source, which can say why. Empty if the channel has no source.

@@ -1,8 +1,8 @@
 #include "models/trace/inquiry/conflicts.h"
 
 #include "models/base/text.h"
-#include "models/report/sql/row.h"
-#include "models/trace/repair/table_keys.h"
+#include "models/recovery/drift/table_keys.h"
+#include "models/recovery/row.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -41,14 +41,14 @@ std::string_view index_name(const ApplierFault& fault, const binlog::Table& tabl
 }
 
 /// " WHERE ...". Empty if the image lacks a part of the key, or has NULL there, which collides with nothing.
-std::string condition_on(report::SqlTable& table, const Key& key, std::span<const binlog::Value> image) {
+std::string condition_on(recovery::SqlTable& table, const Key& key, std::span<const binlog::Value> image) {
     if (key.empty() || image.empty() || std::ranges::any_of(key, [&](std::size_t column) {
             return image[column].state != binlog::Value::State::Present;
         }))
         return {};
     table.key = key;
     TextBuffer text;
-    report::RowStatements().write_where(text, table, image);
+    recovery::RowStatements().write_where(text, table, image);
     return std::string(text.view());
 }
 
@@ -57,9 +57,9 @@ struct Probes {
     std::string sql; ///< A SELECT for each.
 };
 
-Probes plan_probes(const Excerpt& excerpt, const ApplierFault& fault, report::SqlTable table,
+Probes plan_probes(const Excerpt& excerpt, const ApplierFault& fault, recovery::SqlTable table,
                    const Key& primary, std::span<const Key> others) {
-    const auto columns = table.columns | std::views::transform([](const report::SqlTable::Column& column) {
+    const auto columns = table.columns | std::views::transform([](const recovery::SqlTable::Column& column) {
                              return column.writable ? fmt::format("LEFT({}, 200)", column.name) : "'…'";
                          });
     const auto select = fmt::format("SELECT {} FROM {}", fmt::join(columns, ", "), table.name);
@@ -83,7 +83,7 @@ Probes plan_probes(const Excerpt& excerpt, const ApplierFault& fault, report::Sq
         for (const Key& key : others) {
             consider(key, false, false);
             // A partial image does not say whether the row had that value already.
-            consider(key, true, row.before.empty() || report::is_whole(table, row.before));
+            consider(key, true, row.before.empty() || recovery::is_whole(table, row.before));
         }
     }
     return probes;
@@ -127,7 +127,7 @@ std::vector<Conflict> conflicts_on(mysql::Connection& replica, const ApplierFaul
         excerpt.changes, [&](const Change& change) { return is_of_failing_table(change, fault); });
     if (sample == excerpt.changes.end())
         return {};
-    const report::SqlTable table(sample->row->table());
+    const recovery::SqlTable table(sample->row->table());
     // Where the replica lacks the source's key, each look-up by it would read the whole table.
     Key primary;
     std::vector<Key> others;

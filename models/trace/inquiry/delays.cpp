@@ -1,9 +1,9 @@
 #include "models/trace/inquiry/delays.h"
 
+#include "models/lag/commit_stamps.h"
 #include "models/mysql/missing_transaction.h"
-#include "models/replication/graph.h"
-#include "models/replication/lag/commit_stamps.h"
-#include "models/replication/progress.h"
+#include "models/topology/graph.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 
@@ -11,12 +11,12 @@ namespace relaylens::trace {
 
 std::vector<replication::ServerKey> timeable(const Sighting& transaction,
                                              const replication::Snapshot& snapshot) {
-    constexpr std::size_t most_asked = 8;
+    constexpr std::size_t max_asked = 8;
     const auto* gtid = std::get_if<gtid::Gtid>(&transaction.id);
     std::vector<replication::ServerKey> keys;
     for (const auto& arrival : reach_of(transaction, snapshot)) {
         const auto& server = *snapshot.find(arrival.server);
-        if (gtid && keys.size() < most_asked && arrival.stage == Stage::Applied &&
+        if (gtid && keys.size() < max_asked && arrival.stage == Stage::Applied &&
             replication::is_answering(server) && replication::stamps_commits(*server.status) &&
             replication::has_gtids(*server.status) && server.status->settings->log_bin &&
             server.status->executed.contains(*gtid) && !server.status->purged.contains(*gtid))

@@ -1,6 +1,6 @@
 #include "models/base/text.h"
-#include "models/replication/graph.h"
-#include "models/replication/repair_sql.h"
+#include "models/dialect/repair_sql.h"
+#include "models/topology/graph.h"
 #include "models/trace/inquiry/cases.h"
 #include "models/trace/inquiry/errant_undo.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 using replication::Server;
 
-constexpr std::size_t most_errant = 100;
+constexpr std::size_t max_errant = 100;
 
 bool reads_from(const Server& replica, const Server& source) {
     return std::ranges::contains(replica.channels, source.key, &replication::Channel::source);
@@ -132,7 +132,7 @@ void offer_undo(const Inquiry& inquiry, const ErrantUndo& undo, bool all_read, A
 
 } // namespace
 
-std::vector<Excerpt> fetch_errant(Fetcher& fetcher, const Server& server, capture::ChangeWriter* also) {
+std::vector<Excerpt> fetch_errant(Fetcher& fetcher, const Server& server, log::ChangeWriter* also) {
     std::vector<Excerpt> transactions;
     transactions.reserve(server.mariadb_errant.size());
     for (const auto& last : server.mariadb_errant)
@@ -144,7 +144,7 @@ std::vector<Excerpt> fetch_errant(Fetcher& fetcher, const Server& server, captur
         throw Error(fmt::format("{} has purged the binlogs that held them, so what they changed is unknown. "
                                 "Compare its data with its source's.",
                                 server.name));
-    return fetcher.some(kept, server.status->executed, most_errant, also);
+    return fetcher.some(kept, server.status->executed, max_errant, also);
 }
 
 void begin_errant(const Inquiry& inquiry, Answer& answer) {

@@ -1,8 +1,8 @@
 #include "models/trace/inquiry/errant_undo.h"
 
-#include "models/report/sql/catalog_checks.h"
-#include "models/report/sql/literal.h"
-#include "models/trace/repair/side_effects.h"
+#include "models/recovery/catalog_checks.h"
+#include "models/recovery/drift/side_effects.h"
+#include "models/recovery/literal.h"
 
 #include <fmt/format.h>
 
@@ -12,13 +12,13 @@
 namespace relaylens::trace {
 namespace {
 
-using report::Inexact;
+using recovery::Inexact;
 
 constexpr std::size_t max_rows_undone = 10'000;
 
 /// An undo would then take the replica away from its source, not back to it.
 void require_source_disagrees(mysql::Connection& source, std::span<const RowRepair> repairs) {
-    const report::SqlTable& table = *repairs.front().table;
+    const recovery::SqlTable& table = *repairs.front().table;
     std::vector<std::string> conditions;
     for (const RowRepair& repair : repairs) {
         if (!repair.present.empty())
@@ -48,8 +48,8 @@ void ErrantUndo::row(TextBuffer&, const binlog::Transaction&, const binlog::Rows
             throw Inexact("they are too many to show here. Use relaylens events --format undo-sql");
         const auto table = !repairs_.empty() && repairs_.back().table->table.get() == event.table
                                ? repairs_.back().table
-                               : std::make_shared<const report::SqlTable>(*event.shared_table);
-        if (!report::is_whole(*table, changed.before) || !report::is_whole(*table, changed.after))
+                               : std::make_shared<const recovery::SqlTable>(*event.shared_table);
+        if (!recovery::is_whole(*table, changed.before) || !recovery::is_whole(*table, changed.after))
             throw Inexact("the log has only a part of a row, as binlog_row_image was not FULL");
         if (table->key.empty())
             throw Inexact(fmt::format("{} has no known key, so nothing tells their rows from the source's",
@@ -84,7 +84,7 @@ std::string ErrantUndo::script(const replication::ServerStatus& status, mysql::C
     // Once it is promoted, they are errant no longer.
     if (status.read_only)
         script.require("@@read_only NOT IN ('0', 'OFF')", "the server is no longer read-only. Ask again");
-    std::vector<report::ParentChange> made;
+    std::vector<recovery::ParentChange> made;
     for (const auto& repairs : by_table | std::views::values) {
         require_no_triggers(replica, repairs);
         if (source)
@@ -93,8 +93,8 @@ std::string ErrantUndo::script(const replication::ServerStatus& status, mysql::C
         change.deletes = std::ranges::any_of(repairs, &SqlRow::empty, &RowRepair::present);
     }
     // What they deleted by a cascade is not in the log, and would stay deleted.
-    if (std::ranges::any_of(made, &report::ParentChange::deletes))
-        script.require(report::cascade_check(made) + " IS NULL",
+    if (std::ranges::any_of(made, &recovery::ParentChange::deletes))
+        script.require(recovery::cascade_check(made) + " IS NULL",
                        "an errant DELETE may have cascaded, which this account cannot rule out");
     script.change_rows(repairs_ | std::views::reverse | std::ranges::to<std::vector>());
     return script.finish();

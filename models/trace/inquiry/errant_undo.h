@@ -1,12 +1,12 @@
 #pragma once
 
-#include "models/capture/change_writer.h"
-#include "models/trace/repair/repair_script.h"
+#include "models/log/pipeline/change_writer.h"
+#include "models/recovery/drift/repair_script.h"
 
 namespace relaylens::trace {
 
 /// Collects the reverse of errant transactions on the side, and gives up without ending their reading.
-class ErrantUndo : public capture::ChangeWriter {
+class ErrantUndo : public log::ChangeWriter {
 public:
     void begin(TextBuffer&, const binlog::Transaction&) override {}
     void row(TextBuffer&, const binlog::Transaction&, const binlog::RowsEvent& event,

@@ -5,8 +5,8 @@
 #include "models/base/utf8.h"
 #include "models/binlog/sql_words.h"
 #include "models/binlog/value_text.h"
-#include "models/capture/browse/outline.h"
-#include "models/capture/statement_tables.h"
+#include "models/log/browse/outline.h"
+#include "models/sql/statement_tables.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,23 +17,23 @@
 namespace relaylens::trace {
 namespace {
 
-constexpr std::size_t longest_value = 200;
-constexpr std::size_t longest_statement = 20'000;
+constexpr std::size_t max_value = 200;
+constexpr std::size_t max_statement = 20'000;
 
 std::optional<std::string> words_for(std::span<const binlog::Value> image, std::size_t column) {
     if (image.empty() || image[column].absent())
         return std::nullopt;
-    return printable(binlog::display_text(image[column], longest_value));
+    return printable(binlog::display_text(image[column], max_value));
 }
 
 /// By its key, or without one by its first columns.
 std::string subject_of(const std::vector<Field>& fields) {
-    constexpr std::size_t most_columns = 3;
+    constexpr std::size_t max_columns = 3;
     const bool keyed = std::ranges::any_of(fields, &Field::key);
     std::vector<std::string> terms;
     for (const Field& field : fields) {
         const auto& value = field.before ? field.before : field.after;
-        if (value && (keyed ? field.key : terms.size() < most_columns))
+        if (value && (keyed ? field.key : terms.size() < max_columns))
             terms.push_back(fmt::format("{} = {}", field.column, *value));
     }
     return fmt::to_string(fmt::join(terms, ", "));
@@ -69,7 +69,7 @@ std::uint64_t Excerpt::change_count() const {
 }
 
 std::string describe_changes(std::span<const Excerpt> transactions) {
-    constexpr std::size_t most_parts = 4;
+    constexpr std::size_t max_parts = 4;
     std::map<std::string, std::uint64_t> rows; // by "inserted into shop.orders"
     Excerpt sum;
     for (const Excerpt& each : transactions) {
@@ -91,7 +91,7 @@ std::string describe_changes(std::span<const Excerpt> transactions) {
     };
     std::uint64_t other_rows = 0;
     for (const auto& [what, count] : largest) {
-        if (parts.size() < most_parts)
+        if (parts.size() < max_parts)
             add(count, "row", what);
         else
             other_rows += count;
@@ -130,12 +130,12 @@ std::optional<Change> change_of(const binlog::Query& query) {
         return std::nullopt;
     const binlog::SqlText sql(query);
     std::vector<std::string> tables;
-    for (const auto& [schema, name] : capture::tables_changed_by(sql.view(), query.schema))
+    for (const auto& [schema, name] : sql::tables_changed_by(sql.view(), query.schema))
         tables.push_back(printable(name.empty() ? schema : fmt::format("{}.{}", schema, name)));
     return Change{.verb = query.kind == binlog::QueryKind::Ddl ? "DDL" : "SQL",
                   .table = fmt::to_string(fmt::join(tables, ", ")),
-                  .subject = without_credentials(capture::one_line(sql.view())),
-                  .sql = without_credentials(beginning_of(sql.view(), longest_statement))};
+                  .subject = without_credentials(log::one_line(sql.view())),
+                  .sql = without_credentials(beginning_of(sql.view(), max_statement))};
 }
 
 bool is_upkeep(const binlog::Query& query) {

@@ -53,7 +53,7 @@ struct RowCounts {
 };
 
 struct Excerpt {
-    static constexpr std::size_t most_changes = 1000;
+    static constexpr std::size_t max_changes = 1000;
 
     binlog::Transaction head;
     std::uint64_t end_position = 0; ///< As far as is known.

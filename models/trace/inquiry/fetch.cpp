@@ -2,8 +2,8 @@
 
 #include "models/base/credentials.h"
 #include "models/base/text.h"
-#include "models/capture/browse/outline.h"
-#include "models/capture/locate.h"
+#include "models/log/browse/outline.h"
+#include "models/log/server/locate.h"
 #include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
@@ -15,19 +15,19 @@ using binlog::Transaction;
 
 /// The `end_log_pos` that an error quotes wraps at 4 GB.
 bool ends_at(std::uint64_t position, std::size_t size, std::optional<std::uint64_t> end) {
-    return end == ((position + size) & mysql::largest_dump_offset);
+    return end == ((position + size) & mysql::max_dump_offset);
 }
 
 class Excerpter : public binlog::Visitor {
 public:
-    Excerpter(std::optional<std::uint64_t> failing_event_end, capture::ChangeWriter* also)
+    Excerpter(std::optional<std::uint64_t> failing_event_end, log::ChangeWriter* also)
         : failing_event_end_(failing_event_end), also_(also) {}
 
     std::vector<Excerpt> excerpts;
 
     bool has_enough() const {
         const Excerpt& excerpt = excerpts.back();
-        return excerpt.whole || (read_to_ - excerpt.head.position > Fetcher::most_bytes &&
+        return excerpt.whole || (read_to_ - excerpt.head.position > Fetcher::max_bytes &&
                                  read_to_ > failing_event_end_.value_or(0));
     }
 
@@ -44,8 +44,7 @@ public:
             read_to_ = event.position + event.bytes.size();
         failing_ = !event.inside_payload && ends_at(event.position, event.bytes.size(), failing_event_end_);
         if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
-            rows_query_ =
-                without_credentials(capture::one_line(binlog::parse_rows_query(event), longest_rows_query));
+            rows_query_ = without_credentials(log::one_line(binlog::parse_rows_query(event), max_rows_query));
     }
 
     void on_rows(const Transaction& transaction, const binlog::RowsEvent& event) override {
@@ -90,9 +89,9 @@ public:
     }
 
 private:
-    static constexpr std::size_t longest_rows_query = 2000;
+    static constexpr std::size_t max_rows_query = 2000;
 
-    bool has_room() const { return failing_ || excerpts.back().changes.size() < Excerpt::most_changes; }
+    bool has_room() const { return failing_ || excerpts.back().changes.size() < Excerpt::max_changes; }
 
     Change& keep(Change change) {
         change.number = excerpts.back().change_count();
@@ -102,7 +101,7 @@ private:
     }
 
     std::optional<std::uint64_t> failing_event_end_;
-    capture::ChangeWriter* also_;
+    log::ChangeWriter* also_;
     TextBuffer unused_;
     binlog::RowReader reader_;
     std::string rows_query_;
@@ -143,7 +142,7 @@ mysql::LogPosition holder_of_event(const mysql::ConnectionOptions& server, const
     std::uint64_t passed = 0;
     while (const auto dumped = dump.next()) {
         if (binlog::is_gtid(binlog::Event{dumped->bytes}.type())) {
-            if (passed > Fetcher::most_bytes)
+            if (passed > Fetcher::max_bytes)
                 break;
             start = {dump.file(), dumped->offset};
         }
@@ -159,11 +158,11 @@ mysql::LogPosition holder_of_event(const mysql::ConnectionOptions& server, const
 Fetcher::Fetcher(const mysql::ConnectionOptions& server, const std::stop_token& stop)
     : server_(mysql::with_dump_timeout(server)), stop_(stop), schema_({server}, stop) {}
 
-Excerpt Fetcher::one(const capture::Place& place, std::optional<std::uint64_t> failing_event_end,
-                     capture::ChangeWriter* also) {
+Excerpt Fetcher::one(const log::Place& place, std::optional<std::uint64_t> failing_event_end,
+                     log::ChangeWriter* also) {
     const auto* time = std::get_if<WallTime>(&place);
-    const auto* position = std::get_if<capture::FilePosition>(&place);
-    auto start = capture::locate(server_, place, stop_);
+    const auto* position = std::get_if<log::FilePosition>(&place);
+    auto start = log::locate(server_, place, stop_);
     mysql::LogPosition not_before = position ? mysql::LogPosition{position->file, position->position} : start;
     if (position && failing_event_end && start == not_before)
         start = not_before = holder_of_event(server_, start, *failing_event_end, stop_);
@@ -185,12 +184,12 @@ Excerpt Fetcher::one(const capture::Place& place, std::optional<std::uint64_t> f
     read_picked(dump, schema_, 1, is_it, excerpter);
     if (excerpter.excerpts.empty())
         throw Error(fmt::format("{} has logged no transaction from {} on.", connection.address(),
-                                capture::place_text(place)));
+                                log::place_text(place)));
     return std::move(excerpter.excerpts.front());
 }
 
 std::vector<Excerpt> Fetcher::some(const gtid::GtidSet& wanted, const gtid::GtidSet& executed,
-                                   std::size_t most, capture::ChangeWriter* also) {
+                                   std::size_t most, log::ChangeWriter* also) {
     mysql::Connection connection(server_, stop_);
     mysql::BinlogDump dump(connection, executed - wanted, mysql::AtLogEnd::Stop);
     const auto is_wanted = [&](const binlog::Event&, const binlog::GtidEvent& gtid) {

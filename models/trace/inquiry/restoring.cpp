@@ -1,9 +1,9 @@
 #include "models/trace/inquiry/restoring.h"
 
-#include "models/replication/dialect.h"
-#include "models/replication/graph.h"
-#include "models/report/sql/literal.h"
-#include "models/trace/repair/restoration.h"
+#include "models/dialect/dialect.h"
+#include "models/recovery/drift/restoration.h"
+#include "models/recovery/literal.h"
+#include "models/topology/graph.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ namespace relaylens::trace {
 namespace {
 
 using mysql::LogPosition;
-using report::Inexact;
+using recovery::Inexact;
 
 /// With GTIDs, transactions before the failed one may wait too, and some after it may have been applied.
 Backlog backlog_of(const StoppedApplier& applier, const binlog::Transaction& failed,
@@ -79,7 +79,7 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
     if (source != answer.lead->server)
         throw Inexact("only its source can tell what the rows should be");
 
-    const report::SqlTable table(rows.front()->table());
+    const recovery::SqlTable table(rows.front()->table());
     std::vector<BlockedChange> changes;
     binlog::RowReader reader;
     for (const KeptRow* kept : rows) {

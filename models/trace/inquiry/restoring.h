@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/recovery/drift/stopped_applier.h"
 #include "models/trace/inquiry/answer.h"
 #include "models/trace/inquiry/conflicts.h"
-#include "models/trace/repair/stopped_applier.h"
 
 namespace relaylens::trace {
 

@@ -1,8 +1,8 @@
 #include "models/base/text.h"
+#include "models/dialect/repair_sql.h"
 #include "models/mysql/probe/poller.h"
-#include "models/replication/progress.h"
-#include "models/replication/repair_sql.h"
-#include "models/report/sql/literal.h"
+#include "models/recovery/literal.h"
+#include "models/topology/progress.h"
 #include "models/trace/inquiry/cases.h"
 #include "models/trace/inquiry/conflicts.h"
 #include "models/trace/inquiry/restoring.h"
@@ -83,7 +83,7 @@ Repair skip(const Inquiry& inquiry, const Excerpt* failed) {
             "after which every channel fetches its backlog anew.";
     try {
         repair.sql = applier.skipping_script();
-    } catch (const report::Inexact& cause) {
+    } catch (const recovery::Inexact& cause) {
         repair.refuse(cause);
     }
     return repair;
@@ -223,7 +223,7 @@ void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_toke
     const bool in_its_log = inquiry.channel()->source == answer.lead->server;
     Fetcher fetcher(inquiry.login_of(answer.lead->server), stop);
     Excerpt& excerpt = answer.transactions.emplace_back(fetcher.one(
-        capture::parse_place(answer.lead->place, wall_now()), in_its_log ? fault.event_end : std::nullopt));
+        log::parse_place(answer.lead->place, wall_now()), in_its_log ? fault.event_end : std::nullopt));
     if (!answer.repairs.empty())
         answer.repairs[1] = skip(inquiry, &excerpt);
 

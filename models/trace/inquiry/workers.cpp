@@ -1,9 +1,9 @@
 #include "models/trace/inquiry/workers.h"
 
 #include "models/base/text.h"
-#include "models/capture/locate.h"
-#include "models/monitor/transaction_tally.h"
-#include "models/replication/causes/logical_clock.h"
+#include "models/findings/causes/logical_clock.h"
+#include "models/log/server/locate.h"
+#include "models/monitor/binlog_sampler.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 namespace relaylens::trace {
 namespace {
 
-constexpr std::size_t most_clocked = 5000;
+constexpr std::size_t max_clocked = 5000;
 
 /// Its latest transactions by GTID; where those cannot be asked for, the beginning of its present file.
 std::string recent_place(const Inquiry& inquiry, replication::ServerKey key) {
@@ -25,18 +25,17 @@ std::string recent_place(const Inquiry& inquiry, replication::ServerKey key) {
     if (const auto uuid = (writer == chain.end() ? chain.back() : *writer)->uuid;
         uuid && !kept.intervals_of({*uuid}).empty()) {
         const auto [first, last] = kept.intervals_of({*uuid}).back();
-        return gtid::Gtid{{*uuid}, std::max<std::int64_t>(first, last - std::int64_t{most_clocked} + 1)}
+        return gtid::Gtid{{*uuid}, std::max<std::int64_t>(first, last - std::int64_t{max_clocked} + 1)}
             .text();
     }
     return replication::LogPosition{status.binlog_end.file, mysql::first_event_offset}.text();
 }
 
 /// The first transaction, and those after it that were committed by `until`.
-replication::LogicalClock read_clock(monitor::TransactionTally& log, WallTime until,
-                                     WorkersOutlook& outlook) {
-    constexpr std::uint64_t most_bytes = 32 << 20;
+replication::LogicalClock read_clock(monitor::BinlogSampler& log, WallTime until, WorkersOutlook& outlook) {
+    constexpr std::uint64_t max_bytes = 32 << 20;
     replication::LogicalClock clock;
-    for (const auto* next = log.next(most_bytes); next && clock.size() < most_clocked;) {
+    for (const auto* next = log.next(max_bytes); next && clock.size() < max_clocked;) {
         if (clock.size() > 0 && next->time > until)
             break;
         const binlog::GtidEvent gtid = next->gtid;
@@ -45,7 +44,7 @@ replication::LogicalClock read_clock(monitor::TransactionTally& log, WallTime un
             outlook.from = outlook.to;
         outlook.is_bound = !std::holds_alternative<gtid::MariadbGtid>(gtid.id);
         const auto before = log.bytes_read();
-        next = log.next(most_bytes);
+        next = log.next(max_bytes);
         const auto size = std::max(gtid.transaction_size, log.bytes_read() - before);
         if (outlook.is_bound)
             clock.add(gtid.last_committed, gtid.sequence_number, size);
@@ -106,10 +105,10 @@ WorkersOutlook workers_outlook(const Inquiry& inquiry, const std::string& start,
     if (!channel || !channel->source || !inquiry.server()->status)
         throw Error("Its source is not known at this moment.");
     const auto place =
-        capture::parse_place(start.empty() ? recent_place(inquiry, *channel->source) : start, wall_now());
+        log::parse_place(start.empty() ? recent_place(inquiry, *channel->source) : start, wall_now());
     const auto login = mysql::with_dump_timeout(inquiry.login_of(*channel->source));
-    const auto position = capture::locate(login, place, stop);
-    monitor::TransactionTally log(login, position, stop);
+    const auto position = log::locate(login, place, stop);
+    monitor::BinlogSampler log(login, position, stop);
 
     WorkersOutlook outlook{.workers = std::max(inquiry.server()->status->settings->applier_workers, 1U)};
     // What was written after a past moment was no part of its backlog.
@@ -118,7 +117,7 @@ WorkersOutlook workers_outlook(const Inquiry& inquiry, const std::string& start,
     const auto source = inquiry.name_of(*channel->source);
     if (clock.size() == 0)
         throw Error(fmt::format("{} has logged nothing from {} on.", source, position.text()));
-    for (unsigned workers = 1; workers <= WorkersOutlook::most_workers; ++workers)
+    for (unsigned workers = 1; workers <= WorkersOutlook::max_workers; ++workers)
         outlook.speed_ups.push_back(clock.speed_up(workers));
     outlook.sentence = verdict_on_workers(clock, outlook);
     outlook.workers_state = state_of_workers(*channel, outlook.workers);

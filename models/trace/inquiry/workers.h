@@ -6,9 +6,9 @@ namespace relaylens::trace {
 
 /// What parallel workers could gain on a stretch of the source's binlog.
 struct WorkersOutlook {
-    static constexpr unsigned most_workers = 64;
+    static constexpr unsigned max_workers = 64;
 
-    std::vector<double> speed_ups; ///< For 1 to `most_workers`.
+    std::vector<double> speed_ups; ///< For 1 to `max_workers`.
     unsigned workers = 1;          ///< That the replica has.
     std::string sentence;
     std::string workers_state; ///< "4 workers: 1 applying, 3 idle"

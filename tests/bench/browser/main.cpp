@@ -161,8 +161,8 @@ public:
                 [&] { return !card_.log()->awaited() && list_.currentIndex().isValid(); });
             meter_.report("  and show its values", "", [] {}, [&] { return !first_value().isEmpty(); });
         };
-        const capture::IndexedTransaction late = *list_.transactions().transaction_at(count * 9 / 10);
-        const capture::FilePosition cached = late.place();
+        const log::IndexedTransaction late = *list_.transactions().transaction_at(count * 9 / 10);
+        const log::FilePosition cached = late.place();
         open_transaction("open a cached transaction, from nothing", place_text(cached));
         open_transaction("the same by its GTID", binlog::id_text(late.id()));
         open_transaction("the same by its time", format_iso(late.record.time));

@@ -47,7 +47,7 @@ Cost Meter::until(const std::function<void()>& action, const std::function<bool(
     QTimer tick;
     QObject::connect(&tick, &QTimer::timeout, [&] {
         const Cost now = reading({RUSAGE_THREAD}), stall = now - std::exchange(last_tick, now);
-        longest_stall_ = {std::max(longest_stall_.wall, stall.wall), std::max(longest_stall_.cpu, stall.cpu)};
+        max_stall_ = {std::max(max_stall_.wall, stall.wall), std::max(max_stall_.cpu, stall.cpu)};
         if (done())
             loop.exit(0);
         else if (now.wall - start.wall > patience)
@@ -63,7 +63,7 @@ Cost Meter::until(const std::function<void()>& action, const std::function<bool(
 Cost Meter::report(std::string_view name, std::string_view target, const std::function<void()>& action,
                    const std::function<bool()>& done) {
     const Cost cost = until(action, done);
-    const Cost stall = std::exchange(longest_stall_, {});
+    const Cost stall = std::exchange(max_stall_, {});
     fmt::println("  {:<44}{:>8.0f}{:>8.0f}{:>8.0f}{:>8.0f}   {}", name, cost.wall, cost.cpu, stall.wall,
                  stall.cpu, target);
     std::fflush(stdout);

@@ -26,11 +26,11 @@ public:
     /// The same, and prints a line.
     Cost report(std::string_view name, std::string_view target, const std::function<void()>& action,
                 const std::function<bool()>& done);
-    const Cost& longest_stall() const { return longest_stall_; }
+    const Cost& max_stall() const { return max_stall_; }
 
 private:
     /// Since the last line was printed. The CPU time is the GUI thread's own.
-    Cost longest_stall_;
+    Cost max_stall_;
 };
 
 } // namespace relaylens::bench

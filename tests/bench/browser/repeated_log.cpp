@@ -21,7 +21,7 @@ void store(char* at, std::uint64_t value, std::size_t size) {
 } // namespace
 
 std::uint64_t write_repeated_log(const std::filesystem::path& sample, const std::filesystem::path& target,
-                                 std::uint64_t most_transactions, std::uint64_t most_bytes) {
+                                 std::uint64_t max_transactions, std::uint64_t max_bytes) {
     const std::string log = read_file(sample);
     std::vector<binlog::Event> events;
     for (binlog::Bytes rest = binlog::Bytes(log).substr(binlog::file_magic.size()); !rest.empty();) {
@@ -39,7 +39,7 @@ std::uint64_t write_repeated_log(const std::filesystem::path& sample, const std:
         out.append(log.substr(0, position));
         for (std::size_t i = 0;; i = (i + 1) % events.size()) {
             const bool begins = events[i].type() == binlog::EventType::Gtid;
-            if (begins && (count == most_transactions || position >= most_bytes))
+            if (begins && (count == max_transactions || position >= max_bytes))
                 break;
             count += begins ? 1 : 0;
             const std::uint64_t microseconds = events.front().timestamp() * 1'000'000ULL + count * 1000;

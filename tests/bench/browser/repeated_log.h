@@ -9,6 +9,6 @@ namespace relaylens::bench {
 /// many transactions or bytes. GTIDs count up from 1, a millisecond apart, and positions and checksums are
 /// right. A server would take hours to write as much. Returns the number of transactions.
 std::uint64_t write_repeated_log(const std::filesystem::path& sample, const std::filesystem::path& target,
-                                 std::uint64_t most_transactions, std::uint64_t most_bytes);
+                                 std::uint64_t max_transactions, std::uint64_t max_bytes);
 
 } // namespace relaylens::bench

@@ -31,7 +31,7 @@ public:
             step([&] { card_.filter_edit().apply(filter); }, [&] { return searched_all(); });
         meter_.until([&] { card_.filter_edit().apply({}); }, [&] { return searched_all(); });
         step([&] { click_tab(u"Activity"_s); }, [&] { return activity_counts(count); });
-        fmt::println("{:.0f}", meter_.longest_stall().wall);
+        fmt::println("{:.0f}", meter_.max_stall().wall);
     }
 
 private:
@@ -44,8 +44,8 @@ private:
     bool shows_a_change() const { return tree_.currentIndex().isValid(); }
 
     bool lists_all() const {
-        const capture::LogSession& session = card_.log()->session();
-        return session.status().phase == capture::SessionStatus::Phase::Watching &&
+        const log::LogSession& session = card_.log()->session();
+        return session.status().phase == log::SessionStatus::Phase::Watching &&
                listed() == session.index()->bounds().size();
     }
 

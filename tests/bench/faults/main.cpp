@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/capture/cache/server_session.h"
+#include "models/log/cache/server_session.h"
 #include "tests/bench/faults/trial.h"
 
 #include <fmt/format.h>
@@ -14,13 +14,13 @@ namespace {
                                        const std::string& cache) {
     mysql::ConnectionOptions login{.port = port, .user = user, .read_timeout = std::chrono::seconds(3)};
     std::getline(std::cin, login.password);
-    capture::ServerSession server(login, capture::CaptureCache(cache));
+    log::ServerSession server(login, log::CaptureCache(cache));
     server.session().resume();
     for (std::string told; sleep_for(std::chrono::milliseconds(50), {});) {
-        const capture::SessionStatus status = server.session().status();
+        const log::SessionStatus status = server.session().status();
         if (status.warning_count > 0)
             throw Error(status.warnings.front());
-        if (status.phase == capture::SessionStatus::Phase::Failed)
+        if (status.phase == log::SessionStatus::Phase::Failed)
             throw Error(status.problem);
         if (std::exchange(told, status.problem) != status.problem)
             fmt::println(stderr, "{}", told);

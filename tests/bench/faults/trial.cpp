@@ -3,7 +3,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
-#include "models/capture/cache/server_session.h"
+#include "models/log/cache/server_session.h"
 #include "tests/bench/faults/traffic.h"
 #include "tests/bench/faults/verdict.h"
 #include "tests/support/wait_until.h"
@@ -202,7 +202,7 @@ private:
     }
 
     /// The capture of this era, once it has begun.
-    std::optional<capture::LogCopy> copy() const {
+    std::optional<log::LogCopy> copy() const {
         const auto copies = cache_.copies_of(login().route());
         return copies.size() >= eras_.size() ? std::optional(copies.back()) : std::nullopt;
     }
@@ -233,7 +233,7 @@ private:
             return !segments.empty() && segments.back().end() == mysql::binlog_end(*primary().connect());
         });
         await("the second window to list what a new one would", [&] {
-            capture::SegmentIndex fresh(*copy(), [](const std::string&) {});
+            log::SegmentIndex fresh(*copy(), [](const std::string&) {});
             fresh.follow(copy()->segments(), {});
             const auto followed = onlooker_.holdings().index;
             return followed->bounds().size() == fresh.index()->bounds().size() &&
@@ -246,9 +246,9 @@ private:
     /// The primary, then the standby.
     std::vector<demo::Server*> servers_;
     demo::Link link_;
-    capture::CaptureCache cache_;
+    log::CaptureCache cache_;
     /// Another window on the same cache, which does not stream.
-    capture::ServerSession onlooker_;
+    log::ServerSession onlooker_;
     std::optional<ChildProcess> capturer_;
     std::optional<Traffic> traffic_;
     std::vector<Era> eras_;

@@ -1,22 +1,22 @@
 #include "tests/bench/faults/verdict.h"
 
-#include "models/capture/cache/disk.h"
-#include "models/capture/cache/segment_index.h"
+#include "models/log/cache/disk.h"
+#include "models/log/cache/segment_index.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace relaylens::bench {
 
-void judge(const demo::Server& server, const Era& era, const capture::LogCopy& copy, Tally& tally) {
+void judge(const demo::Server& server, const Era& era, const log::LogCopy& copy, Tally& tally) {
     const auto require = [&](bool holds, const std::string& otherwise) {
         if (!holds)
             throw Error(fmt::format("In log {}: {}\n{}", era.archive.filename().string(), otherwise,
-                                    copy.ledger().text()));
+                                    copy.manifest().text()));
     };
-    capture::SegmentIndex listed(copy, [&](const std::string& warning) { require(false, warning); });
+    log::SegmentIndex listed(copy, [&](const std::string& warning) { require(false, warning); });
     listed.follow(copy.repaired_segments(), {});
-    const auto files = capture::entries_of(era.archive);
+    const auto files = log::entries_of(era.archive);
     const auto logged = test::print_transactions(server, files);
     const auto captured = test::print_transactions(server, copy);
     require(listed.index()->bounds().size() == captured.size(),
@@ -42,8 +42,8 @@ void judge(const demo::Server& server, const Era& era, const capture::LogCopy& c
         require(false, "this is doubled, out of order or foreign:\n" + captured[next].events);
 
     std::set<std::size_t> after_marks;
-    for (const capture::Gap& gap : listed.index()->gaps()) {
-        require(gap.reason == capture::Gap::Reason::Purged, "a gap says: " + gap_text(gap));
+    for (const log::Gap& gap : listed.index()->gaps()) {
+        require(gap.reason == log::Gap::Reason::Purged, "a gap says: " + gap_text(gap));
         // What follows the last captured transaction of a log that was cut off is counted above.
         if (gap.next < captured.size() || era.settled)
             after_marks.insert(gap.next);

@@ -21,6 +21,6 @@ struct Tally {
 
 /// Adds to `tally`. Throws Error unless `copy` has the transactions of `era` once each and in order, with a
 /// marked gap exactly where some are missing, all of them from purged files.
-void judge(const demo::Server& server, const Era& era, const capture::LogCopy& copy, Tally& tally);
+void judge(const demo::Server& server, const Era& era, const log::LogCopy& copy, Tally& tally);
 
 } // namespace relaylens::bench

@@ -81,7 +81,7 @@ void time_jumps(const Operator& user, charts::LagChart& chart, WallTime end) {
             time -= 1h;
             Q_EMIT chart.time_chosen(time);
             run_until_painted([&] {
-                return user.window.board().past()->time == time && chart.plot().range.from < time &&
+                return user.window.view_state().past()->time == time && chart.plot().range.from < time &&
                        time < chart.plot().range.to;
             });
         };

@@ -1,6 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
-#include "models/replication/graph.h"
+#include "models/topology/graph.h"
 #include "tests/bench/monitor/benchmarks.h"
 #include "tests/bench/monitor/process_cost.h"
 #include "tests/bench/monitor/stand_in.h"
@@ -50,7 +50,7 @@ void print_effect_of_frozen(const std::vector<demo::Server*>& real, std::list<St
                std::ranges::count_if(seen.servers, replication::is_answering) == fleet_size;
     });
     watch->next();
-    const auto longest_gap = [&] {
+    const auto max_gap = [&] {
         Duration longest{};
         auto before = watch->next();
         for (int round = 0; round < 12; ++round) {
@@ -62,10 +62,10 @@ void print_effect_of_frozen(const std::vector<demo::Server*>& real, std::list<St
         }
         return format_duration(longest);
     };
-    fmt::println("Longest time between two polls of a server: {}", longest_gap());
+    fmt::println("Longest time between two polls of a server: {}", max_gap());
     for (auto& stand_in : stand_ins | std::views::reverse | std::views::take(frozen_servers))
         stand_in.freeze();
-    fmt::println("The same while {} others are frozen: {}", frozen_servers, longest_gap());
+    fmt::println("The same while {} others are frozen: {}", frozen_servers, max_gap());
     const auto asked = instant_now();
     watch.reset();
     fmt::println("Stopping with those frozen: {}", format_duration(instant_now() - asked));

@@ -46,9 +46,9 @@ bool is_flat(std::span<const Footprint> samples) {
     const auto least = [](std::span<const Footprint> part, std::int64_t Footprint::* figure) {
         return std::ranges::min(part | std::views::transform(figure));
     };
-    const auto most_indexed = std::ranges::max(late | std::views::transform(&Footprint::indexed));
+    const auto max_indexed = std::ranges::max(late | std::views::transform(&Footprint::indexed));
     const auto index_growth = index_bytes_per_transaction *
-                              std::max<std::int64_t>(0, most_indexed - least(middle, &Footprint::indexed));
+                              std::max<std::int64_t>(0, max_indexed - least(middle, &Footprint::indexed));
 
     struct Figure {
         const char* name;

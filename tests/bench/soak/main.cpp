@@ -1,11 +1,11 @@
 #include "models/base/files.h"
 #include "models/base/instant.h"
-#include "models/capture/cache/capture_cache.h"
-#include "models/capture/index/transaction_index.h"
+#include "models/log/cache/capture_cache.h"
+#include "models/log/index/transaction_index.h"
 #include "tests/bench/soak/footprint.h"
 #include "tests/support/home.h"
 #include "tests/window/operator/operator.h"
-#include "ui/board/server_actions.h"
+#include "ui/state/server_actions.h"
 
 #include <QApplication>
 #include <QTableView>
@@ -24,15 +24,15 @@ constexpr Duration time_per_incident = 1min;
 struct Drill {
     Incident incident;
     const char* replica;
-    board::ServerAction question;
+    state::ServerAction question;
 };
 
 constexpr std::array<Drill, 5> drills{{
-    {Incident::HugeTransaction, "orders-3", board::ServerAction::WeighWorkers},
-    {Incident::ReplicaLock, "orders-3", board::ServerAction::WhyBehind},
-    {Incident::DuplicateKey, "reports", board::ServerAction::WhyStopped},
-    {Incident::StalledLink, "orders-2", board::ServerAction::WhyBehind},
-    {Incident::ErrantWrite, "reports", board::ServerAction::ShowErrant},
+    {Incident::HugeTransaction, "orders-3", state::ServerAction::WeighWorkers},
+    {Incident::ReplicaLock, "orders-3", state::ServerAction::WhyBehind},
+    {Incident::DuplicateKey, "reports", state::ServerAction::WhyStopped},
+    {Incident::StalledLink, "orders-2", state::ServerAction::WhyBehind},
+    {Incident::ErrantWrite, "reports", state::ServerAction::ShowErrant},
 }};
 
 class Soak {
@@ -82,9 +82,9 @@ private:
         demo_.stage(drill.incident);
         await("the incident", [&] {
             return std::ranges::contains(
-                board::actions_for(user_.window.board(), *user_.server(drill.replica)), drill.question);
+                state::actions_for(user_.window.view_state(), *user_.server(drill.replica)), drill.question);
         });
-        click_menu(user_.window, "Servers", board::caption_of(drill.question));
+        click_menu(user_.window, "Servers", state::caption_of(drill.question));
         QTest::qWait(5s);
         tour();
         if (!demo::incidents[std::to_underlying(drill.incident)].ends_by_itself)
@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
         const QApplication application(argc, argv);
         theme::apply();
         const auto length = parse_duration(QApplication::arguments().value(1).toStdString());
-        capture::CaptureCache(user_folder(UserFolder::Cache), user_folder(UserFolder::Config) / "cache-quota")
+        log::CaptureCache(user_folder(UserFolder::Cache), user_folder(UserFolder::Config) / "cache-quota")
             .set_quota(test::soak_quota);
         return test::Soak().run(length) ? 0 : 1;
     } catch (const std::exception& failure) {

@@ -1,1 +1,1 @@
-relaylens_program(fuzz_seeds USES relaylens_demo relaylens_test_logs)
+relaylens_program(fuzz_seeds USES relaylens_app_demo relaylens_test_logs)

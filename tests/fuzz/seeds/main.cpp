@@ -43,8 +43,8 @@ public:
 
 private:
     void save(std::string_view target, std::string_view input) const {
-        constexpr std::size_t largest_seed = 4096;
-        if (input.size() <= largest_seed)
+        constexpr std::size_t max_seed = 4096;
+        if (input.size() <= max_seed)
             replace_file(corpus_ / target / std::to_string(std::hash<std::string_view>()(input)), input);
     }
 

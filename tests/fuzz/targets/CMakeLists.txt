@@ -1,3 +1,6 @@
 relaylens_library(fuzz_targets USES
-  relaylens_capture_filter
-  relaylens_change_writers relaylens_sql_script relaylens_test_logs nlohmann_json::nlohmann_json)
+  relaylens_recovery
+  relaylens_report_changes
+  relaylens_test_logs
+  nlohmann_json::nlohmann_json
+)

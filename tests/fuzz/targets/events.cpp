@@ -4,11 +4,11 @@
 #include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/value_text.h"
-#include "models/capture/file_source.h"
-#include "models/capture/filter/filter.h"
+#include "models/log/files/file_source.h"
+#include "models/log/filter/filter.h"
+#include "models/recovery/script.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
-#include "models/report/sql/script.h"
 #include "tests/fuzz/targets/targets.h"
 #include "tests/support/logs/logs.h"
 
@@ -37,7 +37,7 @@ class EveryView : public binlog::Visitor {
 public:
     explicit EveryView(const binlog::Decoder& decoder) : decoder_(decoder) {
         for (const bool undo : {false, true}) {
-            scripts_.push_back(report::make_sql_script(
+            scripts_.push_back(recovery::make_sql_script(
                 {.undo = undo, .print = [](std::string_view) {}, .caution = [](std::string_view) {}}));
         }
     }
@@ -89,22 +89,22 @@ private:
             try {
                 call(*script, out);
                 return false;
-            } catch (const report::ScriptRefused&) {
+            } catch (const recovery::ScriptRefused&) {
                 return true;
             }
         });
     }
 
-    static capture::Filter value_filter() {
-        static const auto filter = capture::Filter::parse("absent or row.id > 1e30 or row.@2 = '2001-02-03'");
+    static log::Filter value_filter() {
+        static const auto filter = log::Filter::parse("absent or row.id > 1e30 or row.@2 = '2001-02-03'");
         return filter;
     }
 
     const binlog::Decoder& decoder_;
-    capture::ChangeSearch search_{value_filter()};
-    std::unique_ptr<capture::ChangeWriter> json_ = report::json_change_writer();
-    std::unique_ptr<capture::ChangeWriter> text_ = report::text_change_writer(false);
-    std::vector<std::unique_ptr<report::SqlScript>> scripts_;
+    log::ChangeSearch search_{value_filter()};
+    std::unique_ptr<log::ChangeWriter> json_ = report::json_change_writer();
+    std::unique_ptr<log::ChangeWriter> text_ = report::text_change_writer(false);
+    std::vector<std::unique_ptr<recovery::SqlScript>> scripts_;
 };
 
 } // namespace
@@ -112,11 +112,11 @@ private:
 void try_events(std::string_view log) try {
     const UniqueFd file(memfd_create("log", MFD_CLOEXEC));
     write_all(file.get(), with_mended_checksums(log), "the log");
-    const auto source = capture::open_files({fmt::format("/proc/self/fd/{}", file.get())});
+    const auto source = log::open_files({fmt::format("/proc/self/fd/{}", file.get())});
     binlog::Decoder skimmer;
     binlog::Decoder decoder;
     EveryView views(decoder);
-    for (capture::Block block; source->read(block, {});) {
+    for (log::Block block; source->read(block, {});) {
         try {
             skimmer.skim(block.run());
         } catch (const Error&) {

@@ -1,8 +1,8 @@
 #include "models/binlog/unsafe_statement.h"
-#include "models/capture/filter/filter.h"
-#include "models/capture/statement_tables.h"
 #include "models/gtid/gtid_set.h"
 #include "models/gtid/mariadb_gtid.h"
+#include "models/log/filter/filter.h"
+#include "models/sql/statement_tables.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace relaylens::fuzz {
@@ -35,18 +35,18 @@ void try_gtids(std::string_view two_lines) {
 }
 
 void try_filter(std::string_view text) {
-    const auto filter = parse_or_refuse<capture::Filter>(text);
+    const auto filter = parse_or_refuse<log::Filter>(text);
     if (!filter)
         return;
-    capture::ChangeMatcher matcher(*filter);
+    log::ChangeMatcher matcher(*filter);
     matcher.begin({.id = binlog::TransactionId(), .time = WallTime(), .server_id = 1, .rows = 1, .size = 1});
     matcher.matches(binlog::Query{.schema = "shop", .sql = "UPDATE orders SET note = 'é' LIMIT 1"});
 }
 
 void try_sql(std::string_view sql) {
     binlog::unsafe_reasons({.kind = binlog::classify_sql(sql), .sql = sql});
-    capture::tables_changed_by(sql, "shop");
-    capture::trigger_change_in(sql, "shop");
+    sql::tables_changed_by(sql, "shop");
+    sql::trigger_change_in(sql, "shop");
 }
 
 } // namespace relaylens::fuzz

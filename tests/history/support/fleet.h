@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/findings/diagnosis.h"
 #include "models/history/poll_maker.h"
 #include "models/history/writer.h"
-#include "models/replication/diagnosis.h"
 
 #include <functional>
 

@@ -26,7 +26,7 @@ void lag_behind_large_transaction(Fleet& fleet, history::Writer& writer) {
             fleet.add_finding(3, "replica-lagging", Severity::Warning, "db3 is behind.").diagnosis =
                 fleet.channel(3).diagnosis;
     });
-    const history::Activity activity{
+    const history::StreamActivity activity{
         .identity = fleet.server(1).identity,
         .tables = {{.minute = committed,
                     .schema = "shop",

@@ -1,8 +1,8 @@
 #include "app/demo/link.h"
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
-#include "models/capture/cache/segment_search.h"
-#include "models/capture/cache/server_session.h"
+#include "models/log/cache/segment_search.h"
+#include "models/log/cache/server_session.h"
 #include "tests/support/capture/binlogs.h"
 #include "tests/support/flavours.h"
 #include "tests/support/wait_until.h"
@@ -18,18 +18,18 @@
 namespace relaylens::test {
 namespace {
 
-using capture::Gap;
-using capture::ServerSession;
+using log::Gap;
+using log::ServerSession;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Phase = capture::SessionStatus::Phase;
+using Phase = log::SessionStatus::Phase;
 
 /// A limit on the size of files cuts a write short, as a full disk does.
 class FullDisk {
 public:
-    explicit FullDisk(rlim_t largest_file) {
+    explicit FullDisk(rlim_t max_file) {
         ::getrlimit(RLIMIT_FSIZE, &before_);
-        const rlimit small{largest_file, before_.rlim_max};
+        const rlimit small{max_file, before_.rlim_max};
         std::signal(SIGXFSZ, SIG_IGN);
         ::setrlimit(RLIMIT_FSIZE, &small);
     }
@@ -55,14 +55,14 @@ protected:
     Cache() { reset_binlog(server); }
 
     /// Returns the GTID of the last.
-    capture::Place write(int transactions, int bytes = 10) const {
+    log::Place write(int transactions, int bytes = 10) const {
         for (int i = 0; i < transactions; ++i)
             root->query(fmt::format("INSERT INTO d.t VALUES (REPEAT('x', {}))", bytes));
         std::string id = root->query_value(
             GetParam() == demo::Flavour::Mariadb ? "SELECT @@last_gtid" : "SELECT @@global.gtid_executed");
         if (const std::size_t range = id.find(":1-"); range != std::string::npos)
             id.erase(range + 1, 2);
-        return capture::parse_place(id, {});
+        return log::parse_place(id, {});
     }
 
     mysql::ConnectionOptions login() const {
@@ -93,11 +93,11 @@ protected:
     static bool fails(ServerSession& window) {
         return wait_until([&] { return window.session().status().phase == Phase::Failed; });
     }
-    static std::string id_found(ServerSession& window, const capture::Place& place) {
+    static std::string id_found(ServerSession& window, const log::Place& place) {
         const auto found = window.find(place, {});
         return binlog::id_text(found.index->find(found.serial)->id());
     }
-    capture::LogCopy copy() const { return cache.copies_of(login().route()).back(); }
+    log::LogCopy copy() const { return cache.copies_of(login().route()).back(); }
     void expect_all_cached() const {
         const auto logged = print_transactions(server, server.binlog_files());
         EXPECT_FALSE(logged.empty());
@@ -108,7 +108,7 @@ protected:
     std::unique_ptr<mysql::Connection> root = server.connect();
     demo::Link link{server.port()};
     TemporaryFolder folder;
-    capture::CaptureCache cache{folder.path()};
+    log::CaptureCache cache{folder.path()};
 };
 
 TEST_P(Cache, MendsATornOrDamagedTailAndResumes) {
@@ -164,7 +164,7 @@ TEST_P(Cache, ErasesAfterACrashUnlessTheUserKeeps) {
 
     stream(2);
     cache.set_keeps_new(true);
-    capture::CaptureCache(folder.path()).settle();
+    log::CaptureCache(folder.path()).settle();
     cache.set_keeps_new(false);
     cache.settle();
     expect_all_cached();
@@ -185,21 +185,21 @@ TEST_P(Cache, ListsAgainWhatAWriterMendedUnderItsReader) {
     stream(5);
     const auto path = copy().segments().back().path;
     const auto sound = read_file(path);
-    const auto writer = capture::claim_segment(path);
+    const auto writer = log::claim_segment(path);
     ASSERT_TRUE(writer);
     std::fstream(path).seekp(-60, std::ios::end).write("damage", 6);
 
     const auto ignore = [](const std::string&) {};
-    capture::SegmentIndex first(copy(), ignore);
+    log::SegmentIndex first(copy(), ignore);
     first.follow(copy().segments(), {});
     EXPECT_LT(first.index()->bounds().size(), 5U);
-    capture::SegmentIndex second(copy(), ignore, first.damaged());
+    log::SegmentIndex second(copy(), ignore, first.damaged());
     second.follow(copy().segments(), {});
     EXPECT_TRUE(second.follow(copy().segments(), {})) << "Lasting damage must not be read for ever.";
 
     std::fstream(path) << sound;
     EXPECT_FALSE(first.follow(copy().segments(), {}));
-    capture::SegmentIndex third(copy(), ignore, first.damaged());
+    log::SegmentIndex third(copy(), ignore, first.damaged());
     third.follow(copy().segments(), {});
     EXPECT_EQ(third.index()->bounds().size(), 5U);
 }
@@ -235,7 +235,7 @@ TEST_P(Cache, ShowsWhatIsPurgedOrOutOfReachAndMarksOnlyRealGaps) {
 TEST_P(Cache, KeepsAResetLogApartThoughItsGtidsAndPositionsAreTheSame) {
     const auto same = write(3);
     stream(3);
-    const capture::LogCopy before = copy();
+    const log::LogCopy before = copy();
     reset_binlog(server);
     ASSERT_EQ(write(3), same);
     const auto window = open();
@@ -261,8 +261,8 @@ TEST_P(Cache, FetchesOnlyWhatIsAskedForAndKeepsTheRest) {
     constexpr int size = 100'000;
     const auto early = write(4, size);
     write(10, size);
-    const capture::FilePosition inside{server.binlog_files().back().filename(),
-                                       mysql::binlog_end(*root).offset + size / 2};
+    const log::FilePosition inside{server.binlog_files().back().filename(),
+                                   mysql::binlog_end(*root).offset + size / 2};
     const auto middle = write(1, size);
     server.rotate_binlog();
     const auto late = write(12, size);
@@ -329,14 +329,14 @@ TEST_P(Cache, OneQuotaHoldsForAllServersAndTheOldestGoFirst) {
 
     cache.set_quota(quota / 2);
     EXPECT_LE(cache.usage().bytes, quota / 2);
-    EXPECT_EQ(capture::CaptureCache(folder.path()).quota(), quota / 2);
+    EXPECT_EQ(log::CaptureCache(folder.path()).quota(), quota / 2);
 }
 
 TEST_P(Cache, AQuotaBelowTheFileBeingWrittenHoldsAndTheStreamGoesOn) {
     write(10, 20'000);
     const auto window = stream(10);
-    cache.set_quota(capture::smallest_capture_quota);
-    EXPECT_TRUE(wait_until([&] { return cache.usage().bytes <= capture::smallest_capture_quota; }));
+    cache.set_quota(log::min_capture_quota);
+    EXPECT_TRUE(wait_until([&] { return cache.usage().bytes <= log::min_capture_quota; }));
     const auto last = write(1);
     EXPECT_TRUE(wait_until([&] { return window->holdings().index->seek(last).has_value(); }));
 }
@@ -366,7 +366,7 @@ TEST_P(Cache, AFullDiskStopsTheStreamUntilItIsResumed) {
 }
 
 TEST_P(Cache, LeavesTheLastOfTheDiskToTheHistory) {
-    const capture::CaptureCache cramped(folder.path(), {}, std::filesystem::space(folder.path()).capacity);
+    const log::CaptureCache cramped(folder.path(), {}, std::filesystem::space(folder.path()).capacity);
     write(4, 1'000'000);
     const auto last = write(1);
     ServerSession window(login(), cramped);
@@ -385,14 +385,14 @@ TEST_P(Cache, AFullDiskStillShowsWhatIsCachedAndALowerQuotaFreesIt) {
     };
     EXPECT_EQ(without_room([&] { return id_found(*open(), cached); }), place_text(cached));
     // Under this limit, unlike on a disk, dropping makes no room for the number.
-    EXPECT_THROW(without_room([&] { cache.set_quota(capture::smallest_capture_quota); }), SystemError);
+    EXPECT_THROW(without_room([&] { cache.set_quota(log::min_capture_quota); }), SystemError);
     EXPECT_EQ(cache.usage().bytes, 0U);
 }
 
 TEST_P(Cache, LeavesAloneWhatPeoplePutBesideIt) {
     write(1);
     stream(1);
-    const capture::LogCopy ours = copy();
+    const log::LogCopy ours = copy();
     const auto beside = ours.folder().parent_path();
     const std::vector theirs{beside / "replay.sql", beside / "saved/bin.000001", cache.folder() / "notes",
                              folder / "stream-notes.txt", folder / "stream-of-friday/bin.000001"};
@@ -437,15 +437,15 @@ TEST_P(Cache, FindsTheFileOfEachPlaceWithoutAnIndex) {
     const auto index = stream(14)->holdings().index;
     const auto segments = copy().segments();
     ASSERT_GT(segments.size(), 4U);
-    for (capture::Serial serial = 0; serial < 14; ++serial) {
+    for (log::TransactionNumber serial = 0; serial < 14; ++serial) {
         const auto transaction = *index->find(serial);
-        const auto gtid = capture::parse_place(binlog::id_text(transaction.id()), {});
-        EXPECT_EQ(capture::likeliest_segment(segments, gtid).value().path, transaction.extent->path);
-        EXPECT_EQ(capture::likeliest_segment(segments, transaction.place()).value().path,
+        const auto gtid = log::parse_place(binlog::id_text(transaction.id()), {});
+        EXPECT_EQ(log::likeliest_segment(segments, gtid).value().path, transaction.extent->path);
+        EXPECT_EQ(log::likeliest_segment(segments, transaction.place()).value().path,
                   transaction.extent->path);
         const WallTime time = transaction.record.time + Duration(1);
         const auto last_before = index->find(index->seek(time).value_or(14) - 1);
-        EXPECT_EQ(capture::likeliest_segment(segments, time).value().path, last_before->extent->path);
+        EXPECT_EQ(log::likeliest_segment(segments, time).value().path, last_before->extent->path);
     }
 }
 
@@ -458,7 +458,7 @@ TEST_P(Cache, DropsBehindAFetchedTransactionSeldom) {
     stream(31);
     cache.make_room(quota / 16);
     EXPECT_LE(cache.usage().bytes, quota - quota / 16 - quota / 8);
-    EXPECT_EQ(capture::likeliest_segment(copy().segments(), old).value().start.offset,
+    EXPECT_EQ(log::likeliest_segment(copy().segments(), old).value().start.offset,
               copy().segments().front().start.offset);
 }
 
@@ -472,7 +472,7 @@ TEST_P(Cache, GivesUpAnIndexThatHasDroppedMuch) {
     for (int i = 0; i < 100'000; ++i)
         file << events;
     file.close();
-    capture::SegmentIndex listed(copy(), [](const std::string& warning) { ADD_FAILURE() << warning; });
+    log::SegmentIndex listed(copy(), [](const std::string& warning) { ADD_FAILURE() << warning; });
     EXPECT_TRUE(listed.follow(copy().segments(), {}));
     EXPECT_FALSE(listed.follow({}, {}));
 }
@@ -483,7 +483,7 @@ TEST_P(Cache, KeepsWhatARestoreFromBackupHasUndoneAndSaysSo) {
     const std::string backup = read_file(log);
     write(2);
     stream(4);
-    const capture::LogCopy before = copy();
+    const log::LogCopy before = copy();
     server.kill();
     replace_file(log, backup);
     server.start();
@@ -510,13 +510,13 @@ TEST(Faults, ADozenLoseNothing) {
 
 TEST(Quota, IsReadAsPeopleTypeIt) {
     for (const auto* text : {"1.5 GB", "1536m", " 1.5gib\r\n", "1572864 KB"})
-        EXPECT_EQ(capture::parse_quota(text), 1536U << 20) << text;
+        EXPECT_EQ(log::parse_quota(text), 1536U << 20) << text;
     for (const auto* text : {"", "4", "GB", "-1 GB", "1 KB", "4 gallons", "1.2.3 GB", "99999999 TB"})
-        EXPECT_THROW(capture::parse_quota(text), UsageError) << text;
+        EXPECT_THROW(log::parse_quota(text), UsageError) << text;
 }
 
 TEST(Segment, TakesNoPathFromAServer) {
-    EXPECT_EQ(capture::segment_name({"../a b/bin.000001", 4}), "%2E.%2Fa%20b%2Fbin.000001-000000000004");
+    EXPECT_EQ(log::segment_name({"../a b/bin.000001", 4}), "%2E.%2Fa%20b%2Fbin.000001-000000000004");
 }
 
 } // namespace

@@ -1,1 +1,6 @@
-relaylens_test(decoder_servers SERVERS USES relaylens_capture_browse relaylens_change_writers relaylens_test_logs relaylens_test_support nlohmann_json::nlohmann_json)
+relaylens_test(decoder_servers SERVERS USES
+  relaylens_report_changes
+  relaylens_test_logs
+  relaylens_test_support
+  nlohmann_json::nlohmann_json
+)

@@ -5,9 +5,9 @@
 #include "models/base/text.h"
 #include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
-#include "models/capture/browse/summary.h"
-#include "models/capture/file_source.h"
-#include "models/capture/index/log_session.h"
+#include "models/log/browse/summary.h"
+#include "models/log/files/file_source.h"
+#include "models/log/index/log_session.h"
 #include "models/report/changes/json_changes.h"
 #include "models/report/changes/text_changes.h"
 #include "tests/support/logs/logs.h"
@@ -29,7 +29,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Decoded decode_copy(const std::filesystem::path& path, std::string_view bytes,
-                    const std::unique_ptr<capture::ChangeWriter>& writer = report::json_change_writer()) {
+                    const std::unique_ptr<log::ChangeWriter>& writer = report::json_change_writer()) {
     std::filesystem::remove(path); // Truncating a file makes ext4 flush it.
     std::ofstream(path, std::ios::binary) << bytes;
     return decode_with(*writer, {path});
@@ -122,9 +122,9 @@ TEST_P(RealLogs, ASummaryRanksWhatWasDoneAcrossBlocks) {
         transactions += bin["transactions"].get<int>();
     EXPECT_EQ(transactions, 3);
 
-    const auto session = capture::browse_files({log});
+    const auto session = log::browse_files({log});
     ASSERT_TRUE(wait_until([&] { return session->index()->bounds().end == 3; }));
-    const capture::IndexedTransaction indexed = session->index()->find(1).value();
+    const log::IndexedTransaction indexed = session->index()->find(1).value();
     EXPECT_EQ(std::tuple(indexed.record.inserted, indexed.record.updated, indexed.shape->changes.size()),
               std::tuple(2, 2, 2));
     EXPECT_TRUE(indexed.record.took_long());
@@ -301,7 +301,7 @@ TEST_P(RealLogs, DamageBehindARightChecksumGivesWholeLinesOrAFault) {
         for (const auto line : split(decoded.output, '\n'))
             ASSERT_TRUE(whole.contains(line) || json::accept(line)) << line;
         decode_with(*report::text_change_writer(false), {home_ / "damaged"});
-        capture::summarize(*capture::open_files({home_ / "damaged"}), nullptr, {}, {});
+        log::summarize(*log::open_files({home_ / "damaged"}), nullptr, {}, {});
         EXPECT_FALSE(
             fields_of(event_at(std::string_view(damaged).substr(event.position), 0, format), format).empty());
     }

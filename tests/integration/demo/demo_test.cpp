@@ -1,7 +1,7 @@
 #include "app/demo/demo.h"
 #include "app/demo/replication.h"
-#include "models/replication/diagnosis.h"
-#include "models/replication/graph.h"
+#include "models/findings/diagnosis.h"
+#include "models/topology/graph.h"
 #include "tests/support/monitoring/watch.h"
 #include "tests/support/wait_until.h"
 

@@ -1,7 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/findings/readiness/advice.h"
 #include "models/monitor/cdc_grants.h"
-#include "models/readiness/advice.h"
 #include "models/report/status/checklist_report.h"
 #include "tests/support/certificates.h"
 #include "tests/support/flavours.h"

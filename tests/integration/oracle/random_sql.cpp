@@ -37,8 +37,8 @@ std::string RandomSql::text(std::size_t most) {
     return sql_string(made);
 }
 
-std::string RandomSql::floating(int largest_exponent) {
-    const auto range = below(2) == 0 ? largest_exponent : 18;
+std::string RandomSql::floating(int max_exponent) {
+    const auto range = below(2) == 0 ? max_exponent : 18;
     return fmt::format("{}{}.{}e{}", one_of({"", "-"}), 1 + below(9), digits(1 + below(17)),
                        static_cast<int>(below(2UZ * range)) - range);
 }

@@ -52,7 +52,7 @@ private:
     std::string digits(std::size_t count);
     std::string bytes(std::size_t most);
     std::string text(std::size_t most);
-    std::string floating(int largest_exponent);
+    std::string floating(int max_exponent);
     std::string date();
     std::string clock(std::size_t hours);
     std::string geometry();

@@ -1,2 +1,8 @@
-relaylens_test(record SERVERS USES relaylens_capture_cache relaylens_history_support relaylens_stream_history relaylens_test_support nlohmann_json::nlohmann_json)
+relaylens_test(record SERVERS USES
+  relaylens_history_stream
+  relaylens_history_support
+  relaylens_log_cache
+  relaylens_test_support
+  nlohmann_json::nlohmann_json
+)
 add_dependencies(record_test relaylens)

@@ -1,11 +1,11 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
-#include "models/capture/cache/server_session.h"
 #include "models/history/reader.h"
 #include "models/history/stream/digest.h"
 #include "models/history/stream/stream_recorder.h"
-#include "models/replication/wording.h"
+#include "models/log/cache/server_session.h"
+#include "models/topology/wording.h"
 #include "tests/history/support/story.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
@@ -129,7 +129,7 @@ TEST_P(Recording, KeepsAStallAnErrorAndARestartThroughAKill) {
 }
 
 TEST_P(Recording, KeepsWhatAStreamSawWithoutItsValues) {
-    capture::ServerSession server(source.root_login(), capture::CaptureCache(home / "cache"));
+    log::ServerSession server(source.root_login(), log::CaptureCache(home / "cache"));
     server.session().resume();
     ASSERT_TRUE(wait_until([&] { return !server.holdings().index->has_dropped(0); }));
     Fleet fleet(1);
@@ -163,7 +163,7 @@ TEST_P(Recording, KeepsWhatAStreamSawWithoutItsValues) {
 
     // A cache that is opened again passes all that it holds once more.
     const std::string notable = ask(home / "h.db", "SELECT count(*) FROM transactions");
-    history::Activity again = history::Digest(server.holdings().index).read_on();
+    history::StreamActivity again = history::Digest(server.holdings().index).read_on();
     again.identity = fleet.server(1).identity;
     recorder.record(std::move(again));
     recorder.flush();

@@ -1,11 +1,11 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
-#include "models/capture/browse/remembered_definitions.h"
-#include "models/capture/schema_history.h"
-#include "models/capture/server_schema.h"
+#include "models/log/browse/remembered_definitions.h"
 #include "models/mysql/schema_activity.h"
 #include "models/mysql/side_effects.h"
 #include "models/mysql/table_catalog.h"
+#include "models/schema/schema_history.h"
+#include "models/schema/server_schema.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 
@@ -155,13 +155,12 @@ TEST_P(SchemaTest, RefusesToSearchMoreThanItsLimit) {
     const auto size = files.back().size - start.offset;
     for (const auto& enough :
          {std::optional<WallTime>(), std::optional(wall_now() + std::chrono::hours(1))}) {
-        capture::ServerHistory within(server().monitor_login(), size, {});
+        schema::ServerHistory within(server().monitor_login(), size, {});
         within.cover(start, files, enough, {});
         EXPECT_EQ(within.changes().size(), 1U);
         EXPECT_THAT(
             [&] {
-                capture::ServerHistory(server().monitor_login(), size - 1, {})
-                    .cover(start, files, enough, {});
+                schema::ServerHistory(server().monitor_login(), size - 1, {}).cover(start, files, enough, {});
             },
             testing::ThrowsMessage<Error>(HasSubstr("too much to search")));
     }
@@ -223,7 +222,7 @@ TEST_P(SlowSchemaTest, NamesComeOnceThePrintedGrantIsGiven) {
     const binlog::Table table{.schema = schema, .name = "t"};
     const binlog::Transaction transaction{.file = start.file, .position = start.offset, .time = wall_now()};
     const auto login = server().login(server().create_account(schema + "late", "REPLICATION CLIENT"));
-    capture::ServerSchema names({.server = login, .trusted = true}, {});
+    schema::ServerSchema names({.server = login, .trusted = true}, {});
     const std::string problem = names.find(table, transaction).problem;
     const auto grant = problem.find("GRANT SELECT ON `" + schema);
     ASSERT_NE(grant, problem.npos) << problem;
@@ -258,8 +257,8 @@ TEST_P(SlowSchemaTest, APassingFailureIsNotRemembered) {
         }
         binlog::Table table;
     } last;
-    capture::RememberedDefinitions definitions(std::make_shared<capture::ServerSchema>(
-        capture::SchemaRequest{.server = login, .trusted = true}, std::stop_token()));
+    log::RememberedDefinitions definitions(std::make_shared<schema::ServerSchema>(
+        schema::SchemaRequest{.server = login, .trusted = true}, std::stop_token()));
     binlog::Decoder decoder(&definitions);
     const auto events = std::string_view(log).substr(mysql::first_event_offset);
     decoder.decode({start.file, start.offset, events}, last);

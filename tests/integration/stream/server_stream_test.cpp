@@ -1,15 +1,16 @@
-#include "models/capture/server_stream.h"
+#include "models/log/server/server_stream.h"
 
 #include "app/demo/link.h"
 #include "models/base/files.h"
-#include "models/capture/locate.h"
+#include "models/log/files/locate_in_files.h"
+#include "models/log/server/locate.h"
 #include "models/mysql/missing_transaction.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 
 #include <fstream>
 
-namespace relaylens::capture {
+namespace relaylens::log {
 namespace {
 
 using namespace std::chrono_literals;
@@ -330,4 +331,4 @@ TEST_P(SlowServerStreamTest, SaysThatLogBinIsOff) {
 }
 
 } // namespace
-} // namespace relaylens::capture
+} // namespace relaylens::log

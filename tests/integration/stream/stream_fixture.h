@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/sandbox.h"
-#include "models/replication/server_status.h"
+#include "models/topology/server_status.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
 

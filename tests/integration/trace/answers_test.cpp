@@ -1,7 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/loopback.h"
-#include "models/replication/diagnosis.h"
+#include "models/findings/diagnosis.h"
 #include "models/trace/inquiry/delays.h"
 #include "models/trace/inquiry/workers.h"
 #include "tests/support/flavours.h"

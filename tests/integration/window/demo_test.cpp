@@ -165,8 +165,8 @@ private Q_SLOTS:
                                          QString::fromStdString(format_time(peak.time, Zone::Local))));
         QVERIFY(user_->details().contains(u"Lag | "_s + QString::fromStdString(format_duration(peak.max))));
         QVERIFY(!text_in(user_->finding("receiver-stalled")).contains(u"Mute"));
-        const WallTime polled = window.board().live().time;
-        EVENTUALLY(window.board().live().time > polled);
+        const WallTime polled = window.view_state().live().time;
+        EVENTUALLY(window.view_state().live().time > polled);
         QCOMPARE(user_->state_of("orders-2"), u"stalled");
         QCOMPARE(window.windowTitle(), u"Relaylens demo");
 
@@ -180,7 +180,7 @@ private Q_SLOTS:
         window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&window));
         QTest::keyClick(&window, Qt::Key_Escape);
-        QVERIFY(!window.board().past());
+        QVERIFY(!window.view_state().past());
         QVERIFY(user_->findings().contains(u"No problems found"));
         EVENTUALLY(chart.plot().range.to > polled);
     }

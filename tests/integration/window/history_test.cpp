@@ -52,7 +52,7 @@ private Q_SLOTS:
             answer(user, "Time (local)", QString::fromStdString(format_iso(start + 40s)));
             EVENTUALLY(user.findings().contains(u"db3 is behind."));
             click_button(user.window, "Back to the newest (Esc)");
-            EVENTUALLY(user.window.board().past()->time == start + 179s);
+            EVENTUALLY(user.window.view_state().past()->time == start + 179s);
         }
         QVERIFY(read_file(file()) == before);
         QVERIFY(!std::filesystem::exists(file().string() + ".lock"));
@@ -70,16 +70,16 @@ private Q_SLOTS:
             fleet.record(writer, 1);
         });
         recorder.start(200ms);
-        EVENTUALLY(says(user, u"● Live") && !user.window.board().past());
+        EVENTUALLY(says(user, u"● Live") && !user.window.view_state().past());
         fleet.set_lag(2, 42s);
         EVENTUALLY(user.highest_charted("db2") == 42s);
 
         click_menu(user.window, "View", "Go to a time…");
         answer(user, "Time (local)", u"1 min"_s);
-        EVENTUALLY(user.window.board().past());
+        EVENTUALLY(user.window.view_state().past());
         click_button(user.window, "Readiness");
         click_button(user.window, "Show the present");
-        EVENTUALLY(!user.window.board().past());
+        EVENTUALLY(!user.window.view_state().past());
         click_button(user.window, "Overview");
 
         click_button(find<overview::DetailsPanel>(user.window), "Events");
@@ -111,7 +111,7 @@ private Q_SLOTS:
         monitor::change_settings([](monitor::Settings& settings) { settings.thresholds.warning = 1234ms; },
                                  monitor::default_settings_file());
         Operator user({.history_file = file()});
-        EVENTUALLY(user.window.board().live().thresholds.warning == 1234ms);
+        EVENTUALLY(user.window.view_state().live().thresholds.warning == 1234ms);
         click_menu(user.window, "Servers", "Lag thresholds…");
         answer(user, "Critical from", u"7 min"_s);
         const auto saved = [] { return monitor::load_settings(monitor::default_settings_file()).thresholds; };

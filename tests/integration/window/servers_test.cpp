@@ -40,8 +40,8 @@ class ServersTest : public QObject {
     static bool has_dialog(const Operator& user) { return look_for<QDialog>(user.window) != nullptr; }
 
     static std::string seen_name(const Operator& user, std::uint32_t server_id) {
-        const auto& servers = user.window.board().servers();
-        const auto found = std::ranges::find(servers, server_id, &board::Server::server_id);
+        const auto& servers = user.window.view_state().servers();
+        const auto found = std::ranges::find(servers, server_id, &state::Server::server_id);
         return found != servers.end() && (*found)->contact == replication::Contact::Seen ? (*found)->name
                                                                                          : "";
     }
@@ -116,7 +116,7 @@ private Q_SLOTS:
         QVERIFY(text_in(find<QDialog>(user.window)).contains(u"✕"));
         fill_in(user, {{"Address", ' ' + unlogged_->address() + ' '}});
         EVENTUALLY(user.state_of(unlogged_->address()) == u"in sync");
-        EVENTUALLY(user.window.board().servers().size() == 3);
+        EVENTUALLY(user.window.view_state().servers().size() == 3);
     }
 
     void what_a_saved_server_led_to_returns_at_the_next_start() {
@@ -205,14 +205,14 @@ private Q_SLOTS:
         QTest::qWait(4s); // The gap itself.
 
         Operator user(startup);
-        QCOMPARE(user.window.board().zone(), Zone::Utc);
+        QCOMPARE(user.window.view_state().zone(), Zone::Utc);
         EVENTUALLY(!user.charted("replica").empty() && user.charted("replica").back().time > closed);
         QCOMPARE_GT(user.highest_charted("replica"), 1500ms);
         const auto points = user.charted("replica");
         QVERIFY(
             std::ranges::find_if(points, [&](const auto& point) { return point.time > closed; })->after_gap);
         QVERIFY(!find<charts::LagChart>(user.window).plot().gaps.empty());
-        EVENTUALLY(user.window.board().snapshot().thresholds.warning == 1500ms);
+        EVENTUALLY(user.window.view_state().snapshot().thresholds.warning == 1500ms);
         QCOMPARE(monitor::load_settings().muted.size(), 1U);
     }
 
@@ -255,7 +255,7 @@ private Q_SLOTS:
         const Operator reader({.history_file = file});
         EVENTUALLY(reader.state_of(replica_->address()) == u"in sync");
         QVERIFY(text_in(reader.window).contains(u"The past: "));
-        QVERIFY(reader.window.board().live().servers.empty());
+        QVERIFY(reader.window.view_state().live().servers.empty());
         EVENTUALLY(!reader.charted(replica_->address()).empty());
     }
 
@@ -277,7 +277,7 @@ private Q_SLOTS:
         };
         {
             Operator user({.history_file = file});
-            EVENTUALLY(!user.window.board().live().findings.empty());
+            EVENTUALLY(!user.window.view_state().live().findings.empty());
             click_button(user.finding("applier-error"), "Show the row");
             QCOMPARE(find<QLineEdit>(user.window, "address").text(), qt(source_->address()));
             fill_in(user, {{"address", unlogged_->address()},
@@ -295,7 +295,7 @@ private Q_SLOTS:
             QVERIFY(!text_in(user.window).contains(u"not received"));
             fill_in(user, {{"password", replica_->monitor_login().password}});
             open_the_row(user);
-            EVENTUALLY(user.window.board().live().interval == 200ms); // Measured from poll to poll.
+            EVENTUALLY(user.window.view_state().live().interval == 200ms); // Measured from poll to poll.
         }
         monitor::change_settings([&](monitor::Settings& settings) {
             settings.servers = {{.name = "mine",
@@ -305,7 +305,7 @@ private Q_SLOTS:
         {
             // Only the history names the replica, so Return alone must not send it the saved password.
             Operator user({.history_file = file, .saved_servers = false});
-            EVENTUALLY(!user.window.board().live().findings.empty());
+            EVENTUALLY(!user.window.view_state().live().findings.empty());
             click_button(user.finding("applier-error"), "Show the row");
             fill_in(user, {{"user", login.user}});
             EVENTUALLY(text_in(find<QDialog>(user.window)).contains(u"This address comes from the history"));
@@ -314,7 +314,7 @@ private Q_SLOTS:
             settings.discovery.allowed.emplace_back(replica_->address());
         });
         Operator user({.history_file = file, .saved_servers = false});
-        EVENTUALLY(!user.window.board().live().findings.empty());
+        EVENTUALLY(!user.window.view_state().live().findings.empty());
         click_button(user.finding("applier-error"), "Show the row");
         open_the_row(user);
     }

@@ -3,7 +3,7 @@
 #include "tests/window/operator/operator.h"
 #include "ui/charts/canvas.h"
 #include "ui/charts/lag_chart.h"
-#include "ui/gtids/ledger_model.h"
+#include "ui/gtids/coverage_model.h"
 #include "ui/topology/graph_view.h"
 #include "ui/trace/speed_up_chart.h"
 #include "ui/trace/trace_view.h"
@@ -82,7 +82,7 @@ private Q_SLOTS:
         click_button(window, "GTIDs");
         auto& ledger = find<QTableView>(window, "GTIDs by origin and server");
         EVENTUALLY(row_with(ledger, "1 errant").isValid());
-        click_row(ledger, row_with(ledger, "1 errant").siblingAtColumn(gtids::LedgerModel::Link));
+        click_row(ledger, row_with(ledger, "1 errant").siblingAtColumn(gtids::CoverageModel::Link));
         QVERIFY(changes().contains(u"STAFF-1"));
         QTest::mouseClick(&page(), Qt::BackButton);
         QVERIFY(ledger.isVisible());
@@ -176,7 +176,7 @@ private Q_SLOTS:
             return channel.bytes_behind > 1'000'000U && channel.lag.value > 200ms;
         };
         EVENTUALLY(is_held_up());
-        const WallTime held_up = window.board().live().time;
+        const WallTime held_up = window.view_state().live().time;
         EVENTUALLY(user_->charted("orders-3").back().time > held_up - 500ms);
         const auto spike = user_->charted("orders-3").back();
         auto& chart = find<charts::LagChart>(window);
@@ -190,13 +190,13 @@ private Q_SLOTS:
             QVERIFY2(text_in(page()).contains(QStringView(text)), qPrintable(text_in(page())));
         QCOMPARE(window.width(), 1280);
 
-        const WallTime moment = window.board().past().value().time;
+        const WallTime moment = window.view_state().past().value().time;
         click_button(window, "←");
         QVERIFY(shows_overview());
-        QVERIFY(!window.board().past());
+        QVERIFY(!window.view_state().past());
         click_button(window, "→");
-        EVENTUALLY(window.board().past() && text_in(page()).contains(u"500,000 rows"));
-        QCOMPARE(window.board().past()->time, moment);
+        EVENTUALLY(window.view_state().past() && text_in(page()).contains(u"500,000 rows"));
+        QCOMPARE(window.view_state().past()->time, moment);
     }
 
     void cleanupTestCase() { user_.reset(); }

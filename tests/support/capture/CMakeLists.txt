@@ -1,1 +1,1 @@
-relaylens_library(capture_support USES relaylens_capture_cache relaylens_test_support)
+relaylens_library(capture_support USES relaylens_log_cache relaylens_test_support)

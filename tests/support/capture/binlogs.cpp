@@ -42,9 +42,9 @@ std::vector<PrintedTransaction> print_transactions(const demo::Server& server,
     return transactions;
 }
 
-std::vector<PrintedTransaction> print_transactions(const demo::Server& server, const capture::LogCopy& copy) {
+std::vector<PrintedTransaction> print_transactions(const demo::Server& server, const log::LogCopy& copy) {
     std::vector<std::filesystem::path> files;
-    for (const capture::Segment& segment : copy.segments())
+    for (const log::Segment& segment : copy.segments())
         files.push_back(segment.path);
     return print_transactions(server, files);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/server.h"
-#include "models/capture/cache/log_copy.h"
+#include "models/log/cache/log_copy.h"
 
 namespace relaylens::test {
 
@@ -17,7 +17,7 @@ struct PrintedTransaction {
 /// Uses the mysqlbinlog that came with `server`. Throws Error if that complains.
 std::vector<PrintedTransaction> print_transactions(const demo::Server& server,
                                                    const std::vector<std::filesystem::path>& files);
-std::vector<PrintedTransaction> print_transactions(const demo::Server& server, const capture::LogCopy& copy);
+std::vector<PrintedTransaction> print_transactions(const demo::Server& server, const log::LogCopy& copy);
 
 void reset_binlog(const demo::Server& server);
 /// Leaves only a new file, and returns once the others are gone.

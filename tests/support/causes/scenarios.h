@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/replication/diagnosis.h"
+#include "models/findings/diagnosis.h"
 #include "tests/support/causes/stage.h"
 
 namespace relaylens::test {

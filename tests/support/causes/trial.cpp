@@ -1,6 +1,6 @@
 #include "tests/support/causes/trial.h"
 
-#include "models/replication/health.h"
+#include "models/topology/health.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

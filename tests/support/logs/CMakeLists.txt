@@ -1,1 +1,1 @@
-relaylens_library(test_logs USES relaylens_capture)
+relaylens_library(test_logs USES relaylens_log_pipeline)

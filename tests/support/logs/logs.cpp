@@ -1,17 +1,16 @@
 #include "tests/support/logs/logs.h"
 
-#include "models/capture/file_source.h"
+#include "models/log/files/file_source.h"
 
 #include <libdeflate.h>
 
 namespace relaylens::test {
 
-Decoded decode_with(capture::ChangeWriter& writer, const std::vector<std::filesystem::path>& paths) {
+Decoded decode_with(log::ChangeWriter& writer, const std::vector<std::filesystem::path>& paths) {
     Decoded decoded;
     try {
         const auto collect = [&](std::string_view text) { decoded.output += text; };
-        decoded.unfinished =
-            write_changes(*capture::open_files(paths), nullptr, writer, collect, {}).has_value();
+        decoded.unfinished = write_changes(*log::open_files(paths), nullptr, writer, collect, {}).has_value();
     } catch (const Error& fault) {
         decoded.fault = fault.what();
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/capture/change_writer.h"
+#include "models/log/pipeline/change_writer.h"
 
 #include <filesystem>
 
@@ -13,7 +13,7 @@ struct Decoded {
     bool unfinished = false;
 };
 
-Decoded decode_with(capture::ChangeWriter& writer, const std::vector<std::filesystem::path>& paths);
+Decoded decode_with(log::ChangeWriter& writer, const std::vector<std::filesystem::path>& paths);
 
 /// The events of a whole log file, as views into it.
 std::vector<binlog::Event> events_in(std::string_view log);

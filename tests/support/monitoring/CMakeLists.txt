@@ -1,1 +1,1 @@
-relaylens_library(test_monitoring USES relaylens_test_support relaylens_monitor relaylens_status_report)
+relaylens_library(test_monitoring USES relaylens_report_status relaylens_test_support)

@@ -1,2 +1,2 @@
-relaylens_test(server_book QT SERVERS USES relaylens_connect relaylens_test_support)
+relaylens_test(server_book QT SERVERS USES relaylens_test_support relaylens_ui_connect)
 add_dependencies(server_book_test relaylens)

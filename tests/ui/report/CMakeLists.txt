@@ -1,1 +1,6 @@
-relaylens_test(export_dialog QT USES relaylens_report_ui relaylens_history_support relaylens_test_driving relaylens_test_support)
+relaylens_test(export_dialog QT USES
+  relaylens_history_support
+  relaylens_test_driving
+  relaylens_test_support
+  relaylens_ui_report
+)

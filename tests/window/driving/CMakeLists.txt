@@ -1,1 +1,1 @@
-relaylens_library(test_driving QT USES relaylens_theme Qt6::Test)
+relaylens_library(test_driving QT USES Qt6::Test)

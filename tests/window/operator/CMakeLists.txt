@@ -1,1 +1,1 @@
-relaylens_library(test_operator QT USES relaylens_test_driving relaylens_window)
+relaylens_library(test_operator QT USES relaylens_app_window relaylens_test_driving)

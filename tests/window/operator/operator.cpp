@@ -19,14 +19,14 @@ Operator::Operator(const window::Startup& startup) : window(startup) {
     window.show();
 }
 
-const board::Server* Operator::server(std::string_view name) const {
-    const auto& servers = window.board().servers();
-    const auto found = std::ranges::find(servers, name, &board::Server::name);
+const state::Server* Operator::server(std::string_view name) const {
+    const auto& servers = window.view_state().servers();
+    const auto found = std::ranges::find(servers, name, &state::Server::name);
     return found == servers.end() ? nullptr : *found;
 }
 
 QString Operator::state_of(std::string_view name) const {
-    return server(name) ? board::state_of(window.board(), *server(name)).text : QString();
+    return server(name) ? state::state_of(window.view_state(), *server(name)).text : QString();
 }
 
 void Operator::select(std::string_view name) {

@@ -12,7 +12,7 @@ public:
     explicit Operator(const window::Startup& startup = {});
 
     /// Null if the topology has none of that name.
-    const board::Server* server(std::string_view name) const;
+    const state::Server* server(std::string_view name) const;
     /// As its card words it. Empty if there is no card.
     QString state_of(std::string_view name) const;
     /// Clicks its card, once there is one.

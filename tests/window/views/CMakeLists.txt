@@ -1,1 +1,7 @@
-relaylens_test(views QT USES relaylens_gtids relaylens_overview relaylens_readiness_ui relaylens_trace_ui relaylens_test_driving relaylens_test_support)
+relaylens_test(views QT USES
+  relaylens_test_driving
+  relaylens_ui_gtids
+  relaylens_ui_overview
+  relaylens_ui_readiness
+  relaylens_ui_trace
+)

@@ -2,10 +2,10 @@
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
-#include "ui/board/appearance.h"
 #include "ui/charts/canvas.h"
 #include "ui/charts/lag_chart.h"
 #include "ui/overview/lag_panel.h"
+#include "ui/state/appearance.h"
 
 #include <QMenu>
 #include <QWheelEvent>
@@ -50,7 +50,7 @@ struct LagScene {
     charts::Canvas canvas() const { return {chart.plot(), Zone::Local, chart.viewport()->size()}; }
 
     Fleet fleet;
-    Shown<overview::LagPanel> panel{{900, 400}, fleet.board, &LagScene::read};
+    Shown<overview::LagPanel> panel{{900, 400}, fleet.view_state, &LagScene::read};
     charts::LagChart& chart = find<charts::LagChart>(panel);
 };
 
@@ -158,8 +158,8 @@ private Q_SLOTS:
             history.lags.push_back({.identity = name, .points = {LagPoint()}});
         }
         fleet.poll();
-        overview::LagPlotter plotter(fleet.board);
-        fleet.board.select(fleet.members[3].server.key);
+        overview::LagPlotter plotter(fleet.view_state);
+        fleet.view_state.select(fleet.members[3].server.key);
         QVERIFY(plotter.pick());
         QCOMPARE(plotter.identities(),
                  std::vector<std::string>({"3", "44", "45", "46", "47", "48", "49", "50", "source"}));
@@ -168,7 +168,7 @@ private Q_SLOTS:
 
         fleet.poll();
         QVERIFY(!plotter.pick());
-        fleet.board.select(source.server.key);
+        fleet.view_state.select(source.server.key);
         plotter.pick();
         QCOMPARE(plotter.plot(history, {}).lines.back().color, color);
     }
@@ -230,29 +230,29 @@ private Q_SLOTS:
         const auto& source = now.add("source");
         const auto& replica = now.add("replica", {&source});
         now.poll();
-        now.board.select(source.server.key);
+        now.view_state.select(source.server.key);
 
         Fleet then;
         const auto& retired = then.add("retired");
         auto& lagging = then.add("replica", {&retired});
         then.add("source");
         lagging.lag_by(30s);
-        now.board.show_past(*then.snapshot(), {.time = wall_now() - 1h});
+        now.view_state.show_past(*then.snapshot(), {.time = wall_now() - 1h});
         now.poll();
-        QCOMPARE(now.board.selected()->name, "source");
-        const auto& shown = *now.board.find(replica.server.key);
-        QCOMPARE(headline_of(now.board, shown).text, u"30.0 s");
-        QCOMPARE(source_name(now.board, shown.channels.front()), u"retired");
-        QVERIFY(!now.board.live().find(*shown.channels.front().source));
+        QCOMPARE(now.view_state.selected()->name, "source");
+        const auto& shown = *now.view_state.find(replica.server.key);
+        QCOMPARE(headline_of(now.view_state, shown).text, u"30.0 s");
+        QCOMPARE(source_name(now.view_state, shown.channels.front()), u"retired");
+        QVERIFY(!now.view_state.live().find(*shown.channels.front().source));
 
-        now.board.return_to_live();
-        QCOMPARE(headline_of(now.board, *now.board.find(replica.server.key)).text, u"0 s");
+        now.view_state.return_to_live();
+        QCOMPARE(headline_of(now.view_state, *now.view_state.find(replica.server.key)).text, u"0 s");
     }
 
     void a_history_that_cannot_be_read_says_so_in_place() {
         Fleet fleet;
         const Shown<overview::LagPanel> panel(
-            {900, 300}, fleet.board,
+            {900, 300}, fleet.view_state,
             [](const auto&, const auto&) -> overview::Record { throw Error("history.db is damaged"); });
         EVENTUALLY(text_in(panel).contains(u"history.db is damaged"));
     }

@@ -21,7 +21,7 @@ class DetailsTest : public QObject {
 private Q_SLOTS:
     void lag_is_split_into_its_parts() {
         Fleet fleet;
-        const DetailsPanel panel({420, 500}, fleet.board);
+        const DetailsPanel panel({420, 500}, fleet.view_state);
         const auto& source = fleet.add("source");
         const auto& relay = fleet.add("relay", {&source});
         auto& replica = fleet.add("replica", {&relay});
@@ -51,10 +51,12 @@ private Q_SLOTS:
 
     void unknown_and_stale_lag_are_never_a_figure() {
         Fleet fleet;
-        const DetailsPanel panel({420, 500}, fleet.board);
+        const DetailsPanel panel({420, 500}, fleet.view_state);
         auto& replica = fleet.add("replica", {&fleet.add("source")});
         const auto& table = find<QTableView>(panel);
-        const auto headline = [&] { return headline_of(fleet.board, *fleet.board.selected()).text; };
+        const auto headline = [&] {
+            return headline_of(fleet.view_state, *fleet.view_state.selected()).text;
+        };
 
         replica.server.channels[0].lag = {.at_least = 0s, .why_unknown = "its source does not answer"};
         fleet.poll();
@@ -82,7 +84,7 @@ private Q_SLOTS:
 
     void a_refusal_offers_its_own_remedy() {
         Fleet fleet;
-        const DetailsPanel panel({420, 500}, fleet.board);
+        const DetailsPanel panel({420, 500}, fleet.view_state);
         auto& server = fleet.add("db").server;
         server.contact = Contact::LoginRefused;
         for (const auto& [code, remedy] : {std::pair{mysql::own_error::password_needed, u"Enter password…"},
@@ -96,7 +98,7 @@ private Q_SLOTS:
 
     void gtids_are_shown_by_name_and_copied_whole() {
         Fleet fleet;
-        DetailsPanel panel({420, 500}, fleet.board);
+        DetailsPanel panel({420, 500}, fleet.view_state);
         auto& server = fleet.add("db");
         server.execute(server.uuid() + ":1:3:5:7:9:11:13");
         fleet.poll();

@@ -41,7 +41,7 @@ class FindingsTest : public QObject {
 private Q_SLOTS:
     void shows_evidence_and_copies_the_repair() {
         Fleet fleet;
-        const FindingsPanel panel({400, 400}, fleet.board);
+        const FindingsPanel panel({400, 400}, fleet.view_state);
         const auto& server = fleet.add("<b>db</b>");
         fleet.poll();
         QVERIFY(text_in(panel).contains(u"No problems found"));
@@ -50,7 +50,7 @@ private Q_SLOTS:
         finding.evidence = {"Replica_SQL_Running is No"};
         finding.repair_sql = "START REPLICA SQL_THREAD FOR CHANNEL '" + std::string(3000, 'c') + "';";
         finding.since = parse_time("2020-02-03T04:05:06Z", {});
-        fleet.board.set_zone(Zone::Utc);
+        fleet.view_state.set_zone(Zone::Utc);
         fleet.poll();
         for (const auto* text : {u"1 critical", u"<b>db</b> has applier-stopped",
                                  u"Replica_SQL_Running is No", u"since 2020-02-03 04:05:06 UTC"})
@@ -74,7 +74,7 @@ private Q_SLOTS:
 
     void silence_is_no_all_clear() {
         Fleet fleet;
-        const FindingsPanel panel({400, 400}, fleet.board);
+        const FindingsPanel panel({400, 400}, fleet.view_state);
         fleet.add("db").server.contact = Contact::Connecting;
         fleet.poll();
         QVERIFY(text_in(panel).contains(u"No answer from 1 server"));
@@ -82,7 +82,7 @@ private Q_SLOTS:
 
     void hundreds_come_a_page_at_a_time() {
         Fleet fleet;
-        const FindingsPanel panel({400, 400}, fleet.board);
+        const FindingsPanel panel({400, 400}, fleet.view_state);
         for (int number = 0; number < 300; ++number)
             fleet.add_finding(fleet.add(std::to_string(number)), "server-unreachable", Severity::Warning);
         fleet.poll();
@@ -132,7 +132,7 @@ private Q_SLOTS:
         QVERIFY(bus.registerService(u"org.freedesktop.Notifications"_s));
 
         Fleet fleet;
-        const findings::Notifier notifier(fleet.board);
+        const findings::Notifier notifier(fleet.view_state);
         const auto& server = fleet.add("<i>db");
         auto& lagging = fleet.add_finding(server, "replica-lagging", Severity::Warning);
         fleet.add_finding(server, "receiver-stopped", Severity::Critical).muted = true;

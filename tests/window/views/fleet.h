@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/board/board.h"
+#include "ui/state/view_state.h"
 
 #include <deque>
 
@@ -28,11 +28,11 @@ public:
 
     /// A second after the one before.
     std::shared_ptr<const replication::Snapshot> snapshot();
-    void poll() { board.show(snapshot()); }
+    void poll() { view_state.show(snapshot()); }
 
     std::deque<Member> members;
     std::deque<replication::Finding> findings;
-    board::Board board;
+    state::ViewState view_state;
 
 private:
     WallTime time_ = wall_now();

@@ -39,7 +39,7 @@ private Q_SLOTS:
         replica.server.errant = gtid::GtidSet::parse(replica.uuid() + ":1");
         fleet.poll();
 
-        const GtidsView view(view_size, fleet.board);
+        const GtidsView view(view_size, fleet.view_state);
         const auto& table = find<QTableView>(view);
         EVENTUALLY(table.model()->rowCount() > 0);
         QCOMPARE(rows_of(table).toStdString(),
@@ -60,7 +60,7 @@ private Q_SLOTS:
         auto& server = fleet.add("db");
         server.execute(server.uuid() + ":1-100");
         fleet.poll();
-        const GtidsView view(view_size, fleet.board);
+        const GtidsView view(view_size, fleet.view_state);
         auto& pasted = find<QPlainTextEdit>(view, "Right pasted set");
         EVENTUALLY(text_in(view).contains(u"paste a set on each side"));
         type_into(pasted, QString::fromStdString(server.uuid() + ":1-97"));
@@ -126,7 +126,7 @@ private Q_SLOTS:
             replica.status.executed.add({{*source.server.uuid}, number});
         fleet.poll();
 
-        const GtidsView view(view_size, fleet.board);
+        const GtidsView view(view_size, fleet.view_state);
         const auto& table = find<QTableView>(view);
         EVENTUALLY(table.model()->rowCount() == 3003);
         EVENTUALLY(text_in(view).contains(u"alone has 100,000 transactions"));

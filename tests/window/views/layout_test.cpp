@@ -90,7 +90,7 @@ private Q_SLOTS:
 
     void the_server_table_gives_up_its_last_columns_rather_than_scroll() {
         Crowd crowd;
-        Shown<topology::ServerTable> table({1800, 300}, crowd.board);
+        Shown<topology::ServerTable> table({1800, 300}, crowd.view_state);
         crowd.poll();
         for (const int width : {800, 620, 1800}) {
             table.resize(width, 300);
@@ -101,14 +101,14 @@ private Q_SLOTS:
 
     void an_error_wraps_and_a_heading_spans_the_details() {
         Crowd crowd;
-        const Shown<overview::DetailsPanel> panel({390, 600}, crowd.board);
+        const Shown<overview::DetailsPanel> panel({390, 600}, crowd.view_state);
         auto& replica = crowd.members[1];
         crowd.link(replica, crowd.members[2]);
         auto& status = replica.server.channels[0].status;
         status.name = "orders_production_eu_central";
         status.applier_error = {1062, "Duplicate entry 'SPRING-2' for key 'coupons.PRIMARY'"};
         crowd.poll();
-        crowd.board.select(replica.server.key);
+        crowd.view_state.select(replica.server.key);
         const auto& table = find<QTableView>(panel);
         EVENTUALLY(table.rowHeight(row_with(table, "SPRING-2").row()) > 3 * table.fontMetrics().height());
         QCOMPARE(table.rowHeight(row_with(table, "Lag").row()), theme::row_height());
@@ -118,8 +118,8 @@ private Q_SLOTS:
     void long_names_are_whole_in_tables_and_findings() {
         Crowd crowd;
         const Shown<overview::OverviewView> overview(
-            {1280, 620}, crowd.board, [](const auto&, const auto&) { return overview::Record(); });
-        const Shown<gtids::GtidsView> gtids({1280, 620}, crowd.board);
+            {1280, 620}, crowd.view_state, [](const auto&, const auto&) { return overview::Record(); });
+        const Shown<gtids::GtidsView> gtids({1280, 620}, crowd.view_state);
         crowd.poll();
         click_button(overview, "Table");
         for (const auto* table : {&find<QTableView>(overview, "Servers"), &find<QTableView>(gtids)})
@@ -150,7 +150,7 @@ private Q_SLOTS:
 
     void tab_goes_through_the_panels_as_they_are_read() {
         Crowd crowd;
-        Shown<overview::OverviewView> view({1280, 620}, crowd.board,
+        Shown<overview::OverviewView> view({1280, 620}, crowd.view_state,
                                            [](const auto&, const auto&) { return overview::Record(); });
         crowd.poll();
         QVERIFY(QTest::qWaitForWindowActive(&view));
@@ -165,7 +165,7 @@ private Q_SLOTS:
             theme::move_focus(view, true);
         } while (!view.hasFocus());
         QCOMPARE(panels, (QStringList{u"Topology"_s, u"Lag"_s, u"Findings"_s,
-                                      theme::qt(crowd.board.selected()->name), u"Topology"_s}));
+                                      theme::qt(crowd.view_state.selected()->name), u"Topology"_s}));
     }
 };
 

@@ -19,7 +19,7 @@ class ReadinessTest : public QObject {
 
     struct View : Shown<readiness::ReadinessView> {
         explicit View(Fleet& fleet)
-            : Shown(QSize(1280, 620), fleet.board,
+            : Shown(QSize(1280, 620), fleet.view_state,
                     [](ServerKey) { return std::optional<monitor::ServerDefinition>(); }) {}
 
         /// Its caption ends in a tally.
@@ -71,13 +71,13 @@ private Q_SLOTS:
         QCOMPARE(QGuiApplication::clipboard()->text(), u"[mysqld]\nbinlog_checksum = CRC32"_s);
 
         std::string muted;
-        connect(&fleet.board, &board::Board::mute_requested, this,
+        connect(&fleet.view_state, &state::ViewState::mute_requested, this,
                 [&](ServerKey, const std::string& code, bool) { muted = code; });
         click_button(view, u"Mute");
         QCOMPARE(muted, "binlog-checksum");
         auto snapshot = *fleet.snapshot();
         snapshot.advice.push_back({.code = muted, .server = server.server.key, .muted = true});
-        fleet.board.show(std::make_shared<Snapshot>(snapshot));
+        fleet.view_state.show(std::make_shared<Snapshot>(snapshot));
         EVENTUALLY(view.text().contains(u"Advice  2") && view.text().contains(u"Unmute"));
 
         view.open(u"Binlog formats"_s);
@@ -133,7 +133,7 @@ private Q_SLOTS:
         fleet.add("db2", {&fleet.add("db1")});
         fleet.poll();
         const View view(fleet);
-        fleet.board.show_past(*fleet.snapshot(), {.time = wall_now()});
+        fleet.view_state.show_past(*fleet.snapshot(), {.time = wall_now()});
         QVERIFY(view.text().contains(u"Checklists are about the present"));
         QVERIFY(!view.text().contains(u"Copy SQL"));
         const QSignalSpy requests(&view, &readiness::ReadinessView::present_requested);

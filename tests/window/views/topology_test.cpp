@@ -77,7 +77,7 @@ private Q_SLOTS:
     void two_hundred_servers_fill_the_panel() {
         QFETCH(int, per_source);
         Fleet fleet;
-        const TopologyPanel panel(panel_size, fleet.board);
+        const TopologyPanel panel(panel_size, fleet.view_state);
         for (int number = 0; number < 200; ++number) {
             auto& member = fleet.add("db" + std::to_string(number));
             if (number % per_source != 0)
@@ -85,7 +85,7 @@ private Q_SLOTS:
         }
         fleet.poll();
         const auto& graph = find<GraphView>(panel);
-        for (const auto* server : fleet.board.servers()) {
+        for (const auto* server : fleet.view_state.servers()) {
             QVERIFY(QRectF(graph.rect()).contains(graph.card_of(*server)));
             QCOMPARE_GT(graph.card_of(*server).height(), 8);
         }
@@ -93,7 +93,7 @@ private Q_SLOTS:
 
     void states_do_not_move_cards() {
         Fleet fleet;
-        const TopologyPanel panel(panel_size, fleet.board);
+        const TopologyPanel panel(panel_size, fleet.view_state);
         const auto& source = fleet.add("a");
         fleet.add("b", {&source});
         auto& replica = fleet.add("c", {&source});
@@ -104,12 +104,12 @@ private Q_SLOTS:
         replica.server.contact = Contact::Unreachable;
         std::ranges::reverse(fleet.members);
         fleet.poll();
-        QCOMPARE(graph.card_of(*fleet.board.servers().back()), before);
+        QCOMPARE(graph.card_of(*fleet.view_state.servers().back()), before);
     }
 
     void mouse_and_keys_select_zoom_and_pan() {
         Fleet fleet;
-        const TopologyPanel panel(panel_size, fleet.board);
+        const TopologyPanel panel(panel_size, fleet.view_state);
         const auto& source = fleet.add("a");
         const auto& replica = fleet.add("b", {&source});
         fleet.poll();
@@ -117,9 +117,9 @@ private Q_SLOTS:
         const QRectF fitted = graph.card_of(source.server);
 
         QTest::mouseClick(&graph, Qt::LeftButton, {}, fitted.center().toPoint());
-        QCOMPARE(fleet.board.selected()->name, "a");
+        QCOMPARE(fleet.view_state.selected()->name, "a");
         QTest::keyClick(&graph, Qt::Key_Right);
-        QCOMPARE(fleet.board.selected()->key, replica.server.key);
+        QCOMPARE(fleet.view_state.selected()->key, replica.server.key);
 
         QTest::keyClick(&graph, Qt::Key_Plus);
         const QRectF zoomed = graph.card_of(source.server);
@@ -135,26 +135,26 @@ private Q_SLOTS:
 
     void a_seen_server_connects_with_one_click_and_a_reader_never() {
         Fleet fleet;
-        const TopologyPanel panel(panel_size, fleet.board);
+        const TopologyPanel panel(panel_size, fleet.view_state);
         const auto& source = fleet.add("a");
         const auto& seen = fleet.add_seen("b", source);
         const auto& reader = fleet.add_seen("cdc", source, Contact::Reader);
         fleet.poll();
         QVERIFY(text_in(panel).contains(u"2 servers · 1 not connected · 1 binlog reader"));
 
-        const QSignalSpy requests(&fleet.board, &board::Board::action_requested);
+        const QSignalSpy requests(&fleet.view_state, &state::ViewState::action_requested);
         auto& graph = find<GraphView>(panel);
         for (const auto* member : {&seen, &reader})
             QTest::mouseClick(&graph, Qt::LeftButton, {},
                               graph.card_of(member->server).bottomLeft().toPoint() + QPoint(30, -18));
         QCOMPARE(requests.size(), 1);
-        QCOMPARE(requests[0][0].value<board::ServerAction>(), board::ServerAction::Connect);
+        QCOMPARE(requests[0][0].value<state::ServerAction>(), state::ServerAction::Connect);
         QCOMPARE(requests[0][1].value<ServerKey>(), seen.server.key);
     }
 
     void the_table_sorts_and_searches_and_keeps_its_selection() {
         Fleet fleet;
-        const TopologyPanel panel(panel_size, fleet.board);
+        const TopologyPanel panel(panel_size, fleet.view_state);
         const auto& source = fleet.add("db1");
         auto& tenth = fleet.add("db10", {&source});
         auto& second = fleet.add("db2", {&source});
@@ -181,11 +181,11 @@ private Q_SLOTS:
         fleet.poll();
         QCOMPARE(names(), u"db2 db10 db1");
         QCOMPARE(table.currentIndex().row(), 0);
-        QCOMPARE(fleet.board.selected()->name, "db2");
+        QCOMPARE(fleet.view_state.selected()->name, "db2");
 
         type_into(find<QLineEdit>(panel), u" LAGGING  db10"_s);
         QCOMPARE(names(), u"db10");
-        QCOMPARE(fleet.board.selected()->name, "db2");
+        QCOMPARE(fleet.view_state.selected()->name, "db2");
         fleet.members.pop_back();
         fleet.members.pop_back();
         fleet.poll();

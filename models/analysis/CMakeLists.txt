@@ -1,0 +1,1 @@
+relaylens_library(analysis USES relaylens_findings_causes relaylens_findings_rules)

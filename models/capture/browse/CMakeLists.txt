@@ -1,1 +1,0 @@
-relaylens_library(capture_browse USES relaylens_capture_filter relaylens_capture_index)

@@ -1,1 +1,0 @@
-relaylens_library(capture_cache USES relaylens_capture_index relaylens_capture)

@@ -1,1 +1,0 @@
-relaylens_library(capture_filter USES relaylens_capture)

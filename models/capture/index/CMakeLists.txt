@@ -1,1 +1,0 @@
-relaylens_library(capture_index USES relaylens_capture)

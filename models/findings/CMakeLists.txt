@@ -1,0 +1,1 @@
+relaylens_library(findings USES relaylens_topology)

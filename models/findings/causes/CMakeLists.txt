@@ -1,0 +1,1 @@
+relaylens_library(findings_causes USES relaylens_findings relaylens_lag)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/findings/diagnosis.h"
+
+namespace relaylens::replication {
+
+/// What a channel's threads alone say, with no lag to go by: one is stopped, has failed or cannot connect.
+std::optional<Diagnosis> diagnose_threads(const ServerStatus& replica, const ChannelStatus& status,
+                                          std::string_view source_name);
+
+} // namespace relaylens::replication

@@ -1,0 +1,1 @@
+relaylens_library(lag USES relaylens_dialect)

@@ -1,0 +1,1 @@
+relaylens_library(log USES relaylens_binlog)

@@ -1,0 +1,1 @@
+relaylens_library(log_browse USES relaylens_log_filter relaylens_log_index)

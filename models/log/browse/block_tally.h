@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/log/browse/summary.h"
+
+#include <map>
+#include <unordered_map>
+
+namespace relaylens::log {
+
+struct TablePart {
+    std::shared_ptr<const binlog::Table> table;
+    RowCounts rows;
+    std::uint64_t row_bytes = 0;
+};
+
+/// What one block has of a transaction.
+struct TransactionPart {
+    WallTime time;
+    std::uint64_t bytes = 0;
+    std::uint64_t rows = 0; ///< That the filter selects.
+    std::uint64_t unselected_rows = 0;
+    TransactionClock clock;
+    const TablePart* first_table = nullptr;
+    bool has_statement = false, has_ddl = false;
+    bool continues = false; ///< It began in an earlier block.
+    bool ends = false;
+    bool may_rank = false; ///< Then it has an entry in `BlockTally::candidates`.
+};
+
+struct BlockTally {
+    struct Statement {
+        std::size_t part = 0;
+        bool ddl = false;
+        Summary::Statement shown;
+    };
+
+    std::uint64_t events = 0, bytes = 0, statements = 0, ddl = 0, incidents = 0, unknown_events = 0;
+    std::unordered_map<const binlog::Table*, TablePart> tables;
+    std::map<sql::TableName, std::uint64_t> statements_by_table;
+    std::vector<TransactionPart> parts;
+    std::vector<binlog::Transaction> candidates;
+    std::vector<Statement> ddl_and_unsafe;
+    ChangedKeys keys;
+
+    void clear() {
+        events = bytes = statements = ddl = incidents = unknown_events = 0;
+        tables.clear();
+        statements_by_table.clear();
+        parts.clear();
+        candidates.clear();
+        ddl_and_unsafe.clear();
+        keys.clear();
+    }
+};
+
+} // namespace relaylens::log

@@ -1,0 +1,215 @@
+#include "models/log/browse/summary.h"
+
+#include "models/base/credentials.h"
+#include "models/binlog/unsafe_statement.h"
+#include "models/log/browse/outline.h"
+#include "models/log/browse/summary_builder.h"
+#include "models/log/files/log_file.h"
+#include "models/log/filter/filtered_source.h"
+#include "models/log/pipeline/block_pipeline.h"
+#include "models/sql/statement_tables.h"
+
+#include <algorithm>
+#include <list>
+
+namespace relaylens::log {
+namespace {
+
+class CountingWorker : public DecodeWorker {
+public:
+    /// `filtered` is null without a filter. With `whole_log`, what lies between transactions counts too.
+    CountingWorker(SummaryBuilder& builder, const Filter& filter, FilteredSource* filtered, bool whole_log)
+        : builder_(builder), filtered_(filtered), whole_log_(whole_log), matcher_(filter),
+          marks_(builder.marks()) {}
+
+    void start_block(const Block& block, const binlog::Decoder::State& state) override {
+        state_ = &state;
+        inside_ = state.boundaries.inside();
+        open_ = {.continues = true};
+        if (block.position == LogFile::first_position && !block.bytes.empty() && whole_log_)
+            tally_.bytes += binlog::file_magic.size();
+    }
+
+    void on_begin(const binlog::Transaction& transaction) override {
+        inside_ = true;
+        open_ = {.time = transaction.time};
+        if (filtered_)
+            matcher_.begin(filtered_->take_facts(transaction));
+    }
+
+    void on_event(const binlog::Event& event) override {
+        using enum binlog::EventType;
+        const auto type = event.type();
+        open_.clock.see(event);
+        if (!event.inside_payload && (inside_ || whole_log_)) {
+            ++tally_.events;
+            tally_.bytes += event.bytes.size();
+            open_.bytes += event.bytes.size();
+        }
+        if (type == Incident)
+            ++tally_.incidents;
+        else if (!is_known(type))
+            ++tally_.unknown_events;
+        else if (filtered_ && (type == RowsQuery || type == AnnotateRows))
+            matcher_.set_rows_query(binlog::parse_rows_query(event));
+    }
+
+    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) override {
+        const auto verdict = filtered_ ? matcher_.judge(event) : Verdict::Yes;
+        const bool has_key = !event.table->primary_key.empty();
+        if (verdict == Verdict::No) {
+            open_.unselected_rows += count_rows(event);
+        } else if (verdict == Verdict::Yes && !has_key) {
+            count(event, count_rows(event), event.rows.size());
+        } else {
+            reader_.start(event);
+            while (const binlog::Row* row = reader_.next()) {
+                if (verdict != Verdict::Yes && !matcher_.matches(event, *row)) {
+                    ++open_.unselected_rows;
+                    continue;
+                }
+                count(event, 1, row->stored.size());
+                if (has_key)
+                    tally_.keys.add(*event.shared_table, *row);
+            }
+        }
+    }
+
+    void on_statement(const binlog::Transaction& transaction, const binlog::Statement& statement) override {
+        open_.clock.see(statement);
+        const binlog::Query& query = statement.query;
+        const bool ddl = query.kind == binlog::QueryKind::Ddl;
+        if ((!ddl && query.kind != binlog::QueryKind::Statement) || (filtered_ && !matcher_.matches(query)))
+            return;
+        const std::string sql = binlog::sql_text(query);
+        ++(ddl ? tally_.ddl : tally_.statements);
+        (ddl ? open_.has_ddl : open_.has_statement) = true;
+        if (!ddl) {
+            for (const sql::TableName& table : sql::tables_changed_by(sql, query.schema))
+                ++tally_.statements_by_table[table];
+        }
+        std::vector<std::string_view> reasons = binlog::unsafe_reasons(query);
+        if (ddl || !reasons.empty())
+            tally_.ddl_and_unsafe.push_back(
+                {tally_.parts.size(),
+                 ddl,
+                 {transaction, 0, without_credentials(one_line(sql)), std::move(reasons)}});
+    }
+
+    void on_end(const binlog::Transaction& transaction, binlog::Outcome outcome, std::uint64_t) override {
+        open_.ends = outcome != binlog::Outcome::Abandoned;
+        close_part(open_.continues || open_.bytes > marks_.bytes ||
+                   open_.clock.seconds(transaction) > marks_.seconds);
+    }
+
+    void deliver(bool) override {
+        if (inside_)
+            close_part(true);
+        builder_.add(tally_);
+        marks_ = builder_.marks();
+        tally_.clear();
+        latest_ = nullptr;
+    }
+
+private:
+    void count(const binlog::RowsEvent& event, std::uint64_t rows, std::uint64_t bytes) {
+        if (!latest_ || latest_->table.get() != event.table) {
+            latest_ = &tally_.tables[event.table];
+            if (!latest_->table)
+                latest_->table = *event.shared_table;
+        }
+        using enum binlog::RowAction;
+        RowCounts& counts = latest_->rows;
+        (event.action == Insert   ? counts.inserted
+         : event.action == Update ? counts.updated
+                                  : counts.deleted) += rows;
+        latest_->row_bytes += bytes;
+        open_.rows += rows;
+        if (!open_.first_table)
+            open_.first_table = latest_;
+    }
+
+    void close_part(bool may_rank) {
+        open_.may_rank = may_rank;
+        tally_.parts.push_back(open_);
+        if (may_rank)
+            tally_.candidates.push_back(state_->transaction);
+        inside_ = false;
+    }
+
+    SummaryBuilder& builder_;
+    FilteredSource* filtered_;
+    bool whole_log_;
+    ChangeMatcher matcher_;
+    RankingMarks marks_;
+    binlog::RowReader reader_;
+    const binlog::Decoder::State* state_ = nullptr;
+    BlockTally tally_;
+    TablePart* latest_ = nullptr;
+    bool inside_ = false;
+    TransactionPart open_;
+};
+
+} // namespace
+
+class SummaryCounter::Parts {
+public:
+    Parts(std::size_t max_listed, binlog::DefinitionSource* source_of_definitions)
+        : builder(max_listed), definitions(source_of_definitions) {}
+
+    /// A lane with a filter must see every transaction, so it is the only one.
+    void count(EventSource& source, const Filter& filter, FilteredSource* filtered, bool whole_log,
+               const std::stop_token& stop) {
+        std::list<CountingWorker> counting;
+        std::vector<DecodeWorker*> workers;
+        while (workers.size() < (filtered ? 1 : useful_worker_count()))
+            workers.push_back(&counting.emplace_back(builder, filter, filtered, whole_log));
+        try {
+            unfinished = decode_in_parallel(source, definitions, workers, stop);
+        } catch (const Error&) {
+            fault = std::current_exception();
+        }
+    }
+
+    SummaryBuilder builder;
+    binlog::DefinitionSource* definitions;
+    std::optional<binlog::Transaction> unfinished;
+    std::exception_ptr fault;
+};
+
+SummaryCounter::SummaryCounter(std::size_t max_listed, binlog::DefinitionSource* definitions)
+    : parts_(std::make_unique<Parts>(max_listed, definitions)) {}
+
+SummaryCounter::~SummaryCounter() = default;
+
+void SummaryCounter::count(EventSource& source, const Selection& selection, const std::stop_token& stop) {
+    if (selection.filter.empty())
+        return parts_->count(source, {}, nullptr, true, stop);
+    FilteredSource filtered(source, parts_->definitions, selection.filter, FilteredSource::Facts::Keep);
+    parts_->count(filtered, selection.whole_transactions ? Filter() : selection.filter, &filtered, false,
+                  stop);
+}
+
+void SummaryCounter::count(EventSource& source, std::span<const TransactionNumber> serials,
+                           const std::stop_token& stop) {
+    parts_->builder.serials = serials;
+    parts_->count(source, {}, nullptr, false, stop);
+    parts_->builder.serials = {};
+}
+
+Summary SummaryCounter::summary() const {
+    Summary summary = parts_->builder.summary();
+    summary.unfinished = parts_->unfinished;
+    summary.fault = parts_->fault;
+    return summary;
+}
+
+Summary summarize(EventSource& source, binlog::DefinitionSource* definitions, const Selection& selection,
+                  const std::stop_token& stop) {
+    constexpr std::size_t max_listed = 10;
+    SummaryCounter counter(max_listed, definitions);
+    counter.count(source, selection, stop);
+    return counter.summary();
+}
+
+} // namespace relaylens::log

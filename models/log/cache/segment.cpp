@@ -1,0 +1,116 @@
+#include "models/log/cache/segment.h"
+
+#include "models/base/text.h"
+#include "models/binlog/event_time.h"
+#include "models/log/cache/disk.h"
+#include "models/log/files/log_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <array>
+
+namespace relaylens::log {
+namespace {
+
+/// The checksum of a format description leaves this flag out.
+bool write_in_use_flag(const UniqueFd& file, std::uint8_t flags) {
+    constexpr off_t flags_offset = LogFile::first_position + 17;
+    return ::pwrite(file.get(), &flags, 1, flags_offset) == 1;
+}
+
+void advance_to_end(const LogFile& file, const Segment& segment, SegmentEnd& end) {
+    Block block;
+    file.read(LogFile::first_position, block, binlog::header_size);
+    end.format_event = block.bytes.view();
+    const binlog::Format format = binlog::parse_format(end.format_event);
+    binlog::Boundaries boundaries;
+    binlog::TransactionId open;
+    for (std::uint64_t offset = segment.head_size; file.read(offset, block);) {
+        for (binlog::Bytes rest = block.bytes.view(); !rest.empty();) {
+            const binlog::Event event = binlog::event_at(rest, offset, format);
+            binlog::verify_checksum(event);
+            const auto step = boundaries.next(event, format);
+            rest.remove_prefix(event.bytes.size());
+            offset += event.bytes.size();
+            if (binlog::is_gtid(event.type()))
+                open = binlog::parse_gtid(event).id;
+            if (boundaries.inside())
+                continue;
+            if (step.ends) {
+                end.anonymous = std::holds_alternative<std::monostate>(open);
+                end.marks.add(std::exchange(open, {}));
+            } else {
+                end.marks.add(event);
+            }
+            end.size = offset;
+            end.last_event = event.bytes;
+        }
+    }
+}
+
+} // namespace
+
+std::string segment_name(const LogPosition& start) {
+    return fmt::format("{}-{:012}", escape_name(start.file), start.offset);
+}
+
+std::optional<Segment> read_segment(const std::filesystem::path& path) {
+    const std::string name = path.filename();
+    const std::size_t dash = name.rfind('-');
+    const auto offset = parse_number<std::uint64_t>(std::string_view(name).substr(dash + 1));
+    const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    std::array<char, 1024> buffer{};
+    const binlog::Bytes head(buffer.data(),
+                             std::max<ssize_t>(::read(file.get(), buffer.data(), buffer.size()), 0));
+    struct stat status{};
+    if (dash == std::string::npos || !offset || !head.starts_with(binlog::file_magic) ||
+        ::fstat(file.get(), &status) != 0)
+        return std::nullopt;
+    try {
+        const binlog::Event format = binlog::event_at(head.substr(LogFile::first_position), 0, {});
+        const std::size_t head_size = LogFile::first_position + format.bytes.size();
+        const binlog::Event first =
+            head.size() >= head_size + binlog::header_size ? binlog::Event{head.substr(head_size)} : format;
+        return Segment{path,
+                       {unescape_name(name.substr(0, dash)), *offset},
+                       head_size,
+                       static_cast<std::uint64_t>(status.st_size),
+                       binlog::parse_format(format.bytes).in_use,
+                       binlog::header_time(first),
+                       status.st_ino};
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+SegmentEnd find_end(const Segment& segment) {
+    const LogFile file(segment.path);
+    SegmentEnd end{.size = segment.head_size};
+    try {
+        advance_to_end(file, segment, end);
+    } catch (const SystemError&) {
+        throw;
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): what is sound ends at the damage
+    }
+    end.position = {segment.start.file, segment.position_of(end.size)};
+    return end;
+}
+
+UniqueFd claim_segment(const std::filesystem::path& path, int more_flags) {
+    UniqueFd file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | more_flags, 0600));
+    return file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : UniqueFd();
+}
+
+bool mark_in_use(const UniqueFd& file) {
+    return write_in_use_flag(file, binlog::event_flag::in_use);
+}
+
+bool close_segment(const UniqueFd& file, std::uint64_t size) {
+    return ::ftruncate(file.get(), static_cast<off_t>(size)) == 0 && ::fdatasync(file.get()) == 0 &&
+           write_in_use_flag(file, 0);
+}
+
+} // namespace relaylens::log

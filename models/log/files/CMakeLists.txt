@@ -1,0 +1,1 @@
+relaylens_library(log_files USES relaylens_log PkgConfig::zlib PkgConfig::lzma)

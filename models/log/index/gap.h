@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/log/place.h"
+
+namespace relaylens::log {
+
+/// Transactions of a server's log that are missing from its capture, or from the files opened.
+struct Gap {
+    enum class Reason : std::uint8_t { NotFetched, Purged, Dropped, NoFile };
+
+    Reason reason = Reason::NotFetched;
+    /// The serial of the transaction that follows it, or that will.
+    std::uint64_t next = 0;
+    FilePosition from, to;
+
+    bool operator==(const Gap&) const = default;
+};
+
+/// "purged by the server"
+std::string_view reason_text(Gap::Reason reason);
+/// "bin.000041:920 to bin.000044:197, purged by the server"
+std::string gap_text(const Gap& gap);
+
+} // namespace relaylens::log

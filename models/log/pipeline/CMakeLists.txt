@@ -1,0 +1,1 @@
+relaylens_library(log_pipeline USES relaylens_log_files)

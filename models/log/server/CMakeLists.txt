@@ -1,0 +1,1 @@
+relaylens_library(log_server USES relaylens_log relaylens_mysql)

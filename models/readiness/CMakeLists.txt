@@ -1,1 +1,0 @@
-relaylens_library(readiness USES relaylens_rules relaylens_replication)

@@ -1,0 +1,1 @@
+relaylens_library(recovery_drift USES relaylens_recovery relaylens_schema)

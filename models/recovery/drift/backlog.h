@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/binlog/table_definition.h"
+#include "models/mysql/binlog_files.h"
+#include "models/recovery/drift/table_keys.h"
+
+#include <functional>
+
+namespace relaylens::trace {
+
+/// What a source has logged and its stopped replica has not applied.
+struct Backlog {
+    mysql::ConnectionOptions source;
+    mysql::LogPosition from;
+    /// Whether the replica has it all the same. Empty if that cannot be told.
+    std::function<std::optional<bool>(const binlog::Transaction&)> is_applied;
+};
+
+/// Reads what a backlog does to one table.
+class BacklogReader : private binlog::DefinitionSource {
+public:
+    /// Returns whether to go on.
+    using OnRow = std::function<bool(const binlog::Transaction&, const binlog::Row&)>;
+
+    /// The arguments must outlive it.
+    BacklogReader(const Backlog& backlog, const binlog::Table& table, std::span<const CascadeOrigin> origins)
+        : backlog_(backlog), table_(table), origins_(origins) {}
+
+    /// Passes on its changed rows in order, up to `end`. Throws Error, and recovery::Inexact at the first
+    /// thing that may have changed any of its rows unseen.
+    void read(const mysql::LogPosition& end, const OnRow& on_row, const std::stop_token& stop);
+
+    /// Throws recovery::Inexact if what has been read so far may have cascaded to the table in that way.
+    void require_no_cascade(CascadeEffect effect) const;
+
+private:
+    class Visitor;
+
+    Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override;
+
+    const Backlog& backlog_;
+    const binlog::Table& table_;
+    std::span<const CascadeOrigin> origins_;
+    std::string deleted_by_, updated_by_; ///< The ancestors that may have cascaded.
+};
+
+} // namespace relaylens::trace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/recovery/drift/backlog.h"
+
+namespace relaylens::trace {
+
+/// A change that a replica cannot apply.
+struct BlockedChange {
+    SqlRow before;
+    SqlRow after;
+};
+
+/// What makes the rows that block `changes` as the source had them where the replica stands, in an order that
+/// breaks no unique key. That is the first before image in the backlog, or else the source's present row.
+/// Throws recovery::Inexact where that cannot be known, or where other rows would suffer; and ServerError.
+std::vector<RowRepair> plan_restoration(mysql::Connection& replica, const Backlog& backlog,
+                                        std::shared_ptr<const binlog::Table> table,
+                                        std::span<const BlockedChange> changes, const std::stop_token& stop);
+
+} // namespace relaylens::trace

@@ -1,1 +1,0 @@
-relaylens_library(replication USES relaylens_base relaylens_gtid)

@@ -1,1 +1,0 @@
-relaylens_library(analysis USES relaylens_causes relaylens_rules)

@@ -1,1 +1,0 @@
-relaylens_library(causes USES relaylens_lag)

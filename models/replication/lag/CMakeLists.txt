@@ -1,1 +1,0 @@
-relaylens_library(lag USES relaylens_replication)

@@ -1,1 +1,0 @@
-relaylens_library(rules USES relaylens_replication)

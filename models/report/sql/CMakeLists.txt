@@ -1,1 +1,0 @@
-relaylens_library(sql_script USES relaylens_capture)

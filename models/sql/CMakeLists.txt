@@ -1,0 +1,1 @@
+relaylens_library(sql USES relaylens_binlog)

@@ -1,1 +1,0 @@
-relaylens_library(repair USES relaylens_mysql relaylens_sql_script relaylens_trace)

@@ -1,1 +1,0 @@
-relaylens_library(board QT USES relaylens_theme relaylens_trace)

@@ -1,6 +1,5 @@
 relaylens_library(monitor USES
   relaylens_analysis
-  relaylens_log_server
   relaylens_mysql_probe
   relaylens_sql
   nlohmann_json::nlohmann_json

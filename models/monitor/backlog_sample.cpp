@@ -1,7 +1,7 @@
 #include "models/monitor/backlog_sample.h"
 
 #include "models/lag/commit_stamps.h"
-#include "models/monitor/binlog_sampler.h"
+#include "models/monitor/transaction_sample.h"
 
 #include <algorithm>
 
@@ -29,8 +29,8 @@ bool is_applied(const binlog::Transaction& transaction, const EvidenceRequest& i
     return busy && transaction.time < busy->immediate_commit;
 }
 
-std::optional<double> rate_up_to(const binlog::Transaction& transaction, const BinlogSampler& log) {
-    const auto age = transaction.time - log.file_created();
+std::optional<double> rate_up_to(const binlog::Transaction& transaction, const log::BinlogReader& reader) {
+    const auto age = transaction.time - reader.file_created();
     return age < telling_file_age
                ? std::nullopt
                : std::optional(static_cast<double>(transaction.position) / to_seconds(age));
@@ -39,22 +39,22 @@ std::optional<double> rate_up_to(const binlog::Transaction& transaction, const B
 /// The average up to the backlog includes what has been applied of a burst. The file's beginning may not.
 std::optional<double> opening_rate(const mysql::ConnectionOptions& source, const std::string& file,
                                    const std::stop_token& stop) {
-    BinlogSampler log(source, {file, mysql::first_event_offset}, stop);
+    log::BinlogReader reader(source, {LogPosition{file}}, stop);
     std::optional<double> rate;
-    for (const auto* transaction = log.next(opening_bytes); transaction && transaction->file == file;
-         transaction = log.next(opening_bytes))
-        rate = rate_up_to(*transaction, log);
+    for (const auto* transaction = reader.next_transaction(opening_bytes);
+         transaction && transaction->file == file; transaction = reader.next_transaction(opening_bytes))
+        rate = rate_up_to(*transaction, reader);
     return rate;
 }
 
-Backlog sample_from(const binlog::Transaction* transaction, BinlogSampler& log) {
+Backlog sample_from(const binlog::Transaction* transaction, log::BinlogReader& reader) {
     Backlog backlog;
-    backlog.earlier_rate = rate_up_to(*transaction, log);
-    const auto limit = log.bytes_read() + max_sampled_bytes;
-    for (; transaction; transaction = log.next(limit)) {
+    backlog.earlier_rate = rate_up_to(*transaction, reader);
+    const auto limit = reader.bytes_read() + max_sampled_bytes;
+    for (; transaction; transaction = reader.next_transaction(limit)) {
         const auto gtid = transaction->gtid;
         const auto& counted = backlog.transactions.emplace_back(
-            log.count(backlog.transactions.empty() ? many_bytes : max_sampled_bytes));
+            sample_transaction(reader, backlog.transactions.empty() ? many_bytes : max_sampled_bytes));
         if (std::holds_alternative<gtid::MariadbGtid>(gtid.id))
             backlog.clock.add_by_commit_id(gtid.commit_id, counted.bytes);
         else
@@ -72,10 +72,10 @@ Backlog sample_backlog(const mysql::ConnectionOptions& source, const EvidenceReq
     auto start = inquiry.status.applied;
     if (start.file.empty())
         throw Error("its applier has no position in the source's binlog");
-    std::optional<BinlogSampler> log(std::in_place, source, start, stop);
-    for (auto budget = max_passed_over; const auto* transaction = log->next(budget);) {
+    std::optional<log::BinlogReader> reader(std::in_place, source, log::BinlogRange{start}, stop);
+    for (auto budget = max_passed_over; const auto* transaction = reader->next_transaction(budget);) {
         if (!is_applied(*transaction, inquiry)) {
-            auto backlog = sample_from(transaction, *log);
+            auto backlog = sample_from(transaction, *reader);
             if (const auto rate =
                     inquiry.reads_file_start ? opening_rate(source, start.file, stop) : std::nullopt)
                 backlog.earlier_rate = std::min(*rate, backlog.earlier_rate.value_or(*rate));
@@ -85,7 +85,7 @@ Backlog sample_backlog(const mysql::ConnectionOptions& source, const EvidenceReq
         if (const auto size = transaction->gtid.transaction_size; size > many_bytes && budget > many_bytes) {
             start = {transaction->file, transaction->position + size};
             budget -= many_bytes;
-            log.emplace(source, start, stop);
+            reader.emplace(source, log::BinlogRange{start}, stop);
         }
     }
     return {};

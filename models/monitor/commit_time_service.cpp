@@ -1,6 +1,6 @@
 #include "models/monitor/commit_time_service.h"
 
-#include "models/mysql/missing_transaction.h"
+#include "models/log/server/missing_transaction.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 
@@ -25,7 +25,7 @@ std::optional<CommitTime> date(const CommitTimeLookup& request, const mysql::Con
         start = *request.position;
     else if (replica.settings->mariadb)
         start = replica.mariadb_replicated;
-    const auto found = mysql::first_missing_transaction(source, start, stop);
+    const auto found = log::first_missing_transaction(source, start, stop);
     if (!found)
         return std::nullopt;
     CommitTime dating{{.original = found->original_commit, .immediate = found->immediate_commit},

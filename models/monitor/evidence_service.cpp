@@ -1,7 +1,6 @@
 #include "models/monitor/evidence_service.h"
 
 #include "models/monitor/backlog_sample.h"
-#include "models/monitor/binlog_sampler.h"
 #include "models/mysql/probe/applier_probe.h"
 #include "models/mysql/probe/table_keys.h"
 

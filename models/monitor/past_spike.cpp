@@ -2,7 +2,7 @@
 
 #include "models/findings/causes/spike_rules.h"
 #include "models/log/server/locate.h"
-#include "models/monitor/binlog_sampler.h"
+#include "models/monitor/transaction_sample.h"
 #include "models/mysql/probe/table_keys.h"
 
 #include <fmt/format.h>
@@ -34,10 +34,10 @@ SpikeLog read_spike(const mysql::ConnectionOptions& source, const Spike& spike, 
     const auto committed = spike.peak_time - spike.peak_lag + offset;
     const auto first = committed - stamp_slack;
     const auto onset = std::min(spike.from + offset - stamp_slack, first);
-    BinlogSampler log(source, log::locate(source, onset - usual_span, stop), stop);
-    if (log.file_created() > committed)
+    log::BinlogReader reader(source, {log::locate(source, onset - usual_span, stop)}, stop);
+    if (reader.file_created() > committed)
         throw mysql::LogPurged(fmt::format("{} has purged the binlog of that time.", source.address()));
-    const auto usual_from = std::max(log.file_created(), onset - usual_span);
+    const auto usual_from = std::max(reader.file_created(), onset - usual_span);
 
     SpikeLog read{.source = source.address(), .peak_lag = spike.peak_lag};
     double usual_bytes = 0;
@@ -45,14 +45,14 @@ SpikeLog read_spike(const mysql::ConnectionOptions& source, const Spike& spike, 
     // it, and a long one may have been committed as late as the next one began.
     WallTime reached;
     std::optional<LoggedTransaction> just_before;
-    while (const auto* begun = log.next(max_spike_bytes)) {
+    while (const auto* begun = reader.next_transaction(max_spike_bytes)) {
         reached = std::max(reached, begun->time);
         if (reached > committed + stamp_slack || read.suspects.size() == max_suspects)
             break;
         if (reached < usual_from)
             continue;
         const bool stamps_commit = begun->gtid.commit_time != WallTime();
-        auto transaction = log.count(max_spike_bytes);
+        auto transaction = sample_transaction(reader, max_spike_bytes);
         if (!stamps_commit)
             reached = std::max(reached, transaction.time + transaction.statement_time);
         (reached < onset ? usual_bytes : read.burst_bytes) += static_cast<double>(transaction.bytes);

@@ -132,8 +132,8 @@ std::string_view BinlogDump::fetch() {
     // A packet is a status byte and one event.
     const std::string_view event(reinterpret_cast<const char*>(dump_->buffer) + 1, dump_->size - 1);
     if (event.size() < binlog::header_size || binlog::announced_size(event) != event.size())
-        throw UnreadableLog(fmt::format("{} sent {} bytes that are no event, at {}:{}", connection_.address(),
-                                        event.size(), file_, offset_));
+        throw UnreadableLog(fmt::format("{} sent {} bytes that are no event, at {}", connection_.address(),
+                                        event.size(), end_.text()));
     return event;
 }
 
@@ -148,8 +148,7 @@ std::optional<DumpedEvent> BinlogDump::take(std::string_view event) {
     if (header.flags() & binlog::event_flag::artificial) {
         if (type == Rotate) {
             const auto place = binlog::parse_rotate(binlog::event_at(event, 0, format_));
-            file_ = place.file;
-            offset_ = place.position;
+            end_ = {std::string(place.file), place.position};
         }
         return std::nullopt;
     }
@@ -158,13 +157,13 @@ std::optional<DumpedEvent> BinlogDump::take(std::string_view event) {
         format_event_ = event;
         if (logged_end == 0) // A copy, for a reader that starts in mid-file.
             return std::nullopt;
-        offset_ = first_event_offset;
+        end_.offset = first_event_offset;
     }
-    offset_ += event.size();
+    end_.offset += event.size();
     // The logged end reveals what the server has skipped. It wraps at 4 GB, and newer MariaDB may omit it.
     if (logged_end != 0)
-        offset_ += static_cast<std::uint32_t>(logged_end - offset_);
-    return DumpedEvent{event, offset_ - event.size()};
+        end_.offset += static_cast<std::uint32_t>(logged_end - end_.offset);
+    return DumpedEvent{event, end_.offset - event.size()};
 }
 
 void BinlogDump::throw_explained() {

@@ -35,7 +35,8 @@ struct DumpedEvent {
 };
 
 /// A server's binlog, read as a replica reads it but without registering as one. It yields the events that
-/// are stored in the files, and none of those that exist only on the wire.
+/// are stored in the files, and none of those that exist only on the wire. This is the protocol alone:
+/// logs are read through log::BinlogReader and log::ServerStream.
 ///
 /// The connection is good for nothing else afterwards. The server sends a heartbeat each second, so the
 /// connection's read timeout tells a dead link from an idle source. Calls throw ServerError, LogPurged,
@@ -49,11 +50,9 @@ public:
     /// Empty when the server ends the dump: at the end of its log, but also when it shuts down.
     std::optional<DumpedEvent> next();
 
-    /// The file of the latest event.
-    const std::string& file() const { return file_; }
-    /// Just past that event.
-    LogPosition end() const { return {file_, offset_}; }
-    /// The format description of that file, as sent and as parsed.
+    /// Just past the latest event.
+    const LogPosition& end() const { return end_; }
+    /// The format description of its file, as sent and as parsed.
     const std::string& format_event() const { return format_event_; }
     const binlog::Format& format() const { return format_; }
 
@@ -67,10 +66,9 @@ private:
     DumpStart start_;
     std::unique_ptr<MYSQL_RPL> dump_;
     std::string account_;
-    std::string file_;
+    LogPosition end_;
     std::string format_event_;
     binlog::Format format_;
-    std::uint64_t offset_ = 0;
     std::optional<DumpedEvent> held_;
 };
 

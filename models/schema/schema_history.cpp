@@ -2,8 +2,8 @@
 
 #include "models/binlog/event_time.h"
 #include "models/log/files/file_source.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
-#include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
 
@@ -128,28 +128,20 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
     if (bytes > byte_limit_)
         throw Error(fmt::format("{} of later binlog is too much to search for ALTERs", format_bytes(bytes)));
 
-    mysql::Connection connection(server_, stop);
-    mysql::BinlogDump dump(connection, from, mysql::AtLogEnd::Stop);
+    log::BinlogReader reader(server_, {from, to}, stop);
     std::vector<LoggedChange> found;
     ChangeFinder finder(found, progress_);
     Reach reach{to};
-    while (const auto dumped = dump.next()) {
-        const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-        if (binlog::is_gtid(event.type())) {
-            reach.time =
-                binlog::transaction_time(event, enough ? binlog::parse_gtid(event) : binlog::GtidEvent());
-            const bool at_end = dump.file() == to.file ? dumped->offset >= to.offset
-                                                       : LogPosition{dump.file(), dumped->offset} > to;
-            if (at_end || (enough && reach.time > *enough)) {
-                reach.position = {dump.file(), dumped->offset};
+    while (const auto* event = reader.next_event()) {
+        if (binlog::is_gtid(event->type())) {
+            reach.time = reader.transaction()->time;
+            if (enough && reach.time > *enough) {
+                reach.position = {reader.position().file, event->position};
                 break;
             }
         }
-        finder.take(dump.file(), event, dump.format());
+        finder.take(reader.position().file, *event, reader.format());
     }
-    // A server that shuts down ends its dumps as if the log were over.
-    if (reach.position == to && dump.end() < to)
-        mysql::throw_ended_early(connection);
     changes_.insert(changes_.end(), found.begin(), found.end());
     return reach;
 }

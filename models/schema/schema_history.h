@@ -44,7 +44,7 @@ public:
     ServerHistory(mysql::ConnectionOptions server, std::uint64_t byte_limit, SearchProgress progress);
 
     /// Makes sure that `changes` has all from `from` to the end of `files`, or only until the log passes
-    /// the time `enough`. Throws as BinlogDump does, or an Error if that means reading more than the limit.
+    /// the time `enough`. Throws as BinlogReader does, or an Error if that means reading more than the limit.
     void cover(const LogPosition& from, const std::vector<mysql::LogFile>& files,
                std::optional<WallTime> enough, const std::stop_token& stop);
 

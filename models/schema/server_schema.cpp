@@ -4,8 +4,8 @@
 #include "models/log/files/file_source.h"
 #include "models/log/files/input_stream.h"
 #include "models/log/files/log_file.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
-#include "models/mysql/binlog_dump.h"
 #include "models/mysql/schema_activity.h"
 #include "models/schema/schema_history.h"
 
@@ -84,17 +84,12 @@ std::optional<LogHeader> header_of(const std::string& file, std::vector<std::fil
 bool holds(const mysql::ConnectionOptions& server, const Transaction& transaction,
            const std::stop_token& stop) {
     try {
-        mysql::Connection connection(server, stop);
-        mysql::BinlogDump dump(connection, position_of(transaction), mysql::AtLogEnd::Stop);
-        const auto dumped = dump.next();
-        if (!dumped || dumped->offset != transaction.position)
-            return false;
-        const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-        if (!binlog::is_gtid(event.type()) || event.server_id() != transaction.server_id)
-            return false;
-        const auto gtid = binlog::parse_gtid(event);
-        return gtid.id == transaction.gtid.id && gtid.commit_time == transaction.gtid.commit_time &&
-               (gtid.commit_time != WallTime() || binlog::header_time(event) == transaction.time);
+        log::BinlogReader reader(server, {position_of(transaction)}, stop);
+        const auto* found = reader.next_event() ? reader.transaction() : nullptr;
+        const auto traits = [](const Transaction& of) {
+            return std::tie(of.position, of.server_id, of.gtid.id, of.time);
+        };
+        return found && traits(*found) == traits(transaction);
     } catch (const mysql::UnreadableLog&) {
         return false;
     }

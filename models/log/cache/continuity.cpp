@@ -1,8 +1,8 @@
 #include "models/log/cache/continuity.h"
 
 #include "models/binlog/small_events.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/server_stream.h"
-#include "models/mysql/binlog_dump.h"
 
 #include <algorithm>
 #include <ranges>
@@ -33,14 +33,11 @@ bool sends_again(mysql::Connection& connection, const SegmentEnd& cached) {
     const LogPosition last{cached.position.file, cached.position.offset - cached.last_event.size()};
     const bool reachable = last.offset <= mysql::max_dump_offset;
     try {
-        mysql::BinlogDump dump(connection, reachable ? last : LogPosition{last.file}, mysql::AtLogEnd::Stop);
-        if (!same_file(dump.format_event(), cached.format_event))
+        BinlogReader reader(connection, {reachable ? last : LogPosition{last.file}});
+        if (!same_file(reader.format_event().bytes, cached.format_event))
             return false;
-        const auto event = dump.next();
-        // A server that is shutting down ends a dump early, which proves nothing.
-        if (!event)
-            mysql::throw_ended_early(connection);
-        return !reachable || (dump.end() == cached.position && event->bytes == cached.last_event);
+        const auto& event = reader.require_event();
+        return !reachable || (reader.position() == cached.position && event.bytes == cached.last_event);
     } catch (const mysql::UnreadableLog&) {
         return false;
     }
@@ -128,14 +125,10 @@ MatchedLog match_log(const CaptureCache& cache, const mysql::ConnectionOptions& 
 
 GtidMarks marks_before(const mysql::ConnectionOptions& server, const std::string& file,
                        const std::stop_token& stop) {
-    mysql::Connection connection(server, stop);
-    mysql::BinlogDump dump(connection, LogPosition{file}, mysql::AtLogEnd::Stop);
-    dump.next(); // The format description.
-    const auto list = dump.next();
-    if (!list)
-        mysql::throw_ended_early(connection);
+    BinlogReader reader(server, {LogPosition{file}}, stop);
+    reader.require_event(); // The format description.
     GtidMarks marks;
-    marks.add(binlog::event_at(list->bytes, list->offset, dump.format()));
+    marks.add(reader.require_event());
     return marks;
 }
 

@@ -1,9 +1,8 @@
 #include "models/log/cache/download.h"
 
-#include "models/binlog/event_time.h"
 #include "models/log/cache/segment_writer.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
-#include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
 
@@ -45,9 +44,8 @@ public:
 
     /// Makes the hole before it known, though a quiet server may send nothing for hours.
     void begin_after_hole(const std::stop_token& stop) {
-        mysql::Connection connection(route_.server, stop);
-        const mysql::BinlogDump dump(connection, writer_.position(), mysql::AtLogEnd::Stop);
-        writer_.begin(dump.format_event());
+        const BinlogReader reader(route_.server, {writer_.position()}, stop);
+        writer_.begin(reader.format_event().bytes);
         route_.on_stored(true);
     }
 
@@ -137,20 +135,12 @@ LogPosition pinpoint(const mysql::ConnectionOptions& server, const Place& place,
     LogPosition start = locate(server, place, stop);
     if (!time && !position)
         return start;
-    mysql::Connection connection(server, stop);
-    mysql::BinlogDump dump(connection, std::max(start, not_before), mysql::AtLogEnd::Stop);
-    binlog::Boundaries boundaries;
-    while (const auto dumped = dump.next()) {
-        if (position && dump.file() != position->file)
-            break;
-        const binlog::Event event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-        const auto step = boundaries.next(event, dump.format());
-        if (step.begins)
-            start = {dump.file(), dumped->offset};
-        if (time ? binlog::is_gtid(event.type()) &&
-                       binlog::transaction_time(event, binlog::parse_gtid(event)) >= *time
-                 : (boundaries.inside() || step.ends) && dump.end().offset > position->position)
-            return start;
+    BinlogReader reader(server, {std::max(start, not_before)}, stop);
+    while (reader.next_event() && (time || reader.position().file == position->file)) {
+        const auto* transaction = reader.transaction();
+        if (transaction &&
+            (time ? transaction->time >= *time : reader.position().offset > position->position))
+            return {transaction->file, transaction->position};
     }
     throw Error(fmt::format(fmt::runtime(time ? "{} has committed nothing at {} or later."
                                               : "{} has no transaction at {} or later in that file."),
@@ -159,13 +149,9 @@ LogPosition pinpoint(const mysql::ConnectionOptions& server, const Place& place,
 
 std::optional<LogPosition> next_transaction(const mysql::ConnectionOptions& server, const LogPosition& from,
                                             const std::stop_token& stop) {
-    mysql::Connection connection(server, stop);
-    mysql::BinlogDump dump(connection, from, mysql::AtLogEnd::Stop);
-    while (const auto event = dump.next()) {
-        if (binlog::is_gtid(binlog::Event{event->bytes}.type()))
-            return LogPosition{dump.file(), event->offset};
-    }
-    return std::nullopt;
+    BinlogReader reader(server, {from}, stop);
+    const auto* next = reader.next_transaction();
+    return next ? std::optional(LogPosition{next->file, next->position}) : std::nullopt;
 }
 
 bool fetch(const CaptureRoute& route, const MatchedLog& log, const LogPosition& target, std::uint64_t more,

@@ -1,7 +1,6 @@
 #include "models/log/server/locate.h"
 
-#include "models/binlog/event_time.h"
-#include "models/mysql/binlog_dump.h"
+#include "models/log/server/binlog_reader.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +8,6 @@
 
 namespace relaylens::log {
 namespace {
-
-using mysql::AtLogEnd;
-using mysql::BinlogDump;
-using mysql::Connection;
 
 LogPosition head_of(const std::string& file) {
     return {file, mysql::first_event_offset};
@@ -76,11 +71,10 @@ public:
         if (wanted.offset <= mysql::first_event_offset || wanted.offset > mysql::max_dump_offset)
             return head_of(wanted.file);
         try {
-            BinlogDump dump(connection_, wanted, AtLogEnd::Stop);
-            const auto event = dump.next();
-            if (!event || dump.file() != wanted.file ||
-                (event->offset == wanted.offset &&
-                 lies_between_transactions(binlog::Event{event->bytes}.type())))
+            BinlogReader reader(connection_, {wanted});
+            const auto* event = reader.next_event();
+            if (!event || reader.position().file != wanted.file ||
+                (event->position == wanted.offset && lies_between_transactions(event->type())))
                 return wanted;
         } catch (const mysql::UnreadableLog&) {
             return head_of(wanted.file);
@@ -135,31 +129,24 @@ private:
     }
 
     gtid::GtidSet gtids_before(const std::string& file) const {
-        Connection connection(server_, stop_);
-        BinlogDump dump(connection, head_of(file), AtLogEnd::Stop);
-        while (const auto dumped = dump.next()) {
-            const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-            if (event.type() == binlog::EventType::PreviousGtids)
-                return binlog::parse_previous_gtids(event);
-            if (event.type() != binlog::EventType::FormatDescription)
-                break;
-        }
-        return {};
+        BinlogReader reader(server_, {head_of(file)}, stop_);
+        reader.require_event(); // The format description.
+        const auto& list = reader.require_event();
+        return list.type() == binlog::EventType::PreviousGtids ? binlog::parse_previous_gtids(list)
+                                                               : gtid::GtidSet();
     }
 
     /// The server reads through the file, but sends only the transactions that are not `left_out`.
     LogPosition last_before(WallTime time, const std::string& file, gtid::GtidSet left_out) {
         LogPosition last = head_of(file);
         try {
-            BinlogDump dump(connection_, std::move(left_out), AtLogEnd::Stop);
-            for (auto dumped = dump.next(); dumped && dump.file() == file; dumped = dump.next()) {
-                const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-                if (!binlog::is_gtid(event.type()))
-                    continue;
-                const WallTime committed = binlog::parse_gtid(event).commit_time;
-                if (committed == WallTime() || committed >= time || dumped->offset > mysql::max_dump_offset)
+            BinlogReader reader(connection_, {std::move(left_out)});
+            while (const auto* next = reader.next_transaction()) {
+                const WallTime committed = next->gtid.commit_time;
+                if (next->file != file || committed == WallTime() || committed >= time ||
+                    next->position > mysql::max_dump_offset)
                     break;
-                last.offset = dumped->offset;
+                last.offset = next->position;
             }
         } catch (const mysql::UnreadableLog&) {
             // The file has transactions from before gtid_mode was ON.
@@ -172,11 +159,10 @@ private:
     }
 
     LogPosition scan_for(const binlog::TransactionId& wanted, mysql::DumpStart start) {
-        BinlogDump dump(connection_, std::move(start), AtLogEnd::Stop);
-        while (const auto dumped = dump.next()) {
-            const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-            if (binlog::is_gtid(event.type()) && binlog::parse_gtid(event).id == wanted)
-                return {dump.file(), dumped->offset};
+        BinlogReader reader(connection_, {std::move(start)});
+        while (const auto* next = reader.next_transaction()) {
+            if (next->gtid.id == wanted)
+                return {next->file, next->position};
         }
         throw_unknown(binlog::id_text(wanted));
     }
@@ -194,7 +180,7 @@ private:
 
     mysql::ConnectionOptions server_;
     std::stop_token stop_;
-    Connection connection_;
+    mysql::Connection connection_;
 };
 
 } // namespace
@@ -211,9 +197,7 @@ LogPosition locate_file(const mysql::ConnectionOptions& server, WallTime time, c
 
 WallTime creation_time(const mysql::ConnectionOptions& server, const std::string& file,
                        const std::stop_token& stop) {
-    Connection connection(server, stop);
-    const BinlogDump dump(connection, head_of(file), AtLogEnd::Stop);
-    return binlog::header_time({dump.format_event()});
+    return BinlogReader(server, {head_of(file)}, stop).file_created();
 }
 
 } // namespace relaylens::log

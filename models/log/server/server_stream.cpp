@@ -143,13 +143,13 @@ private:
     }
 
     void enter_file(const mysql::BinlogDump& dump) {
-        next_.file = dump.file();
+        next_.file = dump.end().file;
         file_fingerprint_.emplace(dump.format_event());
     }
 
     void pass_on(const mysql::BinlogDump& dump, const mysql::DumpedEvent& event,
                  const std::stop_token& stop) {
-        queue.push(dump.file(), event.offset, dump.format_event(), event.bytes, stop);
+        queue.push(dump.end().file, event.offset, dump.format_event(), event.bytes, stop);
         if (event.offset == mysql::first_event_offset)
             enter_file(dump);
         next_.offset = event.offset + event.bytes.size();
@@ -164,7 +164,7 @@ private:
             const auto event = dump.next();
             if (!event && request_.follow)
                 mysql::throw_ended_early(connection);
-            same = event && dump.file() == next_.file;
+            same = event && dump.end().file == next_.file;
             if (same)
                 reached = event->offset + event->bytes.size();
             if (same && reached >= next_.offset)

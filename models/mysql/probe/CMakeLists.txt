@@ -1,1 +1,5 @@
-relaylens_library(mysql_probe USES relaylens_findings_causes relaylens_findings_readiness relaylens_mysql)
+relaylens_library(mysql_probe USES
+  relaylens_findings_causes
+  relaylens_findings_readiness
+  relaylens_log_server
+)

@@ -1,7 +1,7 @@
 #include "models/mysql/probe/access_check.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/mysql/binlog_dump.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/mysql/probe/poller.h"
 #include "models/mysql/refused_logins.h"
 #include "models/mysql/table_catalog.h"
@@ -13,7 +13,7 @@ namespace {
 
 bool may_dump(Connection& connection) {
     try {
-        const BinlogDump dump(connection, LogPosition(), AtLogEnd::Stop);
+        const log::BinlogReader reader(connection, {LogPosition()});
         return true;
     } catch (const ServerError& error) {
         if (error.access_denied())

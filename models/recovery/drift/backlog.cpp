@@ -1,7 +1,6 @@
 #include "models/recovery/drift/backlog.h"
 
-#include "models/binlog/decoder.h"
-#include "models/mysql/binlog_dump.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/recovery/literal.h"
 #include "models/schema/server_schema.h"
 #include "models/sql/statement_tables.h"
@@ -110,20 +109,11 @@ private:
 };
 
 void BacklogReader::read(const mysql::LogPosition& end, const OnRow& on_row, const std::stop_token& stop) {
-    mysql::Connection connection(mysql::with_dump_timeout(backlog_.source), stop);
-    mysql::BinlogDump dump(connection, backlog_.from, mysql::AtLogEnd::Stop);
-    binlog::Decoder decoder(this);
+    log::BinlogReader reader(mysql::with_dump_timeout(backlog_.source), {backlog_.from, end}, stop, this);
     Visitor visitor(*this, on_row);
-    std::string file;
-    for (std::uint64_t bytes = 0; visitor.wants_more && (file.empty() || dump.end() < end);) {
-        const auto dumped = dump.next();
-        if (!dumped)
-            mysql::throw_ended_early(connection);
-        if (std::exchange(file, dump.file()) != dump.file())
-            decoder.set_state({.format = std::make_shared<binlog::Format>(dump.format())});
-        decoder.decode({file, dumped->offset, dumped->bytes}, visitor);
-        bytes += dumped->bytes.size();
-        if (bytes > schema::max_alter_search_bytes)
+    while (visitor.wants_more && reader.next_event()) {
+        reader.decode_event(visitor);
+        if (reader.bytes_read() > schema::max_alter_search_bytes)
             throw Inexact(fmt::format("the source has logged more than {} since",
                                       format_bytes(schema::max_alter_search_bytes)));
     }

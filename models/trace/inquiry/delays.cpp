@@ -1,7 +1,7 @@
 #include "models/trace/inquiry/delays.h"
 
 #include "models/lag/commit_stamps.h"
-#include "models/mysql/missing_transaction.h"
+#include "models/log/server/missing_transaction.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 
@@ -39,7 +39,7 @@ Delays delays_of(const Sighting& transaction, const replication::Snapshot& snaps
             continue;
         try {
             const auto start =
-                mysql::first_missing_transaction(*login, status.executed - gtid::GtidSet(gtid), stop);
+                log::first_missing_transaction(*login, status.executed - gtid::GtidSet(gtid), stop);
             if (!start || start->gtid != transaction.id || !start->original_commit ||
                 !start->immediate_commit)
                 continue;

@@ -3,14 +3,15 @@
 #include "models/base/credentials.h"
 #include "models/base/text.h"
 #include "models/log/browse/outline.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
-#include "models/mysql/binlog_dump.h"
 
 #include <fmt/format.h>
 
 namespace relaylens::trace {
 namespace {
 
+using namespace std::chrono_literals;
 using binlog::Transaction;
 
 /// The `end_log_pos` that an error quotes wraps at 4 GB.
@@ -25,12 +26,6 @@ public:
 
     std::vector<Excerpt> excerpts;
 
-    bool has_enough() const {
-        const Excerpt& excerpt = excerpts.back();
-        return excerpt.whole || (read_to_ - excerpt.head.position > Fetcher::max_bytes &&
-                                 read_to_ > failing_event_end_.value_or(0));
-    }
-
     void on_begin(const Transaction& transaction) override {
         excerpts.push_back({transaction, transaction.position + transaction.gtid.transaction_size});
         rows_query_.clear();
@@ -40,8 +35,6 @@ public:
     }
 
     void on_event(const binlog::Event& event) override {
-        if (!event.inside_payload)
-            read_to_ = event.position + event.bytes.size();
         failing_ = !event.inside_payload && ends_at(event.position, event.bytes.size(), failing_event_end_);
         if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
             rows_query_ = without_credentials(log::one_line(binlog::parse_rows_query(event), max_rows_query));
@@ -105,50 +98,20 @@ private:
     TextBuffer unused_;
     binlog::RowReader reader_;
     std::string rows_query_;
-    std::uint64_t read_to_ = 0;
     bool failing_ = false;
     bool gap_ = false;
 };
 
-/// Decodes only the first `most` transactions that `picks` takes.
-void read_picked(mysql::BinlogDump& dump, binlog::DefinitionSource& definitions, std::size_t most, auto picks,
-                 Excerpter& excerpter) {
-    binlog::Decoder decoder(&definitions);
-    bool reading = false;
-    while (const auto dumped = dump.next()) {
-        const auto event = binlog::event_at(dumped->bytes, dumped->offset, dump.format());
-        if (binlog::is_gtid(event.type())) {
-            reading = picks(event, binlog::parse_gtid(event));
-            if (reading &&
-                (excerpter.excerpts.empty() || excerpter.excerpts.back().head.file != dump.file() ||
-                 !excerpter.excerpts.back().whole))
-                decoder.set_state({.format = std::make_shared<binlog::Format>(dump.format())});
-        }
-        if (!reading)
-            continue;
-        decoder.decode({dump.file(), dumped->offset, dumped->bytes}, excerpter);
-        reading = !excerpter.has_enough();
-        if (!reading && excerpter.excerpts.size() >= most)
-            return;
-    }
-}
-
 /// The start of the transaction with the event that ends at `end`, or else `from`.
 mysql::LogPosition holder_of_event(const mysql::ConnectionOptions& server, const mysql::LogPosition& from,
                                    std::uint64_t end, const std::stop_token& stop) {
-    mysql::Connection connection(server, stop);
-    mysql::BinlogDump dump(connection, from, mysql::AtLogEnd::Stop);
-    mysql::LogPosition start = from;
-    std::uint64_t passed = 0;
-    while (const auto dumped = dump.next()) {
-        if (binlog::is_gtid(binlog::Event{dumped->bytes}.type())) {
-            if (passed > Fetcher::max_bytes)
-                break;
-            start = {dump.file(), dumped->offset};
-        }
-        if (ends_at(dumped->offset, dumped->bytes.size(), end))
-            return start;
-        passed += dumped->bytes.size();
+    log::BinlogReader reader(server, {from}, stop);
+    while (const auto* event = reader.next_event()) {
+        if (binlog::is_gtid(event->type()) && reader.bytes_read() > Fetcher::max_bytes)
+            break;
+        if (const auto* holder = reader.transaction();
+            holder && ends_at(event->position, event->bytes.size(), end))
+            return {holder->file, holder->position};
     }
     return from;
 }
@@ -167,37 +130,39 @@ Excerpt Fetcher::one(const log::Place& place, std::optional<std::uint64_t> faili
     if (position && failing_event_end && start == not_before)
         start = not_before = holder_of_event(server_, start, *failing_event_end, stop_);
 
-    mysql::Connection connection(server_, stop_);
-    mysql::BinlogDump dump(connection, start, mysql::AtLogEnd::Stop);
-    const auto is_it = [&](const binlog::Event& event, const binlog::GtidEvent& gtid) {
-        if (!time)
-            return mysql::LogPosition{dump.file(), event.position} >= not_before;
-        if (gtid.commit_time != WallTime())
-            return gtid.commit_time >= *time;
-        return WallTime(std::chrono::seconds(event.timestamp() + 1)) > *time;
-    };
-    if (time && binlog::Event{dump.format_event()}.timestamp() > to_seconds(time->time_since_epoch()) + 1)
+    log::BinlogReader reader(server_, {start}, stop_, &schema_);
+    if (time && reader.file_created() > *time + 1s)
         throw mysql::LogPurged(fmt::format("{} has purged the binlog of that time. Read it from a backup of "
                                            "the binlogs or from a replica.",
-                                           connection.address()));
-    Excerpter excerpter(failing_event_end, also);
-    read_picked(dump, schema_, 1, is_it, excerpter);
-    if (excerpter.excerpts.empty())
-        throw Error(fmt::format("{} has logged no transaction from {} on.", connection.address(),
-                                log::place_text(place)));
-    return std::move(excerpter.excerpts.front());
+                                           server_.address()));
+    const auto is_it = [&](const Transaction& transaction) {
+        if (!time)
+            return mysql::LogPosition{transaction.file, transaction.position} >= not_before;
+        const bool in_whole_seconds = transaction.gtid.commit_time == WallTime();
+        return in_whole_seconds ? transaction.time + 1s > *time : transaction.time >= *time;
+    };
+    while (const auto* next = reader.next_transaction()) {
+        if (!is_it(*next))
+            continue;
+        const auto to_failing_event =
+            std::max(failing_event_end.value_or(0), next->position) - next->position;
+        Excerpter excerpter(failing_event_end, also);
+        reader.decode_transaction(excerpter, std::max(max_bytes, to_failing_event) + 1);
+        return std::move(excerpter.excerpts.front());
+    }
+    throw Error(
+        fmt::format("{} has logged no transaction from {} on.", server_.address(), log::place_text(place)));
 }
 
 std::vector<Excerpt> Fetcher::some(const gtid::GtidSet& wanted, const gtid::GtidSet& executed,
-                                   std::size_t most, log::ChangeWriter* also) {
-    mysql::Connection connection(server_, stop_);
-    mysql::BinlogDump dump(connection, executed - wanted, mysql::AtLogEnd::Stop);
-    const auto is_wanted = [&](const binlog::Event&, const binlog::GtidEvent& gtid) {
-        const auto* id = std::get_if<gtid::Gtid>(&gtid.id);
-        return id && wanted.contains(*id);
-    };
+                                   std::size_t max_count, log::ChangeWriter* also) {
+    log::BinlogReader reader(server_, {executed - wanted}, stop_, &schema_);
     Excerpter excerpter({}, also);
-    read_picked(dump, schema_, std::min(wanted.count(), most), is_wanted, excerpter);
+    while (excerpter.excerpts.size() < std::min(wanted.count(), max_count) && reader.next_transaction()) {
+        if (const auto* id = std::get_if<gtid::Gtid>(&reader.transaction()->gtid.id);
+            id && wanted.contains(*id))
+            reader.decode_transaction(excerpter, max_bytes + 1);
+    }
     return std::move(excerpter.excerpts);
 }
 

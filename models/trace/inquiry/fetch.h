@@ -21,9 +21,10 @@ public:
     /// right transaction, since the position of parallel workers trails. `also` gets the changes too.
     Excerpt one(const log::Place& place, std::optional<std::uint64_t> failing_event_end = {},
                 log::ChangeWriter* also = nullptr);
-    /// The first `most` of `wanted`. `executed` is all that the server has, so that it can leave that out.
-    std::vector<Excerpt> some(const gtid::GtidSet& wanted, const gtid::GtidSet& executed, std::size_t most,
-                              log::ChangeWriter* also = nullptr);
+    /// The first `max_count` of `wanted`. `executed` is all that the server has, so that it can leave that
+    /// out.
+    std::vector<Excerpt> some(const gtid::GtidSet& wanted, const gtid::GtidSet& executed,
+                              std::size_t max_count, log::ChangeWriter* also = nullptr);
 
 private:
     mysql::ConnectionOptions server_;

@@ -2,8 +2,8 @@
 
 #include "models/base/text.h"
 #include "models/findings/causes/logical_clock.h"
+#include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
-#include "models/monitor/binlog_sampler.h"
 
 #include <fmt/format.h>
 
@@ -32,10 +32,10 @@ std::string recent_place(const Inquiry& inquiry, replication::ServerKey key) {
 }
 
 /// The first transaction, and those after it that were committed by `until`.
-replication::LogicalClock read_clock(monitor::BinlogSampler& log, WallTime until, WorkersOutlook& outlook) {
+replication::LogicalClock read_clock(log::BinlogReader& reader, WallTime until, WorkersOutlook& outlook) {
     constexpr std::uint64_t max_bytes = 32 << 20;
     replication::LogicalClock clock;
-    for (const auto* next = log.next(max_bytes); next && clock.size() < max_clocked;) {
+    for (const auto* next = reader.next_transaction(max_bytes); next && clock.size() < max_clocked;) {
         if (clock.size() > 0 && next->time > until)
             break;
         const binlog::GtidEvent gtid = next->gtid;
@@ -43,9 +43,9 @@ replication::LogicalClock read_clock(monitor::BinlogSampler& log, WallTime until
         if (clock.size() == 0)
             outlook.from = outlook.to;
         outlook.is_bound = !std::holds_alternative<gtid::MariadbGtid>(gtid.id);
-        const auto before = log.bytes_read();
-        next = log.next(max_bytes);
-        const auto size = std::max(gtid.transaction_size, log.bytes_read() - before);
+        const auto before = reader.bytes_read();
+        next = reader.next_transaction(max_bytes);
+        const auto size = std::max(gtid.transaction_size, reader.bytes_read() - before);
         if (outlook.is_bound)
             clock.add(gtid.last_committed, gtid.sequence_number, size);
         else
@@ -108,12 +108,12 @@ WorkersOutlook workers_outlook(const Inquiry& inquiry, const std::string& start,
         log::parse_place(start.empty() ? recent_place(inquiry, *channel->source) : start, wall_now());
     const auto login = mysql::with_dump_timeout(inquiry.login_of(*channel->source));
     const auto position = log::locate(login, place, stop);
-    monitor::BinlogSampler log(login, position, stop);
+    log::BinlogReader reader(login, {position}, stop);
 
     WorkersOutlook outlook{.workers = std::max(inquiry.server()->status->settings->applier_workers, 1U)};
     // What was written after a past moment was no part of its backlog.
     const bool past_backlog = inquiry.is_past() && !start.empty();
-    const auto clock = read_clock(log, past_backlog ? inquiry.moment->time : WallTime::max(), outlook);
+    const auto clock = read_clock(reader, past_backlog ? inquiry.moment->time : WallTime::max(), outlook);
     const auto source = inquiry.name_of(*channel->source);
     if (clock.size() == 0)
         throw Error(fmt::format("{} has logged nothing from {} on.", source, position.text()));

@@ -4,7 +4,7 @@
 #include "models/base/files.h"
 #include "models/log/files/locate_in_files.h"
 #include "models/log/server/locate.h"
-#include "models/mysql/missing_transaction.h"
+#include "models/log/server/missing_transaction.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 
@@ -272,7 +272,7 @@ TEST_P(ServerStreamTest, FindsTheFirstTransactionThatAReplicaLacks) {
         return gtid::GtidSet::parse(server().query_value("SELECT @@global.gtid_executed"));
     };
     const auto first_missing = [&](const mysql::DumpStart& from) {
-        return mysql::first_missing_transaction(server().monitor_login(), from, {});
+        return log::first_missing_transaction(server().monitor_login(), from, {});
     };
     const auto long_ago = executed();
     run("CREATE TABLE t (id INT)");
@@ -305,7 +305,7 @@ TEST_P(ServerStreamTest, DatesALongStatementByItsEnd) {
     run("CREATE TABLE t (id INT)");
     const auto began = std::chrono::floor<std::chrono::seconds>(wall_now());
     const auto position = run("SET binlog_format = STATEMENT; INSERT INTO t VALUES (SLEEP(1.1))");
-    const auto missing = mysql::first_missing_transaction(server().monitor_login(), position, {}).value();
+    const auto missing = log::first_missing_transaction(server().monitor_login(), position, {}).value();
     EXPECT_GE(missing.original_commit.value_or(missing.logged_at), began + std::chrono::seconds(1));
 }
 

@@ -1,5 +1,6 @@
 relaylens_library(binlog USES
   relaylens_gtid
+  relaylens_sql
   simdutf::simdutf
   ${iconv_library}
   PkgConfig::deflate

@@ -4,10 +4,12 @@
 #include "models/base/text.h"
 #include "models/binlog/charset.h"
 #include "models/binlog/inflate.h"
-#include "models/binlog/sql_words.h"
+#include "models/sql/lexer.h"
 
 namespace relaylens::binlog {
 namespace {
+
+using sql::is_one_of;
 
 void skip_database_names(Cursor& variables) {
     constexpr unsigned max_listed = 16;
@@ -99,8 +101,11 @@ std::string sql_text(const Query& query) {
     return std::string(SqlText(query).view());
 }
 
-SqlText::SqlText(const Query& query) : stored_(query.sql) {
-    const auto collation = parse_session(query).client_collation;
+SqlText::SqlText(const Query& query) : stored_(query.sql), schema_(query.schema) {
+    const Session session = parse_session(query);
+    if (session.sql_mode)
+        mode_ = sql::Mode::of(*session.sql_mode);
+    const auto collation = session.client_collation;
     // A query does not say which product wrote it, and the two agree wherever both know a client's collation.
     const Charset* charset = collation ? Charset::of_collation(*collation, false) : nullptr;
     if (collation && !charset)
@@ -111,13 +116,15 @@ SqlText::SqlText(const Query& query) : stored_(query.sql) {
     std::string& text = converted_.emplace();
     for (Bytes rest = query.sql; !charset->convert(rest, text); rest.remove_prefix(1))
         text += rest[0];
+    // A backslash here may have been, or been part of, a character of two bytes for the server.
+    if (charset->width() > 1 && mode_.backslash == sql::Mode::Backslash::Escapes && text.contains('\\'))
+        mode_.backslash = sql::Mode::Backslash::Unknown;
 }
 
 QueryKind classify_sql(std::string_view sql) {
-    SqlWords words(sql);
-    const auto verb = words.verb();
-    if (is_one_of(verb,
-                  {"insert", "update", "delete", "replace", "load", "select", "with", "do", "call", "("}))
+    sql::Lexer lexer(sql);
+    const auto verb = lexer.verb().text;
+    if (sql::is_dml_verb(verb))
         return QueryKind::Statement;
     if (is_one_of(verb, {"commit"}))
         return QueryKind::Commit;
@@ -126,10 +133,10 @@ QueryKind classify_sql(std::string_view sql) {
     if (is_one_of(verb, {"savepoint", "release"}))
         return QueryKind::Savepoint;
     if (is_one_of(verb, {"xa"}))
-        return classify_xa(words.next());
+        return classify_xa(lexer.next().text);
     if (!is_one_of(verb, {"rollback"}))
         return QueryKind::Ddl;
-    const bool partly = is_one_of(words.next(), {"to"}) || is_one_of(words.next(), {"to"});
+    const bool partly = is_one_of(lexer.next().text, {"to"}) || is_one_of(lexer.next().text, {"to"});
     return partly ? QueryKind::RollbackToSavepoint : QueryKind::Rollback;
 }
 

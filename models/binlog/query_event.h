@@ -2,6 +2,7 @@
 
 #include "models/base/byte_buffer.h"
 #include "models/binlog/event.h"
+#include "models/sql/statement_text.h"
 
 #include <optional>
 
@@ -67,9 +68,14 @@ public:
     explicit SqlText(const Query& query);
 
     std::string_view view() const { return converted_ ? *converted_ : stored_; }
+    /// For the functions of models/sql, with the schema and the sql_mode that it ran with.
+    operator sql::StatementText() const { return {view(), schema_, mode_}; }
+    sql::Mode mode() const { return mode_; }
 
 private:
     Bytes stored_;
+    Bytes schema_;
+    sql::Mode mode_;
     std::optional<std::string> converted_;
 };
 

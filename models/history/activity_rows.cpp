@@ -1,8 +1,8 @@
 #include "models/history/activity_rows.h"
 
 #include "models/base/utf8.h"
-#include "models/history/masking.h"
 #include "models/history/tiers.h"
+#include "models/sql/masking.h"
 
 #include <fmt/ranges.h>
 
@@ -35,7 +35,7 @@ void write_activity(SQLite::Database& database, const StreamActivity& activity) 
             .with(to_millis(t.time), server, t.file, t.position, null_if_empty(t.gtid), t.kind,
                   null_if_empty(fmt::to_string(fmt::join(t.tables, "\n"))), t.rows, t.bytes,
                   t.duration ? Figure(to_millis(*t.duration)) : Figure(),
-                  null_if_empty(mask_sql(whole_characters(t.statement, max_statement))))
+                  null_if_empty(sql::mask_sql(whole_characters(t.statement, max_statement), t.sql_mode)))
             .run();
 }
 

@@ -1,7 +1,7 @@
 #include "models/history/diagnoses.h"
 
-#include "models/history/masking.h"
 #include "models/history/stored_repair.h"
+#include "models/sql/masking.h"
 
 #include <fmt/ranges.h>
 
@@ -33,7 +33,7 @@ replication::Diagnosis restored(const StoredDiagnosis& stored) {
 StoredDiagnosis masked(const replication::Diagnosis& diagnosis) {
     return {.cause = diagnosis.cause ? std::string(name_of(*diagnosis.cause)) : "",
             .summary = diagnosis.summary,
-            .evidence = mask_messages(diagnosis.evidence),
+            .evidence = sql::mask_messages(diagnosis.evidence),
             .culprit = diagnosis.transaction,
             .tables = fmt::to_string(fmt::join(diagnosis.tables, "\n")),
             .repair_sql = diagnosis.repair_sql};

@@ -1,9 +1,9 @@
 #include "models/history/poll_maker.h"
 
 #include "models/history/diagnoses.h"
-#include "models/history/masking.h"
 #include "models/history/stored_lists.h"
 #include "models/history/stored_words.h"
+#include "models/sql/masking.h"
 #include "models/topology/wording.h"
 
 #include <fmt/ranges.h>
@@ -43,8 +43,8 @@ void add_channel(PolledSeries& series, const replication::Channel& channel,
     state.applier = name_of(status.applier);
     state.receiver_errno = error_number(status.receiver_error);
     state.applier_errno = error_number(status.applier_error);
-    state.receiver_error = mask_message(status.receiver_error.message);
-    state.applier_error = mask_message(status.applier_error.message);
+    state.receiver_error = sql::mask_message(status.receiver_error.message);
+    state.applier_error = sql::mask_message(status.applier_error.message);
     state.why_unknown = channel.lag.why_unknown;
     if (!channel.group_applier)
         state.source_address = source_address(status);
@@ -116,7 +116,7 @@ PolledFinding make_finding(const replication::Finding& finding, const replicatio
                        .cause = cause ? std::string(name_of(*cause)) : "",
                        .muted = finding.muted,
                        .summary = finding.summary,
-                       .evidence = mask_messages(finding.evidence),
+                       .evidence = sql::mask_messages(finding.evidence),
                        .gtids = finding.gtids,
                        .tables = fmt::to_string(fmt::join(finding.tables, "\n")),
                        .repair_sql = finding.repair_sql}};

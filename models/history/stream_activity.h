@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/base/time.h"
+#include "models/sql/statement_text.h"
 
 #include <optional>
 #include <vector>
@@ -34,6 +35,7 @@ struct NotableTransaction {
     std::int64_t bytes = 0;
     std::optional<Duration> duration;
     std::string statement; ///< Its literals are masked before it is stored.
+    sql::Mode sql_mode;    ///< For that masking. It is not stored.
 
     bool operator==(const NotableTransaction&) const = default;
 };

@@ -1,8 +1,8 @@
 #include "models/items/cell.h"
 
 #include "models/base/text.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/log/browse/outline.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -49,7 +49,7 @@ QString unsafe_text(const std::vector<std::string_view>& reasons) {
 
 QString unsafe_help(const std::vector<std::string_view>& reasons) {
     return QString::fromStdString(
-        fmt::to_string(fmt::join(reasons | std::views::transform(binlog::explain_unsafe), " ")));
+        fmt::to_string(fmt::join(reasons | std::views::transform(sql::explain_unsafe), " ")));
 }
 
 } // namespace relaylens::items

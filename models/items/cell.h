@@ -46,7 +46,7 @@ QString line_text(std::string_view text);
 Cell number_cell(const std::string& text, Cell::Ink ink = Cell::Ink::Normal);
 /// "+2", "1" or "−4". Empty for 0.
 Cell rows_cell(std::uint64_t count, binlog::RowAction action);
-/// For what binlog::unsafe_reasons returns: "limit, uuid".
+/// For what sql::unsafe_reasons returns: "limit, uuid".
 QString unsafe_text(const std::vector<std::string_view>& reasons);
 /// The same in sentences.
 QString unsafe_help(const std::vector<std::string_view>& reasons);

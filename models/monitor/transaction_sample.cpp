@@ -1,7 +1,7 @@
 #include "models/monitor/transaction_sample.h"
 
-#include "models/base/credentials.h"
 #include "models/base/utf8.h"
+#include "models/sql/credentials.h"
 #include "models/sql/statement_tables.h"
 
 #include <algorithm>
@@ -52,7 +52,7 @@ void WorkCounter::on_statement(const binlog::Transaction&, const binlog::Stateme
     if (query.kind != binlog::QueryKind::Ddl && query.kind != binlog::QueryKind::Statement)
         return;
     const binlog::SqlText text(query);
-    const auto tables = sql::tables_changed_by(text.view(), query.schema);
+    const auto tables = sql::tables_changed_by(text);
     for (const auto& table : tables)
         work_on(table.schema, table.name);
     const bool ddl = query.kind == binlog::QueryKind::Ddl;
@@ -62,7 +62,7 @@ void WorkCounter::on_statement(const binlog::Transaction&, const binlog::Stateme
     const Duration time = std::chrono::seconds(own ? query.seconds : 0);
     // DDL that is about no table, such as a GRANT, explains no lag.
     if ((counted_.statement.empty() || time > counted_.statement_time) && !(ddl && tables.empty()))
-        counted_.statement = without_credentials(beginning_of(text.view(), max_statement_length));
+        counted_.statement = sql::without_credentials(beginning_of(text.view(), max_statement_length));
     counted_.statement_time = std::max(counted_.statement_time, time);
 }
 

@@ -204,8 +204,7 @@ private:
     void on_statement(const Transaction& transaction, const binlog::Statement& statement) override {
         if (seen_already_ || statement.query.kind != binlog::QueryKind::Ddl)
             return;
-        for (const auto& change :
-             sql::schema_changes_in(binlog::sql_text(statement.query), statement.query.schema)) {
+        for (const auto& change : sql::schema_changes_in(binlog::SqlText(statement.query))) {
             const TableName name = folded_name(change.schema, change.table);
             follow_foreign_keys(transaction, change, name);
             const auto next = folded_names_.lower_bound(name);

@@ -1,9 +1,9 @@
 #include "models/base/spool.h"
-#include "models/binlog/sql_words.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/script_writer.h"
 #include "models/recovery/statement.h"
+#include "models/sql/lexer.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 
@@ -18,9 +18,9 @@ constexpr std::string_view outcome_of_failure = "Stopped. Only the transactions 
 
 /// The log has the seed of RAND(), so it gives the same numbers unless rows are read in another order.
 std::vector<std::string_view> reasons_to_differ(const binlog::Query& query) {
-    auto reasons = binlog::unsafe_reasons(query);
+    auto reasons = sql::unsafe_reasons(binlog::SqlText(query));
     if (std::ranges::contains(reasons, "rand") &&
-        binlog::is_one_of(binlog::SqlWords(query.sql).verb(), {"insert"}) &&
+        sql::is_one_of(sql::Lexer(query.sql).verb().text, {"insert"}) &&
         !lowercase(query.sql).contains("select"))
         std::erase(reasons, "rand");
     return reasons;
@@ -177,7 +177,7 @@ private:
                                          reasons.front()));
         const bool is_ddl = query.kind == QueryKind::Ddl;
         if (is_ddl) {
-            triggers_.follow_ddl(binlog::sql_text(query), query.schema);
+            triggers_.follow_ddl(binlog::SqlText(query));
             checks_come_first_ = false;
         }
         const bool is_first = !open_.introduced;

@@ -3,10 +3,9 @@
 #include "models/base/byte_scan.h"
 #include "models/base/digits.h"
 #include "models/base/sql_quoting.h"
-#include "models/base/text.h"
-#include "models/binlog/sql_words.h"
 #include "models/binlog/valid_utf8.h"
 #include "models/recovery/literal.h"
+#include "models/sql/lexer.h"
 
 #include <fmt/format.h>
 
@@ -36,12 +35,9 @@ void print(TextBuffer& out, fmt::format_string<Arguments...> format, Arguments&&
 bool can_be_prepared(const binlog::Query& query) {
     if (query.kind != binlog::QueryKind::Ddl)
         return true;
-    binlog::SqlWords words(query.sql);
-    words.next();
-    auto object = lowercase(words.next());
-    while (object == "or" || object == "replace" || object == "temporary")
-        object = lowercase(words.next());
-    return object == "table";
+    sql::Lexer lexer(query.sql);
+    lexer.next();
+    return sql::continues_with_table(lexer);
 }
 
 /// The client drops carriage returns, stops at a zero byte, and takes a backslash for its own command

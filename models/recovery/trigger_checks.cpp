@@ -22,9 +22,9 @@ bool TriggerChecks::check(const ScriptTable& table, binlog::RowAction action) {
     return true;
 }
 
-void TriggerChecks::follow_ddl(std::string_view sql, std::string_view default_schema) {
+void TriggerChecks::follow_ddl(const sql::StatementText& statement) {
     check_again();
-    if (const auto change = sql::trigger_change_in(sql, default_schema)) {
+    if (const auto change = sql::trigger_change_in(statement)) {
         std::erase_if(own_triggers_, [&](const sql::TriggerChange& trigger) {
             return trigger.name == change->name && trigger.schema == change->schema;
         });
@@ -33,7 +33,7 @@ void TriggerChecks::follow_ddl(std::string_view sql, std::string_view default_sc
         return;
     }
     using Effect = sql::SchemaChange::Effect;
-    const auto changes = sql::schema_changes_in(sql, default_schema);
+    const auto changes = sql::schema_changes_in(statement);
     for (std::size_t index = 0; index < changes.size(); ++index) {
         const auto is_its = [&](const sql::TriggerChange& trigger) {
             return changes[index].concerns(trigger.schema, trigger.table);

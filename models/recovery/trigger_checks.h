@@ -19,7 +19,7 @@ public:
     void check_again() { checked_.clear(); }
 
     /// Takes note of the triggers that the script's own DDL makes and drops, which no server need show.
-    void follow_ddl(std::string_view sql, std::string_view default_schema);
+    void follow_ddl(const sql::StatementText& statement);
 
 private:
     Cautions& cautions_;

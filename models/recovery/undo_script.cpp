@@ -1,9 +1,9 @@
-#include "models/base/credentials.h"
 #include "models/base/utf8.h"
 #include "models/recovery/conflicts.h"
 #include "models/recovery/live_rows.h"
 #include "models/recovery/script_writer.h"
 #include "models/recovery/undo_steps.h"
+#include "models/sql/credentials.h"
 
 #include <fmt/format.h>
 
@@ -157,7 +157,7 @@ private:
                 "the log has {}, which does not say what was there before: {}. Narrow the selection "
                 "with --from, --to or --filter",
                 query.kind == QueryKind::Ddl ? "DDL" : "a statement in place of rows",
-                printable(without_credentials(whole_characters(binlog::sql_text(query), 60)))));
+                printable(sql::without_credentials(whole_characters(binlog::sql_text(query), 60)))));
         default: return;
         }
     }

@@ -1,1 +1,1 @@
-relaylens_library(schema USES relaylens_log_files relaylens_log_server relaylens_sql)
+relaylens_library(schema USES relaylens_log_files relaylens_log_server)

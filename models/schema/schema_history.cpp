@@ -44,10 +44,10 @@ private:
         // The server logs the seconds from the header's time to its own, which can be negative.
         const auto last_second = WallTime(seconds(std::uint32_t{event.timestamp() + query.seconds}));
         const auto done = or_else(gtid.commit_time, last_second + seconds(1) - Duration(1));
-        const auto sql = binlog::sql_text(query);
-        const auto fingerprint =
-            std::hash<std::string>()(fmt::format("{} {} {}", event.server_id(), event.timestamp(), sql));
-        for (auto& change : sql::schema_changes_in(sql, query.schema))
+        const binlog::SqlText sql(query);
+        const auto fingerprint = std::hash<std::string>()(
+            fmt::format("{} {} {}", event.server_id(), event.timestamp(), sql.view()));
+        for (auto& change : sql::schema_changes_in(sql))
             found_.push_back({.change = std::move(change),
                               .position = {file, gtid_event_.empty() ? event.position : gtid_position_},
                               .gtid = gtid.id,

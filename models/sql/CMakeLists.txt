@@ -1,1 +1,1 @@
-relaylens_library(sql USES relaylens_binlog)
+relaylens_library(sql USES relaylens_base)

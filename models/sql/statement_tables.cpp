@@ -1,8 +1,8 @@
 #include "models/sql/statement_tables.h"
 
 #include "models/base/text.h"
-#include "models/binlog/sql_words.h"
 #include "models/sql/folded.h"
+#include "models/sql/lexer.h"
 
 #include <set>
 #include <utility>
@@ -13,30 +13,32 @@ namespace {
 using Effect = SchemaChange::Effect;
 using Keywords = std::initializer_list<std::string_view>;
 
-/// Steps through a statement, which may be huge, a word at a time.
+/// Steps through a statement, which may be huge, a token at a time.
 class Reader {
 public:
-    Reader(std::string_view sql, std::string_view default_schema)
-        : sql_(sql), default_schema_(default_schema), words_(sql), word_(words_.verb()) {}
+    explicit Reader(const StatementText& statement)
+        : default_schema_(statement.default_schema), lexer_(statement.text, statement.mode),
+          token_(lexer_.verb()) {}
 
-    bool at_end() const { return word_.empty(); }
-    bool sees(Keywords keywords) const { return binlog::is_one_of(word_, keywords); }
+    Mode mode() const { return lexer_.mode(); }
+    bool at_end() const { return token_.kind == Token::Kind::End; }
+    bool sees(Keywords keywords) const { return is_one_of(token_.text, keywords); }
     bool take(Keywords keywords) {
         const bool seen = sees(keywords);
         if (seen)
-            word_ = words_.next();
+            token_ = lexer_.next();
         return seen;
     }
     void take_all(Keywords keywords) {
         while (take(keywords)) {
         }
     }
-    /// One word, or all that a pair of brackets holds.
+    /// One token, or all that a pair of brackets holds.
     void skip() {
         int depth = 0;
         do {
-            depth += word_ == "(" ? 1 : word_ == ")" ? -1 : 0;
-            word_ = words_.next();
+            depth += token_.text == "(" ? 1 : token_.text == ")" ? -1 : 0;
+            token_ = lexer_.next();
         } while (depth > 0 && !at_end());
     }
     void skip_to(Keywords keywords) {
@@ -48,20 +50,7 @@ public:
         return take(keywords);
     }
 
-    std::string take_name() {
-        if (word_ != "`" && word_ != "\"")
-            return std::string(std::exchange(word_, words_.next()));
-        // A doubled quote is part of the name, and comes as the start of another quoted word.
-        std::string name;
-        for (const char quote = word_[0];; name += quote) {
-            const auto content = sql_.substr(word_.end() - sql_.begin());
-            const auto inside = content.substr(0, content.find(quote));
-            name += inside;
-            word_ = words_.next();
-            if (at_end() || word_[0] != quote || word_.begin() != inside.end() + 1)
-                return name;
-        }
-    }
+    std::string take_name() { return lexer_.unquoted(std::exchange(token_, lexer_.next())); }
     SchemaChange take_table(Effect effect) {
         auto name = take_name();
         if (take({"."}))
@@ -70,10 +59,9 @@ public:
     }
 
 private:
-    std::string_view sql_;
     std::string_view default_schema_;
-    binlog::SqlWords words_;
-    std::string_view word_;
+    Lexer lexer_;
+    Token token_;
 };
 
 /// Looks ahead at one clause of an ALTER TABLE, for what it does to rows and to foreign keys.
@@ -226,8 +214,8 @@ bool SchemaChange::concerns(std::string_view other_schema, std::string_view othe
     return folded(schema) == folded(other_schema) && (table.empty() || folded(table) == folded(other_table));
 }
 
-std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_view default_schema) {
-    Reader reader(sql, default_schema);
+std::vector<SchemaChange> schema_changes_in(const StatementText& statement) {
+    Reader reader(statement);
     if (const bool drops = reader.sees({"DROP"}); reader.take({"CREATE", "DROP"}))
         return read_create_or_drop(reader, drops);
     if (reader.take({"ALTER"})) {
@@ -239,7 +227,8 @@ std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_vi
         auto changes = read_alter_table(reader);
         changes.front().moves_rows |= deletes_duplicates;
         // Whether such a quote ends a string depends on the SQL mode, so clauses may have been missed.
-        if (sql.contains("\\'") || sql.contains("\\\"")) {
+        if (reader.mode().backslash == Mode::Backslash::Unknown &&
+            (statement.text.contains("\\'") || statement.text.contains("\\\""))) {
             changes.front().effect = Effect::Alters;
             changes.front().drops_foreign_key = true;
         }
@@ -258,9 +247,9 @@ std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_vi
     return {};
 }
 
-std::vector<TableName> tables_changed_by(std::string_view sql, std::string_view default_schema) {
-    auto changes = schema_changes_in(sql, default_schema);
-    if (Reader reader(sql, default_schema); changes.empty())
+std::vector<TableName> tables_changed_by(const StatementText& statement) {
+    auto changes = schema_changes_in(statement);
+    if (Reader reader(statement); changes.empty())
         changes = read_data_change(reader);
     std::vector<TableName> tables;
     std::set<TableName> seen;
@@ -272,8 +261,8 @@ std::vector<TableName> tables_changed_by(std::string_view sql, std::string_view 
     return tables;
 }
 
-std::optional<TriggerChange> trigger_change_in(std::string_view sql, std::string_view default_schema) {
-    Reader reader(sql, default_schema);
+std::optional<TriggerChange> trigger_change_in(const StatementText& statement) {
+    Reader reader(statement);
     if (!reader.take({"CREATE", "DROP"}))
         return std::nullopt;
     reader.take_all({"OR", "REPLACE"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/sql/statement_text.h"
 #include "models/sql/table_name.h"
 
 #include <optional>
@@ -31,12 +32,12 @@ struct SchemaChange {
     bool operator==(const SchemaChange&) const = default;
 };
 
-/// `sql` is UTF-8 that a server has accepted. An ALTER counts as altering unless it is known not to.
-std::vector<SchemaChange> schema_changes_in(std::string_view sql, std::string_view default_schema);
+/// Of a statement that a server has accepted. An ALTER counts as altering unless it is known not to.
+std::vector<SchemaChange> schema_changes_in(const StatementText& statement);
 
 /// The tables that DDL is about, or that an INSERT, REPLACE, UPDATE, DELETE or LOAD writes to; for one with
 /// a join, all that it joins. A statement on a whole schema gives that with an empty name.
-std::vector<TableName> tables_changed_by(std::string_view sql, std::string_view default_schema);
+std::vector<TableName> tables_changed_by(const StatementText& statement);
 
 /// A CREATE TRIGGER, or with no `table` and `action` a DROP TRIGGER.
 struct TriggerChange {
@@ -46,6 +47,6 @@ struct TriggerChange {
     std::string action; ///< As binlog::action_name spells it.
 };
 
-std::optional<TriggerChange> trigger_change_in(std::string_view sql, std::string_view default_schema);
+std::optional<TriggerChange> trigger_change_in(const StatementText& statement);
 
 } // namespace relaylens::sql

@@ -56,11 +56,13 @@ void Digest::on_statement(const binlog::Transaction&, const binlog::Statement& s
     const binlog::Query& query = statement.query;
     if (query.kind != binlog::QueryKind::Statement && query.kind != binlog::QueryKind::Ddl)
         return;
-    std::string sql = binlog::sql_text(query);
-    for (const auto& table : sql::tables_changed_by(sql, query.schema))
-        touched_[table].bytes += std::ssize(sql);
-    if (statement_.empty())
-        statement_ = std::move(sql);
+    const binlog::SqlText sql(query);
+    for (const auto& table : sql::tables_changed_by(sql))
+        touched_[table].bytes += std::ssize(sql.view());
+    if (statement_.empty()) {
+        statement_ = sql.view();
+        sql_mode_ = sql.mode();
+    }
 }
 
 void Digest::on_end(const binlog::Transaction&, binlog::Outcome outcome, std::uint64_t end_position) {
@@ -97,7 +99,8 @@ void Digest::note_if_notable(const log::IndexedTransaction& transaction, Minute&
         .kind = kind,
         .bytes = static_cast<std::int64_t>(record.size),
         .duration = std::chrono::seconds(static_cast<std::int64_t>(record.seconds)),
-        .statement = statement_});
+        .statement = statement_,
+        .sql_mode = sql_mode_});
     // The log does not say how many rows a statement changed.
     if (statement_.empty())
         notable.rows = record.rows();

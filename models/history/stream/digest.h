@@ -41,6 +41,7 @@ private:
 
     Tables touched_;        ///< By the open transaction.
     std::string statement_; ///< Its first.
+    sql::Mode sql_mode_;
     std::map<WallTime, Minute> minutes_;
     StreamActivity activity_;
 };

@@ -3,9 +3,9 @@
 #include "models/base/utf8.h"
 #include "models/binlog/event_fields.h"
 #include "models/binlog/small_events.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/binlog/value_text.h"
 #include "models/sql/statement_tables.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 
@@ -117,8 +117,9 @@ void add_sql(NodeDetail& detail, const NodeEvent& stored) {
     } else if (binlog::is_query(event.type())) {
         ByteBuffer inflated;
         const binlog::Query query = binlog::parse_query(event, stored.format(), inflated);
-        detail.sql = beginning_of(binlog::SqlText(query).view(), max_shown_bytes);
-        detail.unsafe_reasons = binlog::unsafe_reasons(query);
+        const binlog::SqlText sql(query);
+        detail.sql = beginning_of(sql.view(), max_shown_bytes);
+        detail.unsafe_reasons = sql::unsafe_reasons(sql);
     }
 }
 
@@ -229,16 +230,16 @@ StatementPreview read_preview(const TransactionSource& source, const std::stop_t
         if (query.kind != Ddl && query.kind != Statement && query.kind != XaCommit &&
             query.kind != XaRollback)
             continue;
-        const std::string sql = binlog::sql_text(query);
-        for (sql::TableName& table : sql::tables_changed_by(sql, query.schema)) {
+        const binlog::SqlText sql(query);
+        for (sql::TableName& table : sql::tables_changed_by(sql)) {
             if (seen.insert(table).second)
                 preview.tables.push_back(std::move(table));
         }
         if (!preview.unsafe_reasons.empty())
             continue;
-        preview.unsafe_reasons = binlog::unsafe_reasons(query);
+        preview.unsafe_reasons = sql::unsafe_reasons(sql);
         if (preview.sql.empty() || !preview.unsafe_reasons.empty())
-            preview.sql = one_line(sql);
+            preview.sql = one_line(sql.view());
     }
     return preview;
 }

@@ -1,13 +1,13 @@
 #include "models/log/browse/summary.h"
 
-#include "models/base/credentials.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/log/browse/outline.h"
 #include "models/log/browse/summary_builder.h"
 #include "models/log/files/log_file.h"
 #include "models/log/filter/filtered_source.h"
 #include "models/log/pipeline/block_pipeline.h"
+#include "models/sql/credentials.h"
 #include "models/sql/statement_tables.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <algorithm>
 #include <list>
@@ -81,19 +81,19 @@ public:
         const bool ddl = query.kind == binlog::QueryKind::Ddl;
         if ((!ddl && query.kind != binlog::QueryKind::Statement) || (filtered_ && !matcher_.matches(query)))
             return;
-        const std::string sql = binlog::sql_text(query);
+        const binlog::SqlText sql(query);
         ++(ddl ? tally_.ddl : tally_.statements);
         (ddl ? open_.has_ddl : open_.has_statement) = true;
         if (!ddl) {
-            for (const sql::TableName& table : sql::tables_changed_by(sql, query.schema))
+            for (const sql::TableName& table : sql::tables_changed_by(sql))
                 ++tally_.statements_by_table[table];
         }
-        std::vector<std::string_view> reasons = binlog::unsafe_reasons(query);
+        std::vector<std::string_view> reasons = sql::unsafe_reasons(sql);
         if (ddl || !reasons.empty())
             tally_.ddl_and_unsafe.push_back(
                 {tally_.parts.size(),
                  ddl,
-                 {transaction, 0, without_credentials(one_line(sql)), std::move(reasons)}});
+                 {transaction, 0, sql::without_credentials(one_line(sql.view())), std::move(reasons)}});
     }
 
     void on_end(const binlog::Transaction& transaction, binlog::Outcome outcome, std::uint64_t) override {

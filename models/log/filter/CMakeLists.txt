@@ -1,1 +1,1 @@
-relaylens_library(log_filter USES relaylens_log_pipeline relaylens_sql)
+relaylens_library(log_filter USES relaylens_log_pipeline)

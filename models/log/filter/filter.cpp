@@ -1,9 +1,9 @@
 #include "models/base/text.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/binlog/value_text.h"
 #include "models/log/filter/filter_tree.h"
 #include "models/sql/folded.h"
 #include "models/sql/statement_tables.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -147,7 +147,7 @@ struct Subject {
             return verdict(matches(table->first, table->second));
         if (!query)
             return Unknown;
-        const auto tables = sql::tables_changed_by(binlog::SqlText(*query).view(), query->schema);
+        const auto tables = sql::tables_changed_by(binlog::SqlText(*query));
         if (tables.empty())
             return verdict(matches(query->schema, ""));
         return verdict(std::ranges::any_of(
@@ -159,7 +159,7 @@ struct Subject {
     Verdict operator()(const term::Unsafe&) const {
         if (type && type != ChangeType::Statement && type != ChangeType::Ddl)
             return No;
-        return query ? verdict(!binlog::unsafe_reasons(*query).empty()) : Unknown;
+        return query ? verdict(!sql::unsafe_reasons(binlog::SqlText(*query)).empty()) : Unknown;
     }
     Verdict operator()(const term::Sql& wanted) const {
         return in_sql ? verdict(std::ranges::contains(*in_sql, &wanted.folded)) : Unknown;

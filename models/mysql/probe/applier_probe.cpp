@@ -1,9 +1,9 @@
 #include "models/mysql/probe/applier_probe.h"
 
-#include "models/base/credentials.h"
 #include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
 #include "models/mysql/probe/poll_statements.h"
+#include "models/sql/credentials.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -256,7 +256,7 @@ private:
         for (const auto& row : result.rows) {
             auto& holder = holders.emplace_back(
                 number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
-                row.at(5) == "Sleep" ? "" : without_credentials(row[3].value_or("")),
+                row.at(5) == "Sleep" ? "" : sql::without_credentials(row[3].value_or("")),
                 std::chrono::seconds(number_in(row[4])));
             holder.system = row.at(6) == "1";
             if (const auto open =

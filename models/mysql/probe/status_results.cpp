@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/base/credentials.h"
 #include "models/mysql/cells.h"
 #include "models/mysql/stuck_threads.h"
+#include "models/sql/credentials.h"
 
 namespace relaylens::mysql {
 namespace {
@@ -115,7 +115,7 @@ gtid::GtidSet parse_owned(std::string_view text) {
 
 /// The error of a row quotes only values, and has its place in the log after them.
 ThreadError applier_error(unsigned code, std::string_view message) {
-    return {code, message.contains("Query:") ? without_credentials(message) : std::string(message)};
+    return {code, message.contains("Query:") ? sql::without_credentials(message) : std::string(message)};
 }
 
 ThreadState thread_state(std::string_view running, const ThreadError& error) {

@@ -66,7 +66,7 @@ public:
                                      ? "a statement is logged without its rows"
                                      : "rows are logged that may not have been committed");
         const binlog::SqlText sql(statement.query);
-        for (const auto& change : sql::schema_changes_in(sql.view(), statement.query.schema)) {
+        for (const auto& change : sql::schema_changes_in(sql)) {
             const bool concerned = change.concerns(reader_.table_.schema, reader_.table_.name) ||
                                    std::ranges::any_of(reader_.origins_, [&](const CascadeOrigin& origin) {
                                        return change.concerns(origin.table.schema, origin.table.name);

@@ -3,9 +3,9 @@
 #include "models/base/digits.h"
 #include "models/binlog/event_time.h"
 #include "models/binlog/json_string.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/report/changes/json_value.h"
 #include "models/report/changes/transaction_text.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -124,7 +124,7 @@ public:
             write_hex(out, query.sql);
             out.append('"');
         }
-        if (const auto reasons = binlog::unsafe_reasons(query);
+        if (const auto reasons = sql::unsafe_reasons(sql);
             query.kind == binlog::QueryKind::Statement || !reasons.empty()) {
             out.append(reasons.empty() ? R"(,"unsafe":[])"
                                        : fmt::format(R"(,"unsafe":["{}"])", fmt::join(reasons, R"(",")")));

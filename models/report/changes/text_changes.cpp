@@ -4,10 +4,10 @@
 #include "models/base/text.h"
 #include "models/base/utf8.h"
 #include "models/binlog/event_time.h"
-#include "models/binlog/unsafe_statement.h"
 #include "models/log/browse/json_changes.h"
 #include "models/report/changes/text_value.h"
 #include "models/report/changes/transaction_text.h"
+#include "models/sql/unsafe_statement.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -82,7 +82,7 @@ public:
         write_lines(out, {}, "  ", sql.view());
         if (query.error_code != 0)
             warn(out, fmt::format("It failed with error {}, after changing something.", query.error_code));
-        if (const auto reasons = binlog::unsafe_reasons(query); !reasons.empty())
+        if (const auto reasons = sql::unsafe_reasons(sql); !reasons.empty())
             warn(out, fmt::format("Unsafe to replay: {}.", fmt::join(reasons, ", ")));
     }
 

@@ -1,11 +1,11 @@
 #include "models/trace/inquiry/excerpt.h"
 
-#include "models/base/credentials.h"
 #include "models/base/text.h"
 #include "models/base/utf8.h"
-#include "models/binlog/sql_words.h"
 #include "models/binlog/value_text.h"
 #include "models/log/browse/outline.h"
+#include "models/sql/credentials.h"
+#include "models/sql/lexer.h"
 #include "models/sql/statement_tables.h"
 
 #include <fmt/format.h>
@@ -130,17 +130,16 @@ std::optional<Change> change_of(const binlog::Query& query) {
         return std::nullopt;
     const binlog::SqlText sql(query);
     std::vector<std::string> tables;
-    for (const auto& [schema, name] : sql::tables_changed_by(sql.view(), query.schema))
+    for (const auto& [schema, name] : sql::tables_changed_by(sql))
         tables.push_back(printable(name.empty() ? schema : fmt::format("{}.{}", schema, name)));
     return Change{.verb = query.kind == binlog::QueryKind::Ddl ? "DDL" : "SQL",
                   .table = fmt::to_string(fmt::join(tables, ", ")),
-                  .subject = without_credentials(log::one_line(sql.view())),
-                  .sql = without_credentials(beginning_of(sql.view(), max_statement))};
+                  .subject = sql::without_credentials(log::one_line(sql.view())),
+                  .sql = sql::without_credentials(beginning_of(sql.view(), max_statement))};
 }
 
 bool is_upkeep(const binlog::Query& query) {
-    const auto verb = lowercase(binlog::SqlWords(query.sql).next());
-    return verb == "flush" || verb == "analyze" || verb == "optimize";
+    return sql::is_one_of(sql::Lexer(query.sql).next().text, {"flush", "analyze", "optimize"});
 }
 
 } // namespace relaylens::trace

@@ -1,10 +1,10 @@
 #include "models/trace/inquiry/fetch.h"
 
-#include "models/base/credentials.h"
 #include "models/base/text.h"
 #include "models/log/browse/outline.h"
 #include "models/log/server/binlog_reader.h"
 #include "models/log/server/locate.h"
+#include "models/sql/credentials.h"
 
 #include <fmt/format.h>
 
@@ -37,7 +37,8 @@ public:
     void on_event(const binlog::Event& event) override {
         failing_ = !event.inside_payload && ends_at(event.position, event.bytes.size(), failing_event_end_);
         if (event.type() == binlog::EventType::RowsQuery || event.type() == binlog::EventType::AnnotateRows)
-            rows_query_ = without_credentials(log::one_line(binlog::parse_rows_query(event), max_rows_query));
+            rows_query_ =
+                sql::without_credentials(log::one_line(binlog::parse_rows_query(event), max_rows_query));
     }
 
     void on_rows(const Transaction& transaction, const binlog::RowsEvent& event) override {

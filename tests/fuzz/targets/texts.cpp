@@ -1,8 +1,9 @@
-#include "models/binlog/unsafe_statement.h"
 #include "models/gtid/gtid_set.h"
 #include "models/gtid/mariadb_gtid.h"
 #include "models/log/filter/filter.h"
+#include "models/sql/masking.h"
 #include "models/sql/statement_tables.h"
+#include "models/sql/unsafe_statement.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace relaylens::fuzz {
@@ -44,9 +45,14 @@ void try_filter(std::string_view text) {
 }
 
 void try_sql(std::string_view sql) {
-    binlog::unsafe_reasons({.kind = binlog::classify_sql(sql), .sql = sql});
-    sql::tables_changed_by(sql, "shop");
-    sql::trigger_change_in(sql, "shop");
+    binlog::classify_sql(sql);
+    sql::mask_message(sql);
+    for (const sql::Mode mode : {sql::Mode(), sql::Mode::of(~0ULL)}) {
+        sql::unsafe_reasons({sql, "shop", mode});
+        sql::tables_changed_by({sql, "shop", mode});
+        sql::trigger_change_in({sql, "shop", mode});
+        sql::mask_sql(sql, mode);
+    }
 }
 
 } // namespace relaylens::fuzz

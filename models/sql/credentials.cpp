@@ -1,10 +1,10 @@
-#include "models/base/credentials.h"
+#include "models/sql/credentials.h"
 
 #include "models/base/text.h"
 
 #include <algorithm>
 
-namespace relaylens {
+namespace relaylens::sql {
 namespace {
 
 constexpr std::string_view letters_of_keywords = "abcdefghijklmnopqrstuvwxyz_";
@@ -44,4 +44,4 @@ std::string without_credentials(std::string_view text) {
     return kept == text.size() ? std::string(text) : std::string(trimmed(text.substr(0, kept))) + " …";
 }
 
-} // namespace relaylens
+} // namespace relaylens::sql

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "models/sql/statement_text.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 // Takes row values out of text that is stored or sent elsewhere. In doubt, more goes rather than less.
-namespace relaylens::history {
+namespace relaylens::sql {
 
 /// A message, on one line, up to the first thing that may be a value: "Duplicate entry …".
 /// Servers neither escape nor always close the quotes around a value, so nothing after one can be trusted.
@@ -14,6 +16,7 @@ std::string mask_message(std::string_view message);
 std::string mask_messages(const std::vector<std::string>& messages);
 
 /// SQL without its comments and with ? for each literal: "UPDATE t SET a = ? WHERE id = ?".
-std::string mask_sql(std::string_view sql);
+/// It ends, with "…", at a string that is cut off or whose end depends on a mode that is not known.
+std::string mask_sql(std::string_view text, Mode mode = {});
 
-} // namespace relaylens::history
+} // namespace relaylens::sql

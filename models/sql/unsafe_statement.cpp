@@ -1,7 +1,7 @@
-#include "models/binlog/unsafe_statement.h"
+#include "models/sql/unsafe_statement.h"
 
 #include "models/base/text.h"
-#include "models/binlog/sql_words.h"
+#include "models/sql/lexer.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <array>
 #include <utility>
 
-namespace relaylens::binlog {
+namespace relaylens::sql {
 namespace {
 
 /// Their result depends on the server, the session or the moment.
@@ -51,29 +51,16 @@ bool is_logged_variable(std::string_view name) {
                       "time_zone", "timestamp", "unique_checks"});
 }
 
-SqlWords::Backslash backslash_in(const Query& query) {
-    constexpr std::uint64_t no_backslash_escapes = 1U << 20;
-    return query.sql.contains('\\') && (parse_session(query).sql_mode.value_or(0) & no_backslash_escapes) != 0
-               ? SqlWords::Backslash::Ordinary
-               : SqlWords::Backslash::Escapes;
-}
-
-/// Of DDL, only CREATE TABLE can fill a table from a query.
-bool creates_table(std::string_view verb, SqlWords words) {
-    auto object = words.next();
-    while (is_one_of(object, {"or", "replace", "temporary"}))
-        object = words.next();
-    return is_one_of(verb, {"create"}) && is_one_of(object, {"table"});
-}
-
 /// Reads a statement once, seeing each word with its two neighbours.
 class UnsafeScan {
 public:
-    UnsafeScan(std::string_view sql, SqlWords::Backslash backslash)
-        : sql_(sql), words_(sql, backslash), verb_(words_.verb()) {}
+    explicit UnsafeScan(const StatementText& statement)
+        : lexer_(statement.text, statement.mode), verb_(lexer_.verb().text) {}
 
-    std::vector<std::string_view> reasons(QueryKind kind) && {
-        if (kind == QueryKind::Ddl && !creates_table(verb_, words_))
+    std::vector<std::string_view> reasons() && {
+        // Of DDL, only CREATE TABLE can fill a table from a query.
+        const bool dml = is_dml_verb(verb_);
+        if (!dml && !(is_one_of(verb_, {"create"}) && continues_with_table(lexer_)))
             return {};
         before_ = verb_;
         word_ = next_word();
@@ -83,7 +70,7 @@ public:
             if (word_.size() == 1) // No keyword or function is this short.
                 continue;
             follow_clauses();
-            if (kind != QueryKind::Ddl || copies_rows_)
+            if (dml || copies_rows_)
                 judge_word();
         }
         // Which of two colliding rows wins depends on the order in which they are read.
@@ -94,16 +81,13 @@ public:
     }
 
 private:
-    /// A quoted name comes with its backticks.
+    /// Of a literal, only the first character.
     std::string_view next_word() {
-        const auto word = words_.next();
-        if (word == ",")
-            words_.skip_listed_literals();
-        if (word != "`")
-            return word;
-        const std::size_t start = word.begin() - sql_.begin();
-        const auto end = sql_.find('`', start + 1);
-        return sql_.substr(start, end == sql_.npos ? end : end + 1 - start);
+        const Token token = lexer_.next();
+        if (token.text == ",")
+            lexer_.skip_listed_literals();
+        const bool literal = token.kind == Token::Kind::String || token.kind == Token::Kind::Number;
+        return literal ? token.text.substr(0, 1) : token.text;
     }
     void advance() { before_ = std::exchange(word_, std::exchange(after_, next_word())); }
 
@@ -179,7 +163,8 @@ private:
     /// Sees a schema's name before its dot.
     void judge_table() {
         const auto is_named = [](std::string_view word, std::initializer_list<std::string_view> names) {
-            return is_one_of(word.starts_with('`') ? word.substr(1, word.size() - 2) : word, names);
+            const bool quoted = word.starts_with('`') || word.starts_with('"');
+            return is_one_of(quoted ? word.substr(1, word.size() - 2) : word, names);
         };
         if (is_named(word_, {"performance_schema"})) {
             add("system_table");
@@ -190,8 +175,7 @@ private:
         }
     }
 
-    std::string_view sql_;
-    SqlWords words_;
+    Lexer lexer_;
     std::string_view verb_, before_, word_, after_;
     int depth_ = 0;
     bool lists_values_ = false;
@@ -203,10 +187,8 @@ private:
 
 } // namespace
 
-std::vector<std::string_view> unsafe_reasons(const Query& query) {
-    if (query.kind != QueryKind::Statement && query.kind != QueryKind::Ddl)
-        return {};
-    return UnsafeScan(SqlText(query).view(), backslash_in(query)).reasons(query.kind);
+std::vector<std::string_view> unsafe_reasons(const StatementText& statement) {
+    return UnsafeScan(statement).reasons();
 }
 
 std::string explain_unsafe(std::string_view reason) {
@@ -223,4 +205,4 @@ std::string explain_unsafe(std::string_view reason) {
     return fmt::format("{}() may return another value on a replica.", reason);
 }
 
-} // namespace relaylens::binlog
+} // namespace relaylens::sql

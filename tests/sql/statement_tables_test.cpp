@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-namespace relaylens::log {
+namespace relaylens::sql {
 namespace {
 
 using Cases = std::vector<std::pair<std::string_view, std::string_view>>;
@@ -43,7 +43,7 @@ TEST(StatementTables, TellsWhatOutdatesADefinition) {
     };
     for (const auto& [sql, expected] : cases) {
         std::string found;
-        for (const auto& change : sql::schema_changes_in(sql, "d"))
+        for (const auto& change : schema_changes_in({sql, "d"}))
             found += fmt::format("{} {}.{};",
                                  std::array{"keeps", "alters", "drops"}.at(std::to_underlying(change.effect)),
                                  change.schema, change.table);
@@ -69,7 +69,7 @@ TEST(StatementTables, TellsWhatMovesRowsOrEndsAForeignKey) {
     };
     for (const auto& [sql, expected] : cases) {
         std::string found;
-        for (const auto& change : sql::schema_changes_in(sql, "d"))
+        for (const auto& change : schema_changes_in({sql, "d"}))
             found += fmt::format("{}{}{};", change.table, change.moves_rows ? " rows" : "",
                                  change.drops_foreign_key ? " key" : "");
         EXPECT_EQ(found, expected) << sql;
@@ -91,11 +91,11 @@ TEST(StatementTables, FindsWhatAStatementWritesTo) {
     };
     for (const auto& [sql, expected] : cases) {
         std::string found;
-        for (const auto& table : sql::tables_changed_by(sql, "d"))
+        for (const auto& table : tables_changed_by({sql, "d"}))
             found += fmt::format("{}.{};", table.schema, table.name);
         EXPECT_EQ(found, expected) << sql;
     }
 }
 
 } // namespace
-} // namespace relaylens::log
+} // namespace relaylens::sql

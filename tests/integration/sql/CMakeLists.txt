@@ -1,0 +1,1 @@
+relaylens_test(sql_servers SERVERS USES relaylens_test_logs relaylens_test_support)

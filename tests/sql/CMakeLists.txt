@@ -1,0 +1,1 @@
+relaylens_test(sql USES relaylens_sql)

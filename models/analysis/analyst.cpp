@@ -2,6 +2,7 @@
 
 #include "models/topology/health.h"
 #include "models/topology/identity.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,10 +14,10 @@ namespace {
 constexpr Duration write_watch = std::chrono::milliseconds(2200);
 
 bool may_take_writes(const Server& server, const Graph& graph) {
-    const bool has_errant = !server.errant.empty() || !server.mariadb_errant.empty();
+
     const bool writable_in_ring =
         is_answering(server) && graph.in_ring(server) && !server.group && !server.status->read_only;
-    return (has_errant || writable_in_ring) && !server.takes_writes;
+    return (has_errant(server) || writable_in_ring) && !server.takes_writes;
 }
 
 bool may_be_stalled(const Channel& channel) {

@@ -11,8 +11,7 @@ constexpr Duration still_growing = std::chrono::seconds(30);
 
 /// By default MariaDB does not log what it replicates, so a promoted replica has that only as a position.
 bool has_got(const ServerStatus& source, const gtid::MariadbGtid& gtid) {
-    return has_logged(source, gtid) || (!source.settings->log_replica_updates &&
-                                        source.mariadb_replicated.sequence_in(gtid.domain) >= gtid.sequence);
+    return has_logged(source, gtid) || (!source.settings->log_replica_updates && has_applied(source, gtid));
 }
 
 } // namespace
@@ -49,7 +48,8 @@ void ErrantWatch::follow_ring(Memory& memory, const Server& member, const Graph&
     auto lacked = member.group && member.uuid ? sent.executed.of_server(*member.uuid) : sent.executed;
     for (const auto* next : graph.replicas_of(member)) {
         for (const auto& channel : next->channels) {
-            if (channel.source != member.key || channel.group_applier || !graph.feeds(*next, member))
+            if (channel.source != member.key || !traits_of(channel.kind).reads_binlog ||
+                !graph.feeds(*next, member))
                 continue;
             if (!is_answering(*next) || !has_gtids(*next->status) || sent.binlog_end.file.empty() ||
                 channel.status.applied < sent.binlog_end)
@@ -68,8 +68,7 @@ void ErrantWatch::judge(Memory& memory, const Server& replica, const Graph& grap
         const auto& source = graph.at(key);
         if (is_answering(source) && source.status->sent < held.received)
             return;
-        if (is_answering(source) && source.status->settings->mariadb == held.settings->mariadb &&
-            has_gtids(*source.status))
+        if (is_answering(source) && share_gtid_kind(*source.status, held) && has_gtids(*source.status))
             witnesses.push_back(source.status.get());
         else if (source.status && !is_answering(source))
             return; // the last verdict stands until it is back

@@ -22,14 +22,9 @@ std::uint64_t own_progress(const ServerStatus& status) {
     return progress;
 }
 
-std::uint64_t transaction_count(const ServerStatus& status) {
-    return status.settings->mariadb ? (logged_transactions(status) | applied_transactions(status)).count()
-                                    : status.executed.count();
-}
-
 std::optional<double> commit_rate(const ServerStatus& earlier, const ServerStatus& later) {
-    const auto before = transaction_count(earlier);
-    const auto after = transaction_count(later);
+    const auto before = executed_transactions(earlier).count();
+    const auto after = executed_transactions(later).count();
     if (earlier.uuid != later.uuid || !has_gtids(later) || after < before)
         return std::nullopt;
     return static_cast<double>(after - before) / to_seconds(later.sent - earlier.sent);
@@ -39,7 +34,7 @@ std::optional<double> commit_rate(const ServerStatus& earlier, const ServerStatu
 std::optional<Duration> expiry(const Channel& channel, const Server& source) {
     const auto age = channel.receive_lag.value ? channel.receive_lag.value : channel.receive_lag.at_least;
     if (!is_answering(source) || !source.status->settings->binlog_retention || age <= 0s ||
-        channel.group_applier)
+        !traits_of(channel.kind).reads_binlog)
         return std::nullopt;
     return std::max(Duration(), *source.status->settings->binlog_retention - *age);
 }
@@ -107,7 +102,7 @@ void Trends::follow_receiver(ChannelMemory& memory, Channel& channel, const Serv
     const bool more_to_send =
         is_answering(source) && (channel.not_received > 0U || channel.receive_lag.at_least > 0s) &&
         (source.status->binlog_end.file.empty() || status.received < source.status->binlog_end);
-    const bool listening = status.receiver == ThreadState::Running && !channel.group_applier &&
+    const bool listening = status.receiver == ThreadState::Running && traits_of(channel.kind).reads_binlog &&
                            !status.receiver_activity.contains("relay log space");
     if (!more_to_send || !listening) {
         memory.starved_since.reset();

@@ -1,1 +1,1 @@
-relaylens_library(dialect USES relaylens_topology)
+relaylens_library(dialect USES relaylens_base)

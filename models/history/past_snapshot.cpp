@@ -39,7 +39,9 @@ Channel make_channel(const std::string& name, const State& state, const Sample& 
                                .applier_error = {static_cast<unsigned>(state.applier_errno.value_or(0)),
                                                  state.applier_error},
                                .seconds_behind_source = sample.seconds_behind_source},
-                    .group_applier = !state.receiver.empty() && state.source_address.empty(),
+                    .kind = !state.receiver.empty() && state.source_address.empty()
+                                ? replication::LinkKind::Group
+                                : replication::LinkKind::Channel,
                     .health = health_named(state.health),
                     .lag = lag(sample.lag_ms, state.why_unknown),
                     .hop_lag = lag(sample.hop_lag_ms),
@@ -55,15 +57,8 @@ Channel make_channel(const std::string& name, const State& state, const Sample& 
 }
 
 void restore(const Position& position, Server& server, ServerStatus& status) {
-    if (status.settings->mariadb) {
-        status.mariadb_logged = gtid::MariadbPosition::parse(position.gtid_executed);
-        const auto errant = gtid::MariadbPosition::parse(position.errant);
-        server.mariadb_errant.assign(errant.gtids().begin(), errant.gtids().end());
-    } else {
-        status.executed = gtid::GtidSet::parse(position.gtid_executed);
-        status.purged = gtid::GtidSet::parse(position.gtid_purged);
-        server.errant = gtid::GtidSet::parse(position.errant);
-    }
+    restore_gtids(position.gtid_executed, position.errant, server, status);
+    status.purged = gtid::GtidSet::parse(position.gtid_purged);
     status.binlog_end = {position.binlog_file, to_count(position.binlog_position).value_or(0)};
     for (Channel& channel : server.channels)
         channel.status.workers = workers_from(position.workers, channel.status.name);
@@ -185,8 +180,8 @@ private:
         }
         for (Channel& channel : server.channels) {
             restore(stored, channel.status);
-            (channel.group_applier ? status->group_applier : status->channels.emplace_back()) =
-                channel.status;
+            (traits_of(channel.kind).has_replica_status ? status->channels.emplace_back()
+                                                        : status->group_replication_applier) = channel.status;
         }
         status->group = group_from(groups_[server.key]);
         server.uuid = status->uuid;

@@ -46,7 +46,7 @@ void add_channel(PolledSeries& series, const replication::Channel& channel,
     state.receiver_error = sql::mask_message(status.receiver_error.message);
     state.applier_error = sql::mask_message(status.applier_error.message);
     state.why_unknown = channel.lag.why_unknown;
-    if (!channel.group_applier)
+    if (traits_of(channel.kind).reads_binlog)
         state.source_address = source_address(status);
     if (const auto* source = channel.source ? snapshot.find(*channel.source) : nullptr)
         state.source_identity = source->identity;
@@ -127,11 +127,9 @@ Position make_position(const replication::Server& server, Millis time) {
     Position position{.read_ms = server.last_answer ? to_millis(*server.last_answer) : time,
                       .gtid_executed = executed_gtids(status),
                       .gtid_purged = status.purged.text(),
-                      .errant = server.errant.text(),
+                      .errant = errant_gtids(server),
                       .binlog_file = status.binlog_end.file,
                       .workers = server.contact == Contact::Connected ? workers_text(server) : ""};
-    for (const auto& errant : server.mariadb_errant)
-        position.errant += (position.errant.empty() ? "" : ",") + errant.text();
     if (!position.binlog_file.empty())
         position.binlog_position = to_figure(status.binlog_end.offset);
     return position;

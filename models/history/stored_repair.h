@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 
 // The SQL of a finding or a diagnosis is our own and has no row values, so it is stored as it is.
 namespace relaylens::history {

@@ -91,9 +91,13 @@ auto restoring_from(const StoredSettings& stored, const std::optional<std::strin
 
 StoredSettings settings_of(const replication::Server& server) {
     StoredSettings stored;
-    each_of_server(*server.status, *server.status->settings, storing_in(stored));
+    const auto& settings = *server.status->settings;
+    each_of_server(*server.status, settings, storing_in(stored));
+    // Only where the version does not tell it, so that a history without it shows no change of settings.
+    if (settings.dialect.name != replication::dialect_for(settings.version).name)
+        storing_in(stored)("dialect", settings.dialect.name);
     for (const auto& channel : server.channels) {
-        if (!channel.group_applier)
+        if (traits_of(channel.kind).has_replica_status)
             each_of_channel(channel.status, storing_in(stored, channel.status.name));
     }
     return stored;
@@ -108,7 +112,9 @@ StoredSettings settings_of(const replication::LagThresholds& thresholds) {
 void restore(const StoredSettings& stored, replication::ServerStatus& status,
              replication::ServerSettings& settings) {
     each_of_server(status, settings, restoring_from(stored));
-    settings.mariadb = settings.version.contains("MariaDB");
+    std::string dialect;
+    restoring_from(stored)("dialect", dialect);
+    settings.dialect = replication::dialect_for(settings.version, dialect);
 }
 
 void restore(const StoredSettings& stored, replication::ChannelStatus& channel) {

@@ -1,1 +1,1 @@
-relaylens_library(lag USES relaylens_dialect)
+relaylens_library(lag USES relaylens_topology)

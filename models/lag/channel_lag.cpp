@@ -164,11 +164,11 @@ private:
         if (!reading.by_gtid && !reading.missing.empty())
             return;
         // Without auto-positioning, MariaDB does not say which GTIDs have arrived.
-        if (!status_.settings->mariadb || channel_.status.auto_position || reading.missing.empty()) {
+        if (!has_gtid_domains(status_) || channel_.status.auto_position || reading.missing.empty()) {
             channel_.not_received = reading.not_received.count();
             channel_.not_applied = reading.missing.count() - reading.not_received.count();
         }
-        if (const auto origins = reading.missing.entries(); origins.size() == 1 && !status_.settings->mariadb)
+        if (const auto origins = reading.missing.entries(); origins.size() == 1 && !has_gtid_domains(status_))
             channel_.oldest_missing =
                 gtid::Gtid{origins.front().origin, origins.front().intervals.front().first}.text();
         auto everything = reading.missing;

@@ -1,7 +1,5 @@
 #include "models/lag/commit_stamps.h"
 
-#include "models/dialect/dialect.h"
-
 namespace relaylens::replication {
 
 using namespace std::chrono_literals;
@@ -17,7 +15,7 @@ CommitWindow stamped_at(WallTime stamp, const ServerStatus& clock) {
 }
 
 bool stamps_commits(const ServerStatus& status) {
-    return is_mysql_since(*status.settings, 80000);
+    return status.settings->dialect.has_commit_timestamps;
 }
 
 const Worker* oldest_busy_worker(const ChannelStatus& channel) {

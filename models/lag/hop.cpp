@@ -51,9 +51,9 @@ Hop::Hop(LagMemory& meter, const Graph& graph, const Server& replica, const Chan
 std::optional<Hop::Reading> Hop::compare() {
     const auto& channel = channel_.status;
     // By file position, MariaDB's sources need no domains of their own, so their numbers may clash.
-    const bool may_clash = status_.settings->mariadb && !channel.auto_position && status_.channels.size() > 1;
+    const bool may_clash = has_gtid_domains(status_) && !channel.auto_position && status_.channels.size() > 1;
     const bool by_gtid = source_.status && has_gtids(status_) && has_gtids(*source_.status) && !may_clash &&
-                         status_.settings->mariadb == source_.status->settings->mariadb;
+                         share_gtid_kind(status_, *source_.status);
     const bool by_position = source_.status && !source_.status->binlog_end.file.empty() &&
                              !channel.applied.file.empty() && !(by_gtid && channel.auto_position);
     if (!by_gtid && !by_position)
@@ -109,7 +109,8 @@ std::vector<Anchor> Hop::anchors(bool at_origin) const {
     std::vector<Anchor> found;
     const auto add = [&](const DatedCommit& commit) {
         // In a group, every member logs the primary's stamp as the original one.
-        const auto& stamp = at_origin || channel_.group_applier ? commit.original : commit.immediate;
+        const auto& stamp =
+            at_origin || channel_.kind == LinkKind::Group ? commit.original : commit.immediate;
         const auto* clock = at_origin ? origin_of(commit.gtid) : &source_;
         if (!stamp || !clock)
             return false;

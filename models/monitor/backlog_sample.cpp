@@ -2,6 +2,7 @@
 
 #include "models/lag/commit_stamps.h"
 #include "models/monitor/transaction_sample.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 
@@ -23,8 +24,7 @@ bool is_applied(const binlog::Transaction& transaction, const EvidenceRequest& i
     if (const auto* gtid = std::get_if<gtid::Gtid>(&transaction.gtid.id))
         return inquiry.replica->executed.contains(*gtid);
     if (const auto* gtid = std::get_if<gtid::MariadbGtid>(&transaction.gtid.id))
-        return inquiry.status.auto_position &&
-               inquiry.replica->mariadb_replicated.sequence_in(gtid->domain) >= gtid->sequence;
+        return inquiry.status.auto_position && has_applied(*inquiry.replica, *gtid);
     const auto* busy = oldest_busy_worker(inquiry.status);
     return busy && transaction.time < busy->immediate_commit;
 }

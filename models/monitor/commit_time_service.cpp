@@ -23,7 +23,7 @@ std::optional<CommitTime> date(const CommitTimeLookup& request, const mysql::Con
     mysql::DumpStart start = replica.executed;
     if (request.position)
         start = *request.position;
-    else if (replica.settings->mariadb)
+    else if (has_gtid_domains(replica))
         start = replica.mariadb_replicated;
     const auto found = log::first_missing_transaction(source, start, stop);
     if (!found)

@@ -1,1 +1,1 @@
-relaylens_library(mysql USES relaylens_binlog relaylens_dialect PkgConfig::mysqlclient PkgConfig::openssl)
+relaylens_library(mysql USES relaylens_binlog relaylens_topology PkgConfig::mysqlclient PkgConfig::openssl)

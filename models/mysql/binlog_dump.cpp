@@ -91,11 +91,11 @@ void BinlogDump::request(AtLogEnd at_end) {
         throw_binlog_off(connection_);
     account_ = state.rows[0][1].value_or("");
 
-    const auto& version = connection_.version();
+    const auto& dialect = connection_.dialect();
     dump_->start_position = first_event_offset;
     dump_->server_id = at_end == AtLogEnd::Wait ? random_server_id() : 0;
     dump_->flags = (at_end == AtLogEnd::Stop ? stop_at_end_flag : 0) |
-                   (version.mariadb ? mariadb_send_annotations_flag : 0);
+                   (dialect.has_annotate_rows ? mariadb_send_annotations_flag : 0);
     std::string encoded;
     if (const auto* position = std::get_if<LogPosition>(&start_)) {
         if (position->offset > max_dump_offset)
@@ -105,7 +105,7 @@ void BinlogDump::request(AtLogEnd at_end) {
         dump_->file_name = position->file.c_str();
         dump_->start_position = std::max(position->offset, first_event_offset);
     } else if (const auto* set = std::get_if<gtid::GtidSet>(&start_)) {
-        encoded = encode_gtid_set(*set, version.number >= MYSQL_TAGGED_GTIDS_VERSION_SUPPORT);
+        encoded = encode_gtid_set(*set, dialect.has_tagged_gtids);
         dump_->flags |= MYSQL_RPL_GTID;
         dump_->gtid_set_arg = encoded.data();
         dump_->gtid_set_encoded_size = encoded.size();

@@ -29,14 +29,14 @@ Result query_binlog_state(Connection& connection, std::string_view sql) {
 
 std::vector<LogFile> list_binlogs(Connection& connection) {
     std::vector<LogFile> files;
-    const auto sql = fmt::format("{};SHOW BINARY LOGS", binlog_status_statement(connection.version()));
+    const auto sql = fmt::format("{};SHOW BINARY LOGS", connection.dialect().queries.binlog_status);
     for (const auto& row : query_binlog_state(connection, sql).rows)
         files.push_back({row.at(0).value_or(""), number_in(row.at(1))});
     return files;
 }
 
 LogPosition binlog_end(Connection& connection) {
-    const auto result = query_binlog_state(connection, binlog_status_statement(connection.version()));
+    const auto result = query_binlog_state(connection, connection.dialect().queries.binlog_status);
     return {result.rows[0].at(0).value_or(""), number_in(result.rows[0].at(1))};
 }
 

@@ -28,18 +28,6 @@ constexpr Duration stall_look_period = 250ms;
 constexpr auto harmless_warnings = std::to_array<unsigned>(
     {ER_WARN_DEPRECATED_SYNTAX, ER_WARN_DEPRECATED_SYNTAX_NO_REPLACEMENT, ER_VIEW_INVALID, ER_NO_SUCH_USER});
 
-ServerVersion parse_version(std::string_view greeting) {
-    ServerVersion version{.mariadb = greeting.contains("MariaDB")};
-    if (constexpr std::string_view disguise = "5.5.5-"; version.mariadb && greeting.starts_with(disguise))
-        greeting.remove_prefix(disguise.size());
-    version.text = greeting;
-    auto parts = split(greeting.substr(0, greeting.find_first_not_of("0123456789.")), '.');
-    parts.resize(3);
-    for (const auto part : parts)
-        version.number = version.number * 100 + parse_number<unsigned>(part).value_or(0);
-    return version;
-}
-
 Result copy_result(MYSQL_RES* stored) {
     Result result;
     for (const auto& field : std::span(mysql_fetch_fields(stored), mysql_num_fields(stored)))
@@ -74,18 +62,21 @@ void Connection::open() {
     transport_ = std::move(login.transport);
     socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
     interrupt_.emplace(stop_, [this] { interrupt(); });
-    version_ = parse_version(mysql_get_server_info(handle()));
-    if (options_.unguarded) {
-        send("SET NAMES utf8mb4");
+    // The hint stands in for the session's limit, which cannot be set before the dialect is known.
+    const auto identify = fmt::format("SELECT /*+ MAX_EXECUTION_TIME(60000) */ USER(), @@global.version, {}",
+                                      replication::dialect_name_sql());
+    const auto first = send(options_.unguarded ? "SET NAMES utf8mb4;" + identify
+                                               : fmt::format("{};SHOW PROCESSLIST;{}",
+                                                             first_session_settings(options_), identify));
+    const auto& identity = first.back().rows.at(0);
+    user_ = user_of(text_in(identity.at(0)));
+    dialect_ = replication::dialect_for(text_in(identity.at(1)), text_in(identity.at(2)));
+    if (options_.unguarded)
         return;
-    }
-    const auto first = send(first_session_settings(version_, options_) + ";SELECT USER();SHOW PROCESSLIST");
-    user_ = user_of(text_in(first.at(first.size() - 2).rows.at(0).at(0)));
-    take_process_list(first.back());
-    // On MariaDB a replica status that waits holds up every SHOW VARIABLES and SHOW STATUS.
-    if (version_.mariadb && stuck_.replica_status && stuck_.relay_log)
+    take_process_list(first.at(first.size() - 2));
+    if (dialect_.replica_status_blocks_show && stuck_.replica_status && stuck_.relay_log)
         throw relay_log_full(address_);
-    const auto show = show_session_settings();
+    const auto show = statement_timeout_setting(dialect_, options_) + ';' + show_session_settings();
     require_not_stuck(show);
     if (const auto further = further_session_settings(send(show).back()); !further.empty())
         send(further);
@@ -99,8 +90,8 @@ std::vector<Result> Connection::query_all(std::string_view sql, OnWarning on_war
     if (options_.unguarded)
         return send(sql);
     require_not_stuck(sql);
-    const bool may_stall = has_statement(sql, binlog_status_statement(version_)) ||
-                           has_statement(sql, replica_status_statement(version_));
+    const bool may_stall = has_statement(sql, dialect_.queries.binlog_status) ||
+                           has_statement(sql, dialect_.queries.replica_status);
     auto results = may_stall ? send_watching_for_stall(sql) : send(sql);
     if (on_warning == OnWarning::Throw)
         require_no_warning(results);
@@ -125,9 +116,9 @@ const StuckThreads& Connection::stuck_threads() {
 }
 
 std::optional<ServerError> Connection::obstacle_to(std::string_view sql) const {
-    if (stuck_.binlog && has_statement(sql, binlog_status_statement(version_)))
+    if (stuck_.binlog && has_statement(sql, dialect_.queries.binlog_status))
         return binlog_stalled(address_);
-    if (const auto status = replica_status_statement(version_); has_statement(sql, status)) {
+    if (const auto status = dialect_.queries.replica_status; has_statement(sql, status)) {
         if (stuck_.relay_log)
             return relay_log_full(address_);
         if (stuck_.replica_status)

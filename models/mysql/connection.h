@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/base/unique_fd.h"
+#include "models/dialect/dialect.h"
 #include "models/mysql/connection_options.h"
 #include "models/mysql/result.h"
 #include "models/mysql/server_error.h"
@@ -15,14 +16,6 @@ struct MYSQL;
 namespace relaylens::mysql {
 
 class SshTunnel;
-
-struct ServerVersion {
-    std::string text;    ///< "8.4.2" or "10.11.19-MariaDB"
-    unsigned number = 0; ///< 80402 or 101119
-    bool mariadb = false;
-
-    bool has_data_dictionary() const { return !mariadb && number >= 80000; }
-};
 
 /// A server that leaves out rows, or cuts a value short, may say so only with a warning.
 enum class OnWarning { Throw, Ignore };
@@ -47,7 +40,7 @@ public:
     /// The first cell of that result; empty for NULL or no row.
     std::string query_value(std::string_view sql);
 
-    const ServerVersion& version() const { return version_; }
+    const replication::Dialect& dialect() const { return dialect_; }
     const std::string& address() const { return address_; }
     /// What protects this connection, as in "TLS 1.3, certificate verified".
     const std::string& transport() const { return transport_; }
@@ -79,7 +72,7 @@ private:
     std::shared_ptr<MYSQL> handle_;
     std::string address_;
     std::string transport_;
-    ServerVersion version_;
+    replication::Dialect dialect_;
     std::stop_token stop_;
     /// A duplicate: the library closes its own descriptor on error, and the number may then be reused.
     UniqueFd socket_;

@@ -43,8 +43,7 @@ std::optional<WallTime> find_unaltered_since(Connection& connection, const Resul
     }
     if (changes == 0)
         return started;
-    // MariaDB counts differently, and keeps no digests by default.
-    if (connection.version().mariadb)
+    if (!connection.dialect().has_ddl_digests)
         return std::nullopt;
     return last_change_in_digests(connection, changes).transform([&](WallTime last) {
         return std::max(last, started);
@@ -72,16 +71,15 @@ std::optional<bool> SchemaActivity::has_executed(const binlog::TransactionId& id
 }
 
 SchemaActivity schema_activity(Connection& connection, Binlogs binlogs) {
-    const bool mariadb = connection.version().mariadb;
     const auto results = connection.query_all(fmt::format(
         "SHOW GLOBAL STATUS WHERE Variable_name IN ('Uptime', 'Com_alter_table', 'Com_rename_table', "
         "'Com_drop_table', 'Com_drop_db');"
         "SELECT UNIX_TIMESTAMP(), @@server_id, {}",
-        mariadb ? "IF(@@log_bin, @@gtid_binlog_state, @@gtid_current_pos)" : "@@global.gtid_executed"));
+        connection.dialect().queries.executed_gtids));
     const auto& state = results.at(1).rows.at(0);
     SchemaActivity activity{.now = WallTime(std::chrono::seconds(number_in(state.at(0)))),
                             .server_id = number_in<std::uint32_t>(state.at(1))};
-    if (mariadb)
+    if (connection.dialect().gtids == replication::GtidKind::Domain)
         activity.mariadb_executed = gtid::MariadbPosition::parse(state.at(2).value_or(""));
     else
         activity.executed = gtid::GtidSet::parse(state.at(2).value_or(""));

@@ -1,7 +1,7 @@
 #include "models/mysql/server_error.h"
 
-#include "models/dialect/error_text.h"
 #include "models/mysql/connection_options.h"
+#include "models/topology/error_text.h"
 
 #include <errmsg.h>
 #include <fmt/format.h>

@@ -44,17 +44,24 @@ constexpr auto optional_settings = std::to_array<SessionSetting>({
     {"wsrep_sync_wait", "0"},
 });
 
+std::int64_t timeout_seconds(const ConnectionOptions& options) {
+    return options.statement_timeout.value_or(options.read_timeout).count();
+}
+
 } // namespace
 
-std::string first_session_settings(const ServerVersion& version, const ConnectionOptions& options) {
-    const auto limit = options.statement_timeout.value_or(options.read_timeout).count();
+std::string first_session_settings(const ConnectionOptions& options) {
     // The ROLLBACK comes first, since autocommit = 1 would commit what init_connect has left open. Older
     // servers do not know the library's default collation, and would silently speak latin1.
     return fmt::format("ROLLBACK AND NO CHAIN NO RELEASE;UNLOCK TABLES;SET NAMES utf8mb4;"
-                       "SET SESSION {0}, {1} = {2}, lock_wait_timeout = {3}, innodb_lock_wait_timeout = {3};"
+                       "SET SESSION {0}, lock_wait_timeout = {1}, innodb_lock_wait_timeout = {1};"
                        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
-                       common_settings, version.mariadb ? "max_statement_time" : "max_execution_time",
-                       version.mariadb ? limit : limit * 1000, std::max<std::int64_t>(limit / 2, 1));
+                       common_settings, std::max<std::int64_t>(timeout_seconds(options) / 2, 1));
+}
+
+std::string statement_timeout_setting(const replication::Dialect& dialect, const ConnectionOptions& options) {
+    return fmt::format("SET SESSION {} = {}", dialect.queries.statement_timeout,
+                       timeout_seconds(options) * dialect.queries.timeout_units_per_second);
 }
 
 std::string show_session_settings() {

@@ -7,7 +7,8 @@
 namespace relaylens::mysql {
 
 /// Sets what every server has.
-std::string first_session_settings(const ServerVersion& version, const ConnectionOptions& options);
+std::string first_session_settings(const ConnectionOptions& options);
+std::string statement_timeout_setting(const replication::Dialect& dialect, const ConnectionOptions& options);
 /// Shows the variables that only some have.
 std::string show_session_settings();
 /// Sets those of them that are not yet as they should be.

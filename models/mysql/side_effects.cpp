@@ -50,7 +50,7 @@ std::string comparable_file_name(std::string_view name) {
 SideEffectCatalog::SideEffectCatalog(Connection& connection)
     : connection_(connection),
       ignores_case_(connection.query_value("SELECT @@lower_case_table_names") != "0"),
-      names_are_encoded_(connection.version().mariadb || connection.version().number < 80000) {
+      names_are_encoded_(!connection.dialect().has_data_dictionary) {
     try {
         read_foreign_keys();
     } catch (const ServerError& error) {

@@ -1,7 +1,6 @@
 #include "models/mysql/stuck_threads.h"
 
 #include "models/mysql/cells.h"
-#include "models/mysql/connection.h"
 
 #include <algorithm>
 #include <array>
@@ -32,16 +31,6 @@ bool is_replica_status(std::string_view statement) {
 }
 
 } // namespace
-
-std::string_view binlog_status_statement(const ServerVersion& version) {
-    return !version.mariadb && version.number >= 80200 ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
-}
-
-std::string_view replica_status_statement(const ServerVersion& version) {
-    return version.mariadb           ? "SHOW ALL SLAVES STATUS"
-           : version.number >= 80022 ? "SHOW REPLICA STATUS"
-                                     : "SHOW SLAVE STATUS";
-}
 
 std::string_view user_of(std::string_view login) {
     return login.substr(0, login.rfind('@'));

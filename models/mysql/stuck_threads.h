@@ -10,15 +10,6 @@
 // that are left, whichever process sent them.
 namespace relaylens::mysql {
 
-struct ServerVersion;
-
-/// SHOW BINARY LOG STATUS, as that server spells it. It does no work but to take the lock that every commit
-/// needs, so send it ahead of any other statement that takes that lock.
-std::string_view binlog_status_statement(const ServerVersion& version);
-
-/// SHOW REPLICA STATUS, likewise.
-std::string_view replica_status_statement(const ServerVersion& version);
-
 /// "ann@corp" for "ann@corp@host", as USER() spells it.
 std::string_view user_of(std::string_view login);
 

@@ -129,7 +129,7 @@ std::map<std::string, CatalogTable> describe_tables(Connection& connection, std:
         const auto ends_period = [](const Row& column) { return column.back() == "ROW END"; };
         definition.hidden_period =
             facts.at(1) == "SYSTEM VERSIONED" && std::ranges::none_of(columns, ends_period);
-        if (connection.version().mariadb && facts.at(2) != "MEMORY")
+        if (connection.dialect().has_hash_unique_keys && facts.at(2) != "MEMORY")
             definition.hash_keys = hash_keys[name].size();
         CatalogTable& table = tables[name];
         table.definition = std::make_shared<const binlog::TableDefinition>(std::move(definition));

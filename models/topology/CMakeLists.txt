@@ -1,1 +1,1 @@
-relaylens_library(topology USES relaylens_gtid)
+relaylens_library(topology USES relaylens_dialect relaylens_gtid)

@@ -3,18 +3,13 @@
 #include "models/base/text.h"
 
 #include <algorithm>
-#include <cstring>
+#include <limits>
 
 namespace relaylens::replication {
 namespace {
 
-// No server's UUID can equal these: their version digit is 0.
-gtid::Origin made_up_origin(std::uint8_t kind, std::uint32_t number) {
-    gtid::Origin origin;
-    origin.uuid.bytes.back() = kind;
-    std::memcpy(origin.uuid.bytes.data(), &number, sizeof number);
-    return origin;
-}
+// No real tag starts with a digit or has a hyphen, so the made-up origins clash with none.
+constexpr auto position_tag = "file-position";
 
 void add_up_to(gtid::GtidSet& set, const gtid::Origin& origin, std::int64_t last) {
     if (last > 0)
@@ -24,7 +19,9 @@ void add_up_to(gtid::GtidSet& set, const gtid::Origin& origin, std::int64_t last
 } // namespace
 
 gtid::Gtid as_gtid(const gtid::MariadbGtid& gtid) {
-    return {made_up_origin(1, gtid.domain), static_cast<std::int64_t>(gtid.sequence)};
+    constexpr std::uint64_t max_number = std::numeric_limits<std::int64_t>::max() - 1;
+    return {{{}, std::to_string(gtid.domain)},
+            static_cast<std::int64_t>(std::min(gtid.sequence, max_number))};
 }
 
 gtid::Gtid as_gtid(const LogPosition& position) {
@@ -33,7 +30,7 @@ gtid::Gtid as_gtid(const LogPosition& position) {
     constexpr std::uint64_t file_numbers = std::uint64_t{1} << (62 - offset_bits);
     const auto suffix = std::string_view(position.file).substr(position.file.rfind('.') + 1);
     const auto file = parse_number<std::uint64_t>(suffix).value_or(0) % file_numbers;
-    return {made_up_origin(2, 0),
+    return {{{}, position_tag},
             static_cast<std::int64_t>(file << offset_bits | std::min(position.offset, max_offset)) + 1};
 }
 
@@ -53,8 +50,20 @@ gtid::GtidSet as_set(const LogPosition& position) {
     return set;
 }
 
+std::optional<std::uint32_t> domain_of(const gtid::Origin& origin) {
+    return parse_number<std::uint32_t>(origin.tag);
+}
+
+bool has_gtid_domains(const ServerStatus& status) {
+    return status.settings->dialect.gtids == GtidKind::Domain;
+}
+
+bool share_gtid_kind(const ServerStatus& left, const ServerStatus& right) {
+    return left.settings->dialect.gtids == right.settings->dialect.gtids;
+}
+
 bool has_gtids(const ServerStatus& status) {
-    return status.settings->mariadb || status.settings->gtid_mode == "ON";
+    return has_gtid_domains(status) || status.settings->gtid_mode == "ON";
 }
 
 bool assigns_gtids(const ServerStatus& replica, const ChannelStatus& channel, const ServerStatus* source) {
@@ -64,15 +73,35 @@ bool assigns_gtids(const ServerStatus& replica, const ChannelStatus& channel, co
 }
 
 gtid::GtidSet logged_transactions(const ServerStatus& status) {
-    return status.settings->mariadb ? as_set(status.mariadb_logged) : status.executed;
+    return has_gtid_domains(status) ? as_set(status.mariadb_logged) : status.executed;
 }
 
 gtid::GtidSet applied_transactions(const ServerStatus& status) {
-    return status.settings->mariadb ? as_set(status.mariadb_replicated) : status.executed;
+    return has_gtid_domains(status) ? as_set(status.mariadb_replicated) : status.executed;
+}
+
+gtid::GtidSet executed_transactions(const ServerStatus& status) {
+    return has_gtid_domains(status) ? logged_transactions(status) | applied_transactions(status)
+                                    : status.executed;
 }
 
 gtid::GtidSet retrieved_transactions(const ChannelStatus& channel) {
     return channel.retrieved | as_set(channel.mariadb_retrieved);
+}
+
+gtid::GtidSet errant_transactions(const Server& server) {
+    auto errant = server.errant;
+    for (const auto& last : server.mariadb_errant)
+        errant.add(as_gtid(last));
+    return errant;
+}
+
+bool has_errant(const Server& server) {
+    return !server.errant.empty() || !server.mariadb_errant.empty();
+}
+
+bool has_applied(const ServerStatus& status, const gtid::MariadbGtid& gtid) {
+    return status.mariadb_replicated.sequence_in(gtid.domain) >= gtid.sequence;
 }
 
 bool has_logged(const ServerStatus& status, const gtid::MariadbGtid& gtid) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/base/instant.h"
+#include "models/dialect/dialect.h"
 #include "models/gtid/gtid_set.h"
 #include "models/gtid/mariadb_gtid.h"
 
@@ -31,8 +32,7 @@ struct BinlogFile {
 /// What seldom changes, and is read less often than the rest.
 struct ServerSettings {
     std::string version;
-    unsigned version_number = 0; ///< 80402
-    bool mariadb = false;
+    Dialect dialect = dialect_for(version);
     std::string hostname;
     std::uint16_t port = 0;
     std::string datadir;
@@ -43,7 +43,7 @@ struct ServerSettings {
     bool log_replica_updates = false;
     std::string binlog_format;
     std::string binlog_row_image;
-    std::string gtid_mode;                    ///< Empty on MariaDB, which always has GTIDs.
+    std::string gtid_mode;                    ///< Empty where GTIDs are always on.
     std::optional<Duration> binlog_retention; ///< Empty if binlogs never expire.
     std::optional<gtid::Uuid> group_name;     ///< Of group replication.
     unsigned semisync_wanted_replicas = 1;
@@ -164,7 +164,7 @@ struct ServerStatus {
     std::vector<ChannelStatus> channels;
     std::vector<ListedReader> readers;
     std::vector<GroupMember> group;
-    ChannelStatus group_applier;                   ///< Only its workers and commits are known.
+    ChannelStatus group_replication_applier;       ///< Only its workers and commits are known.
     std::optional<SemisyncSource> semisync_source; ///< Empty unless enabled.
     bool semisync_replica = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/topology/link_kind.h"
 #include "models/topology/server_status.h"
 
 // What the monitor concludes at one moment. Views, history and reports read nothing else.
@@ -21,11 +22,11 @@ struct Lag {
 /// The one word for how a server or channel is doing, worst last.
 enum class Health { Unknown, Source, InSync, Lagging, Stalled, Stopped, Error };
 
-/// One way in which transactions reach a server: a replication channel, or the applier of its group.
+/// One way in which transactions reach a server.
 struct Channel {
     ChannelStatus status;
     std::optional<ServerKey> source;
-    bool group_applier = false;
+    LinkKind kind = LinkKind::Channel;
     Health health = Health::Unknown;
 
     Lag lag;     ///< Behind the origin.

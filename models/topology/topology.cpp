@@ -43,7 +43,7 @@ bool could_feed(const Server& source, const Server& replica, const ChannelStatus
         return false;
     // MySQL's list has only the replicas with a UUID.
     const bool would_list = !source.status->missing_grants.contains(Privilege::ReplicaList) &&
-                            (source.status->settings->mariadb || replica.uuid);
+                            (!source.status->settings->dialect.has_server_uuid || replica.uuid);
     return channel.receiver != ThreadState::Running || lists(source, replica) ||
            (!would_list && source.status->settings->port == channel.source_port);
 }
@@ -241,12 +241,12 @@ private:
             const auto* leader = leader_for(uuid, status.group);
             if (leader && !other.status && other.channels.empty())
                 other.channels.push_back(
-                    {.source = member_server(*leader, server).key, .group_applier = true});
+                    {.source = member_server(*leader, server).key, .kind = LinkKind::Group});
         }
         const auto* leader = leader_for(*status.uuid, status.group);
         if (!leader)
             return;
-        auto applier = status.group_applier;
+        auto applier = status.group_replication_applier;
         applier.name = "group_replication_applier";
         applier.source_host = leader->host;
         applier.source_port = leader->port;
@@ -255,7 +255,7 @@ private:
         applier.receiver = applier.applier = ThreadState::Running;
         server.channels.push_back({.status = std::move(applier),
                                    .source = member_server(*leader, server).key,
-                                   .group_applier = true});
+                                   .kind = LinkKind::Group});
     }
 
     Topology& memory_;

@@ -1,6 +1,7 @@
 #include "models/topology/wording.h"
 
 #include "models/base/text.h"
+#include "models/topology/progress.h"
 
 #include <array>
 #include <utility>
@@ -29,7 +30,32 @@ std::string_view name_of(Severity severity) {
 }
 
 std::string executed_gtids(const ServerStatus& status) {
-    return status.settings->mariadb ? status.mariadb_logged.text() : status.executed.text();
+    return has_gtid_domains(status) ? status.mariadb_logged.text() : status.executed.text();
+}
+
+std::string errant_gtids(const Server& server) {
+    auto text = server.errant.text();
+    for (const auto& last : server.mariadb_errant)
+        text += (text.empty() ? "" : ",") + last.text();
+    return text;
+}
+
+void restore_gtids(std::string_view executed, std::string_view errant, Server& server, ServerStatus& status) {
+    if (has_gtid_domains(status)) {
+        status.mariadb_logged = gtid::MariadbPosition::parse(executed);
+        const auto position = gtid::MariadbPosition::parse(errant);
+        server.mariadb_errant.assign(position.gtids().begin(), position.gtids().end());
+    } else {
+        status.executed = gtid::GtidSet::parse(executed);
+        server.errant = gtid::GtidSet::parse(errant);
+    }
+}
+
+std::vector<std::pair<std::string_view, std::string>> domain_positions(const ServerStatus& status) {
+    if (!has_gtid_domains(status))
+        return {};
+    return {{"gtid_binlog_pos", status.mariadb_logged.text()},
+            {"gtid_slave_pos", status.mariadb_replicated.text()}};
 }
 
 std::string source_address(const ChannelStatus& channel) {
@@ -37,7 +63,7 @@ std::string source_address(const ChannelStatus& channel) {
 }
 
 std::string channel_name(const Server& replica, const Channel& channel) {
-    const bool unnamed = channel.status.name.empty() || channel.group_applier;
+    const bool unnamed = channel.status.name.empty() || !traits_of(channel.kind).has_replica_status;
     return unnamed ? replica.name : replica.name + " (channel " + channel.status.name + ')';
 }
 

@@ -13,6 +13,13 @@ std::string_view name_of(Severity severity);
 
 /// `gtid_executed`, or MariaDB's `gtid_binlog_pos`.
 std::string executed_gtids(const ServerStatus& status);
+/// Of each domain, only the last.
+std::string errant_gtids(const Server& server);
+/// Reads those two texts back.
+void restore_gtids(std::string_view executed, std::string_view errant, Server& server, ServerStatus& status);
+/// The variables that hold its position in each GTID domain, with their values. Empty if it has no domains.
+std::vector<std::pair<std::string_view, std::string>> domain_positions(const ServerStatus& status);
+
 /// "db1:3306", as the replica dials it.
 std::string source_address(const ChannelStatus& channel);
 

@@ -31,10 +31,6 @@ Question question_about(const Server& server, const Channel& channel) {
     return {failed ? Question::Kind::Stopped : Question::Kind::Behind, server.key, channel.status.name};
 }
 
-bool has_errant(const Server& server) {
-    return !server.errant.empty() || !server.mariadb_errant.empty();
-}
-
 const Channel* channel_named(const Server& server, std::string_view name) {
     const auto found = std::ranges::find_if(
         server.channels, [&](const Channel& channel) { return channel.status.name == name; });

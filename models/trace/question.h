@@ -23,7 +23,6 @@ std::optional<Question> question_about(const replication::Server& server);
 /// Why it stopped if its applier has failed, and else why it is behind.
 Question question_about(const replication::Server& server, const replication::Channel& channel);
 
-bool has_errant(const replication::Server& server);
 /// Null if the server has none of that name.
 const replication::Channel* channel_named(const replication::Server& server, std::string_view name);
 

@@ -35,7 +35,7 @@ public:
             return transaction_.server && channel.source == transaction_.server &&
                    !channel.status.received.file.empty();
         };
-        if (mariadb_ ? server.status->mariadb_replicated.sequence_in(mariadb_->domain) >= mariadb_->sequence
+        if (mariadb_ ? has_applied(*server.status, *mariadb_)
                      : !mysql_ && any_channel([&](const Channel& channel) {
                            return reads_that_log(channel) && channel.status.applied >= transaction_.end;
                        }))
@@ -46,13 +46,12 @@ public:
                 if (mysql_)
                     return channel.status.retrieved.contains(*mysql_);
                 if (mariadb_ && channel.status.auto_position)
-                    return channel.status.mariadb_retrieved.sequence_in(mariadb_->domain) >=
-                           mariadb_->sequence;
+                    return retrieved_transactions(channel.status).contains(replication::as_gtid(*mariadb_));
                 return reads_that_log(channel) && channel.status.received >= transaction_.end;
             }))
             return Stage::Received;
         const bool would_show = any_channel([&](const Channel& channel) {
-            return !channel.group_applier &&
+            return traits_of(channel.kind).has_replica_status &&
                    (mysql_ || (mariadb_ && channel.status.auto_position) || reads_that_log(channel));
         });
         return would_show && was_there_when_polled() ? Stage::NotReceived : Stage::Unknown;

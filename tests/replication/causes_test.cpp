@@ -91,12 +91,12 @@ const std::vector<CauseCase> cause_cases{
      "STOP REPLICA SQL_THREAD;\nSET GLOBAL replica_parallel_workers = 16;\nSTART REPLICA SQL_THREAD;"},
     {"workers by schema", "low-parallelism", [](Lagging& it) {
         overload(it, 0, true);
-        it.settings->version_number = 50720;
+        it.settings->dialect = dialect_for("5.7.20");
         it.settings->variables["slave_parallel_type"] = "DATABASE"; },
      "STOP SLAVE SQL_THREAD;\nSET GLOBAL slave_parallel_type = LOGICAL_CLOCK;\nSET GLOBAL slave_parallel_workers = 16;\nSTART SLAVE SQL_THREAD;"},
     {"workers that would stay idle", "low-parallelism", [](Lagging& it) {
         overload(it, 900'000, true);
-        it.settings->mariadb = true;
+        it.settings->dialect = dialect_for("10.11.19-MariaDB");
         it.settings->variables["slave_parallel_mode"] = "none"; },
      "STOP SLAVE SQL_THREAD;\nSET GLOBAL slave_parallel_mode = conservative;\nSET GLOBAL slave_parallel_threads = 16;\nSTART SLAVE SQL_THREAD;"},
     {"a silent link", "network", [](Lagging& it) { underfeed(it); it.channel.starved_for = 5s; }},

@@ -87,7 +87,7 @@ TEST(Checks, DoNotPassAMariadbReplicaWithMoreOfItsSourceThanThatHas) {
     const auto lag_at = [](const char* applied) {
         World world({0, 1});
         for (const unsigned number : {1, 2}) {
-            world[number].settings.mariadb = true;
+            world[number].settings.dialect = dialect_for("10.11.19-MariaDB");
             world[number].status.uuid.reset();
             world[number].status.executed = {};
         }

@@ -47,7 +47,7 @@ struct Lagging {
     void set_lag(Duration lag) { channel.lag = channel.hop_lag = exactly(lag); }
 
     std::shared_ptr<ServerSettings> settings = std::make_shared<ServerSettings>(
-        ServerSettings{.version_number = 80402, .gtid_mode = "ON", .applier_workers = 4});
+        ServerSettings{.dialect = dialect_for("8.4.2"), .gtid_mode = "ON", .applier_workers = 4});
     Server source{.key = ServerKey(1), .name = "db1", .contact = Contact::Connected};
     Server replica{.key = ServerKey(2), .name = "db2", .contact = Contact::Connected};
     Channel channel{.status = {.receiver = ThreadState::Running,

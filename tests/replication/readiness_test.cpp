@@ -49,11 +49,10 @@ World sound_world(const std::vector<unsigned>& sources) {
     return world;
 }
 
-void make_older(World& world, unsigned version, bool mariadb = false) {
+void make_older(World& world, std::string_view version) {
     for (const unsigned number : {1U, 2U}) {
         auto& settings = world[number].settings;
-        settings.version_number = version;
-        settings.mariadb = mariadb;
+        settings.dialect = dialect_for(version);
         std::erase_if(settings.variables, [](const auto& entry) {
             return entry.first.contains("replica") || entry.first.contains("seconds");
         });
@@ -95,7 +94,7 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
         {[](World& w) { w[2].status.read_only = false; }, "writable-replica on db2",
          "SET PERSIST super_read_only = ON;", "super_read_only = ON"},
         {[](World& w) {
-             make_older(w, 101119, true);
+             make_older(w, "10.11.19-MariaDB");
              w[2].status.read_only = false;
          },
          "writable-replica on db2", "SET GLOBAL read_only = ON;", "read_only = ON"},
@@ -115,7 +114,7 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
         {[](World& w) { w[2].settings.log_replica_updates = false; }, "log-replica-updates on db2", "",
          "log_replica_updates = ON"},
         {[](World& w) {
-             make_older(w, 50720);
+             make_older(w, "5.7.20");
              w[2].settings.log_replica_updates = false;
          },
          "log-replica-updates on db2", "", "log_slave_updates = ON"},
@@ -139,7 +138,7 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
         {[](World& w) { w[1].settings.binlog_retention = 863'999s; }, "binlog-retention on db1",
          "SET PERSIST binlog_expire_logs_seconds = 864000;", "binlog_expire_logs_seconds = 864000"},
         {[](World& w) {
-             make_older(w, 50720);
+             make_older(w, "5.7.20");
              w[1].settings.binlog_retention = 24h;
          },
          "binlog-retention on db1", "SET GLOBAL expire_logs_days = 10;", "expire_logs_days = 10"},
@@ -169,13 +168,13 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
         {set_on(2, "replica_skip_errors", "1062"), "errors-skipped on db2", "", "replica_skip_errors = OFF"},
         {set_on(2, "slave_exec_mode", "IDEMPOTENT"), "errors-skipped on db2",
          "SET PERSIST slave_exec_mode = STRICT;", "slave_exec_mode = STRICT"},
-        {[](World& w) { w[1].settings.version_number = 90600; }, "replica-older-than-source on db2"},
-        {[](World& w) { w[2].settings.version_number = 90600; }, ""},
+        {[](World& w) { w[1].settings.dialect = dialect_for("9.6.0"); }, "replica-older-than-source on db2"},
+        {[](World& w) { w[2].settings.dialect = dialect_for("9.6.0"); }, ""},
         {set_on(1, "sync_binlog", "100"), "not-durable on db1", "SET PERSIST sync_binlog = 1;",
          "sync_binlog = 1"},
         {set_on(1, "innodb_flush_log_at_trx_commit", "3"), ""},
         {[](World& w) {
-             make_older(w, 101119, true);
+             make_older(w, "10.11.19-MariaDB");
              w[2].settings.applier_workers = 0;
          },
          "single-threaded-applier on db2",
@@ -210,7 +209,7 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
 TEST(Advice, NeverDiscardsTheOnlyCopyOfARelayLog) {
     for (const bool mariadb : {false, true}) {
         auto world = sound_world({0, 1});
-        make_older(world, mariadb ? 101119 : 50720, mariadb);
+        make_older(world, mariadb ? "10.11.19-MariaDB" : "5.7.20");
         world[1].settings.binlogs = {{"bin.000002", 1000}};
         auto& channel = world[2].channel();
         channel.received = world[1].status.binlog_end = {"bin.000002", 1000};
@@ -440,7 +439,7 @@ TEST(FailoverChecklist, JudgesEachReplicaAndNamesTheBest) {
              w[3].channel().received.offset = w[3].channel().applied.offset = 2000;
          },
          "db3", db2_behind + ", ?failover-loss on db3, ?server-unreachable on db1"},
-        {[](World& w) { w[2].settings.version_number = 90600; }, "db3", "!failover-siblings on db2"},
+        {[](World& w) { w[2].settings.dialect = dialect_for("9.6.0"); }, "db3", "!failover-siblings on db2"},
         {[&](World& w) {
              write_and_reach_db3(w);
              drop_gtids(w, 1);

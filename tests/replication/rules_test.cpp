@@ -1,6 +1,6 @@
-#include "models/dialect/error_text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/report/status/status_report.h"
+#include "models/topology/error_text.h"
 #include "tests/replication/world.h"
 
 #include <gmock/gmock.h>
@@ -333,7 +333,7 @@ TEST(Topology, DoesNotTakeAnotherClustersServerForAMariadbSource) {
     const auto source_of_db3 = [](std::uint16_t its_port, bool db2_is_monitored) {
         World world({0, 1, 1});
         for (unsigned number = 1; number <= 3; ++number) {
-            world[number].settings.mariadb = true;
+            world[number].settings.dialect = dialect_for("10.11.19-MariaDB");
             world[number].status.uuid.reset();
         }
         world[1].status.readers = {{.host = "db2", .port = 3306, .server_id = 2}};
@@ -390,7 +390,7 @@ TEST(RepairSql, LeavesStoppedThreadsStopped) {
     world.poll(3);
     EXPECT_EQ(while_paused_sql(*world[3].polled, Paused::Appliers, "DO 1;"),
               "STOP REPLICA SQL_THREAD FOR CHANNEL '';\nDO 1;\nSTART REPLICA SQL_THREAD FOR CHANNEL '';");
-    world[3].settings.mariadb = true;
+    world[3].settings.dialect = dialect_for("10.11.19-MariaDB");
     world.poll(3);
     EXPECT_EQ(while_paused_sql(*world[3].polled, Paused::BothThreads, "DO 1;"),
               "STOP SLAVE '';\nSTOP SLAVE 'paused' IO_THREAD;\nDO 1;\nSTART SLAVE '';\n"

@@ -27,7 +27,7 @@ public:
     explicit World(const std::vector<unsigned>& sources) {
         for (unsigned number = 1; number <= sources.size(); ++number) {
             auto& node = nodes_.emplace_back();
-            node.settings = {.version_number = 80402,
+            node.settings = {.dialect = dialect_for("8.4.2"),
                              .hostname = fmt::format("db{}", number),
                              .port = 3306,
                              .log_bin = true,

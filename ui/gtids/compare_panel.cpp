@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 #include "ui/gtids/coverage.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/text.h"
@@ -164,7 +165,7 @@ void ComparePanel::compare() {
         const auto* server = server_of(side);
         return [status = server ? server->status : nullptr,
                 text = server ? QString() : side.pasted->toPlainText()] {
-            return status ? executed_by(*status) : parse_pasted(text.toStdString());
+            return status ? executed_transactions(*status) : parse_pasted(text.toStdString());
         };
     };
     job_.start(

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 
 #include <fmt/format.h>
 
@@ -11,39 +12,19 @@ namespace {
 using gtid::GtidSet;
 using replication::Server;
 
-/// No real tag starts with a digit, so these origins clash with none.
-gtid::Origin origin_of(std::uint32_t domain) {
-    return {{}, std::to_string(domain)};
-}
-
-std::int64_t number_of(const gtid::MariadbGtid& gtid) {
-    return static_cast<std::int64_t>(std::min<std::uint64_t>(gtid.sequence, INT64_MAX - 1));
-}
-
-GtidSet up_to(const gtid::MariadbPosition& position) {
-    GtidSet set;
-    for (const auto& last : position.gtids()) {
-        if (last.sequence > 0)
-            set.add(origin_of(last.domain), {1, number_of(last)});
-    }
-    return set;
-}
-
 Holding holding_of(const Server& server, const replication::Graph& graph) {
-    const GtidSet executed = executed_by(*server.status);
+    const GtidSet executed = executed_transactions(*server.status);
     GtidSet retrieved;
     for (const auto& channel : server.channels)
-        retrieved = retrieved | channel.status.retrieved | up_to(channel.status.mariadb_retrieved);
+        retrieved = retrieved | retrieved_transactions(channel.status);
     GtidSet upstream;
     for (const auto* source : graph.upstream_of(server)) {
         if (source->status)
-            upstream = upstream | executed_by(*source->status);
+            upstream = upstream | executed_transactions(*source->status);
     }
-    GtidSet errant = server.errant;
-    for (const auto& last : server.mariadb_errant)
-        errant.add({origin_of(last.domain), number_of(last)});
     return {server.key,
-            {executed, server.status->purged, retrieved - executed, upstream - executed - retrieved, errant}};
+            {executed, server.status->purged, retrieved - executed, upstream - executed - retrieved,
+             errant_transactions(server)}};
 }
 
 std::vector<OriginRange> origins_in(const std::vector<Holding>& holdings) {
@@ -88,11 +69,6 @@ GtidCoverage coverage_of(const replication::Snapshot& snapshot, replication::Ser
     return coverage;
 }
 
-GtidSet executed_by(const replication::ServerStatus& status) {
-    return status.settings->mariadb ? up_to(status.mariadb_logged) | up_to(status.mariadb_replicated)
-                                    : status.executed;
-}
-
 GtidSet parse_pasted(std::string_view text) {
     constexpr std::string_view wrapping = " \t\r\n|'\";";
     // A label, as in "Executed_Gtid_Set: ", has an underscore, which no UUID has.
@@ -105,16 +81,12 @@ GtidSet parse_pasted(std::string_view text) {
     text = text.substr(0, text.find_last_not_of(wrapping) + 1);
 
     const auto parts = split(text, ',');
-    const bool mariadb = !parts.empty() && gtid::MariadbGtid::parse(parts.front());
-    return mariadb ? up_to(gtid::MariadbPosition::parse(text)) : GtidSet::parse(text);
-}
-
-std::optional<std::uint32_t> domain_of(const gtid::Origin& origin) {
-    return parse_number<std::uint32_t>(origin.tag);
+    const bool has_domains = !parts.empty() && gtid::MariadbGtid::parse(parts.front());
+    return has_domains ? replication::as_set(gtid::MariadbPosition::parse(text)) : GtidSet::parse(text);
 }
 
 std::string text_of(const GtidSet& set) {
-    if (set.empty() || !domain_of(set.entries().front().origin))
+    if (set.empty() || !replication::domain_of(set.entries().front().origin))
         return set.text();
     std::string text;
     for (const auto& [origin, intervals] : set.entries()) {

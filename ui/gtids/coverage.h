@@ -34,12 +34,8 @@ struct GtidCoverage {
 /// For the servers linked to `member`.
 GtidCoverage coverage_of(const replication::Snapshot& snapshot, replication::ServerKey member);
 
-/// What a server has executed. A MariaDB domain stands in it as an origin, counted from 1.
-gtid::GtidSet executed_by(const replication::ServerStatus& status);
-/// Reads either dialect, also as copied from a status table. Throws UsageError.
+/// Reads either kind of GTIDs, also as copied from a status table. Throws UsageError.
 gtid::GtidSet parse_pasted(std::string_view text);
-/// The MariaDB domain that an origin stands for, if it does.
-std::optional<std::uint32_t> domain_of(const gtid::Origin& origin);
 /// As MySQL prints it; MariaDB's as "domain 0: 5-9".
 std::string text_of(const gtid::GtidSet& set);
 

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 #include "ui/gtids/interval_bar.h"
 #include "ui/state/phrase_data.h"
 #include "ui/theme/text.h"
@@ -74,7 +75,7 @@ std::optional<trace::Question> CoverageModel::question_at(const Row& row) const 
 }
 
 QString CoverageModel::title_of(const gtid::Origin& origin) const {
-    const auto domain = domain_of(origin);
+    const auto domain = replication::domain_of(origin);
     return domain ? tr("Domain %1").arg(*domain) : tr("From %1").arg(origin_name(view_state_, origin));
 }
 
@@ -83,7 +84,8 @@ state::Phrase CoverageModel::cell(const Row& row, int column) const {
     if (!row.holding) {
         if (column == Name)
             return {title_of(origin)};
-        return {column == Bar && !domain_of(origin) ? qt(origin.text()) : QString(), Tone::Muted};
+        return {column == Bar && !replication::domain_of(origin) ? qt(origin.text()) : QString(),
+                Tone::Muted};
     }
     const auto* server = view_state_.find(row.holding->server);
     if (!server || column == Bar)

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 #include "models/topology/wording.h"
 #include "ui/theme/text.h"
 
@@ -121,7 +122,7 @@ private:
         if (server_.channels.size() > 1)
             heading(status.name.empty() ? tr("Default channel") : tr("Channel %1").arg(qt(status.name)));
         add_lag(channel);
-        if (channel.group_applier)
+        if (!traits_of(channel.kind).has_replica_status)
             return;
         add(u"Seconds_Behind_Source"_s,
             status.seconds_behind_source ? QString::number(*status.seconds_behind_source) : u"NULL"_s);
@@ -162,18 +163,18 @@ private:
                 return;
             add(tr("Positions as of"), clock_time(view_state_, *view_state_.past()->gtids_time), Tone::Muted);
         }
-        if (settings.mariadb) {
-            add(u"gtid_binlog_pos"_s, qt(status.mariadb_logged.text()));
-            add(u"gtid_slave_pos"_s, qt(status.mariadb_replicated.text()));
-        } else {
+        const auto positions = domain_positions(status);
+        for (const auto& [variable, position] : positions)
+            add(qt(variable), qt(position));
+        if (positions.empty()) {
             add(u"gtid_mode"_s, settings.gtid_mode == "ON" ? QString() : qt(settings.gtid_mode));
             add_gtids(u"gtid_executed"_s, status.executed);
             add_gtids(u"gtid_purged"_s, status.purged);
         }
         if (!server_.errant.empty())
             add_gtids(tr("Errant"), server_.errant, Tone::Warning);
-        for (const auto& errant : server_.mariadb_errant)
-            add(tr("Errant"), qt(errant.text()), Tone::Warning);
+        else if (has_errant(server_))
+            add(tr("Errant"), qt(errant_gtids(server_)), Tone::Warning);
         if (!status.binlog_end.file.empty())
             add(tr("Position"), qt(status.binlog_end.text()));
         if (!settings.binlogs.empty()) {

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 #include "models/topology/wording.h"
 #include "ui/state/server_actions.h"
 #include "ui/theme/messages.h"
@@ -70,9 +71,7 @@ Phrase state_of(const ViewState& view_state, const Server& server) {
             return {ViewState::tr("error %1").arg(code), tone};
     }
     if (server.health <= Health::InSync && is_alarming(findings))
-        return {server.errant.empty() && server.mariadb_errant.empty() ? ViewState::tr("see findings")
-                                                                       : ViewState::tr("errant"),
-                tone};
+        return {has_errant(server) ? ViewState::tr("errant") : ViewState::tr("see findings"), tone};
     return {qt(name_of(server.health)), tone};
 }
 
@@ -103,8 +102,8 @@ QString traits_of(const ViewState& view_state, const Server& server) {
                        : qt(server.address == server.name ? "" : server.address);
     }
     const auto& settings = *server.status->settings;
-    QStringList traits{(settings.mariadb ? u"MariaDB "_s : QString()) +
-                       qt(settings.version).section(u'.', 0, 1)};
+    QStringList traits{
+        (qt(settings.dialect.label) + u' ' + qt(settings.version).section(u'.', 0, 1)).trimmed()};
     if (const auto* channel = worst_channel(server)) {
         if (channel->status.configured_delay > Duration::zero())
             traits.append(
@@ -126,8 +125,8 @@ QString rate_of(const Server& server) {
 }
 
 QString source_name(const ViewState& view_state, const replication::Channel& channel) {
-    if (channel.group_applier)
-        return ViewState::tr("its group");
+    if (const auto link = traits_of(channel.kind); !link.reads_binlog)
+        return ViewState::tr("its %1").arg(qt(link.name));
     const Server* source = view_state.find(channel.source);
     return qt(source ? source->name : source_address(channel.status));
 }

@@ -1,6 +1,7 @@
 #include "ui/state/server_actions.h"
 
 #include "models/mysql/server_error.h"
+#include "models/topology/progress.h"
 #include "ui/state/appearance.h"
 
 #include <QMenu>
@@ -28,7 +29,7 @@ std::vector<ServerAction> ways_to_look_into(const Server& server) {
         actions.push_back(question->kind == trace::Question::Kind::Stopped ? WhyStopped : WhyBehind);
     const bool asks_why = !actions.empty();
     actions.append_range(std::array{OpenEvents, ShowGtids});
-    if (trace::has_errant(server))
+    if (has_errant(server))
         actions.insert(asks_why ? actions.end() : actions.begin(), ShowErrant);
     return actions;
 }

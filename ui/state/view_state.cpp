@@ -49,7 +49,7 @@ Snapshot outline_of(const Snapshot& snapshot, WallTime time) {
                                                          .uuid = server.uuid,
                                                          .group = server.group});
         for (const auto& channel : server.channels)
-            bare.channels.push_back({.source = channel.source, .group_applier = channel.group_applier});
+            bare.channels.push_back({.source = channel.source, .kind = channel.kind});
     }
     return outline;
 }

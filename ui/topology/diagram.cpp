@@ -113,7 +113,7 @@ bool Diagram::update() {
     for (const auto* server : servers) {
         Node node;
         for (const auto& channel : server->channels) {
-            if (channel.source && !channel.group_applier)
+            if (channel.source && traits_of(channel.kind).reads_binlog)
                 node.sources.push_back(index_.at(*channel.source));
         }
         if (server->group)
@@ -199,7 +199,7 @@ void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled
     const QRectF card = layout_.cards[replica];
     std::vector<const replication::Channel*> channels;
     for (const auto& channel : server.channels) {
-        if (channel.source && !channel.group_applier)
+        if (channel.source && traits_of(channel.kind).reads_binlog)
             channels.push_back(&channel);
     }
     const auto source_card = [&](const auto* channel) { return layout_.cards[index_.at(*channel->source)]; };

@@ -1,11 +1,11 @@
 #include "models/findings/causes/cause_rules.h"
 
 #include "models/base/text.h"
-#include "models/dialect/dialect.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/causes/cause_wording.h"
 #include "models/lag/commit_stamps.h"
 #include "models/topology/progress.h"
+#include "models/topology/variables.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -62,8 +62,8 @@ private:
     bool is_oldest_missing(const LoggedTransaction& first) const {
         if (!channel_.oldest_missing.empty())
             return first.id == channel_.oldest_missing;
-        return settings_.applier_workers == 0 || settings_.mariadb ||
-               stamps_commits(*evidence_.replica.status) || has_gtids(*evidence_.replica.status);
+        return settings_.applier_workers == 0 || stamps_commits(*evidence_.replica.status) ||
+               has_gtids(*evidence_.replica.status);
     }
 
     std::optional<Diagnosis> find_cause() const {
@@ -232,7 +232,7 @@ private:
     }
 
     std::string more_workers_sql() const {
-        if (channel_.group_applier)
+        if (!traits_of(channel_.kind).has_replica_status)
             return "";
         std::string sql;
         for (const auto& [variable, value] : parallel_applier_settings(settings_, max_workers_advised))

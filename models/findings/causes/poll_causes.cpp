@@ -1,9 +1,9 @@
 #include "models/findings/causes/poll_causes.h"
 
 #include "models/base/text.h"
-#include "models/dialect/error_text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/causes/cause_rules.h"
+#include "models/topology/error_text.h"
 #include "models/topology/graph.h"
 #include "models/topology/health.h"
 #include "models/topology/wording.h"

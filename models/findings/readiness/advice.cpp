@@ -11,7 +11,7 @@ namespace {
 /// One fault gives one piece of advice: these wait until the server has a binlog, or GTIDs.
 bool is_premature(const Rule& rule, const ServerSettings& settings) {
     if (rule.code == "auto-position")
-        return !settings.mariadb && settings.gtid_mode != "ON";
+        return settings.dialect.gtids == replication::GtidKind::Uuid && settings.gtid_mode != "ON";
     return !settings.log_bin && (rule.code.starts_with("binlog-") || rule.code == "log-replica-updates");
 }
 

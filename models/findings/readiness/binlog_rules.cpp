@@ -1,5 +1,6 @@
 #include "models/base/text.h"
 #include "models/findings/readiness/rule.h"
+#include "models/topology/progress.h"
 
 #include <fmt/format.h>
 
@@ -33,7 +34,7 @@ Outcome read_log_bin(const Subject& subject) {
     if (subject.settings.log_bin)
         return Reading{"log_bin", "ON", "ON", true};
     Reading reading{"log_bin", "OFF", "ON", false, set_at_restart(subject.settings, "log_bin", "binlog")};
-    if (is_mysql_since(subject.settings, 80003))
+    if (subject.settings.dialect.has_binlog_by_default)
         reading.caveat = "Remove skip-log-bin or disable-log-bin from its options.";
     else if (subject.status.server_id == 0)
         reading.repair =
@@ -119,8 +120,8 @@ Outcome read_retention(const Subject& subject) {
         reading.repair = set_variable(settings, "expire_logs_days", "10");
         return reading;
     }
-    // MySQL 8.0 refuses to have both. In MariaDB they are one setting.
-    if (!settings.mariadb && value_of(settings, "expire_logs_days").value_or("0") != "0") {
+    if (!settings.dialect.expire_logs_days_is_alias &&
+        value_of(settings, "expire_logs_days").value_or("0") != "0") {
         reading.repair = {"SET GLOBAL expire_logs_days = 0;\nRESET PERSIST IF EXISTS expire_logs_days;"};
         reading.caveat = "Remove expire_logs_days from its options.";
     }
@@ -130,7 +131,8 @@ Outcome read_retention(const Subject& subject) {
 }
 
 Outcome read_checksum(const Subject& subject) {
-    const bool group_forbids_it = subject.settings.group_name && !is_mysql_since(subject.settings, 80021);
+    const bool group_forbids_it =
+        subject.settings.group_name && !subject.settings.dialect.group_allows_checksums;
     return group_forbids_it ? std::nullopt : held_against(subject, "binlog_checksum", "CRC32");
 }
 
@@ -165,7 +167,7 @@ bool stands_alone(const Subject& subject) {
 
 Outcome read_gtid_mode(const Subject& subject) {
     const auto& settings = subject.settings;
-    if (settings.mariadb)
+    if (has_gtid_domains(subject.status))
         return Reading{"GTID logging", "built in", "ON", true};
     Reading reading{"gtid_mode", settings.gtid_mode, "ON", settings.gtid_mode == "ON"};
     if (*reading.met)

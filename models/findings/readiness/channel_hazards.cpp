@@ -1,5 +1,7 @@
 #include "models/findings/readiness/channel_hazards.h"
 
+#include "models/topology/progress.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -22,11 +24,11 @@ std::string auto_position_hazard(const Subject& subject) {
     if (!source)
         return "Check it together with its source, to learn whether the switch is safe.";
     const auto& theirs = *source->status;
-    if (theirs.settings->mariadb != subject.settings.mariadb)
+    if (!share_gtid_kind(theirs, subject.status))
         return "MySQL and MariaDB cannot position by each other's GTIDs.";
     if (auto hazard = relay_log_hazard(subject); !hazard.empty())
         return hazard;
-    if (subject.settings.mariadb) {
+    if (has_gtid_domains(subject.status)) {
         const auto domain = value_of(*theirs.settings, "gtid_domain_id");
         for (const auto& other : subject.server.channels) {
             const auto* second = Subject{subject.server, subject.graph, &other}.source();

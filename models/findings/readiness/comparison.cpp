@@ -1,6 +1,7 @@
 #include "models/findings/readiness/comparison.h"
 
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 #include <array>
@@ -42,8 +43,10 @@ std::map<std::string, std::string> settings_by_name(const replication::ServerSta
         {"binlog retention",
          settings.binlog_retention ? format_duration(*settings.binlog_retention) : "unlimited"},
         {"replica_parallel_workers", std::to_string(settings.applier_workers)}};
-    if (!settings.mariadb)
-        values.insert({{"gtid_mode", settings.gtid_mode}, {"super_read_only", word(status.super_read_only)}});
+    if (!has_gtid_domains(status))
+        values.emplace("gtid_mode", settings.gtid_mode);
+    if (settings.dialect.has_super_read_only)
+        values.emplace("super_read_only", word(status.super_read_only));
     for (const auto& [name, value] : settings.variables) {
         if (!std::ranges::contains(not_compared, name))
             values.emplace(current_name(name), value);

@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/readiness/checklist.h"
 #include "models/findings/readiness/rule.h"
 #include "models/topology/progress.h"
@@ -53,7 +53,8 @@ public:
     Succession(const Server& source, const Graph& graph) : source_(source), graph_(graph) {
         for (const auto* replica : graph.replicas_of(source)) {
             const auto channel = std::ranges::find(replica->channels, source.key, &Channel::source);
-            if (replica->contact == replication::Contact::Reader || channel->group_applier)
+            if (replica->contact == replication::Contact::Reader ||
+                !traits_of(channel->kind).has_replica_status)
                 continue;
             if (unread(*replica))
                 ++unchecked_;
@@ -112,12 +113,11 @@ private:
     Contender contender_of(const Server& replica, const Channel& channel) const {
         const auto& status = *replica.status;
         const bool source_agrees =
-            !source_.status ||
-            (has_gtids(*source_.status) && source_.status->settings->mariadb == status.settings->mariadb);
+            !source_.status || (has_gtids(*source_.status) && share_gtid_kind(*source_.status, status));
         return {.server = &replica,
                 .channel = &channel,
                 .by_gtid = has_gtids(status) && source_agrees && !channel.status.assigns_gtids &&
-                           (!status.settings->mariadb || channel.status.auto_position),
+                           (!has_gtid_domains(status) || channel.status.auto_position),
                 .own = replica.errant,
                 .held =
                     (applied_transactions(status) | retrieved_transactions(channel.status)) - replica.errant};
@@ -195,10 +195,9 @@ private:
         return bytes.transform([](std::uint64_t known) { return format_bytes(known) + " of binlog"; });
     }
 
-    /// MySQL 5.7 lists a transaction as retrieved from its first event on.
     bool may_hold_a_part(const Contender& contender) const {
         const auto& channel = contender.channel->status;
-        return !contender.settings().mariadb && !is_mysql_since(contender.settings(), 80000) &&
+        return contender.settings().dialect.lists_partly_retrieved_gtids &&
                may_have_more_than(channel.received) &&
                !contender.status().executed.contains(channel.retrieved);
     }
@@ -230,7 +229,7 @@ private:
                         : !loss
                             ? fmt::format(", but it cannot be compared with the binlog of {}.", source_.name)
                             : ".";
-        if (against.lost > 0 && contender.by_gtid && !contender.settings().mariadb)
+        if (against.lost > 0 && contender.by_gtid && !has_gtid_domains(contender.status()))
             line.why += fmt::format(" It lacks {}.", (written_ - contender.held).text());
 
         Repair repair;
@@ -276,7 +275,7 @@ private:
         // With no source and no sibling to compare with, its own GTIDs may be old and in order.
         const bool compared = source_.status || contenders_.size() > 1;
         const bool unseen =
-            contender.settings().mariadb
+            has_gtid_domains(contender.status())
                 ? !source_.status && std::ranges::contains(contender.status().mariadb_state.gtids(),
                                                            server.server_id, &gtid::MariadbGtid::server_id)
                 : !contender.by_gtid || (against.errant && !compared);
@@ -316,10 +315,10 @@ private:
 
     /// Why `sibling` could not replicate from `contender`; empty if it could.
     std::string_view obstacle_for(const Contender& sibling, const Contender& contender) const {
-        const auto series = [](const Contender& one) { return one.settings().version_number / 100; };
+        const auto series = [](const Contender& one) { return one.settings().dialect.version / 100; };
         if (!contender.settings().log_bin)
             return "there is no binlog to read";
-        if (sibling.settings().mariadb != contender.settings().mariadb)
+        if (!share_gtid_kind(sibling.status(), contender.status()))
             return "MySQL and MariaDB do not share GTIDs";
         if (!has_gtids(contender.status()) || !sibling.channel->status.auto_position)
             return "it does not position by GTID";

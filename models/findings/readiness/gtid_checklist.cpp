@@ -1,5 +1,7 @@
 #include "models/findings/readiness/gtid_routes.h"
 
+#include "models/topology/progress.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,8 +61,10 @@ void add_topology(Graph::Servers servers, const Graph& graph, Checklist& checkli
     }
     if (readable.empty())
         return;
-    const auto is_mariadb = [](const Server* server) { return server->status->settings->mariadb; };
-    if (std::ranges::any_of(readable, is_mariadb) && !std::ranges::all_of(readable, is_mariadb)) {
+    const auto is_alike = [&](const Server* other) {
+        return share_gtid_kind(*other->status, *readable.front()->status);
+    };
+    if (!std::ranges::all_of(readable, is_alike)) {
         auto& line = lines.emplace_back(line_about(*readable.front(), "gtid-mode"));
         line.result = CheckResult::Fail;
         line.found = "MySQL and MariaDB";

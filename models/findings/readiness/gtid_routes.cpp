@@ -1,8 +1,9 @@
 #include "models/findings/readiness/gtid_routes.h"
 
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/readiness/channel_hazards.h"
+#include "models/topology/progress.h"
 
 #include <fmt/format.h>
 
@@ -57,7 +58,7 @@ public:
     void on_channels(const std::function<Action(const Subject&)>& action) {
         for (const auto* server : servers_) {
             for (const auto& channel : server->channels) {
-                if (!channel.group_applier)
+                if (traits_of(channel.kind).has_replica_status)
                     add({*server, graph_, &channel}, action);
             }
         }
@@ -209,9 +210,10 @@ void switch_channels_online(RouteBuilder& route) {
         const auto& channel = subject.channel->status;
         const auto repair = with_channel_stopped(subject.status, channel, change);
         // The source resends from the start of a binlog, which must be one with no anonymous transaction.
-        const bool catches_up =
-            route.is_next() && !subject.settings.mariadb && channel.receiver == ThreadState::Running &&
-            channel.applier == ThreadState::Running && !subject.source()->status->executed.empty();
+        const bool catches_up = route.is_next() && !has_gtid_domains(subject.status) &&
+                                channel.receiver == ThreadState::Running &&
+                                channel.applier == ThreadState::Running &&
+                                !subject.source()->status->executed.empty();
         return catches_up ? wait_for(subject.source()->status->executed) + repair : repair;
     });
 }
@@ -237,7 +239,7 @@ void provide_account(RouteBuilder& route, const Graph::Servers& servers) {
         return;
     route.by_hand();
     route.on_servers([](const Subject& subject) {
-        return (is_mysql_since(subject.settings, 80018)
+        return (subject.settings.dialect.has_random_passwords
                     ? Repair{"CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY RANDOM PASSWORD;"}
                     : remark("Then give it a password, and unlock it, with ALTER USER.") +
                           Repair{"CREATE USER IF NOT EXISTS 'replica'@'%' ACCOUNT LOCK;"}) +
@@ -252,7 +254,7 @@ Action restart_with_gtids(const Subject& subject) {
     for (const auto* variable : {"gtid_mode", "enforce_gtid_consistency"}) {
         repair = repair + set_at_restart(subject.settings, variable, "ON");
         // A persisted value would override the option file.
-        if (is_mysql_since(subject.settings, 80011))
+        if (subject.settings.dialect.has_set_persist)
             repair = repair + Repair{fmt::format("RESET PERSIST IF EXISTS {};", variable)};
     }
     return is_writer(subject) ? repair + set_at_restart(subject.settings, "read_only", "ON") : repair;
@@ -311,7 +313,7 @@ std::vector<Route> gtid_routes(const Graph::Servers& servers, const Graph& graph
             routes.push_back(std::move(*route));
     };
     RouteBuilder online("online", servers, graph, held);
-    if (servers.front()->status->settings->mariadb) {
+    if (has_gtid_domains(*servers.front()->status)) {
         switch_channels_online(online);
         add(online.finish());
         return routes;

@@ -2,7 +2,7 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 
 #include <fmt/format.h>
 
@@ -30,7 +30,7 @@ Repair Repair::operator+(const Repair& next) const {
 
 Repair set_variable(const ServerSettings& settings, std::string_view variable, std::string_view value) {
     const auto assignment = fmt::format("{} = {}", own_name(settings, variable), value);
-    return {(is_mysql_since(settings, 80011) ? "SET PERSIST " : "SET GLOBAL ") + assignment + ';',
+    return {(settings.dialect.has_set_persist ? "SET PERSIST " : "SET GLOBAL ") + assignment + ';',
             assignment};
 }
 
@@ -51,8 +51,7 @@ Repair with_channel_stopped(const ServerStatus& status, const ChannelStatus& cha
 }
 
 Repair use_auto_position(const ServerStatus& status, const ChannelStatus& channel) {
-    return {change_source_sql(status, channel.name,
-                              status.settings->mariadb ? "USE_GTID = slave_pos" : "AUTO_POSITION = 1")};
+    return {change_source_sql(status, channel.name, status.settings->dialect.words.auto_position)};
 }
 
 Repair use_tls(const ServerStatus& status, const ChannelStatus& channel) {
@@ -65,10 +64,10 @@ Repair wait_for(const gtid::GtidSet& gtids) {
 
 Repair wait_for(const ServerSettings& settings, const ChannelStatus& channel,
                 const replication::LogPosition& position) {
-    // A channel can be named only after a timeout. MariaDB writes "none" as -1, and MySQL as 0.
-    return {fmt::format("SELECT {}_POS_WAIT({}, {}, {}, {});",
-                        is_mysql_since(settings, 80026) ? "SOURCE" : "MASTER", sql_string(position.file),
-                        position.offset, settings.mariadb ? -1 : 0, sql_string(channel.name))};
+    // A channel can be named only after a timeout.
+    return {fmt::format("SELECT {}({}, {}, {}, {});", settings.dialect.words.position_wait,
+                        sql_string(position.file), position.offset, settings.dialect.words.no_timeout,
+                        sql_string(channel.name))};
 }
 
 Repair remark(std::string_view text) {

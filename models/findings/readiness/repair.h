@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/dialect/dialect.h"
 #include "models/topology/snapshot.h"
+#include "models/topology/variables.h"
 
 // The changes that checklists ask for, as each version of a server spells them.
 namespace relaylens::readiness {

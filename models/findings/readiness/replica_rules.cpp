@@ -19,7 +19,8 @@ std::optional<Reading> read_writable_replica(const Subject& subject) {
         return Reading{"read_only", "ON", "ON", true};
     return Reading{
         "read_only", "OFF", "ON", false,
-        set_variable(subject.settings, subject.settings.mariadb ? "read_only" : "super_read_only", "ON")};
+        set_variable(subject.settings,
+                     subject.settings.dialect.has_super_read_only ? "super_read_only" : "read_only", "ON")};
 }
 
 std::optional<Reading> read_read_only_source(const Subject& subject) {
@@ -93,13 +94,13 @@ std::optional<Reading> read_skipped_errors(const Subject& subject) {
 
 std::optional<Reading> read_version_order(const Subject& subject) {
     const auto* source = subject.source();
-    if (!source || source->status->settings->mariadb != subject.settings.mariadb)
+    if (!source || !share_gtid_kind(*source->status, subject.status))
         return std::nullopt;
     const auto& theirs = *source->status->settings;
     return Reading{"The version",
                    subject.settings.version,
                    fmt::format("at least {}, as on {}", theirs.version, source->name),
-                   subject.settings.version_number >= theirs.version_number,
+                   subject.settings.dialect.version >= theirs.dialect.version,
                    {},
                    "Upgrade replicas before their sources."};
 }
@@ -108,8 +109,8 @@ std::optional<Reading> read_applier_threads(const Subject& subject) {
     if (!subject.is_replica())
         return std::nullopt;
     const auto& settings = subject.settings;
-    Reading reading{workers_variable(settings), std::to_string(settings.applier_workers), "2 or more",
-                    settings.applier_workers > 1};
+    Reading reading{std::string(settings.dialect.words.workers_variable),
+                    std::to_string(settings.applier_workers), "2 or more", settings.applier_workers > 1};
     if (*reading.met)
         return reading;
     Repair change;
@@ -130,8 +131,9 @@ std::optional<Reading> read_encryption(const Subject& subject) {
         reading.caveat = "Check it together with its source, to learn whether that offers TLS.";
     else if (!offers_tls(*source->status))
         reading.caveat = fmt::format("{} needs a certificate first, in ssl_cert and ssl_key.", source->name);
-    // MySQL keeps the relay log as long as the applier runs, and a delayed replica may hold hours in it.
-    else if (!subject.settings.mariadb && channel.applier == replication::ThreadState::Running)
+    // A delayed replica may hold hours in its relay log.
+    else if (subject.settings.dialect.keeps_relay_log_while_applying &&
+             channel.applier == replication::ThreadState::Running)
         reading.repair = with_receiver_stopped(subject.status, channel, use_tls(subject.status, channel));
     else if (reading.caveat = relay_log_hazard(subject); reading.caveat.empty())
         reading.repair = with_channel_stopped(subject.status, channel, use_tls(subject.status, channel));

@@ -70,7 +70,7 @@ void apply_rule(const Rule& rule, const Server& server, const Graph& graph, Chec
         return;
     }
     for (const auto& channel : server.channels) {
-        if (!channel.group_applier)
+        if (traits_of(channel.kind).has_replica_status)
             judge({server, graph, &channel});
     }
 }

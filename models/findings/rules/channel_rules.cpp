@@ -1,9 +1,9 @@
 #include "models/base/text.h"
-#include "models/dialect/dialect.h"
-#include "models/dialect/error_text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
+#include "models/topology/error_text.h"
 #include "models/topology/health.h"
+#include "models/topology/variables.h"
 #include "models/topology/wording.h"
 
 #include <fmt/format.h>
@@ -91,10 +91,9 @@ private:
             fmt::format("{} keeps binlogs for {}.", source_.name, format_duration(retention))};
         const auto& source = *source_.status->settings;
         const auto longer = std::chrono::ceil<std::chrono::days>(retention) + std::chrono::days(3);
-        // MySQL 8.0 refuses the setting in seconds while the one in days is in use.
-        const bool in_days = source.mariadb ? source.version_number < 100600
-                                            : !is_mysql_since(source, 80001) ||
-                                                  value_of(source, "expire_logs_days").value_or("0") != "0";
+        const bool in_days = !source.dialect.has_expire_logs_seconds ||
+                             (!source.dialect.expire_logs_days_is_alias &&
+                              value_of(source, "expire_logs_days").value_or("0") != "0");
         finding.repair_sql =
             in_days ? fmt::format("-- On the source:\nSET GLOBAL expire_logs_days = {};", longer.count())
                     : fmt::format("-- On the source:\nSET GLOBAL binlog_expire_logs_seconds = {};",
@@ -215,7 +214,7 @@ private:
 void suspect_channels(const RuleContext& context, PendingFindings& found) {
     for (const auto& server : context.servers) {
         for (const auto& channel : server.channels) {
-            if (is_examined(server) && !channel.group_applier)
+            if (is_examined(server) && traits_of(channel.kind).has_replica_status)
                 ChannelRules(server, channel, context, found).apply();
         }
     }

@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/progress.h"
 
@@ -81,7 +81,7 @@ void suspect_writers(const Servers& cluster, const RuleContext& context, Pending
               .evidence = {"Writes to the same rows can leave the servers with different data and no error."},
               .repair_sql =
                   fmt::format("-- On the server that should take no writes:\nSET GLOBAL {}read_only = ON;",
-                              server->status->settings->mariadb ? "" : "super_")}});
+                              server->status->settings->dialect.has_super_read_only ? "super_" : "")}});
     }
 }
 

@@ -1,6 +1,6 @@
 #include "models/base/text.h"
-#include "models/dialect/error_text.h"
 #include "models/findings/rules/rules.h"
+#include "models/topology/error_text.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +22,8 @@ Finding out_of_reach(const Server& server, const Graph& graph) {
     for (const auto* replica : graph.replicas_of(server)) {
         for (const auto& channel : replica->channels) {
             const auto& status = channel.status;
-            if (!is_answering(*replica) || channel.source != server.key || channel.group_applier)
+            if (!is_answering(*replica) || channel.source != server.key ||
+                !traits_of(channel.kind).reads_binlog)
                 continue;
             if (status.receiver == ThreadState::Running) {
                 ++receiving;

@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
@@ -28,8 +28,7 @@ Finding errant(const Server& replica, bool in_ring) {
     else if (!replica.status->read_only)
         finding.evidence.emplace_back("It is not read-only.");
     if (count == 0) {
-        finding.gtids = fmt::to_string(
-            fmt::join(replica.mariadb_errant | std::views::transform(&gtid::MariadbGtid::text), ","));
+        finding.gtids = errant_gtids(replica);
         finding.evidence.emplace_back("MariaDB shows only the last of them in each domain.");
     } else if (const auto sql = empty_transactions_sql(replica.errant); !sql.empty()) {
         finding.repair_sql = fmt::format("-- On {}. This makes the GTID sets equal, not the data.\n{}",
@@ -56,7 +55,7 @@ Finding lost_by_source(const Server& replica, const Channel& channel, const Serv
 std::optional<PendingFinding> lost_by_mariadb(const Server& replica, const Channel& channel,
                                               const Server& source) {
     using namespace std::chrono_literals;
-    if (!is_answering(source) || !source.status->settings->mariadb || !source.status->settings->log_bin ||
+    if (!is_answering(source) || !has_gtid_domains(*source.status) || !source.status->settings->log_bin ||
         !channel.status.auto_position || source.status->sent < replica.status->sent - 500ms)
         return std::nullopt;
     for (const auto& last : replica.status->mariadb_replicated.gtids()) {
@@ -73,7 +72,7 @@ std::optional<PendingFinding> lost_by_mariadb(const Server& replica, const Chann
 bool both_have(const std::string& gtids, const Server& replica, const Server& source) {
     if (const auto last = gtid::MariadbGtid::parse(gtids))
         return last->server_id == source.server_id && has_logged(*source.status, *last) &&
-               replica.status->mariadb_replicated.sequence_in(last->domain) >= last->sequence;
+               has_applied(*replica.status, *last);
     const auto lost = gtid::GtidSet::parse(gtids);
     return source.uuid && !lost.of_server(*source.uuid).empty() && replica.status->executed.contains(lost) &&
            source.status->executed.contains(lost) && !source.status->purged.contains(lost);
@@ -130,7 +129,7 @@ void suspect_gtids(const RuleContext& context, PendingFindings& found) {
         // A source that lost its own transactions lost those of former sources with them.
         const bool told_as_lost =
             !replica.lost_by_source.empty() && !context.is_muted(replica, "source-lost-transactions");
-        if ((!replica.errant.empty() && !told_as_lost) || !replica.mariadb_errant.empty())
+        if (has_errant(replica) && !told_as_lost)
             found.push_back({errant(replica, context.graph.in_ring(replica))});
         for (const auto& channel : replica.channels) {
             const auto& source = *context.graph.source_of(channel);
@@ -139,7 +138,7 @@ void suspect_gtids(const RuleContext& context, PendingFindings& found) {
             else if (auto reused = reused_by_source(replica, channel, source, context.standing);
                      reused && replica.lost_by_source.empty())
                 report_loss(source, {std::move(*reused)});
-            if (!source.status || !source.uuid || channel.group_applier)
+            if (!source.status || !source.uuid || !traits_of(channel.kind).reads_binlog)
                 continue;
             if (const auto lost = replica.lost_by_source.of_server(*source.uuid); !lost.empty())
                 report_loss(source, {lost_by_source(replica, channel, source,

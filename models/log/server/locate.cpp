@@ -56,7 +56,7 @@ public:
         const auto file = file_holding(all, time);
         // Only MySQL 8 and later log commit times. Other times need not rise from one transaction to the
         // next.
-        if (file->size <= read_whole || connection_.version().mariadb || connection_.version().number < 80000)
+        if (file->size <= read_whole || !connection_.dialect().has_commit_timestamps)
             return head_of(file->name);
         const auto state = gtid_state();
         if (!state.searchable)
@@ -83,7 +83,7 @@ public:
     }
 
     LogPosition operator()(const gtid::Gtid& wanted) {
-        if (connection_.version().mariadb)
+        if (connection_.dialect().gtids != replication::GtidKind::Uuid)
             throw_unknown(wanted.text());
         const auto state = gtid_state();
         if (!state.executed.contains(wanted))
@@ -96,7 +96,7 @@ public:
     }
 
     LogPosition operator()(const gtid::MariadbGtid& wanted) {
-        if (!connection_.version().mariadb)
+        if (connection_.dialect().gtids != replication::GtidKind::Domain)
             throw_unknown(wanted.text());
         const auto state = connection_.query("SELECT @@global.gtid_binlog_state, @@global.gtid_binlog_pos");
         const auto latest = gtid::MariadbPosition::parse(state.rows.at(0)[0].value_or(""));

@@ -39,8 +39,9 @@ struct Fingerprint {
 } // namespace
 
 std::string identity_of(mysql::Connection& connection) {
-    return connection.version().mariadb ? "server_id " + connection.query_value("SELECT @@server_id")
-                                        : "server_uuid " + connection.query_value("SELECT @@server_uuid");
+    return connection.dialect().has_server_uuid
+               ? "server_uuid " + connection.query_value("SELECT @@server_uuid")
+               : "server_id " + connection.query_value("SELECT @@server_id");
 }
 
 /// Resumes by file and position, which works with and without GTIDs and within a transaction. A position

@@ -48,7 +48,7 @@ AccessReport check_access(const ConnectionOptions& options, const std::stop_toke
 
     Connection connection(options, stop);
     add(ReplicaStatus, "read the replica status");
-    if (!settings.mariadb && connection.query_value("SELECT @@performance_schema") == "1")
+    if (settings.dialect.has_applier_tables && connection.query_value("SELECT @@performance_schema") == "1")
         add(PerformanceSchema, "see what the appliers are doing");
     add(Process, "see other accounts' threads");
     report.checks.push_back({"read column names and keys, for undo and repairs",

@@ -11,6 +11,7 @@ namespace relaylens::mysql {
 namespace {
 
 using readiness::AccountName;
+using replication::RoleKind;
 
 std::vector<std::string> first_column(const Result& result) {
     std::vector<std::string> cells;
@@ -58,16 +59,11 @@ std::set<std::string> roles_at_login(Connection& connection, const AccountName& 
 }
 
 readiness::AccountGrants grants_of(Connection& connection, const AccountName& account) {
-    const auto& version = connection.version();
+    const auto& dialect = connection.dialect();
     const auto is_it = column_is("user", account.user) + " AND " + column_is("host", *account.host);
     auto show = "SHOW GRANTS FOR " + quoted_account(account.user, *account.host);
-    std::string is_locked = "SELECT account_locked = 'Y' FROM mysql.user WHERE " + is_it;
-    if (version.mariadb) {
-        is_locked = version.number < 100402
-                        ? "SELECT 0"
-                        : "SELECT JSON_EXTRACT(priv, '$.account_locked') LIKE 'true' FROM "
-                          "mysql.global_priv WHERE " +
-                              is_it;
+    const auto is_locked = fmt::format("{} WHERE {}", dialect.queries.is_account_locked, is_it);
+    if (dialect.roles == RoleKind::Name) {
         // A role's grants include those of its own roles.
         for (const auto& role :
              first_column(connection.query("SELECT user FROM mysql.user WHERE is_role = 'Y' AND (user = "
@@ -75,7 +71,7 @@ readiness::AccountGrants grants_of(Connection& connection, const AccountName& ac
                                            "(SELECT CAST(default_role AS BINARY) FROM mysql.user WHERE " +
                                            is_it + "))")))
             show += ";SHOW GRANTS FOR " + (role == "PUBLIC" ? role : sql_name(role));
-    } else if (version.number >= 80000) {
+    } else if (dialect.roles == RoleKind::Account) {
         if (const auto roles = roles_at_login(connection, account); !roles.empty())
             show += fmt::format(" USING {}", fmt::join(roles, ", "));
     }
@@ -95,7 +91,7 @@ std::vector<readiness::AccountGrants> read_grants(Connection& connection, const 
     try {
         const auto hosts = first_column(connection.query(
             fmt::format("SELECT host FROM mysql.user WHERE {}{} ORDER BY host", column_is("user", name.user),
-                        connection.version().mariadb ? " AND is_role = 'N'" : "")));
+                        connection.dialect().roles == RoleKind::Name ? " AND is_role = 'N'" : "")));
         std::vector<readiness::AccountGrants> accounts;
         for (const auto& host : hosts_meant(name, hosts))
             accounts.push_back(grants_of(connection, {name.user, host}));

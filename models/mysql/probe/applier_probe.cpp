@@ -94,14 +94,14 @@ private:
 
     void find_threads() {
         std::optional<Result> found;
-        if (!replica_.version().mariadb) {
+        if (replica_.dialect().has_applier_tables) {
             found = query_if_allowed(fmt::format(
                 "SELECT processlist_id, processlist_state, gtid FROM (SELECT thread_id, {0} gtid FROM "
                 "performance_schema.replication_applier_status_by_worker WHERE channel_name = {1} UNION ALL "
                 "SELECT thread_id, '' FROM performance_schema.replication_applier_status_by_coordinator "
                 "WHERE "
                 "channel_name = {1}) applier JOIN performance_schema.threads USING (thread_id)",
-                replica_.version().has_data_dictionary() ? "applying_transaction" : "last_seen_transaction",
+                replica_.dialect().has_data_dictionary ? "applying_transaction" : "last_seen_transaction",
                 sql_string(inquiry_.status.name)));
             of_this_channel_ = found && !found->rows.empty();
         }
@@ -137,7 +137,7 @@ private:
     void read_row_waits() {
         const auto result = query_if_allowed(fmt::format(
             "{} LIMIT {}",
-            replica_.version().has_data_dictionary()
+            replica_.dialect().has_data_dictionary
                 ? "SELECT DISTINCT requesting_engine_transaction_id, blocking_engine_transaction_id, "
                   "processlist_id FROM performance_schema.data_lock_waits LEFT JOIN "
                   "performance_schema.threads "
@@ -151,7 +151,7 @@ private:
                 note_grant("Who holds a row lock cannot be seen.", Privilege::PerformanceSchema);
             return;
         }
-        if (result->rows.empty() && replica_.version().has_data_dictionary() && !of_this_channel_)
+        if (result->rows.empty() && replica_.dialect().has_data_dictionary && !of_this_channel_)
             view_.notes.emplace_back(
                 "To see who holds row locks, start the replica with performance_schema=ON.");
         for (const auto& row : result->rows) {
@@ -189,7 +189,7 @@ private:
             note_grant("Who holds a metadata lock cannot be seen.", Privilege::PerformanceSchema);
             return;
         }
-        if (result->rows.empty() && !replica_.version().has_data_dictionary())
+        if (result->rows.empty() && !replica_.dialect().has_data_dictionary)
             view_.notes.emplace_back(
                 "To see who holds metadata locks, start the replica with performance_schema=ON "
                 "and performance_schema_instrument='wait/lock/metadata/sql/mdl=ON'.");

@@ -1,8 +1,6 @@
 #include "models/mysql/probe/poll_statements.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/dialect/dialect.h"
-#include "models/mysql/connection.h"
 
 #include <fmt/format.h>
 
@@ -28,18 +26,6 @@ constexpr auto variables =
     "'sql_mode', 'character_set_server', 'collation_server', 'lower_case_table_names', 'time_zone', "
     "'innodb_buffer_pool_size', 'group_replication_group_seeds', 'group_replication_local_address') "
     "OR Variable_name LIKE 'rpl_semi_sync%'";
-
-// A GTID goes from owned to executed, so reading them in this order misses none.
-constexpr auto mysql_progress =
-    "SELECT @@global.gtid_owned owned, @@global.gtid_executed executed, @@global.gtid_purged purged, "
-    "UNIX_TIMESTAMP(NOW(6)) now, @@global.server_id id, @@global.server_uuid uuid, "
-    "@@global.read_only read_only, @@global.super_read_only super_read_only, "
-    "@@global.binlog_format format, @@global.gtid_mode gtid_mode";
-
-constexpr auto mariadb_progress =
-    "SELECT @@global.gtid_slave_pos replicated, @@global.gtid_binlog_pos logged, "
-    "@@global.gtid_binlog_state state, UNIX_TIMESTAMP(NOW(6)) now, @@global.server_id id, "
-    "@@global.read_only read_only, @@global.binlog_format format";
 
 constexpr auto dump_threads_with_uuid =
     "SELECT processlist_user user, processlist_host host, "
@@ -84,7 +70,7 @@ PollStatement group_members(bool has_roles) {
 PollStatement dump_threads(const Answers& known) {
     static const auto plain =
         std::make_shared<const PollStatement>("SHOW PROCESSLIST", read_process_list, Privilege::Process);
-    if (known.settings->mariadb || !known.performance_schema)
+    if (!known.settings->dialect.has_applier_tables || !known.performance_schema)
         return *plain;
     return {dump_threads_with_uuid, read_dump_threads, Privilege::PerformanceSchema, plain};
 }
@@ -101,12 +87,12 @@ std::vector<PollStatement> opening_statements() {
 
 std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extras) {
     const auto& settings = *known.settings;
+    const auto& dialect = settings.dialect;
     const bool appliers =
-        known.performance_schema && !settings.mariadb && (extras.appliers || settings.group_name);
-    const bool stamps_commits = is_mysql_since(settings, 80002);
-    const ServerVersion version{.number = settings.version_number, .mariadb = settings.mariadb};
+        known.performance_schema && dialect.has_applier_tables && (extras.appliers || settings.group_name);
+    const bool stamps_commits = dialect.has_commit_timestamps;
     std::vector<PollStatement> statements{
-        {std::string(replica_status_statement(version)), read_channels, Privilege::ReplicaStatus}};
+        {std::string(dialect.queries.replica_status), read_channels, Privilege::ReplicaStatus}};
     // Read before and after the progress, the workers' transactions enclose the oldest that it lacks.
     if (appliers && stamps_commits)
         statements.push_back(
@@ -115,10 +101,10 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
     if (settings.gtid_mode == "ON_PERMISSIVE")
         statements.push_back(
             {"SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", read_anonymous_transactions});
-    statements.push_back({settings.mariadb ? mariadb_progress : mysql_progress, read_progress});
+    statements.push_back({std::string(dialect.queries.progress), read_progress});
     if (appliers)
         statements.push_back(workers(stamps_commits));
-    if (appliers && is_mysql_since(settings, 80023))
+    if (appliers && dialect.can_assign_gtids)
         statements.push_back(applier_statement("assign_gtids_to_anonymous_transactions_type",
                                                "applier_configuration", read_assigning_channels));
     if (appliers && stamps_commits)
@@ -128,12 +114,12 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
     if (settings.log_bin) {
         if (extras.binlog_end)
             statements.push_back(
-                {std::string(binlog_status_statement(version)), read_binlog_end, Privilege::BinlogStatus});
-        statements.push_back({is_mysql_since(settings, 80022) ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS",
-                              read_replica_list, Privilege::ReplicaList});
+                {std::string(dialect.queries.binlog_status), read_binlog_end, Privilege::BinlogStatus});
+        statements.push_back(
+            {std::string(dialect.queries.replica_list), read_replica_list, Privilege::ReplicaList});
     }
     if (settings.group_name)
-        statements.push_back(group_members(is_mysql_since(settings, 80002)));
+        statements.push_back(group_members(dialect.has_group_member_roles));
     if (!known.semisync_word.empty()) {
         // Asked after the status, so that switching it off is never taken for a fallback.
         statements.push_back({"SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync%'", read_semisync_status});
@@ -151,13 +137,12 @@ std::vector<PollStatement> poll_statements(const Answers& known, PollExtras extr
 }
 
 std::string grant_for(Privilege privilege, const ServerSettings& settings) {
-    // MariaDB split these off in 10.5.
-    const bool split = settings.mariadb && settings.version_number >= 100509;
-    const std::array what{split ? "SLAVE MONITOR ON *.*" : "REPLICATION CLIENT ON *.*",
-                          "REPLICATION CLIENT ON *.*",
-                          split ? "REPLICATION MASTER ADMIN ON *.*" : "REPLICATION SLAVE ON *.*",
-                          "SELECT ON performance_schema.*", "PROCESS ON *.*"};
-    return fmt::format("GRANT {} TO {};", what[std::to_underlying(privilege)], sql_account(settings.account));
+    const auto& words = settings.dialect.words;
+    const auto what = std::to_array<std::string_view>({words.replica_status_privilege, "REPLICATION CLIENT",
+                                                       words.replica_list_privilege, "SELECT", "PROCESS"});
+    return fmt::format("GRANT {} ON {}.* TO {};", what[std::to_underlying(privilege)],
+                       privilege == Privilege::PerformanceSchema ? "performance_schema" : "*",
+                       sql_account(settings.account));
 }
 
 } // namespace relaylens::mysql

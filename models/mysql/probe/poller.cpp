@@ -1,6 +1,6 @@
 #include "models/mysql/probe/poller.h"
 
-#include "models/dialect/error_text.h"
+#include "models/topology/error_text.h"
 
 #include <errmsg.h>
 
@@ -28,7 +28,7 @@ bool is_essential(const PollStatement& statement) {
 void require_no_stall(const ConnectionOptions& options, const std::stop_token& stop) {
     try {
         Connection connection(options, stop);
-        connection.query(binlog_status_statement(connection.version()), OnWarning::Ignore);
+        connection.query(connection.dialect().queries.binlog_status, OnWarning::Ignore);
     } catch (const ServerError& error) {
         if (!error.access_denied())
             throw;
@@ -44,10 +44,9 @@ Poller::Poller(const ConnectionOptions& options, std::stop_token stop)
 
 void Poller::connect() {
     connection_.emplace(options_, stop_);
-    const auto& version = connection_->version();
     if (!answers_.settings)
-        answers_.settings = std::make_shared<const ServerSettings>(
-            ServerSettings{.version_number = version.number, .mariadb = version.mariadb});
+        answers_.settings =
+            std::make_shared<const ServerSettings>(ServerSettings{.dialect = connection_->dialect()});
     ask(opening_statements());
 }
 
@@ -65,7 +64,7 @@ std::shared_ptr<const ServerStatus> Poller::poll() {
 
 std::shared_ptr<const ServerStatus> Poller::poll_once() {
     // There a replica status that sticks would hold up other clients too, which is worth a round trip.
-    if (is_replica_ && connection_->version().mariadb)
+    if (is_replica_ && connection_->dialect().replica_status_blocks_show)
         connection_->read_stuck_threads();
     const auto stuck = connection_->stuck_threads();
     const auto now = instant_now();

@@ -138,9 +138,9 @@ std::string filters_of(const Fields& fields) {
     return filters;
 }
 
-ChannelStatus read_channel(const Fields& fields, bool mariadb) {
+ChannelStatus read_channel(const Fields& fields, const Dialect& dialect) {
     ChannelStatus channel{
-        .name = fields.text(mariadb ? "Connection_name" : "Channel_Name"),
+        .name = fields.text(dialect.has_connection_names ? "Connection_name" : "Channel_Name"),
         .source_host = fields.text("Source_Host"),
         .source_port = fields.number<std::uint16_t>("Source_Port"),
         .source_uuid = fields.uuid("Source_UUID"),
@@ -153,7 +153,8 @@ ChannelStatus read_channel(const Fields& fields, bool mariadb) {
         .applier_activity = fields.text("Replica_SQL_Running_State"),
         .seconds_behind_source = parse_number<std::int64_t>(fields.text("Seconds_Behind_Source")),
         .configured_delay = std::chrono::seconds(fields.number<std::int64_t>("SQL_Delay")),
-        .auto_position = mariadb ? fields.text("Using_Gtid") != "No" : fields.text("Auto_Position") == "1",
+        .auto_position = dialect.gtids == GtidKind::Domain ? fields.text("Using_Gtid") != "No"
+                                                           : fields.text("Auto_Position") == "1",
         .encrypted = fields.text("Source_SSL_Allowed") == "Yes",
         .filters = filters_of(fields),
         .received = {fields.text("Source_Log_File"), fields.number<std::uint64_t>("Read_Source_Log_Pos")},
@@ -168,7 +169,7 @@ ChannelStatus read_channel(const Fields& fields, bool mariadb) {
 
 ChannelStatus* channel_named(const Cell& name, ServerStatus& status) {
     if (name == "group_replication_applier")
-        return &status.group_applier;
+        return &status.group_replication_applier;
     const auto found = std::ranges::find(status.channels, text_in(name), &ChannelStatus::name);
     return found == status.channels.end() ? nullptr : &*found;
 }
@@ -276,7 +277,7 @@ void read_binlog_end(const Result& result, Answers& answers) {
 
 void read_channels(const Result& result, Answers& answers) {
     for (const auto& row : result.rows) {
-        auto channel = read_channel({result, row}, answers.settings->mariadb);
+        auto channel = read_channel({result, row}, answers.settings->dialect);
         if (!channel.name.starts_with("group_replication_"))
             answers.status.channels.push_back(std::move(channel));
     }
@@ -384,7 +385,7 @@ void merge_dump_threads(Answers& answers) {
     auto& readers = answers.status.readers;
     const auto& threads = answers.dump_threads;
     // Every MySQL replica has a UUID. What registers without one is a tool, and has its thread to show it.
-    if (!answers.settings->mariadb)
+    if (answers.settings->dialect.has_server_uuid)
         std::erase_if(readers, [](const ListedReader& reader) { return !reader.uuid; });
     const bool one_host = std::ranges::all_of(
         threads, [&](const DumpThread& thread) { return thread.host == threads.front().host; });

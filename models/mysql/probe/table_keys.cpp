@@ -53,7 +53,7 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
     const auto rows = number_in(replica.query_value(fmt::format(
         "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
         sql_string(schema), sql_string(table))));
-    return replication::KeylessTable{rows, rows / cardinality, replica.version().has_data_dictionary()};
+    return replication::KeylessTable{rows, rows / cardinality, replica.dialect().has_data_dictionary};
 }
 
 std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions,

@@ -29,8 +29,9 @@ class Committed {
 public:
     explicit Committed(mysql::Connection& source)
         : end_(mysql::binlog_end(source)),
-          executed_(gtid::GtidSet::parse(
-              source.version().mariadb ? "" : source.query_value("SELECT @@global.gtid_executed"))) {}
+          executed_(gtid::GtidSet::parse(source.dialect().gtids == replication::GtidKind::Uuid
+                                             ? source.query_value("SELECT @@global.gtid_executed")
+                                             : "")) {}
 
     bool contains(const binlog::Transaction& transaction) const {
         const auto* id = std::get_if<gtid::Gtid>(&transaction.gtid.id);

@@ -3,7 +3,7 @@
 #include "models/base/byte_scan.h"
 #include "models/base/sql_quoting.h"
 #include "models/base/utf8.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/literal.h"
 
@@ -105,7 +105,7 @@ void RepairScript::require(std::string_view condition, std::string_view reason) 
 // A client that stops at an error would never switch super_read_only on again. So all that could fail is
 // tried or ruled out first, and while it is off, a fault only keeps the step from advancing.
 void RepairScript::change_rows(std::span<const RowRepair> repairs) {
-    const bool lifts = !server_.settings->mariadb;
+    const bool lifts = server_.settings->dialect.has_super_read_only;
     check_tables(repairs);
     check_copies(repairs);
     if (lifts)

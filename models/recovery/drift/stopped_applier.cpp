@@ -1,10 +1,10 @@
 #include "models/recovery/drift/stopped_applier.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/dialect/dialect.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/literal.h"
+#include "models/topology/progress.h"
 
 #include <fmt/format.h>
 
@@ -80,7 +80,8 @@ std::string mysql_stands(const StoppedApplier& applier) {
 }
 
 void require_stopped(const StoppedApplier& applier, RepairScript& script) {
-    script.require(applier.replica.settings->mariadb ? mariadb_stands(applier) : mysql_stands(applier),
+    script.require(applier.replica.settings->dialect.has_applier_tables ? mysql_stands(applier)
+                                                                        : mariadb_stands(applier),
                    moved_on);
 }
 
@@ -95,8 +96,7 @@ std::string StoppedApplier::restoring_script(std::span<const RowRepair> repairs)
     require_stopped(*this, script);
     script.require(
         fmt::format("{} OR {}", recovery::has_global_privilege("SUPER"),
-                    recovery::has_global_privilege(replica.settings->mariadb ? "REPLICATION SLAVE ADMIN"
-                                                                             : "REPLICATION_SLAVE_ADMIN")),
+                    recovery::has_global_privilege(replica.settings->dialect.words.start_replica_privilege)),
         "this account may not start the applier");
     script.change_rows(repairs);
     script.run(start_sql(*this));
@@ -104,12 +104,12 @@ std::string StoppedApplier::restoring_script(std::span<const RowRepair> repairs)
 }
 
 bool StoppedApplier::skips_by_position() const {
-    return replica.settings->mariadb && replica.settings->applier_workers > 0 && channel.auto_position &&
+    return has_gtid_domains(replica) && replica.settings->applier_workers > 0 && channel.auto_position &&
            replica.mariadb_replicated.gtids().size() > 1;
 }
 
 std::string StoppedApplier::skipping_script() const {
-    const auto& settings = *replica.settings;
+    const auto& dialect = replica.settings->dialect;
     RepairScript script(replica);
     require_stopped(*this, script);
     if (skips_by_position()) {
@@ -124,16 +124,15 @@ std::string StoppedApplier::skipping_script() const {
                 "SET GLOBAL gtid_slave_pos = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@gtid_slave_pos, "
                 "','), ',{},', ',{},'));",
                 last->text(), failed->text())));
-    } else if (!settings.mariadb && !fault.gtid.empty()) {
+    } else if (!has_gtid_domains(replica) && !fault.gtid.empty()) {
         // With GTIDs, MySQL refuses the counter or ignores it.
         script.commit_empty_transactions(gtid::GtidSet::parse(fault.gtid));
         script.run(start_sql(*this));
     } else {
         // The session may still have the connection of an earlier repair as its default.
-        if (settings.mariadb)
+        if (dialect.has_connection_names)
             script.run(fmt::format("SET default_master_connection = {};", sql_string(channel.name)));
-        script.run(fmt::format("SET GLOBAL sql_{}_skip_counter = 1;\n{}",
-                               is_mysql_since(settings, 80026) ? "replica" : "slave", start_sql(*this)));
+        script.run(fmt::format("SET GLOBAL {} = 1;\n{}", dialect.words.skip_counter, start_sql(*this)));
     }
     return script.finish();
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/binlog/gtid_event.h"
-#include "models/dialect/error_text.h"
 #include "models/recovery/drift/repair_script.h"
+#include "models/topology/error_text.h"
 
 namespace relaylens::trace {
 

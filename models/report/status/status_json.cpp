@@ -44,6 +44,7 @@ Json to_json(const Channel& channel, const Graph& graph) {
     const auto& source = *graph.source_of(channel);
     const auto diagnosis = channel.diagnosis ? *channel.diagnosis : Diagnosis();
     return {{"name", status.name},
+            {"kind", traits_of(channel.kind).name},
             {"source", is_monitored(source) ? source.address : source_address(status)},
             {"receiver", name_of(status.receiver)},
             {"applier", name_of(status.applier)},

@@ -91,9 +91,9 @@ private:
 
     void add_channel(const std::string& name, const Server& server, const Channel& channel) {
         const auto& status = channel.status;
-        const auto via = channel.group_applier ? " (group)"
-                         : status.name.empty() ? ""
-                                               : " (" + status.name + ')';
+        const auto link = traits_of(channel.kind);
+        const auto name_of_link = link.has_replica_status ? std::string_view(status.name) : link.name;
+        const auto via = name_of_link.empty() ? "" : fmt::format(" ({})", name_of_link);
         add({name, server.status->settings->version, graph_.source_of(channel)->name + via,
              std::string(name_of(channel.health)), describe(channel.lag),
              count_or_dash(status.seconds_behind_source), count_or_dash(channel.transactions_behind),

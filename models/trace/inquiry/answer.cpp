@@ -1,6 +1,7 @@
 #include "models/trace/inquiry/answer.h"
 
 #include "models/findings/diagnosis.h"
+#include "models/topology/progress.h"
 #include "models/topology/wording.h"
 #include "models/trace/inquiry/cases.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/dialect/error_text.h"
 #include "models/mysql/connection.h"
+#include "models/topology/error_text.h"
 #include "models/trace/inquiry/excerpt.h"
 
 // Which rows of a failed transaction the replica cannot apply. Its error names only the event.

@@ -1,6 +1,7 @@
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
 #include "models/trace/inquiry/cases.h"
 #include "models/trace/inquiry/errant_undo.h"
 

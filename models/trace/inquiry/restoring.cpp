@@ -1,9 +1,10 @@
 #include "models/trace/inquiry/restoring.h"
 
-#include "models/dialect/dialect.h"
 #include "models/recovery/drift/restoration.h"
 #include "models/recovery/literal.h"
 #include "models/topology/graph.h"
+#include "models/topology/progress.h"
+#include "models/topology/variables.h"
 
 #include <fmt/format.h>
 
@@ -21,14 +22,15 @@ Backlog backlog_of(const StoppedApplier& applier, const binlog::Transaction& fai
     const auto& replica = applier.replica;
     const auto& settings = *replica.settings;
     const LogPosition start{failed.file, failed.position};
-    const bool by_gtid = settings.mariadb ? applier.channel.auto_position : !applier.fault.gtid.empty();
-    const bool in_order = settings.mariadb || settings.applier_workers <= 1 ||
+    const bool by_gtid =
+        has_gtid_domains(replica) ? applier.channel.auto_position : !applier.fault.gtid.empty();
+    const bool in_order = settings.dialect.always_commits_in_order || settings.applier_workers <= 1 ||
                           value_of(settings, "replica_preserve_commit_order") == "ON";
     const auto is_applied = [=, &replica](const binlog::Transaction& transaction) -> std::optional<bool> {
         if (const auto* id = std::get_if<gtid::Gtid>(&transaction.gtid.id); id && by_gtid)
             return replica.executed.contains(*id);
         if (const auto* id = std::get_if<gtid::MariadbGtid>(&transaction.gtid.id); id && by_gtid)
-            return id->sequence <= replica.mariadb_replicated.sequence_in(id->domain);
+            return has_applied(replica, *id);
         const LogPosition place{transaction.file, transaction.position};
         return in_order || place <= start ? std::optional(place < start) : std::nullopt;
     };

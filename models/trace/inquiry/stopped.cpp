@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 #include "models/mysql/probe/poller.h"
 #include "models/recovery/literal.h"
 #include "models/topology/progress.h"
@@ -200,7 +200,7 @@ void begin_stopped(const Inquiry& inquiry, Answer& answer) {
     const bool first_hand = !inquiry.is_past() && !is_second_hand(inquiry);
     const std::string gtid = !first_hand && finding ? finding->gtids : fault.gtid;
     const bool by_position = first_hand && !channel.status.applied.file.empty() &&
-                             (gtid.empty() || (inquiry.server()->status->settings->mariadb &&
+                             (gtid.empty() || (has_gtid_domains(*inquiry.server()->status) &&
                                                channel.source && inquiry.logins(*channel.source)));
     if (by_position || !gtid.empty())
         answer.lead = lead_to(by_position ? channel.status.applied.text() : gtid, inquiry);

@@ -35,7 +35,6 @@ class ReadinessTest : public QObject {
 
     static void change_settings(Fleet::Member& member, const std::function<void(ServerSettings&)>& change) {
         auto settings = *member.status.settings;
-        settings.version_number = 80402;
         change(settings);
         member.status.settings = std::make_shared<ServerSettings>(std::move(settings));
     }

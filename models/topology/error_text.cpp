@@ -1,6 +1,7 @@
-#include "models/dialect/error_text.h"
+#include "models/topology/error_text.h"
 
 #include "models/base/text.h"
+#include "models/topology/progress.h"
 
 #include <algorithm>
 
@@ -104,7 +105,7 @@ ApplierFault applier_fault(const ChannelStatus& channel, const ServerStatus& rep
         fault.gtid.clear();
     if (const auto* first = fault.gtid.contains(':') ? nullptr : first_failed_without_gtid(channel))
         fault = {first->error.code, first->error.message};
-    if (replica.settings->mariadb)
+    if (has_gtid_domains(replica))
         fault.gtid = next_mariadb_gtid(channel, replica);
     else if (!fault.gtid.contains(':'))
         fault.gtid.clear();

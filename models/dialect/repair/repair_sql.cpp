@@ -1,7 +1,6 @@
-#include "models/dialect/repair_sql.h"
+#include "models/dialect/repair/repair_sql.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/dialect/dialect.h"
 
 #include <fmt/format.h>
 
@@ -19,14 +18,14 @@ bool needs_naming(const ServerStatus& status, std::string_view channel) {
 
 std::string replica_statement(std::string_view verb, const ServerStatus& status, std::string_view channel,
                               std::string_view thread) {
-    const auto& settings = *status.settings;
+    const auto& dialect = status.settings->dialect;
     const bool named = needs_naming(status, channel);
-    auto sql = fmt::format("{} {}", verb, is_mysql_since(settings, 80022) ? "REPLICA" : "SLAVE");
-    if (settings.mariadb && named)
+    auto sql = fmt::format("{} {}", verb, dialect.words.replica);
+    if (dialect.has_connection_names && named)
         sql += ' ' + sql_channel(channel);
     if (!thread.empty())
         sql += fmt::format(" {}", thread);
-    if (!settings.mariadb && named)
+    if (!dialect.has_connection_names && named)
         sql += " FOR CHANNEL " + sql_channel(channel);
     return sql + ';';
 }
@@ -42,14 +41,15 @@ std::string stop_replica_sql(const ServerStatus& status, std::string_view channe
 }
 
 std::string change_source_sql(const ServerStatus& status, std::string_view channel, std::string_view option) {
-    if (status.settings->mariadb)
-        return fmt::format("CHANGE MASTER {}TO MASTER_{};",
-                           needs_naming(status, channel) ? sql_channel(channel) + ' ' : "", option);
+    const auto& dialect = status.settings->dialect;
+    const auto& words = dialect.words;
+    if (dialect.has_connection_names)
+        return fmt::format("CHANGE {} {}TO {}{};", words.change_source,
+                           needs_naming(status, channel) ? sql_channel(channel) + ' ' : "",
+                           words.source_option, option);
     // MySQL refuses it without a name if it has other channels, even such as its status does not list.
-    return fmt::format("CHANGE {}_{} FOR CHANNEL {};",
-                       is_mysql_since(*status.settings, 80023) ? "REPLICATION SOURCE TO SOURCE"
-                                                               : "MASTER TO MASTER",
-                       option, sql_channel(channel));
+    return fmt::format("CHANGE {} TO {}{} FOR CHANNEL {};", words.change_source, words.source_option, option,
+                       sql_channel(channel));
 }
 
 std::string while_paused_sql(const ServerStatus& status, Paused paused, std::string_view statements) {
@@ -98,12 +98,11 @@ std::string kill_sql(const ServerStatus& status, const LockHolder& holder) {
                   "performance_schema.threads JOIN performance_schema.metadata_locks held ON "
                   "held.OWNER_THREAD_ID = THREAD_ID JOIN performance_schema.metadata_locks awaited ON "
                   "(awaited.OBJECT_TYPE, awaited.OBJECT_SCHEMA, awaited.OBJECT_NAME) <=> (held.OBJECT_TYPE, "
-                  "held.OBJECT_SCHEMA, held.OBJECT_NAME) JOIN {}_schema.global_status ON VARIABLE_NAME = "
+                  "held.OBJECT_SCHEMA, held.OBJECT_NAME) JOIN {} ON VARIABLE_NAME = "
                   "'Uptime' WHERE PROCESSLIST_ID = {} AND held.LOCK_STATUS = 'GRANTED' AND "
                   "awaited.LOCK_STATUS "
                   "= 'PENDING' AND UNIX_TIMESTAMP() - VARIABLE_VALUE <= {}",
-                  status.settings->mariadb ? "information" : "performance", holder.connection,
-                  started.count() + 2)
+                  status.settings->dialect.words.global_status_table, holder.connection, started.count() + 2)
             : fmt::format("information_schema.INNODB_TRX WHERE trx_mysql_thread_id = {} AND trx_started = {}",
                           holder.connection, sql_string(holder.transaction_start));
     return fmt::format(

@@ -1,10 +1,6 @@
-#include "models/dialect/dialect.h"
+#include "models/topology/variables.h"
 
 namespace relaylens::replication {
-
-bool is_mysql_since(const ServerSettings& settings, unsigned version) {
-    return !settings.mariadb && settings.version_number >= version;
-}
 
 std::string own_name(const ServerSettings& settings, std::string_view variable) {
     std::string name(variable);
@@ -24,14 +20,8 @@ std::optional<std::string_view> value_of(const ServerSettings& settings, std::st
     return found == settings.variables.end() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
-std::string workers_variable(const ServerSettings& settings) {
-    return settings.mariadb                  ? "slave_parallel_threads"
-           : is_mysql_since(settings, 80026) ? "replica_parallel_workers"
-                                             : "slave_parallel_workers";
-}
-
 bool can_preserve_commit_order(const ServerSettings& settings) {
-    return is_mysql_since(settings, 80019) || (settings.log_bin && settings.log_replica_updates);
+    return !settings.dialect.commit_order_needs_binlog || (settings.log_bin && settings.log_replica_updates);
 }
 
 std::vector<Assignment> parallel_applier_settings(const ServerSettings& settings, unsigned workers) {
@@ -44,7 +34,7 @@ std::vector<Assignment> parallel_applier_settings(const ServerSettings& settings
     replace("slave_parallel_mode", "none", "conservative");
     if (can_preserve_commit_order(settings))
         replace("replica_preserve_commit_order", "OFF", "ON");
-    changes.push_back({workers_variable(settings), std::to_string(workers)});
+    changes.push_back({std::string(settings.dialect.words.workers_variable), std::to_string(workers)});
     return changes;
 }
 

@@ -1,0 +1,1 @@
+relaylens_library(dialect_repair USES relaylens_topology)

@@ -50,9 +50,8 @@ void BorrowedLogins::stop() {
 }
 
 std::optional<ServerDefinition> BorrowedLogins::definition(ServerKey key) const {
-    const auto matched = matched_.load();
-    const auto found = matched->find(key);
-    return found == matched->end() ? std::nullopt : std::optional(found->second);
+    const auto found = matched_.find(key);
+    return found == matched_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void BorrowedLogins::need_for(const trace::Question& question) {
@@ -102,17 +101,16 @@ void BorrowedLogins::replace(const ServerDefinition& before, const ServerDefinit
 void BorrowedLogins::match() {
     if (!monitor_)
         return;
-    Definitions matched;
+    matched_.clear();
     for (const auto* shown : {&view_state_.live(), &view_state_.snapshot()}) {
         for (const auto& recorded : shown->servers) {
             const auto same = std::ranges::find_if(polled_->servers, [&](const auto& server) {
                 return server.status && !server.alias_of && server.identity == recorded.identity;
             });
             if (auto login = same == polled_->servers.end() ? std::nullopt : monitor_->definition(same->key))
-                matched.emplace(recorded.key, std::move(*login));
+                matched_.emplace(recorded.key, std::move(*login));
         }
     }
-    matched_ = std::make_shared<const Definitions>(std::move(matched));
 }
 
 void BorrowedLogins::pursue(const replication::Snapshot& polled) {

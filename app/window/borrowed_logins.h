@@ -4,8 +4,6 @@
 #include "ui/connect/server_book.h"
 #include "ui/state/view_state.h"
 
-#include <atomic>
-
 namespace relaylens::window {
 
 /// For a window that shows another program's history. At the first request for a binlog it logs in to the
@@ -20,7 +18,6 @@ public:
     void start() { active_ = true; }
     void stop();
 
-    /// Any thread may call these two.
     bool active() const { return active_; }
     std::optional<monitor::ServerDefinition> definition(state::ServerKey key) const;
 
@@ -29,8 +26,6 @@ Q_SIGNALS:
     void problem(const QString& message);
 
 private:
-    using Definitions = std::map<state::ServerKey, monitor::ServerDefinition>;
-
     struct Request {
         state::Server server;
         std::function<void()> repeat;
@@ -47,8 +42,8 @@ private:
 
     state::ViewState& view_state_;
     connect::ServerBook book_;
-    std::atomic<bool> active_ = false;
-    std::atomic<std::shared_ptr<const Definitions>> matched_ = std::make_shared<const Definitions>();
+    bool active_ = false;
+    std::map<state::ServerKey, monitor::ServerDefinition> matched_;
     std::optional<Request> request_;
     monitor::SnapshotPtr polled_ = std::make_shared<const replication::Snapshot>();
     bool loaded_ = false;

@@ -14,14 +14,19 @@ using theme::qt;
 DemoMenu::DemoMenu(const demo::DemoOptions& options, QWidget* parent) : QMenu(tr("&Demo"), parent) {
     setEnabled(false);
     setToolTipsVisible(true);
-    connect(&starter_, &theme::LatestJob::failed, this, &DemoMenu::failed_to_start);
-    starter_.start([this, options](const std::stop_token& stop) {
-        return [this, running = std::make_shared<demo::Demo>(stop, options)] {
-            demo_ = running;
+    starter_.start(
+        [options](const std::stop_token& stop) { return std::make_shared<demo::Demo>(stop, options); },
+        [this](const items::Result<std::shared_ptr<demo::Demo>>& running) {
+            if (!running)
+                return Q_EMIT failed_to_start(running.error());
+            demo_ = *running;
             add_entries();
             Q_EMIT started();
-        };
-    });
+        });
+}
+
+DemoMenu::~DemoMenu() {
+    items::dispose(std::move(demo_));
 }
 
 void DemoMenu::add_entries() {

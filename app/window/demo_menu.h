@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/demo.h"
-#include "ui/theme/latest_job.h"
+#include "models/items/job_runner.h"
 
 #include <QMenu>
 
@@ -13,6 +13,7 @@ class DemoMenu : public QMenu {
 
 public:
     DemoMenu(const demo::DemoOptions& options, QWidget* parent);
+    ~DemoMenu() override;
 
     /// Null until `started`.
     const demo::Demo* demo() const { return demo_.get(); }
@@ -34,7 +35,7 @@ private:
     std::array<QAction*, demo::incidents.size()> entries_{};
     std::array<demo::IncidentStatus, demo::incidents.size()> statuses_;
     QString status_text_;
-    theme::LatestJob starter_;
+    items::JobRunner starter_;
 };
 
 } // namespace relaylens::window

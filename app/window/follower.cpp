@@ -1,6 +1,5 @@
 #include "app/window/follower.h"
 
-#include "models/base/error.h"
 #include "models/history/reader.h"
 #include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
@@ -10,15 +9,10 @@ namespace {
 
 /// Null unless the next poll is not yet overdue.
 std::shared_ptr<const replication::Snapshot> current_snapshot(const std::filesystem::path& file) {
-    try {
-        auto past = history::Reader(file).snapshot_at(wall_now());
-        if (past && past->resolution == history::Resolution::Sample)
-            return std::make_shared<const replication::Snapshot>(std::move(past->snapshot));
-    } catch (const Error&) {
-        // Nobody records into a file that cannot be read, and the time bar says what is wrong.
+    auto past = history::Reader(file).snapshot_at(wall_now());
+    if (!past || past->resolution != history::Resolution::Sample)
         return nullptr;
-    }
-    return nullptr;
+    return std::make_shared<const replication::Snapshot>(std::move(past->snapshot));
 }
 
 } // namespace
@@ -54,10 +48,11 @@ void Follower::stop() {
 }
 
 void Follower::look() {
-    if (!job_.busy())
-        job_.start([this](const std::stop_token&) {
-            return [this, newest = current_snapshot(history_file_)] { take(newest); };
-        });
+    if (job_.busy())
+        return;
+    // Nobody records into a file that cannot be read, and the time bar says what is wrong.
+    job_.start([file = history_file_](const std::stop_token&) { return current_snapshot(file); },
+               [this](const auto& newest) { take(newest.value_or(nullptr)); });
 }
 
 void Follower::take(const std::shared_ptr<const replication::Snapshot>& newest) {

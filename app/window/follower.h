@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/state/view_state.h"
-#include "ui/theme/latest_job.h"
 
 #include <QTimer>
 
@@ -35,7 +35,7 @@ private:
     bool following_ = false;
     bool lost_ = false;
     QTimer timer_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::window

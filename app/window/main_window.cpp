@@ -42,9 +42,11 @@ namespace {
 constexpr Duration max_span_with_transactions = std::chrono::days(1);
 constexpr std::int64_t max_marked_findings = 1000;
 
-overview::ReadRecord record_reader(const history::Recorder& recorder, const std::filesystem::path& file) {
-    return [&recorder, file](const history::ChartQuery& query, const std::stop_token& stop) {
-        overview::Record record{recorder.chart(query, stop)};
+overview::ReadRecord record_reader(std::shared_ptr<const history::Recorder> recorder,
+                                   const std::filesystem::path& file) {
+    return [recorder = std::move(recorder), file](const history::ChartQuery& query,
+                                                  const std::stop_token& stop) {
+        overview::Record record{recorder->chart(query, stop)};
         try {
             const history::Reader reader(file);
             record.changes = reader.changes(query.range, max_marked_findings);
@@ -65,9 +67,8 @@ MainWindow::MainWindow(const Startup& startup)
       pages_(new QStackedWidget), overview_(new overview::OverviewView(
                                       view_state_, record_reader(controller_.recorder(), storage_.history))),
       events_(new events::EventsView(storage_.cache, storage_.settings.parent_path() / "cache-quota")),
-      status_bar_(new StatusBar(view_state_, controller_.recorder(), this)),
+      status_bar_(new StatusBar(view_state_, *controller_.recorder(), this)),
       time_bar_(new TimeBar(view_state_, storage_.history)) {
-    saver_.setMaxThreadCount(1);
     if (startup.demo)
         run_demo(*startup.demo);
     else
@@ -112,7 +113,7 @@ MainWindow::MainWindow(const Startup& startup)
 }
 
 MainWindow::~MainWindow() {
-    // The views use the board and the recorder, which would otherwise go first.
+    // The views use the view state and the controller, which would otherwise go first.
     delete takeCentralWidget();
 }
 
@@ -305,12 +306,13 @@ void MainWindow::write_preferences() {
     preferences_.geometry = saveGeometry();
     preferences_.server_table = overview_->topology().shows_table();
     preferences_.filters = events_->filters_to_save();
-    saver_.start([this, preferences = preferences_, file = storage_.preferences] {
-        if (!preferences.save(file))
-            QMetaObject::invokeMethod(
-                this, &MainWindow::show_problem,
-                tr("Cannot write %1, so this choice lasts only until you quit.").arg(qt(file.native())));
-    });
+    saver_.start([preferences = preferences_, storage = storage_](
+                     const std::stop_token&) { return preferences.save(storage.preferences); },
+                 [this](const items::Result<bool>& saved) {
+                     if (!saved.value_or(false))
+                         show_problem(tr("Cannot write %1, so this choice lasts only until you quit.")
+                                          .arg(qt(storage_.preferences.native())));
+                 });
 }
 
 void MainWindow::open_demo_window() {

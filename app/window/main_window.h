@@ -72,7 +72,7 @@ private:
     state::ViewState view_state_;
     findings::Notifier notifier_{view_state_};
     MonitorController controller_;
-    QThreadPool saver_;
+    items::JobRunner saver_;
     PictureSaver pictures_{this};
 
     Navigator* navigator_ = nullptr;

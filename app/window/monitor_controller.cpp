@@ -22,13 +22,20 @@ bool has_address(const Server& server) {
     return monitor::is_host(server.host) && server.port != 0;
 }
 
+/// A job may hold it for longer than the window lasts, so it keeps the storage that it writes to.
+std::shared_ptr<history::Recorder> shared_recorder(const Storage& storage) {
+    const auto both =
+        std::make_shared<std::pair<Storage, std::optional<history::Recorder>>>(storage, std::nullopt);
+    return {both, &both->second.emplace(storage.history)};
+}
+
 } // namespace
 
 MonitorController::MonitorController(const Startup& startup, const Storage& storage,
                                      state::ViewState& view_state, QWidget* window)
     : view_state_(view_state), window_(window), argument_patterns_(startup.allowed_patterns),
-      book_(window, storage.settings), recorder_(storage.history), follower_(view_state, storage.history),
-      borrowed_(view_state, window, storage.settings),
+      book_(window, storage.settings), recorder_(shared_recorder(storage)),
+      follower_(view_state, storage.history), borrowed_(view_state, window, storage.settings),
       monitor_(std::chrono::seconds(1),
                [this](const monitor::SnapshotPtr& snapshot) { take_snapshot(snapshot); }) {
     connect(&book_, &connect::ServerBook::added, this, &MonitorController::add);
@@ -59,7 +66,7 @@ MonitorController::MonitorController(const Startup& startup, const Storage& stor
 }
 
 void MonitorController::take_snapshot(const monitor::SnapshotPtr& snapshot) {
-    recorder_.record(*snapshot);
+    recorder_->record(*snapshot);
     // A busy window skips to the newest.
     if (!unshown_.exchange(snapshot))
         QMetaObject::invokeMethod(
@@ -92,7 +99,7 @@ void MonitorController::record_stream(const std::optional<events::EventsView::St
     stream_recorder_.reset();
     for (const auto& server : view_state_.live().servers) {
         if (stream && stream->index && !server.identity.empty() && definition(server.key) == stream->server)
-            stream_recorder_.emplace(recorder_, stream->index, server.identity);
+            stream_recorder_.emplace(*recorder_, stream->index, server.identity);
     }
 }
 

@@ -26,7 +26,6 @@ public:
     void ask_for_server() { book_.add(); }
     connect::ServerBook& book() { return book_; }
 
-    /// Any thread may call it.
     std::optional<monitor::ServerDefinition> definition(state::ServerKey key) const {
         return borrowed_.active() ? borrowed_.definition(key) : monitor_.definition(key);
     }
@@ -34,7 +33,7 @@ public:
     std::vector<monitor::ServerDefinition> definitions() const;
     /// Keeps what the open stream sees in the history. Cheap if it is the same as before.
     void record_stream(const std::optional<events::EventsView::Stream>& stream);
-    const history::Recorder& recorder() const { return recorder_; }
+    std::shared_ptr<const history::Recorder> recorder() const { return recorder_; }
 
 Q_SIGNALS:
     /// The settings are loaded, and neither they nor the arguments name a server.
@@ -58,7 +57,7 @@ private:
     std::vector<monitor::AddressPattern> argument_patterns_;
     std::vector<state::ServerKey> connected_; ///< Seen servers, so that a second click adds no second copy.
     connect::ServerBook book_;
-    history::Recorder recorder_;
+    std::shared_ptr<history::Recorder> recorder_;
     Follower follower_;
     BorrowedLogins borrowed_;
     std::optional<history::StreamRecorder> stream_recorder_;

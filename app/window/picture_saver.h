@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/theme/latest_job.h"
+#include "models/items/job_runner.h"
 
 #include <QWidgetList>
 
@@ -23,7 +23,7 @@ Q_SIGNALS:
 
 private:
     QWidget* window_;
-    theme::LatestJob writer_;
+    items::JobRunner writer_;
 };
 
 } // namespace relaylens::window

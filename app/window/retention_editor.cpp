@@ -24,14 +24,13 @@ QString retention_text(const std::optional<Duration>& keep) {
 } // namespace
 
 RetentionEditor::RetentionEditor(std::filesystem::path history_file, QWidget* window)
-    : QObject(window), history_file_(std::move(history_file)), window_(window) {
-    connect(&job_, &theme::LatestJob::failed, this, &RetentionEditor::problem);
-}
+    : QObject(window), history_file_(std::move(history_file)), window_(window) {}
 
 void RetentionEditor::ask() {
-    job_.start([this](const std::stop_token&) {
-        return [this, present = history::read_retention(history_file_)] { show_dialog(present); };
-    });
+    job_.restart([file = history_file_](const std::stop_token&) { return history::read_retention(file); },
+                 [this](const items::Result<history::Retention>& present) {
+                     present ? show_dialog(*present) : Q_EMIT problem(present.error());
+                 });
 }
 
 void RetentionEditor::show_dialog(const history::Retention& present) {
@@ -51,14 +50,15 @@ void RetentionEditor::show_dialog(const history::Retention& present) {
         if (!wanted.samples || wanted.samples > wanted.minutes || wanted.minutes > wanted.hours)
             throw UsageError(
                 tr("Give three times, each at least as long as the one above it.").toStdString());
-        job_.start([this, wanted](const std::stop_token&) {
-            history::change_retention(history_file_, wanted);
-            return [this, wanted] {
-                Q_EMIT saved(tr("History keeps polls for %1, minutes for %2 and hours for %3")
-                                 .arg(retention_text(wanted.samples), retention_text(wanted.minutes),
-                                      retention_text(wanted.hours)));
-            };
-        });
+        job_.start([file = history_file_,
+                    wanted](const std::stop_token&) { history::change_retention(file, wanted); },
+                   [this, wanted](const items::Result<void>& changed) {
+                       if (!changed)
+                           return Q_EMIT problem(changed.error());
+                       Q_EMIT saved(tr("History keeps polls for %1, minutes for %2 and hours for %3")
+                                        .arg(retention_text(wanted.samples), retention_text(wanted.minutes),
+                                             retention_text(wanted.hours)));
+                   });
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/history/tiers.h"
-#include "ui/theme/latest_job.h"
+#include "models/items/job_runner.h"
 
 #include <filesystem>
 
@@ -26,7 +26,7 @@ private:
 
     std::filesystem::path history_file_;
     QWidget* window_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::window

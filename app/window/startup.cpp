@@ -8,7 +8,7 @@ namespace relaylens::window {
 
 Storage::Storage(const Startup& startup) {
     if (startup.demo) {
-        temporary_.emplace();
+        temporary_ = std::make_shared<const TemporaryFolder>();
         settings = *temporary_ / "settings";
         history = *temporary_ / "history.db";
         cache = *temporary_ / "cache";

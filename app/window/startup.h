@@ -16,7 +16,8 @@ struct Startup {
     bool saved_servers = true; ///< False to look at a history alone.
 };
 
-/// Where a window keeps things. The demo's are temporary, so that it leaves the user's alone.
+/// Where a window keeps things. The demo's are temporary, so that it leaves the user's alone. They last
+/// as long as any copy of this.
 class Storage {
 public:
     explicit Storage(const Startup& startup);
@@ -27,7 +28,7 @@ public:
     std::filesystem::path cache;
 
 private:
-    std::optional<TemporaryFolder> temporary_;
+    std::shared_ptr<const TemporaryFolder> temporary_;
 };
 
 } // namespace relaylens::window

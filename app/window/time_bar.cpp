@@ -14,6 +14,33 @@ namespace relaylens::window {
 using namespace Qt::StringLiterals;
 using theme::qt;
 
+namespace {
+
+struct Moment {
+    std::optional<replication::Snapshot> snapshot;
+    state::Past past;
+};
+
+/// Without a `time` it is the last that was recorded, if anything was.
+std::optional<Moment> read_moment(const std::filesystem::path& file, std::optional<WallTime> time) {
+    if (!time && !std::filesystem::exists(file))
+        return std::nullopt;
+    const history::Reader history(file);
+    if (!time)
+        time = history.extent().transform([](const auto& all) { return all.to - Duration(1); });
+    if (!time)
+        return std::nullopt;
+    const auto found = history.snapshot_at(*time);
+    if (!found)
+        return Moment{.past = {.time = *time, .recorded = false}};
+    return Moment{found->snapshot,
+                  {.time = found->snapshot.time,
+                   .peaks = found->resolution != history::Resolution::Sample,
+                   .gtids_time = found->positions_time}};
+}
+
+} // namespace
+
 TimeBar::TimeBar(state::ViewState& view_state, std::filesystem::path history_file, QWidget* parent)
     : QFrame(parent), view_state_(view_state), history_file_(std::move(history_file)),
       moment_(new theme::ElidedLabel({}, theme::Tone::Accent)), remark_(new theme::ElidedLabel),
@@ -38,7 +65,6 @@ TimeBar::TimeBar(state::ViewState& view_state, std::filesystem::path history_fil
     connect(&view_state, &state::ViewState::travel_requested, this, &TimeBar::go_to);
     connect(&view_state, &state::ViewState::changed, this, &TimeBar::refresh);
     connect(&view_state, &state::ViewState::polled, this, &TimeBar::follow_live_servers);
-    connect(&job_, &theme::LatestJob::failed, this, &TimeBar::problem);
 }
 
 void TimeBar::go_to(WallTime time) {
@@ -64,26 +90,16 @@ void TimeBar::follow_live_servers() {
 
 void TimeBar::read(std::optional<WallTime> time) {
     at_last_ = !time;
-    job_.start([this, time](const std::stop_token&) -> theme::LatestJob::Delivery {
-        if (!time && !std::filesystem::exists(history_file_))
-            return [] {};
-        const history::Reader history(history_file_);
-        const auto moment =
-            time ? time : history.extent().transform([](const auto& all) { return all.to - Duration(1); });
-        if (!moment)
-            return [] {};
-        return [this, moment, found = history.snapshot_at(*moment)] {
-            if (found)
-                view_state_.show_past(found->snapshot,
-                                      {.time = found->snapshot.time,
-                                       .peaks = found->resolution != history::Resolution::Sample,
-                                       .gtids_time = found->positions_time});
-            else
-                view_state_.show_past({}, {.time = *moment, .recorded = false});
-            if (wanted_next_)
-                read(std::exchange(wanted_next_, {}));
-        };
-    });
+    job_.restart([file = history_file_, time](const std::stop_token&) { return read_moment(file, time); },
+                 [this](const items::Result<std::optional<Moment>>& moment) {
+                     if (!moment)
+                         return Q_EMIT problem(moment.error());
+                     if (!*moment)
+                         return;
+                     view_state_.show_past((*moment)->snapshot, (*moment)->past);
+                     if (wanted_next_)
+                         read(std::exchange(wanted_next_, {}));
+                 });
 }
 
 void TimeBar::return_to_live() {

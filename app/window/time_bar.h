@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 #include <QFrame>
 
@@ -43,7 +43,7 @@ private:
     bool at_last_ = false;
     bool had_live_servers_ = false;
     std::optional<WallTime> wanted_next_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::window

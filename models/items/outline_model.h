@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/items/background.h"
+#include "models/items/job_runner.h"
 #include "models/log/browse/outline.h"
 #include "models/log/filter/filter.h"
 
@@ -61,9 +61,9 @@ private:
 
     std::optional<log::TransactionSource> source_;
     std::unique_ptr<Item> top_;
-    Jobs jobs_;
-    Jobs preview_jobs_;
-    Jobs child_jobs_;
+    JobRunner jobs_;
+    JobRunner preview_jobs_;
+    JobRunner child_jobs_;
     std::shared_ptr<std::timed_mutex> turn_for_names_ = std::make_shared<std::timed_mutex>();
     QTimer patience_;
 };

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/items/background.h"
 #include "models/items/cell.h"
 #include "models/items/delay_notes.h"
+#include "models/items/job_runner.h"
 #include "models/log/browse/listing.h"
 #include "models/log/browse/node_detail.h"
 
@@ -70,7 +70,7 @@ private:
 
     mutable QCache<log::TransactionNumber, log::StatementPreview> previews_;
     mutable std::map<log::TransactionNumber, log::IndexedTransaction> wanted_previews_;
-    Jobs preview_jobs_;
+    JobRunner preview_jobs_;
 };
 
 } // namespace relaylens::items

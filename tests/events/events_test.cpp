@@ -1,10 +1,10 @@
 #include "tests/events/events_test.h"
 
+#include "models/items/job_runner.h"
 #include "tests/support/flavours.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
-#include <QThreadPool>
 
 #include <csignal>
 
@@ -27,7 +27,7 @@ void EventsTest::init() {
 
 void EventsTest::cleanup() {
     ui_.reset();
-    QThreadPool::globalInstance()->waitForDone();
+    items::wait_for_jobs();
 }
 
 QString EventsTest::last_gtid() const {

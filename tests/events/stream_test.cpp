@@ -1,4 +1,5 @@
 #include "models/base/files.h"
+#include "models/items/job_runner.h"
 #include "models/log/cache/server_session.h"
 #include "tests/events/events_test.h"
 #include "tests/support/capture/binlogs.h"
@@ -9,7 +10,6 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QThreadPool>
 
 #include <fmt/format.h>
 
@@ -177,7 +177,7 @@ void EventsTest::tells_of_a_reset_and_names_the_columns_after_it() {
     run("INSERT INTO orders (id) VALUES (1); INSERT INTO orders (id) VALUES (2)");
     stream(2);
     ui_->view.open_files({server_.binlog_files().back()});
-    QThreadPool::globalInstance()->waitForDone();
+    items::wait_for_jobs();
     reset_binlog(server_);
     run("INSERT INTO orders (id) VALUES (3)");
     stream(1);

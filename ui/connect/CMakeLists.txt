@@ -1,1 +1,1 @@
-relaylens_library(ui_connect QT USES relaylens_monitor relaylens_ui_theme)
+relaylens_library(ui_connect QT USES relaylens_items relaylens_monitor relaylens_ui_theme)

@@ -1,10 +1,10 @@
 #include "ui/connect/server_book.h"
 
 #include "models/base/error.h"
+#include "models/items/job_runner.h"
 #include "models/monitor/secrets.h"
 #include "ui/connect/password_dialog.h"
 #include "ui/connect/server_dialog.h"
-#include "ui/connect/task_queue.h"
 #include "ui/theme/text.h"
 
 #include <QCheckBox>
@@ -51,6 +51,41 @@ void replace_saved(Settings& settings, const std::optional<std::string>& before,
         servers.insert(place, *after);
 }
 
+struct Stored {
+    Settings settings;
+    std::optional<std::string> unused_key; ///< Of a password in the keyring that no saved server needs now.
+};
+
+Stored store(const std::filesystem::path& file, const std::optional<std::string>& before,
+             const ServerChoices* after) {
+    std::optional<ServerChoices> old;
+    Stored stored{monitor::change_settings(
+        [&](Settings& settings) {
+            if (const auto* found = before ? find_saved(settings, *before) : nullptr)
+                old = *found;
+            replace_saved(settings, before, after);
+        },
+        file)};
+    if (old && old->password_source == PasswordSource::Keyring) {
+        if (auto key = define_or_explain(*old).connection.stored_password->key;
+            !is_password_saved(stored.settings, key))
+            stored.unused_key = std::move(key);
+    }
+    return stored;
+}
+
+std::vector<ServerDefinition> lacking_passwords(const std::vector<ServerDefinition>& servers,
+                                                const std::stop_token& stop) {
+    std::vector<ServerDefinition> lacking;
+    for (const auto& server : servers) {
+        const auto& stored = server.connection.stored_password;
+        const bool defined = !server.connection.user.empty();
+        if (defined && stored && !stored->look_up(stored->key, stop))
+            lacking.push_back(server);
+    }
+    return lacking;
+}
+
 } // namespace
 
 struct ServerBook::State {
@@ -59,82 +94,78 @@ struct ServerBook::State {
     std::filesystem::path file;
     Settings settings;
     /// Apart from the files, since the keyring may wait for the user.
-    TaskQueue keyring;
-    TaskQueue files;
+    items::JobRunner keyring;
+    items::JobRunner files;
 
-    TaskQueue::OnFailure report() {
-        return [this](const QString& message) { Q_EMIT book.problem(message); };
+    /// Signals the problem, if there is one.
+    bool succeeded(const auto& result) {
+        if (!result)
+            Q_EMIT book.problem(result.error());
+        return result.has_value();
     }
 
-    void adopt(const Settings& latest) {
-        settings = latest;
+    void adopt(const Stored& stored) {
+        if (stored.unused_key)
+            keyring.start(std::bind_front(monitor::remove_password_from_keyring, *stored.unused_key),
+                          [this](const items::Result<void>& removed) { succeeded(removed); });
+        settings = stored.settings;
         Q_EMIT book.settings_changed(settings);
     }
 
-    /// Off the GUI thread. Saves, and takes from the keyring a password that no saved server needs now.
-    Settings store(const std::optional<std::string>& before, const ServerChoices* after) {
-        std::optional<ServerChoices> old;
-        auto latest = monitor::change_settings(
-            [&](Settings& stored) {
-                if (const auto* found = before ? find_saved(stored, *before) : nullptr)
-                    old = *found;
-                replace_saved(stored, before, after);
-            },
-            file);
-        if (!old || old->password_source != PasswordSource::Keyring)
-            return latest;
-        if (const auto key = define_or_explain(*old).connection.stored_password->key;
-            !is_password_saved(latest, key))
-            keyring.add(
-                [key](const std::stop_token& stop) {
-                    monitor::remove_password_from_keyring(key, stop);
-                    return nullptr;
-                },
-                report());
-        return latest;
-    }
-
-    void put_in_keyring(const std::string& key, const std::string& password) {
-        keyring.add(
-            [key, password](const std::stop_token& stop) {
-                monitor::keep_password_in_keyring(key, password, stop);
-                return nullptr;
-            },
-            [this](const QString& reason) {
-                Q_EMIT book.problem(
-                    tr("%1 The password is kept in memory, and asked for at the next start.").arg(reason));
+    /// `change` takes the file's path, and returns what it has stored.
+    void change_file(std::function<Stored(const std::filesystem::path&)> change) {
+        files.start(
+            [change = std::move(change), path = file](const std::stop_token&) { return change(path); },
+            [this](const items::Result<Stored>& stored) {
+                if (succeeded(stored))
+                    adopt(*stored);
             });
     }
 
-    /// `done` runs once the form has been taken, and before the signals.
+    void put_in_keyring(const std::string& key, const std::string& password) {
+        keyring.start(std::bind_front(monitor::keep_password_in_keyring, key, password),
+                      [this](const items::Result<void>& kept) {
+                          if (!kept)
+                              Q_EMIT book.problem(
+                                  tr("%1 The password is kept in memory, and asked for at the next start.")
+                                      .arg(kept.error()));
+                      });
+    }
+
+    /// `dialog`, if it is still there, is closed before the signals, or shows what is wrong.
     void submit(const std::optional<ServerDefinition>& before, const ServerForm& form,
-                const TaskQueue::Outcome& done, TaskQueue::OnFailure on_failure) {
+                const QPointer<ServerDialog>& dialog = {}) {
         const auto saved_as =
             before && book.is_saved(*before) ? std::optional(before->display_name()) : std::nullopt;
-        files.add(
-            [=, this](const std::stop_token& stop) {
+        files.start(
+            [form, saved_as, path = file](const std::stop_token& stop) {
                 const auto completed = complete(form, stop);
-                std::optional<Settings> latest;
+                std::optional<Stored> stored;
                 if (form.saved || saved_as)
-                    latest = store(saved_as, form.saved ? &completed.choices : nullptr);
+                    stored = store(path, saved_as, form.saved ? &completed.choices : nullptr);
+                return std::pair(completed, stored);
+            },
+            [this, before, dialog, saved = form.saved](const auto& result) {
+                if (!result && dialog)
+                    return dialog->show_failure(result.error());
+                if (!succeeded(result))
+                    return;
+                const auto& [completed, stored] = *result;
+                if (dialog)
+                    dialog->accept();
+                if (stored)
+                    adopt(*stored);
                 if (completed.password) {
                     const auto& key = completed.server.connection.stored_password->key;
                     monitor::keep_password_in_memory(key, *completed.password);
-                    if (form.saved && completed.choices.password_source == PasswordSource::Keyring)
+                    if (saved && completed.choices.password_source == PasswordSource::Keyring)
                         put_in_keyring(key, *completed.password);
                 }
-                return [=, this, server = completed.server] {
-                    if (done)
-                        done();
-                    if (latest)
-                        adopt(*latest);
-                    if (before)
-                        Q_EMIT book.replaced(*before, server);
-                    else
-                        Q_EMIT book.added(server);
-                };
-            },
-            std::move(on_failure));
+                if (before)
+                    Q_EMIT book.replaced(*before, completed.server);
+                else
+                    Q_EMIT book.added(completed.server);
+            });
     }
 
     ServerDialog* open_editor(const ServerDefinition& server) {
@@ -143,18 +174,9 @@ struct ServerBook::State {
 
     ServerDialog* open_dialog(const QString& title, const ServerForm& filled,
                               const std::optional<ServerDefinition>& before = {}) {
-        const QPointer dialog = new ServerDialog(title, filled, window);
-        QObject::connect(dialog, &ServerDialog::submitted, &book, [=, this](const ServerForm& form) {
-            submit(
-                before, form,
-                [dialog] {
-                    if (dialog)
-                        dialog->accept();
-                },
-                [dialog, this](const QString& message) {
-                    dialog ? dialog->show_failure(message) : report()(message);
-                });
-        });
+        auto* dialog = new ServerDialog(title, filled, window);
+        QObject::connect(dialog, &ServerDialog::submitted, &book,
+                         [=, this](const ServerForm& form) { submit(before, form, dialog); });
         dialog->open();
         return dialog;
     }
@@ -164,7 +186,7 @@ struct ServerBook::State {
             auto form = form_for(server, settings);
             form.password = password;
             form.choices.password_source = PasswordSource::Keyring;
-            return submit(server, form, {}, report());
+            return submit(server, form);
         }
         auto after = server;
         // A discovered server shares the key of the one that named it, whose password must stay.
@@ -210,18 +232,11 @@ struct ServerBook::State {
     }
 
     void ask_for_missing_passwords(const std::vector<ServerDefinition>& servers) {
-        keyring.add(
-            [this, servers](const std::stop_token& stop) {
-                std::vector<ServerDefinition> lacking;
-                for (const auto& server : servers) {
-                    const auto& stored = server.connection.stored_password;
-                    const bool defined = !server.connection.user.empty();
-                    if (defined && stored && !stored->look_up(stored->key, stop))
-                        lacking.push_back(server);
-                }
-                return [this, lacking] { ask_passwords(lacking); };
-            },
-            report());
+        keyring.start(std::bind_front(lacking_passwords, servers),
+                      [this](const items::Result<std::vector<ServerDefinition>>& lacking) {
+                          if (succeeded(lacking))
+                              ask_passwords(*lacking);
+                      });
     }
 };
 
@@ -231,20 +246,23 @@ ServerBook::ServerBook(QWidget* window, std::filesystem::path settings_file)
 ServerBook::~ServerBook() = default;
 
 void ServerBook::load(bool with_servers) {
-    state_->files.add(
-        [this, with_servers, file = state_->file](const std::stop_token&) {
+    state_->files.start(
+        [with_servers, file = state_->file](const std::stop_token&) {
             const auto loaded = monitor::load_settings(file);
             std::vector<ServerDefinition> servers;
             if (with_servers)
                 std::ranges::transform(loaded.servers, std::back_inserter(servers), define_or_explain);
-            return [this, loaded, servers] {
-                state_->adopt(loaded);
-                for (const auto& server : servers)
-                    Q_EMIT added(server);
-                state_->ask_for_missing_passwords(servers);
-            };
+            return std::pair(loaded, servers);
         },
-        state_->report());
+        [this](const auto& result) {
+            if (!state_->succeeded(result))
+                return;
+            const auto& [loaded, servers] = *result;
+            state_->adopt({loaded});
+            for (const auto& server : servers)
+                Q_EMIT added(server);
+            state_->ask_for_missing_passwords(servers);
+        });
 }
 
 const Settings& ServerBook::settings() const {
@@ -285,21 +303,16 @@ void ServerBook::ask_password(const ServerDefinition& server) {
 }
 
 void ServerBook::forget(const ServerDefinition& server) {
-    if (!is_saved(server))
-        return;
-    state_->files.add(
-        [state = state_.get(), name = server.display_name()](const std::stop_token&) {
-            return [state, latest = state->store(name, nullptr)] { state->adopt(latest); };
-        },
-        state_->report());
+    if (is_saved(server))
+        state_->change_file([name = server.display_name()](const std::filesystem::path& file) {
+            return store(file, name, nullptr);
+        });
 }
 
 void ServerBook::change_settings(std::function<void(Settings&)> change) {
-    state_->files.add(
-        [state = state_.get(), change = std::move(change)](const std::stop_token&) {
-            return [state, latest = monitor::change_settings(change, state->file)] { state->adopt(latest); };
-        },
-        state_->report());
+    state_->change_file([change = std::move(change)](const std::filesystem::path& file) {
+        return Stored{monitor::change_settings(change, file)};
+    });
 }
 
 std::string ask_password_and_wait(const std::string& account) {

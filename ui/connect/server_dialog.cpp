@@ -11,7 +11,28 @@
 #include <QDialogButtonBox>
 #include <QEvent>
 
+#include <variant>
+
 namespace relaylens::connect {
+namespace {
+
+using TestOutcome = std::variant<mysql::AccessReport, mysql::CertificateChanged>;
+
+TestOutcome test_login(const ServerForm& form, const std::stop_token& stop) {
+    const auto completed = complete(form, stop);
+    auto options = completed.server.connection;
+    if (completed.password) {
+        options.stored_password.reset();
+        options.password = *completed.password;
+    }
+    try {
+        return mysql::check_access(options, stop);
+    } catch (const mysql::CertificateChanged& change) {
+        return change;
+    }
+}
+
+} // namespace
 
 ServerDialog::ServerDialog(const QString& title, const ServerForm& form, QWidget* parent)
     : QDialog(parent), fields_(new ServerFields(form)), saved_(new QCheckBox(tr("Sa&ve for the next start"))),
@@ -48,7 +69,6 @@ ServerDialog::ServerDialog(const QString& title, const ServerForm& form, QWidget
     fields_->setFocus();
 
     QObject::connect(fields_, &ServerFields::edited, this, &ServerDialog::clear_outcome);
-    QObject::connect(&running_test_, &theme::LatestJob::failed, this, &ServerDialog::show_failure);
     QObject::connect(test_button, &QPushButton::clicked, this, &ServerDialog::test);
     QObject::connect(accept_certificate_, &QPushButton::clicked, this,
                      [this] { test_accepting({new_fingerprint_}); });
@@ -72,27 +92,18 @@ void ServerDialog::test_accepting(std::vector<std::string> fingerprints) {
     notice_->set_message(tr("Connecting…"), theme::Tone::Muted);
     auto form = fields_->form();
     form.choices.accepted_certificates = std::move(fingerprints);
-    running_test_.start([this, form](const std::stop_token& stop) -> theme::LatestJob::Delivery {
-        const auto completed = complete(form, stop);
-        auto options = completed.server.connection;
-        if (completed.password) {
-            options.stored_password.reset();
-            options.password = *completed.password;
+    running_test_.start(std::bind_front(test_login, form), [this](const items::Result<TestOutcome>& outcome) {
+        if (!outcome)
+            return show_failure(outcome.error());
+        if (const auto* change = std::get_if<mysql::CertificateChanged>(&*outcome)) {
+            new_fingerprint_ = change->fingerprint();
+            accept_certificate_->show();
+            return show_failure(theme::qt(change->what()));
         }
-        try {
-            return [this, report = mysql::check_access(options, stop)] {
-                notice_->set_message({});
-                report_ = std::make_unique<AccessView>(report);
-                outcome_->addWidget(report_.get());
-                report_->show();
-            };
-        } catch (const mysql::CertificateChanged& change) {
-            return [this, change] {
-                new_fingerprint_ = change.fingerprint();
-                accept_certificate_->show();
-                show_failure(theme::qt(change.what()));
-            };
-        }
+        notice_->set_message({});
+        report_ = std::make_unique<AccessView>(std::get<mysql::AccessReport>(*outcome));
+        outcome_->addWidget(report_.get());
+        report_->show();
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/connect/server_form.h"
-#include "ui/theme/latest_job.h"
 
 #include <QDialog>
 
@@ -47,7 +47,7 @@ private:
     QVBoxLayout* outcome_;
     std::unique_ptr<QWidget> report_;
     std::string new_fingerprint_;
-    theme::LatestJob running_test_;
+    items::JobRunner running_test_;
 };
 
 } // namespace relaylens::connect

@@ -252,7 +252,7 @@ private:
     std::vector<items::ActivityModel*> models_;
 
     std::shared_ptr<log::ActivityCounter> counter_;
-    items::Jobs jobs_;
+    items::JobRunner jobs_;
     QTimer pause_;
 };
 

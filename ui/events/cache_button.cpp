@@ -35,15 +35,14 @@ QString CacheButton::usage_text() const {
 }
 
 void CacheButton::measure() {
-    measuring_.cancel();
-    measuring_.start([cache = cache_](const std::stop_token&) { return cache.usage(); },
-                     [this](const items::Result<log::CaptureCache::Usage>& usage) {
-                         usage_ = usage.value_or(usage_);
-                         if (caption_ == Caption::WithUsage)
-                             setText(usage_text() + (usage_.keeps_new
-                                                         ? tr(" · new captures are kept")
-                                                         : tr(" · new captures are erased on quitting")));
-                     });
+    measuring_.restart([cache = cache_](const std::stop_token&) { return cache.usage(); },
+                       [this](const items::Result<log::CaptureCache::Usage>& usage) {
+                           usage_ = usage.value_or(usage_);
+                           if (caption_ == Caption::WithUsage)
+                               setText(usage_text() + (usage_.keeps_new
+                                                           ? tr(" · new captures are kept")
+                                                           : tr(" · new captures are erased on quitting")));
+                       });
 }
 
 void CacheButton::fill_menu() {
@@ -83,18 +82,14 @@ void CacheButton::clear_up_after_crash() {
 }
 
 void CacheButton::change(std::function<void(const log::CaptureCache&)> work, std::function<void()> then) {
-    changing_.start(
-        [cache = cache_, work = std::move(work)](const std::stop_token&) {
-            work(cache);
-            return true;
-        },
-        [this, then = std::move(then)](const items::Result<bool>& done) {
-            measure();
-            if (!done)
-                Q_EMIT failed(done.error());
-            else if (then)
-                then();
-        });
+    changing_.start([cache = cache_, work = std::move(work)](const std::stop_token&) { work(cache); },
+                    [this, then = std::move(then)](const items::Result<void>& done) {
+                        measure();
+                        if (!done)
+                            Q_EMIT failed(done.error());
+                        else if (then)
+                            then();
+                    });
 }
 
 void CacheButton::ask_for_quota() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/items/background.h"
+#include "models/items/job_runner.h"
 #include "models/log/cache/capture_cache.h"
 
 #include <QPushButton>
@@ -43,7 +43,7 @@ private:
     Caption caption_;
     log::CaptureCache::Usage usage_{.quota = log::default_capture_quota};
     QTimer timer_;
-    items::Jobs measuring_, changing_;
+    items::JobRunner measuring_, changing_;
 };
 
 } // namespace relaylens::events

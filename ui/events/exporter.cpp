@@ -86,25 +86,24 @@ void Exporter::write(const report::Extract& extract, ExtractFormat format, const
     const bool copies = file.isEmpty();
     const QString name = describe(format).name;
     const QString nothing = copies ? tr("Nothing was copied. %1") : tr("Nothing was exported. %1");
-    cancel();
-    jobs_.start([=](const std::stop_token& stop) { return write_out(extract, format, file, stop); },
-                [=, this](const items::Result<Written>& written) {
-                    if (!written)
-                        return Q_EMIT reported(nothing.arg(written.error()), Tone::Bad);
-                    if (written->conflicts) {
-                        Q_EMIT reported(nothing.arg(tr("Rows have changed since.")), Tone::Warning);
-                        return ask_about_conflicts(static_cast<QWidget*>(parent()), *written->conflicts,
-                                                   [=, this](recovery::Conflicts choice) {
-                                                       report::Extract chosen = extract;
-                                                       chosen.conflicts = choice;
-                                                       write(chosen, format, file);
-                                                   });
-                    }
-                    if (copies)
-                        QGuiApplication::clipboard()->setText(written->text);
-                    report_done(copies ? tr("Copied as %1.").arg(name) : tr("Exported to %1.").arg(file),
-                                written->cautions);
-                });
+    jobs_.restart([=](const std::stop_token& stop) { return write_out(extract, format, file, stop); },
+                  [=, this](const items::Result<Written>& written) {
+                      if (!written)
+                          return Q_EMIT reported(nothing.arg(written.error()), Tone::Bad);
+                      if (written->conflicts) {
+                          Q_EMIT reported(nothing.arg(tr("Rows have changed since.")), Tone::Warning);
+                          return ask_about_conflicts(static_cast<QWidget*>(parent()), *written->conflicts,
+                                                     [=, this](recovery::Conflicts choice) {
+                                                         report::Extract chosen = extract;
+                                                         chosen.conflicts = choice;
+                                                         write(chosen, format, file);
+                                                     });
+                      }
+                      if (copies)
+                          QGuiApplication::clipboard()->setText(written->text);
+                      report_done(copies ? tr("Copied as %1.").arg(name) : tr("Exported to %1.").arg(file),
+                                  written->cautions);
+                  });
     Q_EMIT reported(copies ? tr("Copying as %1…").arg(name) : tr("Exporting to %1…").arg(file), Tone::Accent);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/items/background.h"
+#include "models/items/job_runner.h"
 #include "models/report/extract/extract.h"
 #include "ui/theme/theme.h"
 
@@ -38,7 +38,7 @@ private:
     void write(const report::Extract& extract, report::ExtractFormat format, const QString& file);
     void report_done(const QString& text, const std::vector<std::string>& cautions);
 
-    items::Jobs jobs_;
+    items::JobRunner jobs_;
 };
 
 } // namespace relaylens::events

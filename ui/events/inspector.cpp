@@ -126,8 +126,7 @@ void Inspector::show_history() {
                             .arg(items::line_text(row.table->columns[key.front()].name)),
                         theme::Tone::Warning);
 
-    history_jobs_.cancel();
-    history_jobs_.start(
+    history_jobs_.restart(
         [=, source = *outline_.source(),
          place = log::ChangePlace{node.from, node.first_row}](const std::stop_token& stop) {
             return theme::qt(log::row_history_filter(source, place, row, key, stop));

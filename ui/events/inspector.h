@@ -58,8 +58,8 @@ private:
     void show_bytes(const log::ShownBytes& bytes);
 
     items::OutlineModel outline_;
-    items::Jobs detail_jobs_;
-    items::Jobs history_jobs_;
+    items::JobRunner detail_jobs_;
+    items::JobRunner history_jobs_;
     QTreeView* tree_;
     DetailCard* detail_;
     theme::Card* bytes_card_;

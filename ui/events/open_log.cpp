@@ -161,24 +161,23 @@ void OpenLog::fill(const log::Gap& gap) {
 }
 
 void OpenLog::search_server(const log::Place& place, Search search) {
-    server_search_.cancel();
     awaited_ = place;
-    server_search_.start([server = server_session_, search = std::move(search)](
-                             const std::stop_token& stop) { return search(*server, stop); },
-                         [this](const items::Result<log::ServerSession::Found>& result) {
-                             awaited_.reset();
-                             if (!result) {
-                                 Q_EMIT not_found(result.error());
-                                 return;
-                             }
-                             holdings_ = server_session_->holdings();
-                             const auto last = result->index->find(result->index->bounds().end - 1);
-                             awaited_in_whole_.reset();
-                             if (last && result->index != holdings_.index)
-                                 awaited_in_whole_ = last->place();
-                             take_index(result->index);
-                             Q_EMIT found(result->serial);
-                         });
+    server_search_.restart([server = server_session_, search = std::move(search)](
+                               const std::stop_token& stop) { return search(*server, stop); },
+                           [this](const items::Result<log::ServerSession::Found>& result) {
+                               awaited_.reset();
+                               if (!result) {
+                                   Q_EMIT not_found(result.error());
+                                   return;
+                               }
+                               holdings_ = server_session_->holdings();
+                               const auto last = result->index->find(result->index->bounds().end - 1);
+                               awaited_in_whole_.reset();
+                               if (last && result->index != holdings_.index)
+                                   awaited_in_whole_ = last->place();
+                               take_index(result->index);
+                               Q_EMIT found(result->serial);
+                           });
 }
 
 void OpenLog::stop_seeking() {
@@ -190,11 +189,8 @@ void OpenLog::stop_seeking() {
 void OpenLog::erase() {
     stop_seeking();
     erasing_.start(
-        [server = server_session_](const std::stop_token&) {
-            server->erase();
-            return true;
-        },
-        [this](const items::Result<bool>& done) { Q_EMIT done ? erased() : not_found(done.error()); });
+        [server = server_session_](const std::stop_token&) { server->erase(); },
+        [this](const items::Result<void>& done) { Q_EMIT done ? erased() : not_found(done.error()); });
 }
 
 void OpenLog::look_in_files() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/items/background.h"
+#include "models/items/job_runner.h"
 #include "models/log/browse/outline.h"
 #include "models/log/cache/server_session.h"
 #include "models/monitor/server_definition.h"
@@ -91,7 +91,7 @@ private:
     std::stop_source schema_stop_;
 
     std::optional<log::Place> awaited_;
-    items::Jobs server_search_, erasing_;
+    items::JobRunner server_search_, erasing_;
 
     QElapsedTimer rate_clock_;
     log::TransactionNumber counted_to_ = 0;

@@ -29,7 +29,6 @@ void notify_desktop(const QString& title, const QString& body) {
 } // namespace
 
 Notifier::Notifier(const state::ViewState& view_state) : view_state_(view_state) {
-    sender_.setMaxThreadCount(1);
     connect(&view_state, &state::ViewState::polled, this, &Notifier::look_for_news);
 }
 
@@ -47,7 +46,9 @@ void Notifier::look_for_news() {
         return;
     const QString title = news.size() == 1 ? tr("Critical replication finding")
                                            : tr("%1 critical replication findings").arg(news.size());
-    sender_.start([title, body = news.mid(0, max_lines).join(u'\n')] { notify_desktop(title, body); });
+    sender_.start([title, body = news.mid(0, max_lines).join(u'\n')](
+                      const std::stop_token&) { notify_desktop(title, body); },
+                  [](const items::Result<void>&) {});
     Q_EMIT raised();
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/findings/finding_id.h"
 #include "ui/state/view_state.h"
-
-#include <QThreadPool>
 
 #include <set>
 
@@ -28,7 +27,7 @@ private:
     const state::ViewState& view_state_;
     bool enabled_ = true;
     std::set<FindingId> critical_;
-    QThreadPool sender_; ///< Connecting to the session bus blocks.
+    items::JobRunner sender_; ///< Connecting to the session bus blocks.
 };
 
 } // namespace relaylens::findings

@@ -1,1 +1,1 @@
-relaylens_library(ui_gtids QT USES relaylens_ui_state)
+relaylens_library(ui_gtids QT USES relaylens_items relaylens_ui_state)

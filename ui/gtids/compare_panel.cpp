@@ -69,9 +69,6 @@ ComparePanel::ComparePanel(const state::ViewState& view_state, QWidget* parent)
     add_body(body);
 
     connect(&view_state, &state::ViewState::changed, this, &ComparePanel::follow_board);
-    connect(&job_, &theme::LatestJob::failed, this, [this](const QString& message) {
-        show_no_result({theme::sign(Tone::Bad) + u' ' + message, Tone::Bad});
-    });
 }
 
 QWidget* ComparePanel::make_side(Side& side, const QString& name) {
@@ -168,16 +165,20 @@ void ComparePanel::compare() {
             return status ? executed_transactions(*status) : parse_pasted(text.toStdString());
         };
     };
-    job_.start(
-        [this, read_left = reader_of(sides_[0]), read_right = reader_of(sides_[1])](const std::stop_token&) {
+    job_.restart(
+        [read_left = reader_of(sides_[0]), read_right = reader_of(sides_[1])](const std::stop_token&) {
             const auto left = read_left();
             const auto right = read_right();
             const auto surplus = [](const gtid::GtidSet& set) { return Surplus{set, text_of(set)}; };
-            return [this, only_left = surplus(left - right), only_right = surplus(right - left)] {
-                show_surplus(sides_[0], only_left);
-                show_surplus(sides_[1], only_right);
-                show_verdict(!only_left.set.empty(), !only_right.set.empty());
-            };
+            return std::pair(surplus(left - right), surplus(right - left));
+        },
+        [this](const items::Result<std::pair<Surplus, Surplus>>& result) {
+            if (!result)
+                return show_no_result({theme::sign(Tone::Bad) + u' ' + result.error(), Tone::Bad});
+            const auto& [only_left, only_right] = *result;
+            show_surplus(sides_[0], only_left);
+            show_surplus(sides_[1], only_right);
+            show_verdict(!only_left.set.empty(), !only_right.set.empty());
         });
 }
 

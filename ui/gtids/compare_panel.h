@@ -1,10 +1,10 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/state/appearance.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 class QComboBox;
 class QPlainTextEdit;
@@ -49,7 +49,7 @@ private:
     bool chosen_by_user_ = false;
     theme::Label* verdict_;
     std::array<Side, 2> sides_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::gtids

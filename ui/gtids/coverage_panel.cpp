@@ -108,12 +108,15 @@ void CoveragePanel::refresh() {
     // The past comes once, so it must not be skipped as a poll may be.
     if (!isVisible() || (job_.busy() && !view_state_.past()) || !view_state_.selected())
         return;
-    job_.start([this, snapshot = view_state_.shared_snapshot(),
-                member = view_state_.selected()->key](const std::stop_token&) {
-        return [this, coverage = std::make_shared<const GtidCoverage>(coverage_of(*snapshot, member))] {
-            show_ledger(coverage);
-        };
-    });
+    job_.restart(
+        [snapshot = view_state_.shared_snapshot(),
+         member = view_state_.selected()->key](const std::stop_token&) {
+            return std::make_shared<const GtidCoverage>(coverage_of(*snapshot, member));
+        },
+        [this](const items::Result<std::shared_ptr<const GtidCoverage>>& coverage) {
+            if (coverage)
+                show_ledger(*coverage);
+        });
 }
 
 void CoveragePanel::show_ledger(const std::shared_ptr<const GtidCoverage>& coverage) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "ui/gtids/coverage_model.h"
 #include "ui/theme/card.h"
-#include "ui/theme/latest_job.h"
 #include "ui/theme/messages.h"
 
 class QTableView;
@@ -28,7 +28,7 @@ private:
     CoverageModel* model_;
     QTableView* table_;
     theme::EmptyState* empty_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::gtids

@@ -86,8 +86,6 @@ LagPanel::LagPanel(state::ViewState& view_state, ReadRecord read, QWidget* paren
             });
     connect(&view_state, &state::ViewState::changed, this, &LagPanel::follow_board);
     connect(&rest_, &QTimer::timeout, this, &LagPanel::read);
-    connect(&job_, &theme::LatestJob::failed, this,
-            [this](const QString& message) { notice_->set_message(message); });
 }
 
 QWidgetList LagPanel::picture() const {
@@ -195,18 +193,23 @@ void LagPanel::read() {
     if (plotter_.style() == Style::HeatMap)
         buckets = std::min(buckets, max_heat_cells / (view_state_.servers().size() + 1));
     const history::ChartQuery query{{end - span_, end}, std::max(buckets, 100UZ), plotter_.identities()};
-    job_.start([this, query](const std::stop_token& stop) {
-        const auto started = std::chrono::steady_clock::now();
-        auto record = read_(query, stop);
-        const auto took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - started);
-        return [this, record = std::move(record), range = query.range, took] {
+    job_.restart(
+        [read = read_, query](const std::stop_token& stop) {
+            const auto started = std::chrono::steady_clock::now();
+            auto record = read(query, stop);
+            return std::pair(std::move(record), std::chrono::duration_cast<Duration>(
+                                                    std::chrono::steady_clock::now() - started));
+        },
+        [this, range = query.range](const items::Result<std::pair<Record, Duration>>& result) {
+            if (!result)
+                return notice_->set_message(result.error());
+            const auto& [record, took] = *result;
             show_record(record, range);
             // Reading gets a tenth of the time at most, and a long span changes little from poll to poll.
             const Duration rest =
                 std::max(took * 10, std::min<Duration>((range.to - range.from) / 4000, 30s));
             rest_.start(urgent_ ? 0ms : std::chrono::ceil<std::chrono::milliseconds>(rest));
-        };
-    });
+        });
 }
 
 void LagPanel::show_record(const Record& record, history::TimeRange range) {

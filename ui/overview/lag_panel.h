@@ -2,9 +2,9 @@
 
 #include "models/history/changes.h"
 #include "models/history/stream_activity.h"
+#include "models/items/job_runner.h"
 #include "ui/overview/lag_plot.h"
 #include "ui/theme/card.h"
-#include "ui/theme/latest_job.h"
 #include "ui/theme/messages.h"
 
 #include <QTimer>
@@ -25,7 +25,7 @@ struct Record {
     std::vector<history::StreamActivity> activity;
 };
 
-/// Called on another thread.
+/// Called on another thread, perhaps after the panel has gone.
 using ReadRecord = std::function<Record(const history::ChartQuery&, const std::stop_token&)>;
 
 /// The lag chart, kept up to date from the history. It also holds the time cursor.
@@ -70,7 +70,7 @@ private:
     charts::Legend* legend_;
     theme::Notice* notice_;
     charts::LagChart* chart_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::overview

@@ -1,1 +1,1 @@
-relaylens_library(ui_readiness QT USES relaylens_monitor relaylens_ui_state)
+relaylens_library(ui_readiness QT USES relaylens_items relaylens_monitor relaylens_ui_state)

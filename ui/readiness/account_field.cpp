@@ -24,8 +24,6 @@ AccountField::AccountField(state::ViewState& view_state, monitor::FindDefinition
     row->addWidget(status_, 1);
     connect(name_, &QLineEdit::returnPressed, this, &AccountField::read);
     connect(check, &QPushButton::clicked, this, &AccountField::read);
-    connect(&job_, &theme::LatestJob::failed, this,
-            [this](const QString& message) { show_grants({}, message, theme::Tone::Bad); });
     read();
 }
 
@@ -39,11 +37,12 @@ void AccountField::read() {
         const auto account = AccountName::parse(name_->text().toStdString());
         show_grants({}, tr("Reading its grants…"));
         job_.start(
-            [this, account, servers = monitor::answering_definitions(view_state_.live(), find_definition_)](
-                const std::stop_token& stop) {
-                return [this, grants = monitor::read_cdc_grants(servers, account, stop)] {
-                    show_grants(grants, tr("Read at %1.").arg(state::clock_time(view_state_, wall_now())));
-                };
+            [account, servers = monitor::answering_definitions(view_state_.live(), find_definition_)](
+                const std::stop_token& stop) { return monitor::read_cdc_grants(servers, account, stop); },
+            [this](const items::Result<CdcGrants>& grants) {
+                if (!grants)
+                    return show_grants({}, grants.error(), theme::Tone::Bad);
+                show_grants(*grants, tr("Read at %1.").arg(state::clock_time(view_state_, wall_now())));
             });
     } catch (const UsageError& mistake) {
         show_grants({}, theme::qt(mistake.what()), theme::Tone::Bad);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "models/monitor/cdc_grants.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 class QLineEdit;
 
@@ -31,7 +31,7 @@ private:
     QLineEdit* name_;
     theme::ElidedLabel* status_;
     std::shared_ptr<const CdcGrants> grants_ = std::make_shared<CdcGrants>();
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::readiness

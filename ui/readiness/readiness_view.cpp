@@ -112,17 +112,22 @@ void ReadinessView::refresh() {
     outdated_ = job_.busy();
     if (outdated_)
         return;
-    job_.start([this, snapshot = view_state_.shared_snapshot(), servers = view_state_.servers(),
-                grants = account_->grants(), routes = routes_,
-                past = view_state_.past().has_value()](const std::stop_token&) {
-        const auto contents =
-            std::make_shared<Contents>(Contents{.comparison = compare_settings(servers), .past = past});
-        if (!past)
-            contents->add_checklists(*snapshot, *grants, routes);
-        contents->tallies[Settings] =
-            tr("≠ %1").arg(std::ranges::count(contents->comparison.rows, true, &Comparison::Row::differs));
-        return [this, contents] { show_contents(*contents); };
-    });
+    job_.start(
+        [snapshot = view_state_.shared_snapshot(), servers = view_state_.servers(),
+         grants = account_->grants(), routes = routes_,
+         past = view_state_.past().has_value()](const std::stop_token&) {
+            auto contents =
+                std::make_shared<Contents>(Contents{.comparison = compare_settings(servers), .past = past});
+            if (!past)
+                contents->add_checklists(*snapshot, *grants, routes);
+            contents->tallies[Settings] = tr("≠ %1").arg(
+                std::ranges::count(contents->comparison.rows, true, &Comparison::Row::differs));
+            return contents;
+        },
+        [this](const items::Result<std::shared_ptr<Contents>>& contents) {
+            if (contents)
+                show_contents(**contents);
+        });
 }
 
 void ReadinessView::show_contents(Contents& contents) {

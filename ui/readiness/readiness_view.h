@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/findings/readiness/checklist.h"
+#include "models/items/job_runner.h"
 #include "models/monitor/cdc_grants.h"
 #include "ui/state/view_state.h"
-#include "ui/theme/latest_job.h"
 
 #include <QWidget>
 
@@ -58,7 +58,7 @@ private:
     std::vector<Route> routes_; ///< Those that are shown.
     bool loaded_ = false;
     bool outdated_ = false; ///< Something changed while the job ran.
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::readiness

@@ -18,7 +18,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using theme::qt;
-using Delivery = theme::LatestJob::Delivery;
 
 std::string write_pdf(const std::filesystem::path& file, const history::Reader& history,
                       const LagReportRequest& request, const std::stop_token& stop,
@@ -27,6 +26,20 @@ std::string write_pdf(const std::filesystem::path& file, const history::Reader& 
     const QByteArray pdf = PagedReport(qt(html_report(history, analysis, request.zone, stop))).pdf(stop);
     replace_file(file, std::string_view(pdf));
     return describe_written(analysis, file);
+}
+
+/// Returns a summary, or nothing if there is a file that may not be replaced.
+std::optional<std::string> export_to(const std::filesystem::path& file, bool may_replace,
+                                     const std::filesystem::path& history_file,
+                                     const LagReportRequest& request, const std::stop_token& stop,
+                                     const Progress& progress) {
+    refuse_to_replace_history(file, history_file);
+    if (std::error_code unknown; !may_replace && std::filesystem::exists(file, unknown))
+        return std::nullopt;
+    const history::Reader history(history_file);
+    const auto format = format_of(file);
+    return format ? write_report(file, *format, history, request, stop, progress)
+                  : write_pdf(file, history, request, stop, progress);
 }
 
 } // namespace
@@ -39,11 +52,13 @@ public:
           fields_(new RequestFields(span, end, zone)), preview_(new Preview(history_file_)) {
         lay_out();
         connect_parts();
-        listing_.start([this](const std::stop_token&) -> Delivery {
-            return [this, replicas = history::Reader(history_file_).replicas()] {
-                fields_->set_replicas(replicas);
-            };
-        });
+        listing_.start(
+            [file = history_file_](const std::stop_token&) { return history::Reader(file).replicas(); },
+            [this](const items::Result<std::vector<history::Series>>& replicas) {
+                // The preview says what is wrong with the history.
+                if (replicas)
+                    fields_->set_replicas(*replicas);
+            });
         refresh_preview();
     }
 
@@ -82,16 +97,14 @@ private:
         connect(fields_, &RequestFields::file_picked, &dialog_,
                 [this](const QString& file) { may_replace_ = file.toStdString(); });
         connect(&typing_pause_, &QTimer::timeout, &dialog_, [this] { refresh_preview(); });
-        connect(&progress_tick_, &QTimer::timeout, &dialog_, [this] { progress_->setValue(percent_); });
+        connect(&progress_tick_, &QTimer::timeout, &dialog_, [this] { progress_->setValue(*percent_); });
         connect(export_, &QPushButton::clicked, &dialog_, [this] { start_export(); });
         connect(replace_, &QPushButton::clicked, &dialog_, [this] {
             may_replace_ = in_the_way_;
             start_export();
         });
         connect(cancel_, &QPushButton::clicked, &dialog_, &QDialog::reject);
-        connect(&dialog_, &QDialog::rejected, &writing_, &theme::LatestJob::cancel);
-        connect(&writing_, &theme::LatestJob::failed, &dialog_,
-                [this](const QString& message) { show_problem(message); });
+        connect(&dialog_, &QDialog::rejected, &dialog_, [this] { writing_.cancel(); });
     }
 
     void refresh_preview() {
@@ -105,10 +118,16 @@ private:
 
     void start_export() {
         try {
-            writing_.start([this, request = fields_->request(), file = fields_->file(),
-                            may_replace = may_replace_](const std::stop_token& stop) {
-                return write(file, file == may_replace, request, stop);
-            });
+            const std::filesystem::path file = fields_->file();
+            const Progress progress = [percent = percent_](double share) {
+                *percent = static_cast<int>(share * 100);
+            };
+            writing_.restart(
+                [file, progress, may_replace = file == may_replace_, history = history_file_,
+                 request = fields_->request()](const std::stop_token& stop) {
+                    return export_to(file, may_replace, history, request, stop, progress);
+                },
+                std::bind_front(&Form::finish_export, this, file));
             notice_->set_message({});
             set_busy(true);
         } catch (const Error& mistake) {
@@ -116,22 +135,15 @@ private:
         }
     }
 
-    /// Runs on the job's thread.
-    Delivery write(const std::filesystem::path& file, bool may_replace, const LagReportRequest& request,
-                   const std::stop_token& stop) {
-        refuse_to_replace_history(file, history_file_);
-        if (std::error_code unknown; !may_replace && std::filesystem::exists(file, unknown))
-            return [this, file] { ask_to_replace(file); };
-        const history::Reader history(history_file_);
-        const Progress progress = [this](double share) { percent_ = static_cast<int>(share * 100); };
-        const auto format = format_of(file);
-        const std::string summary = format ? write_report(file, *format, history, request, stop, progress)
-                                           : write_pdf(file, history, request, stop, progress);
-        return [this, summary] {
-            set_busy(false);
-            Q_EMIT dialog_.exported(qt(summary));
-            dialog_.accept();
-        };
+    void finish_export(const std::filesystem::path& file,
+                       const items::Result<std::optional<std::string>>& summary) {
+        if (!summary)
+            return show_problem(summary.error());
+        if (!*summary)
+            return ask_to_replace(file);
+        set_busy(false);
+        Q_EMIT dialog_.exported(qt(**summary));
+        dialog_.accept();
     }
 
     void ask_to_replace(const std::filesystem::path& file) {
@@ -147,7 +159,7 @@ private:
     }
 
     void set_busy(bool busy) {
-        percent_ = 0;
+        *percent_ = 0;
         progress_->setValue(0);
         progress_->setVisible(busy);
         fields_->setEnabled(!busy);
@@ -159,7 +171,7 @@ private:
     const std::filesystem::path history_file_;
     std::filesystem::path in_the_way_;
     std::filesystem::path may_replace_;
-    std::atomic<int> percent_ = 0;
+    std::shared_ptr<std::atomic<int>> percent_ = std::make_shared<std::atomic<int>>();
 
     RequestFields* fields_;
     Preview* preview_;
@@ -170,8 +182,8 @@ private:
     QPushButton* export_ = theme::button(tr("&Export"), theme::ButtonKind::Primary);
     QTimer typing_pause_;
     QTimer progress_tick_;
-    theme::LatestJob listing_;
-    theme::LatestJob writing_;
+    items::JobRunner listing_;
+    items::JobRunner writing_;
 };
 
 ExportDialog::ExportDialog(std::filesystem::path history_file, Duration span, std::optional<WallTime> end,

@@ -11,6 +11,8 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
+#include <variant>
+
 namespace relaylens::report {
 namespace {
 
@@ -35,6 +37,23 @@ QString first_rows(const history::Reader& history, const LagReportRequest& reque
     return theme::qt(text);
 }
 
+struct FirstPages {
+    QList<QImage> images;
+    int page_count = 0; ///< Of the whole report.
+};
+
+FirstPages first_pages(const history::Reader& history, const LagReportRequest& request, qreal pixel_ratio,
+                       const std::stop_token& stop) {
+    PagedReport report(theme::qt(html_report(history, analyse(history, request, stop), request.zone, stop)));
+    FirstPages pages{.page_count = report.page_count()};
+    for (int page = 0; page < std::min(pages.page_count, max_pages); ++page)
+        pages.images.emplace_back(report.page_image(page, qRound(sheet_width * pixel_ratio)))
+            .setDevicePixelRatio(pixel_ratio);
+    return pages;
+}
+
+using Excerpt = std::variant<QString, FirstPages>;
+
 } // namespace
 
 Preview::Preview(std::filesystem::path history_file, QWidget* parent)
@@ -52,32 +71,30 @@ Preview::Preview(std::filesystem::path history_file, QWidget* parent)
     for (QWidget* page : std::initializer_list<QWidget*>{message_, pages_, rows_})
         addWidget(page);
     setMinimumWidth(sheet_width + 2 * theme::gap + pages_->verticalScrollBar()->sizeHint().width() + 4);
-    connect(&job_, &theme::LatestJob::failed, this, &Preview::show_problem);
 }
 
 void Preview::show_report(const LagReportRequest& request, ReportFormat format) {
     message_->set_message(tr("Making the preview…"));
     setCurrentWidget(message_);
-    job_.start([this, request, format,
-                ratio = devicePixelRatio()](const std::stop_token& stop) -> theme::LatestJob::Delivery {
-        if (std::error_code failure; !std::filesystem::exists(history_file_, failure) && !failure)
-            throw Error(
-                tr("Nothing has been recorded yet. Recording begins when you add a server.").toStdString());
-        const history::Reader history(history_file_);
-        if (format != ReportFormat::Html) {
-            return [this, text = first_rows(history, request, format, stop)] {
-                rows_->setPlainText(text);
-                setCurrentWidget(rows_);
-            };
-        }
-        PagedReport report(
-            theme::qt(html_report(history, analyse(history, request, stop), request.zone, stop)));
-        QList<QImage> pages;
-        for (int page = 0; page < std::min(report.page_count(), max_pages); ++page)
-            pages.emplace_back(report.page_image(page, qRound(sheet_width * ratio)))
-                .setDevicePixelRatio(ratio);
-        return [this, pages, count = report.page_count()] { show_pages(pages, count); };
-    });
+    job_.restart(
+        [file = history_file_, request, format,
+         ratio = devicePixelRatio()](const std::stop_token& stop) -> Excerpt {
+            if (std::error_code failure; !std::filesystem::exists(file, failure) && !failure)
+                throw Error(tr("Nothing has been recorded yet. Recording begins when you add a server.")
+                                .toStdString());
+            const history::Reader history(file);
+            if (format == ReportFormat::Html)
+                return first_pages(history, request, ratio, stop);
+            return first_rows(history, request, format, stop);
+        },
+        [this](const items::Result<Excerpt>& excerpt) {
+            if (!excerpt)
+                return show_problem(excerpt.error());
+            if (const auto* pages = std::get_if<FirstPages>(&*excerpt))
+                return show_pages(pages->images, pages->page_count);
+            rows_->setPlainText(std::get<QString>(*excerpt));
+            setCurrentWidget(rows_);
+        });
 }
 
 void Preview::show_problem(const QString& message) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "models/report/lag/report_file.h"
-#include "ui/theme/latest_job.h"
 
 #include <QStackedWidget>
 
@@ -31,7 +31,7 @@ private:
     theme::EmptyState* message_;
     QScrollArea* pages_;
     QPlainTextEdit* rows_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::report

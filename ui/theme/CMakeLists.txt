@@ -1,1 +1,1 @@
-relaylens_library(ui_theme QT USES relaylens_items Qt6::Svg)
+relaylens_library(ui_theme QT USES relaylens_base Qt6::Svg)

@@ -55,13 +55,15 @@ void ReachStrip::set_transaction(std::optional<trace::Sighting> transaction) {
 void ReachStrip::measure_delays() {
     if (!transaction_)
         return;
-    job_.start([this, transaction = *transaction_, live = view_state_.shared_live(),
-                logins = logins_](const std::stop_token& stop) {
-        return [this, delays = trace::delays_of(transaction, *live, logins, stop)] {
-            delays_ = delays;
+    job_.restart(
+        [transaction = *transaction_, live = view_state_.shared_live(),
+         logins = copy_of(logins_, view_state_)](const std::stop_token& stop) {
+            return trace::delays_of(transaction, *live, logins, stop);
+        },
+        [this](const items::Result<trace::Delays>& delays) {
+            delays_ = delays ? *delays : trace::Delays{.problem = delays.error().toStdString()};
             refresh();
-        };
-    });
+        });
     refresh();
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "models/trace/inquiry/delays.h"
 #include "ui/state/appearance.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 #include <QFrame>
 
@@ -40,7 +40,7 @@ private:
     int columns_ = 0;
     theme::Label* others_;
     QPushButton* measure_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::tracing

@@ -30,10 +30,10 @@ QString clipped(const std::string& text) {
 } // namespace
 
 TraceView::TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent)
-    : QWidget(parent), view_state_(view_state), inquiry_{.logins = std::move(logins)},
-      state_(new theme::Label), sentence_(paragraph()), evidence_(paragraph({}, Tone::Muted)),
-      links_(new QHBoxLayout), transaction_(new TransactionCard(view_state, inquiry_.logins)),
-      repairs_(new RepairsCard), workers_(new WorkersCard(view_state)), main_side_(new QWidget) {
+    : QWidget(parent), view_state_(view_state), logins_(std::move(logins)), state_(new theme::Label),
+      sentence_(paragraph()), evidence_(paragraph({}, Tone::Muted)), links_(new QHBoxLayout),
+      transaction_(new TransactionCard(view_state, logins_)), repairs_(new RepairsCard),
+      workers_(new WorkersCard(view_state)), main_side_(new QWidget) {
     auto* column = new QVBoxLayout(main_side_);
     column->setContentsMargins({});
     column->setSpacing(theme::gap);
@@ -45,11 +45,6 @@ TraceView::TraceView(state::ViewState& view_state, trace::Logins logins, QWidget
     layout->addWidget(theme::splitter(Qt::Horizontal, {{main_side_, 63}, {advice_side_, 37}}));
 
     connect(&view_state, &state::ViewState::changed, this, &TraceView::follow_board);
-    connect(&job_, &theme::LatestJob::failed, this, [this](const QString& message) {
-        auto answer = trace::first_answer(inquiry_);
-        answer.problem = message.toStdString();
-        show_answer(std::make_shared<const trace::Answer>(std::move(answer)), false);
-    });
 }
 
 QWidget* TraceView::make_answer_card() {
@@ -108,13 +103,17 @@ void TraceView::work_out() {
     awaits_past_ = false;
     inquiry_.moment = view_state_.shared_snapshot();
     inquiry_.live = view_state_.shared_live();
+    inquiry_.logins = copy_of(logins_, view_state_);
     follow_board();
     show_answer(std::make_shared<const trace::Answer>(trace::first_answer(inquiry_)), true);
-    job_.start([this, inquiry = inquiry_](const std::stop_token& stop) {
-        return [this, answer = std::make_shared<const trace::Answer>(trace::full_answer(inquiry, stop))] {
-            show_answer(answer, false);
-        };
-    });
+    job_.restart(
+        [inquiry = inquiry_](const std::stop_token& stop) { return trace::full_answer(inquiry, stop); },
+        [this](items::Result<trace::Answer> result) {
+            auto answer = result ? std::move(*result) : trace::first_answer(inquiry_);
+            if (!result)
+                answer.problem = result.error().toStdString();
+            show_answer(std::make_shared<const trace::Answer>(std::move(answer)), false);
+        });
 }
 
 void TraceView::show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "models/trace/inquiry/answer.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 class QBoxLayout;
 
@@ -38,6 +38,7 @@ private:
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading);
 
     state::ViewState& view_state_;
+    trace::Logins logins_;
     trace::Inquiry inquiry_;
     bool asked_ = false;
     bool awaits_past_ = false;
@@ -52,7 +53,7 @@ private:
     WorkersCard* workers_;
     QWidget* main_side_;
     QWidget* advice_side_ = nullptr;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::tracing

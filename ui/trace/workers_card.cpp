@@ -24,15 +24,15 @@ WorkersCard::WorkersCard(const state::ViewState& view_state, QWidget* parent)
     column->addWidget(basis_);
     column->addStretch();
     add_body(column->parentWidget());
-    connect(&job_, &theme::LatestJob::failed, this,
-            [this](const QString& message) { show_message(message, Tone::Warning); });
 }
 
 void WorkersCard::weigh(const trace::Inquiry& inquiry, const std::string& start) {
     show_message(tr("Reading the logical clock…"));
-    job_.start([this, inquiry, start](const std::stop_token& stop) {
-        return [this, outlook = trace::workers_outlook(inquiry, start, stop)] { show_outlook(outlook); };
-    });
+    job_.restart([inquiry, start](
+                     const std::stop_token& stop) { return trace::workers_outlook(inquiry, start, stop); },
+                 [this](const items::Result<trace::WorkersOutlook>& outlook) {
+                     outlook ? show_outlook(*outlook) : show_message(outlook.error(), Tone::Warning);
+                 });
 }
 
 void WorkersCard::show_message(const QString& text, Tone tone) {

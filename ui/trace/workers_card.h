@@ -1,10 +1,10 @@
 #pragma once
 
+#include "models/items/job_runner.h"
 #include "models/trace/inquiry/workers.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"
-#include "ui/theme/latest_job.h"
 
 namespace relaylens::tracing {
 
@@ -29,7 +29,7 @@ private:
     theme::Label* sentence_;
     SpeedUpChart* chart_;
     theme::Label* basis_;
-    theme::LatestJob job_;
+    items::JobRunner job_;
 };
 
 } // namespace relaylens::tracing

@@ -1,5 +1,6 @@
 #include "app/demo/sandbox.h"
 #include "models/base/text.h"
+#include "models/items/job_runner.h"
 #include "tests/bench/browser/driven_window.h"
 #include "tests/bench/browser/repeated_log.h"
 #include "tests/bench/browser/tour.h"
@@ -193,9 +194,9 @@ private:
     double close() {
         card_.filter_edit().apply({});
         Q_EMIT card_.erase_clicked();
-        QThreadPool::globalInstance()->waitForDone();
+        items::wait_for_jobs();
         QApplication::processEvents();
-        QThreadPool::globalInstance()->waitForDone();
+        items::wait_for_jobs();
         return resident_megabytes();
     }
 

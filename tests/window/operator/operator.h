@@ -27,6 +27,10 @@ public:
     std::vector<history::LagPoint> charted(std::string_view name) const;
     Duration highest_charted(std::string_view name) const;
 
+    /// Once the window has gone, what it was saving is finished, as at the program's end.
+    struct Quit {
+        ~Quit() { items::wait_for_jobs(); }
+    } quit;
     window::MainWindow window;
 };
 

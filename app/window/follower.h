@@ -18,7 +18,7 @@ public:
 
     void start();
     void stop();
-    /// The board's live snapshot is the recorder's.
+    /// The view state's live snapshot is the recorder's.
     bool is_following() const { return following_; }
 
 Q_SIGNALS:

@@ -219,7 +219,7 @@ QWidget* MainWindow::make_toolbar() {
 }
 
 void MainWindow::connect_views() {
-    connect(&view_state_, &state::ViewState::changed, this, &MainWindow::follow_board);
+    connect(&view_state_, &state::ViewState::changed, this, &MainWindow::follow_view_state);
     connect(navigator_, &Navigator::moved, this, &MainWindow::show_view);
     connect(events_, &events::EventsView::status_changed, status_bar_, &StatusBar::set_events_status);
     connect(&view_state_, &state::ViewState::polled, this, &MainWindow::follow_polls);
@@ -244,7 +244,7 @@ void MainWindow::show_view() {
     }
 }
 
-void MainWindow::follow_board() {
+void MainWindow::follow_view_state() {
     show_view();
     events_->set_server_names(view_state_.names());
     events_->note_delays(view_state_.snapshot());

@@ -53,7 +53,7 @@ private:
     void run_demo(const demo::DemoOptions& options);
 
     void show_view();
-    void follow_board();
+    void follow_view_state();
     void follow_polls();
     void announce(const QString& summary);
     void show_problem(const QString& message);

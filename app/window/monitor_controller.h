@@ -12,8 +12,8 @@
 
 namespace relaylens::window {
 
-/// The engine behind one window: it polls the servers, records what they say and puts it on the board, and
-/// it answers the views' requests to connect, edit, remove and mute.
+/// The engine behind one window: it polls the servers, records what they say and puts it in the view state,
+/// and it answers the views' requests to connect, edit, remove and mute.
 class MonitorController : public QObject {
     Q_OBJECT
 

@@ -18,9 +18,9 @@ namespace relaylens::window {
 using namespace Qt::StringLiterals;
 using trace::Location;
 
-Navigator::Navigator(state::ViewState& view_state, const MonitorController& watch, Views views,
+Navigator::Navigator(state::ViewState& view_state, const MonitorController& controller, Views views,
                      QWidget* parent)
-    : QWidget(parent), view_state_(view_state), controller_(watch), views_(views) {
+    : QWidget(parent), view_state_(view_state), controller_(controller), views_(views) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(2);

@@ -34,7 +34,7 @@ public:
         tracing::TraceView& trace;
     };
 
-    Navigator(state::ViewState& view_state, const MonitorController& watch, Views views,
+    Navigator(state::ViewState& view_state, const MonitorController& controller, Views views,
               QWidget* parent = nullptr);
 
     View view() const { return static_cast<View>(navigation_history_.here().view); }
@@ -53,7 +53,7 @@ private:
     QAction* add_step(const QString& sign, const QString& caption, const QKeySequence& keys,
                       void (trace::NavigationHistory::*step)());
     void visit(const trace::Location& location);
-    /// Makes the views show where the trail is, coming from `left`.
+    /// Makes the views show where the navigation history is, coming from `left`.
     void arrive(const trace::Location& left, std::uint64_t change = 0);
     void announce();
 

@@ -10,7 +10,7 @@
 
 namespace relaylens::window {
 
-/// Puts the past on the board when that is asked for, and says so for as long as it is there.
+/// Shows the past when that is asked for, and says so for as long as it is there.
 class TimeBar : public QFrame {
     Q_OBJECT
 

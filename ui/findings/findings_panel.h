@@ -15,7 +15,7 @@ class FindingItem;
 /// "1 critical · 3 warnings", in the tone of the worst. Empty if there are none but muted ones.
 state::Phrase tally_of(const replication::Snapshot& snapshot);
 
-/// The board's findings, worst first and muted ones last.
+/// The findings on show, worst first and muted ones last.
 class FindingsPanel : public theme::Card {
     Q_OBJECT
 

@@ -68,7 +68,7 @@ ComparePanel::ComparePanel(const state::ViewState& view_state, QWidget* parent)
     row->addWidget(make_side(sides_[1], tr("Right")), 1);
     add_body(body);
 
-    connect(&view_state, &state::ViewState::changed, this, &ComparePanel::follow_board);
+    connect(&view_state, &state::ViewState::changed, this, &ComparePanel::follow_view_state);
 }
 
 QWidget* ComparePanel::make_side(Side& side, const QString& name) {
@@ -130,10 +130,10 @@ void ComparePanel::offer_servers() {
 
 void ComparePanel::showEvent(QShowEvent* event) {
     Card::showEvent(event);
-    follow_board();
+    follow_view_state();
 }
 
-void ComparePanel::follow_board() {
+void ComparePanel::follow_view_state() {
     if (!isVisible())
         return;
     offer_servers();

@@ -38,7 +38,7 @@ private:
     QWidget* make_side(Side& side, const QString& name);
     const state::Server* server_of(const Side& side) const;
     void offer_servers();
-    void follow_board();
+    void follow_view_state();
     void compare();
     void show_no_result(const state::Phrase& reason);
     void show_surplus(Side& side, const Surplus& surplus);

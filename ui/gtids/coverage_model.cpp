@@ -34,7 +34,7 @@ state::Phrase remarks_on(const Holding& holding, const gtid::Origin& origin) {
 
 } // namespace
 
-void CoverageModel::set_ledger(std::shared_ptr<const GtidCoverage> coverage) {
+void CoverageModel::set_coverage(std::shared_ptr<const GtidCoverage> coverage) {
     std::vector<const OriginRange*> origins;
     for (const auto& range : coverage->origins) {
         if (search_.isEmpty() ||
@@ -55,7 +55,7 @@ void CoverageModel::set_ledger(std::shared_ptr<const GtidCoverage> coverage) {
 
 void CoverageModel::search(const QString& text) {
     search_ = text.trimmed();
-    set_ledger(coverage_);
+    set_coverage(coverage_);
 }
 
 CoverageModel::Row CoverageModel::row_at(int row) const {

@@ -22,7 +22,7 @@ public:
     explicit CoverageModel(const state::ViewState& view_state, QObject* parent = nullptr)
         : QAbstractTableModel(parent), view_state_(view_state) {}
 
-    void set_ledger(std::shared_ptr<const GtidCoverage> coverage);
+    void set_coverage(std::shared_ptr<const GtidCoverage> coverage);
     /// Keeps the origins whose name, UUID or tag has `text` in it.
     void search(const QString& text);
     Row row_at(int row) const;

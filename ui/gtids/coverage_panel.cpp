@@ -115,12 +115,12 @@ void CoveragePanel::refresh() {
         },
         [this](const items::Result<std::shared_ptr<const GtidCoverage>>& coverage) {
             if (coverage)
-                show_ledger(*coverage);
+                show_coverage(*coverage);
         });
 }
 
-void CoveragePanel::show_ledger(const std::shared_ptr<const GtidCoverage>& coverage) {
-    model_->set_ledger(coverage);
+void CoveragePanel::show_coverage(const std::shared_ptr<const GtidCoverage>& coverage) {
+    model_->set_coverage(coverage);
     const auto* first =
         coverage->holdings.empty() ? nullptr : view_state_.find(coverage->holdings.front().server);
     set_subtitle(first ? tr("%1 around %2 · %3")

@@ -21,7 +21,7 @@ protected:
 
 private:
     void refresh();
-    void show_ledger(const std::shared_ptr<const GtidCoverage>& coverage);
+    void show_coverage(const std::shared_ptr<const GtidCoverage>& coverage);
     void copy(Part part) const;
 
     state::ViewState& view_state_;

@@ -84,7 +84,7 @@ LagPanel::LagPanel(state::ViewState& view_state, ReadRecord read, QWidget* paren
                 Q_EMIT view_state.question_asked(
                     {trace::Question::Kind::Behind, state::ServerKey{line.id}, line.channel}, time);
             });
-    connect(&view_state, &state::ViewState::changed, this, &LagPanel::follow_board);
+    connect(&view_state, &state::ViewState::changed, this, &LagPanel::follow_view_state);
     connect(&rest_, &QTimer::timeout, this, &LagPanel::read);
 }
 
@@ -146,7 +146,7 @@ void LagPanel::showEvent(QShowEvent* event) {
     reload();
 }
 
-void LagPanel::follow_board() {
+void LagPanel::follow_view_state() {
     chart_->set_zone(view_state_.zone());
     const bool other_lines = plotter_.pick();
     follow_time_cursor();

@@ -48,7 +48,7 @@ private:
     void fill_options(QMenu& menu);
     void choose_preset(int preset);
     void choose_range(const history::TimeRange& range);
-    void follow_board();
+    void follow_view_state();
     void follow_time_cursor();
     /// These read again: as soon as the last reading is done, or after the rest that follows it.
     void reload();

@@ -7,7 +7,7 @@
 
 namespace relaylens::overview {
 
-/// Which of the board's servers the chart shows, and in what colours.
+/// Which of the servers on show the chart shows, and in what colours.
 class LagPlotter {
 public:
     explicit LagPlotter(const state::ViewState& view_state) : view_state_(view_state) {}

@@ -74,7 +74,7 @@ public:
 
     /// Until the user picks one, the server that most needs attention.
     const Server* selected() const { return find(selected_); }
-    /// Without a key, the choice is the board's again.
+    /// Without a key, the choice is automatic again.
     void select(std::optional<ServerKey> key);
 
     Zone zone() const { return zone_; }

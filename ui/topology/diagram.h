@@ -7,12 +7,12 @@ class QPainter;
 
 namespace relaylens::topology {
 
-/// The board's servers as cards and arrows, in coordinates of its own.
+/// The servers on show as cards and arrows, in coordinates of its own.
 class Diagram {
 public:
     explicit Diagram(const state::ViewState& view_state) : view_state_(view_state) {}
 
-    /// Call it whenever the board has changed. Returns whether the layout did.
+    /// Call it whenever the view state has changed. Returns whether the layout did.
     bool update();
     QRectF bounds() const;
 

@@ -6,7 +6,7 @@
 
 namespace relaylens::topology {
 
-/// The board's servers, searched and sorted. Text is made only for the cells that are asked for.
+/// The servers on show, searched and sorted. Text is made only for the cells that are asked for.
 class ServerModel : public QAbstractTableModel {
     Q_OBJECT
 
@@ -16,12 +16,12 @@ public:
     explicit ServerModel(const state::ViewState& view_state, QObject* parent = nullptr)
         : QAbstractTableModel(parent), view_state_(view_state) {}
 
-    /// Catches up with the board. Rows keep their identity unless the set of them changes.
+    /// Catches up with the view state. Rows keep their identity unless the set of them changes.
     void refresh();
     /// Keeps the servers whose name, address, state, source or setup has each of the words.
     void search(const QString& words);
 
-    /// Null if it has left the board since the last refresh.
+    /// Null if it has left the view state since the last refresh.
     const state::Server* server_at(int row) const { return view_state_.find(rows_[row]); }
     QModelIndex index_of(state::ServerKey key, int column = Name) const;
 

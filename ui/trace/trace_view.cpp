@@ -44,7 +44,7 @@ TraceView::TraceView(state::ViewState& view_state, trace::Logins logins, QWidget
     layout->setContentsMargins(theme::gap, theme::gap, theme::gap, theme::gap);
     layout->addWidget(theme::splitter(Qt::Horizontal, {{main_side_, 63}, {advice_side_, 37}}));
 
-    connect(&view_state, &state::ViewState::changed, this, &TraceView::follow_board);
+    connect(&view_state, &state::ViewState::changed, this, &TraceView::follow_view_state);
 }
 
 QWidget* TraceView::make_answer_card() {
@@ -82,10 +82,10 @@ void TraceView::ask(const trace::Question& question, bool awaits_past) {
 
 void TraceView::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
-    follow_board();
+    follow_view_state();
 }
 
-void TraceView::follow_board() {
+void TraceView::follow_view_state() {
     if (!asked_ || !isVisible() || (awaits_past_ && !view_state_.past()))
         return;
     const auto* server = view_state_.find(inquiry_.question.server);
@@ -104,7 +104,7 @@ void TraceView::work_out() {
     inquiry_.moment = view_state_.shared_snapshot();
     inquiry_.live = view_state_.shared_live();
     inquiry_.logins = copy_of(logins_, view_state_);
-    follow_board();
+    follow_view_state();
     show_answer(std::make_shared<const trace::Answer>(trace::first_answer(inquiry_)), true);
     job_.restart(
         [inquiry = inquiry_](const std::stop_token& stop) { return trace::full_answer(inquiry, stop); },

@@ -25,7 +25,7 @@ class TraceView : public QWidget {
 public:
     TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent = nullptr);
 
-    /// With `awaits_past`, the board is about to show the moment that is meant.
+    /// With `awaits_past`, the view state is about to show the moment that is meant.
     void ask(const trace::Question& question, bool awaits_past = false);
 
 protected:
@@ -33,7 +33,7 @@ protected:
 
 private:
     QWidget* make_answer_card();
-    void follow_board();
+    void follow_view_state();
     void work_out();
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading);
 

@@ -60,7 +60,7 @@ struct Score {
 /// With `only`, runs just those scenarios, and tells the story of each staging.
 bool measure(demo::Flavour flavour, unsigned rounds, std::span<const std::string_view> only) {
     Stage stage(flavour);
-    Watch watch(stage.servers(), 1s);
+    SnapshotWaiter watch(stage.servers(), 1s);
     fmt::println(row_format, fmt::format("{}: right / wrong", name_of(flavour)), "staged", "watching",
                  "flapped", "median lag", "one-shot", "afterwards");
     Score causes;

@@ -2,7 +2,7 @@
 #include "app/demo/sandbox.h"
 #include "tests/bench/monitor/benchmarks.h"
 #include "tests/support/monitoring/semisync.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/ranges.h>
 
@@ -48,7 +48,7 @@ void count_false_alarms(Duration duration) {
                 [&, source, writer](const std::stop_token& stop) { write(*source, writer, commits, stop); });
     }
 
-    Watch watch(servers, 100ms);
+    SnapshotWaiter watch(servers, 100ms);
     std::map<std::pair<WallTime, std::string>, std::string> alarms;
     std::uint64_t polls = 0;
     std::uint64_t unknown = 0;

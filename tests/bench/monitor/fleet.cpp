@@ -6,7 +6,7 @@
 #include "tests/bench/monitor/stand_in.h"
 #include "tests/support/home.h"
 #include "tests/support/monitoring/heartbeat.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -37,7 +37,7 @@ void print_costs(std::string_view subject, const std::vector<std::string>& argum
 }
 
 void print_effect_of_frozen(const std::vector<demo::Server*>& real, std::list<StandIn>& stand_ins) {
-    std::optional<Watch> watch(std::in_place, real, 1s);
+    std::optional<SnapshotWaiter> watch(std::in_place, real, 1s);
     for (const auto& stand_in : stand_ins) {
         auto definition = real.back()->definition();
         definition.connection.port = stand_in.port();

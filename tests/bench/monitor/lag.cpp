@@ -2,7 +2,7 @@
 #include "tests/bench/monitor/benchmarks.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/lag_states.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 
@@ -42,7 +42,7 @@ Duration truth_of(const Chain& chain, const replication::Snapshot& snapshot) {
 
 std::vector<std::string> measure(Chain& chain, const LagState& state) {
     // A new monitor at the default interval, so that no state depends on the dumps of the one before.
-    Watch watch(chain.servers, 1s);
+    SnapshotWaiter watch(chain.servers, 1s);
     watch.until(
         [&](const auto& seen) { return seen.settled && channel_in(seen, chain.last).lag.value == 0s; });
     sleep_for(370ms, {});
@@ -50,7 +50,7 @@ std::vector<std::string> measure(Chain& chain, const LagState& state) {
     // A first reading is taken by a second monitor, so that the state need not outlast the others.
     auto first_reading = std::async(std::launch::async, [&] {
         sleep_for(1500ms, {});
-        const auto snapshot = Watch(chain.servers, 1s).next();
+        const auto snapshot = SnapshotWaiter(chain.servers, 1s).next();
         WorstError error;
         error.add(channel_in(*snapshot, chain.last).lag.value, truth_of(chain, *snapshot));
         return error.text();

@@ -22,7 +22,7 @@ const Scenario& scenario_named(std::string_view name) {
 
 TEST(EveryCause, IsNamedAndNoOther) {
     Stage stage(demo::Flavour::Mysql84);
-    Watch watch(stage.servers(), 250ms);
+    SnapshotWaiter watch(stage.servers(), 250ms);
     for (const auto& scenario : scenarios()) {
         if (scenario.decoy)
             continue;
@@ -47,7 +47,7 @@ protected:
 RELAYLENS_ON_EACH_FLAVOUR(BlockedReplica);
 
 TEST_P(BlockedReplica, AKillSparesAConnectionThatHasGoneOnToOtherWork) {
-    Watch watch(stage.servers());
+    SnapshotWaiter watch(stage.servers());
     stage.commit(
         "CREATE DATABASE pool; CREATE TABLE pool.t (id INT PRIMARY KEY); INSERT INTO pool.t VALUES (1)");
     demo::wait_until_caught_up(stage.replica(), stage.source());
@@ -68,7 +68,7 @@ TEST_P(BlockedReplica, AKillSparesAConnectionThatHasGoneOnToOtherWork) {
 }
 
 TEST_P(BlockedReplica, StatusPrintsTheKillThatClearsTheFinding) {
-    Watch watch(stage.servers());
+    SnapshotWaiter watch(stage.servers());
     watch.monitor().set_thresholds({.warning = 2s, .critical = 1h});
     const auto truth = scenario_named("lock_chain").prepare(stage, 0)();
     const auto named = [&](const Snapshot& snapshot) {
@@ -109,7 +109,7 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
     stage.replica().query(fmt::format("SET sql_log_bin = 0; CREATE USER narrow IDENTIFIED BY '{}'; "
                                       "GRANT REPLICATION CLIENT ON *.* TO narrow",
                                       account.password));
-    Watch watch({});
+    SnapshotWaiter watch({});
     for (const auto* server : {&stage.source(), &stage.replica()})
         watch.monitor().add({server->name(), server->address(), server->login(account)});
     const auto diagnosis_in = [&](const Snapshot& snapshot) {
@@ -130,7 +130,7 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
         stage.source().query("PURGE BINARY LOGS TO 'bin.000002'");
         return stage.source().binlog_files().size() == 1;
     });
-    Watch full(stage.servers());
+    SnapshotWaiter full(stage.servers());
     const auto purged = diagnosis_in(*full.until(
         [&](const Snapshot& snapshot) { return diagnosis_in(snapshot) && diagnosis_in(snapshot)->cause; }));
     EXPECT_EQ(kills_in(purged->repair_sql), truth.kill);

@@ -1,7 +1,7 @@
 #include "models/mysql/refused_logins.h"
 #include "models/mysql/table_catalog.h"
 #include "tests/integration/connections/shared_servers.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 

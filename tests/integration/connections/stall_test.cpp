@@ -3,7 +3,7 @@
 #include "models/mysql/probe/poller.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/semisync.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/wait_until.h"
 
 #include <fmt/format.h>
@@ -147,7 +147,7 @@ TEST_P(Stall, AFullTmpdirKeepsNoPollFromAnswering) {
 // and ends at once.
 TEST_P(Stall, PollsGoOnThroughItAndTheFindingEndsWithIt) {
     auto& server = start();
-    Watch watch({&server});
+    SnapshotWaiter watch({&server});
     watch.until_findings({});
     enable_semisync_source(server, std::chrono::hours(1));
     const bool mariadb = GetParam() == demo::Flavour::Mariadb;
@@ -204,7 +204,7 @@ TEST_P(Limits, AnAccountAtItsLimitIsNeitherRefusedNorDown) {
     const auto login = server.login(server.create_account("crowded", "ALL"));
     server.query("SET sql_log_bin = 0; ALTER USER crowded WITH MAX_USER_CONNECTIONS 1");
     std::optional<mysql::Connection> other(login);
-    Watch watch({});
+    SnapshotWaiter watch({});
     watch.monitor().add({server.name(), server.address(), login});
     const auto finding = watch.until_only("server-unreachable", server);
     EXPECT_THAT(finding.summary, HasSubstr("is up"));

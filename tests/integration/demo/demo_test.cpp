@@ -2,7 +2,7 @@
 #include "app/demo/replication.h"
 #include "models/findings/diagnosis.h"
 #include "models/topology/graph.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/wait_until.h"
 
 #include <gmock/gmock.h>
@@ -60,7 +60,7 @@ protected:
     /// The first diagnosis of that replica that has a cause.
     static replication::Diagnosis cause_on(const Server& replica) {
         const auto servers = demo->topology().servers();
-        test::Watch watch({servers.begin(), servers.end()});
+        test::SnapshotWaiter watch({servers.begin(), servers.end()});
         watch.until([](const auto& snapshot) {
             return std::ranges::all_of(snapshot.servers, replication::is_answering);
         });

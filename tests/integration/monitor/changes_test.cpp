@@ -1,7 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "tests/support/flavours.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -26,7 +26,7 @@ TEST(Change, DatesABacklogFromSeveralOrigins) {
     stop_replica(replica, "IO_THREAD");
     source.query("SET gtid_next = 'AUTOMATIC:tag'; CREATE DATABASE one");
     source.query("CREATE DATABASE two");
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     watch.until_only("receiver-stopped", replica);
     watch.until([&](const Snapshot& seen) { return channel_in(seen, replica).lag.value > 0s; });
 }
@@ -45,7 +45,7 @@ TEST(Change, FollowsAMariadbSwitchoverAndReset) {
     }
     promoted.query("STOP SLAVE; RESET SLAVE ALL");
     third.query(fmt::format("STOP SLAVE; CHANGE MASTER TO MASTER_PORT = {}", promoted.port()));
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     const auto repointed = watch.settled();
     EXPECT_EQ(channel_in(*repointed, third).source, server_in(*repointed, promoted).key);
 
@@ -76,7 +76,7 @@ TEST(Change, MeasuresMariadbSourcesThatShareADomain) {
     east.query("CREATE DATABASE one; CREATE DATABASE two");
     wait_until_caught_up(merger, east, "east");
     west.query("CREATE DATABASE three");
-    Watch(servers).until([&](const Snapshot& seen) {
+    SnapshotWaiter(servers).until([&](const Snapshot& seen) {
         return seen.settled && server_in(seen, merger).channels.at(1).lag.value > 0s;
     });
 }
@@ -88,7 +88,7 @@ TEST(Change, PollsMysql57WhileMariadbReplicatesFromIt) {
     const auto servers =
         sandbox.start_all({{.flavour = Flavour::Mysql57, .gtids = false}, {.flavour = Flavour::Mariadb}});
     replicate(*servers[1], *servers[0], {.by_position = true});
-    const auto snapshot = Watch(servers).until(
+    const auto snapshot = SnapshotWaiter(servers).until(
         [&](const Snapshot& seen) { return seen.settled && channel_in(seen, *servers[1]).lag.value == 0s; });
     EXPECT_EQ(snapshot->servers.size(), 2U);
     EXPECT_TRUE(snapshot->findings.empty());

@@ -1,7 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "tests/support/flavours.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/wait_until.h"
 
 #include <fmt/format.h>
@@ -58,7 +58,7 @@ protected:
     demo::Server& replica = *servers[1];
     demo::Server& below = *servers[2];
     demo::Link link{source.port()};
-    Watch watch{servers};
+    SnapshotWaiter watch{servers};
     int last_id = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "app/demo/sandbox.h"
 #include "tests/support/monitoring/heartbeat.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -37,7 +37,7 @@ TEST(Group, ShowsLagLostMembersAndALostQuorum) {
     const auto members = sandbox.start_all({3, {.options = {"--report-host=127.0.0.1"}}});
     auto &primary = *members[0], &second = *members[1], &third = *members[2];
     form_group(members);
-    Watch watch(members);
+    SnapshotWaiter watch(members);
     watch.until_findings({});
     {
         const Heartbeat heartbeat(primary, second);

@@ -1,6 +1,6 @@
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/lag_states.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/wait_until.h"
 
 #include <gmock/gmock.h>
@@ -28,7 +28,7 @@ void expect_true_bounds(const Snapshot& snapshot, const Chain& chain) {
 }
 
 void expect_true_lag_in_every_state(Chain& chain) {
-    Watch watch(chain.servers);
+    SnapshotWaiter watch(chain.servers);
     watch.settled();
     const auto watch_until = [&](const std::function<bool(const Lag&)>& reached) {
         watch.until([&](const Snapshot& snapshot) {
@@ -71,7 +71,7 @@ TEST_P(LagOnServers, IsKnownAtOnceForAReplicaThatWasAlreadyBehind) {
         SCOPED_TRACE(state.name);
         state.enter(chain);
         ASSERT_TRUE(wait_until([&] { return chain.heartbeat->lag_at(instant_now()).least > 1s; }));
-        Watch watch(chain.servers);
+        SnapshotWaiter watch(chain.servers);
         const auto snapshot = watch.until([&](const Snapshot& seen) {
             return !server_in(seen, chain.last).channels.empty() && channel_in(seen, chain.last).lag.value;
         });
@@ -88,7 +88,7 @@ RELAYLENS_ON_EACH_FLAVOUR(LagOnServers);
 
 TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
     Chain chain(demo::Flavour::Mysql84, false);
-    Watch watch(chain.servers);
+    SnapshotWaiter watch(chain.servers);
     const auto until_last = [&](const std::function<bool(const Channel&)>& reached) {
         return channel_in(
             *watch.until([&](const Snapshot& seen) { return reached(channel_in(seen, chain.last)); }),
@@ -109,7 +109,7 @@ TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
     start_replica(chain.middle, "SQL_THREAD");
 
     stop_replica(chain.last, "SQL_THREAD");
-    Watch alone({&chain.last});
+    SnapshotWaiter alone({&chain.last});
     alone.settled();
     channel = channel_in(
         *alone.until([&](const Snapshot& seen) { return channel_in(seen, chain.last).lag.at_least > 500ms; }),
@@ -119,7 +119,7 @@ TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
     start_replica(chain.last, "SQL_THREAD");
 
     // Seconds_Behind_Source counts a slow statement's time on the source too, so it is no lower bound.
-    Watch middle_alone({&chain.middle});
+    SnapshotWaiter middle_alone({&chain.middle});
     long_lag_states().front().enter(chain);
     middle_alone.until([&](const Snapshot& seen) {
         const auto bound = channel_in(seen, chain.middle).lag.at_least;

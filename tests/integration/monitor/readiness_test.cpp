@@ -6,7 +6,7 @@
 #include "tests/support/certificates.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -75,10 +75,10 @@ protected:
     /// A new monitor each time, as with each run of the command.
     json printed(const MakeChecklist& make) const {
         return json::parse(
-            report::checklist_json(make(*Watch(servers, std::chrono::milliseconds(40)).settled())));
+            report::checklist_json(make(*SnapshotWaiter(servers, std::chrono::milliseconds(40)).settled())));
     }
     json printed_for_account(const std::string& typed, const demo::Account& login) const {
-        Watch watch(servers, std::chrono::milliseconds(40));
+        SnapshotWaiter watch(servers, std::chrono::milliseconds(40));
         const auto snapshot = watch.settled();
         auto definitions = monitor::answering_definitions(
             *snapshot, [&](auto key) { return watch.monitor().definition(key); });
@@ -333,7 +333,7 @@ TEST_P(Readiness, GrantsAreReadThroughRolesAndHostPatternsAndMendedWithoutHarm) 
     db(1).query("ALTER USER `o'cdc;--`@'10.%' PASSWORD EXPIRE");
     wait_until_caught_up(db(2), db(1));
     EXPECT_EQ(results("o'cdc;--", monitor), "fail fail");
-    Watch(servers).until_findings({});
+    SnapshotWaiter(servers).until_findings({});
 
     const auto& unprivileged = sandbox.accounts().replication;
     EXPECT_EQ(results("narrow", unprivileged), "unknown unknown");

@@ -3,7 +3,7 @@
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/heartbeat.h"
 #include "tests/support/monitoring/semisync.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -40,7 +40,7 @@ TEST_P(Shapes, MeasuresEachChannelAgainstItsOwnSource) {
     replicate(merger, east, {.name = "east"});
     replicate(merger, west, {.name = "west's"});
     const Heartbeat heartbeat(east, merger);
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     watch.until_findings({});
 
     stop_replica(merger, "SQL_THREAD", "west's");
@@ -67,7 +67,7 @@ TEST_P(Shapes, FollowsARing) {
     replicate(one, two);
     replicate(two, one);
     const Heartbeat heartbeat(one, two);
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     watch.until_findings({});
     watch.until([&](const Snapshot& seen) {
         return channel_in(seen, one).lag.value == 0s && channel_in(seen, two).lag.value == 0s;
@@ -94,7 +94,7 @@ TEST_P(Shapes, SeesSemisyncFallBackAndRecover) {
     enable_semisync_replica(replica);
     enable_semisync_source(source, 200ms);
     replicate(replica, source, {.through = &link});
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     EXPECT_TRUE(server_in(*watch.until_findings({}), source).status->semisync_source.value().active);
 
     stop_replica(replica, "IO_THREAD");
@@ -109,7 +109,7 @@ TEST_P(Shapes, FindsTheRestFromOneAddress) {
         start(3, {GetParam() == Flavour::Mariadb ? "--performance-schema=ON" : "--performance-schema=OFF"});
     replicate(*servers[1], *servers[0]);
     replicate(*servers[2], *servers[1]);
-    Watch watch({servers[1]});
+    SnapshotWaiter watch({servers[1]});
     auto snapshot = watch.settled();
     ASSERT_EQ(snapshot->servers.size(), 3U);
     EXPECT_THAT((std::vector{snapshot->servers[1].address, snapshot->servers[2].address}),
@@ -138,7 +138,7 @@ TEST(Shape, TellsAliasesFromClonesAndShowsReaders) {
     const ChildProcess reader(
         source.client("mysqlbinlog", {"--read-from-remote-server", "--stop-never", "--result-file=/dev/null",
                                       "--connection-server-id=77", "bin.000001"}));
-    Watch watch({&source, &replica});
+    SnapshotWaiter watch({&source, &replica});
     const auto key = watch.monitor().add(alias);
     const auto snapshot = watch.until([](const Snapshot& seen) {
         return seen.settled && std::ranges::contains(seen.servers, Contact::Reader, &Server::contact);
@@ -171,7 +171,7 @@ TEST(Shape, FindsGapsAndWhatASourceLost) {
     replica.query(fmt::format("CHANGE REPLICATION SOURCE TO SOURCE_LOG_FILE = '{}', SOURCE_LOG_POS = {}",
                               *after[0], *after[1]));
     start_replica(replica);
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     EXPECT_EQ(watch.until_only("gtid-gap", replica).gtids, uuid + ":3");
 
     replica.query(
@@ -188,7 +188,7 @@ TEST(Shape, FindsWhatDoesNotGoRoundARing) {
     stop_replica(one);
     two.query("CREATE DATABASE skipped");
     const auto after = two.query("SHOW BINARY LOG STATUS").rows.at(0);
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     watch.until_findings({"receiver-stopped on db1", "applier-stopped on db1"});
 
     one.query(fmt::format("CHANGE REPLICATION SOURCE TO SOURCE_LOG_FILE = '{}', SOURCE_LOG_POS = {}",
@@ -212,7 +212,8 @@ TEST(Shape, ReadsGtidsOfSeveralOriginsThatAreBeingCommitted) {
         owners.emplace_back(server.connect())->query(fmt::format("SET gtid_next = '{}'", gtid));
         owned = owned | gtid::GtidSet::parse(gtid);
     }
-    EXPECT_EQ(server_in(*Watch({&server}).until_findings({}), server).status->owned.text(), owned.text());
+    EXPECT_EQ(server_in(*SnapshotWaiter({&server}).until_findings({}), server).status->owned.text(),
+              owned.text());
 }
 
 TEST(Shape, MeasuresAcrossVersions) {
@@ -228,7 +229,7 @@ TEST(Shape, MeasuresAcrossVersions) {
     for (std::size_t index = 1; index < servers.size(); ++index)
         replicate(*servers[index], *servers[index - 1]);
     const Heartbeat heartbeat(*servers.front(), *servers.back());
-    Watch watch(servers);
+    SnapshotWaiter watch(servers);
     watch.until_findings({});
     stop_replica(*servers[1], "SQL_THREAD");
     const auto snapshot =

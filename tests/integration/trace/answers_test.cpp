@@ -5,7 +5,7 @@
 #include "models/trace/inquiry/delays.h"
 #include "models/trace/inquiry/workers.h"
 #include "tests/support/flavours.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -408,7 +408,7 @@ protected:
     demo::Sandbox sandbox_;
     demo::Server* source_ = nullptr;
     demo::Server* replica_ = nullptr;
-    std::optional<test::Watch> watch_;
+    std::optional<test::SnapshotWaiter> watch_;
 };
 
 TEST(AnAnswer, LosesItsKillOnceTheLockIsGone) {

@@ -80,13 +80,13 @@ private Q_SLOTS:
         QVERIFY(shows_overview());
 
         click_button(window, "GTIDs");
-        auto& ledger = find<QTableView>(window, "GTIDs by origin and server");
-        EVENTUALLY(row_with(ledger, "1 errant").isValid());
-        click_row(ledger, row_with(ledger, "1 errant").siblingAtColumn(gtids::CoverageModel::Link));
+        auto& coverage = find<QTableView>(window, "GTIDs by origin and server");
+        EVENTUALLY(row_with(coverage, "1 errant").isValid());
+        click_row(coverage, row_with(coverage, "1 errant").siblingAtColumn(gtids::CoverageModel::Link));
         QVERIFY(changes().contains(u"STAFF-1"));
         QTest::mouseClick(&page(), Qt::BackButton);
-        QVERIFY(ledger.isVisible());
-        QTest::mouseClick(ledger.viewport(), Qt::BackButton);
+        QVERIFY(coverage.isVisible());
+        QTest::mouseClick(coverage.viewport(), Qt::BackButton);
         QVERIFY(shows_overview());
     }
 

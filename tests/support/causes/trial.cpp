@@ -75,7 +75,7 @@ private:
 };
 
 /// Returns every snapshot that comes while `work` is done.
-std::vector<monitor::SnapshotPtr> watch_during(Watch& watch, const std::function<void()>& work) {
+std::vector<monitor::SnapshotPtr> watch_during(SnapshotWaiter& watch, const std::function<void()>& work) {
     std::vector<monitor::SnapshotPtr> seen;
     for (auto done = std::async(std::launch::async, work);; seen.push_back(watch.next())) {
         if (done.wait_for(0s) == std::future_status::ready) {
@@ -105,7 +105,8 @@ bool is_true(const Diagnosis& diagnosis, const Scenario& scenario, const Truth& 
            (!diagnosis.repair_sql.contains("KILL") || kills_in(diagnosis.repair_sql) == truth.kill);
 }
 
-Trial run_trial(Stage& stage, Watch& watch, const Scenario& scenario, unsigned round, SecondOpinion second) {
+Trial run_trial(Stage& stage, SnapshotWaiter& watch, const Scenario& scenario, unsigned round,
+                SecondOpinion second) {
     const auto act = scenario.prepare(stage, round);
     watch.until(is_caught_up);
     Trial trial;
@@ -120,7 +121,7 @@ Trial run_trial(Stage& stage, Watch& watch, const Scenario& scenario, unsigned r
         if (second == SecondOpinion::No)
             return;
         const auto end = instant_now() + one_shot_limit;
-        const auto snapshot = Watch(stage.servers(), 250ms).until([&](const Snapshot& seen) {
+        const auto snapshot = SnapshotWaiter(stage.servers(), 250ms).until([&](const Snapshot& seen) {
             return seen.settled || instant_now() > end;
         });
         if (const auto diagnosis = channel_in(*snapshot, lagging_in(stage, trial.truth)).diagnosis)

@@ -2,7 +2,7 @@
 
 #include "models/monitor/past_spike.h"
 #include "tests/support/causes/scenarios.h"
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 namespace relaylens::test {
 
@@ -22,7 +22,8 @@ struct Trial {
 
 /// Whether a new monitor is asked once the fault is named, as a one-shot `status` is.
 enum class SecondOpinion : bool { No, Yes };
-Trial run_trial(Stage& stage, Watch& watch, const Scenario& scenario, unsigned round, SecondOpinion second);
+Trial run_trial(Stage& stage, SnapshotWaiter& watch, const Scenario& scenario, unsigned round,
+                SecondOpinion second);
 
 const demo::Server& lagging_in(const Stage& stage, const Truth& truth);
 

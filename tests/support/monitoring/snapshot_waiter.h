@@ -6,12 +6,12 @@
 namespace relaylens::test {
 
 /// A monitor on sandbox servers. Each wait throws, with the status table, if a minute passes in vain.
-class Watch {
+class SnapshotWaiter {
 public:
     using Condition = std::function<bool(const replication::Snapshot&)>;
 
-    explicit Watch(const std::vector<demo::Server*>& servers,
-                   Duration interval = std::chrono::milliseconds(100));
+    explicit SnapshotWaiter(const std::vector<demo::Server*>& servers,
+                            Duration interval = std::chrono::milliseconds(100));
 
     monitor::Monitor& monitor() { return monitor_; }
 

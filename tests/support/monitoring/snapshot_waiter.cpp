@@ -1,4 +1,4 @@
-#include "tests/support/monitoring/watch.h"
+#include "tests/support/monitoring/snapshot_waiter.h"
 
 #include "models/report/status/status_report.h"
 
@@ -10,12 +10,13 @@ namespace relaylens::test {
 
 using replication::Snapshot;
 
-Watch::Watch(const std::vector<demo::Server*>& servers, Duration interval) : monitor_(interval) {
+SnapshotWaiter::SnapshotWaiter(const std::vector<demo::Server*>& servers, Duration interval)
+    : monitor_(interval) {
     for (const auto* server : servers)
         monitor_.add(server->definition());
 }
 
-monitor::SnapshotPtr Watch::next() {
+monitor::SnapshotPtr SnapshotWaiter::next() {
     // One that was published before the call may not show what the caller has just done.
     last_ = monitor_.latest();
     do
@@ -24,7 +25,7 @@ monitor::SnapshotPtr Watch::next() {
     return last_;
 }
 
-monitor::SnapshotPtr Watch::until(const Condition& condition) {
+monitor::SnapshotPtr SnapshotWaiter::until(const Condition& condition) {
     const auto deadline = instant_now() + std::chrono::minutes(1);
     while (!condition(*next())) {
         if (instant_now() > deadline)
@@ -34,12 +35,12 @@ monitor::SnapshotPtr Watch::until(const Condition& condition) {
     return last_;
 }
 
-monitor::SnapshotPtr Watch::settled() {
+monitor::SnapshotPtr SnapshotWaiter::settled() {
     next();
     return until([](const Snapshot& snapshot) { return snapshot.settled; });
 }
 
-monitor::SnapshotPtr Watch::until_findings(std::vector<std::string> expected) {
+monitor::SnapshotPtr SnapshotWaiter::until_findings(std::vector<std::string> expected) {
     next();
     try {
         return until([&](const Snapshot& snapshot) {
@@ -54,7 +55,7 @@ monitor::SnapshotPtr Watch::until_findings(std::vector<std::string> expected) {
     }
 }
 
-replication::Finding Watch::until_only(const std::string& code, const demo::Server& server) {
+replication::Finding SnapshotWaiter::until_only(const std::string& code, const demo::Server& server) {
     return until_findings({code + " on " + server.name()})->findings.front();
 }
 

@@ -10,7 +10,7 @@
 namespace relaylens::replication {
 namespace {
 
-/// How long a server that may be taking writes is watched before it is said not to.
+/// How long a server that may be taking writes, or may be a source, is watched before it is said not to.
 constexpr Duration write_watch = std::chrono::milliseconds(2200);
 
 bool may_take_writes(const Server& server, const Graph& graph) {
@@ -63,6 +63,7 @@ bool Analyst::is_settled(const Snapshot& snapshot, const Graph& graph, Instant n
         steady_since_ = now;
     }
     return ++steady_rounds_ >= 2 && !tracker_.awaits_confirmation() && !diagnostician_.is_pending(now) &&
+           !(topology_.may_find_source() && now < steady_since_ + write_watch) &&
            std::ranges::none_of(snapshot.servers, [&](const Server& server) {
                return server.contact == Contact::Connecting ||
                       std::ranges::any_of(server.channels, may_be_stalled) ||

@@ -14,15 +14,13 @@ struct Product {
     std::string_view name;
     /// True on this product, and valid on all, as "@@version_comment LIKE 'Percona%'" is.
     std::string_view condition;
-    /// What its @@version usually contains. It identifies a recorded server that has no name of a dialect.
-    std::string_view version_mark;
     Dialect (*dialect)(unsigned version);
 };
 
 /// The first that matches counts, so a fork goes above its parent.
 constexpr auto products = std::to_array<Product>({
-    {"mariadb", "0 /*M! + 1 */", "MariaDB", mariadb_dialect}, // Only MariaDB runs such a comment.
-    {"mysql", "TRUE", "", mysql_dialect},
+    {"mariadb", "0 /*M! + 1 */", mariadb_dialect}, // Only MariaDB runs such a comment.
+    {"mysql", "TRUE", mysql_dialect},
 });
 
 unsigned version_number(std::string_view version) {
@@ -46,8 +44,8 @@ std::string dialect_name_sql() {
 Dialect dialect_for(std::string_view version, std::string_view name) {
     const auto* product = std::ranges::find(products, name, &Product::name);
     if (product == products.end())
-        product = std::ranges::find_if(
-            products, [&](const Product& one) { return version.contains(one.version_mark); });
+        product =
+            std::ranges::find(products, version.contains("MariaDB") ? "mariadb" : "mysql", &Product::name);
     auto dialect = product->dialect(version_number(version));
     dialect.name = product->name;
     return dialect;

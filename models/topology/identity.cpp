@@ -19,6 +19,14 @@ bool same_process(const Server& left, const Server& right) {
            (!both_current || std::chrono::abs(ours.started - theirs.started) < std::chrono::seconds(3));
 }
 
+/// For all we know without DNS.
+bool same_host(std::string_view left, std::string_view right) {
+    const auto canonical = [](std::string_view host) {
+        return equals_ignoring_case(host, "localhost") || host == "::1" ? "127.0.0.1" : host;
+    };
+    return !left.empty() && equals_ignoring_case(canonical(left), canonical(right));
+}
+
 } // namespace
 
 void identify(std::span<Server> servers) {
@@ -53,11 +61,10 @@ void identify(std::span<Server> servers) {
     }
 }
 
-bool same_host(std::string_view left, std::string_view right) {
-    const auto canonical = [](std::string_view host) {
-        return equals_ignoring_case(host, "localhost") || host == "::1" ? "127.0.0.1" : host;
-    };
-    return !left.empty() && equals_ignoring_case(canonical(left), canonical(right));
+bool is_at(const Server& server, std::string_view host, std::uint16_t port) {
+    return (server.port == port && same_host(server.host, host)) ||
+           (server.status && server.status->settings->port == port &&
+            same_host(server.status->settings->hostname, host));
 }
 
 } // namespace relaylens::replication

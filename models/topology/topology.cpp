@@ -21,13 +21,6 @@ struct Claim {
     std::uint32_t server_id = 0;
 };
 
-bool is_at(const Server& server, const Claim& claim) {
-    if (server.port == claim.port && same_host(server.host, claim.host))
-        return true;
-    return server.status && server.status->settings->port == claim.port &&
-           same_host(server.status->settings->hostname, claim.host);
-}
-
 bool lists(const Server& source, const Server& replica) {
     return std::ranges::any_of(source.status->readers, [&](const ListedReader& reader) {
         return reader.server_id == replica.server_id &&
@@ -35,12 +28,8 @@ bool lists(const Server& source, const Server& replica) {
     });
 }
 
-/// Many MariaDB servers share an id, so one in another cluster must not pass for the source.
+/// False if the channel is connected, but not to `source`.
 bool could_feed(const Server& source, const Server& replica, const ChannelStatus& channel) {
-    const auto& end = source.status->binlog_end.file;
-    const auto stem = [](std::string_view file) { return file.substr(0, file.rfind('.')); };
-    if (!end.empty() && !channel.received.file.empty() && stem(end) != stem(channel.received.file))
-        return false;
     // MySQL's list has only the replicas with a UUID.
     const bool would_list = !source.status->missing_grants.contains(Privilege::ReplicaList) &&
                             (!source.status->settings->dialect.has_server_uuid || replica.uuid);
@@ -85,7 +74,7 @@ public:
 private:
     Server* other_at(const Claim& claim, const Server& replica) {
         const auto found = std::ranges::find_if(servers_, [&](const Server& server) {
-            return !server.alias_of && server.key != replica.key && is_at(server, claim);
+            return !server.alias_of && server.key != replica.key && is_at(server, claim.host, claim.port);
         });
         return found == servers_.end() ? nullptr : &*found;
     }
@@ -93,7 +82,7 @@ private:
     /// Whether the replica that `source` lists under this one's id is another, which dials its very address.
     bool feeds_namesake(const Server& source, const Server& replica) const {
         const auto dials_it = [&](const ChannelStatus& channel) {
-            return is_at(source, {channel.source_host, channel.source_port});
+            return is_at(source, channel.source_host, channel.source_port);
         };
         const auto [first, end] = by_server_id_.equal_range(replica.server_id);
         return std::any_of(first, end, [&](const auto& entry) {
@@ -112,13 +101,23 @@ private:
             return *addressed;
         Server* best = nullptr;
         int best_score = -1;
+        const Server* unverified = nullptr;
         const auto consider = [&](Server* candidate) {
             if (candidate->identity == replica.identity)
                 return;
-            const bool at_address = is_at(*candidate, claim);
-            if (!claim.uuid && !at_address &&
-                (!could_feed(*candidate, replica, channel) || feeds_namesake(*candidate, replica)))
-                return;
+            const bool at_address = is_at(*candidate, claim.host, claim.port);
+            if (!claim.uuid && !at_address) {
+                if (!could_feed(*candidate, replica, channel) || feeds_namesake(*candidate, replica))
+                    return;
+                auto& match = memory_.source_matches_[{
+                    replica.identity, host_and_port(claim.host, claim.port), candidate->identity}];
+                if (const auto verdict = match.update(*candidate, replica, channel);
+                    verdict != SourceMatch::Verdict::Matches) {
+                    memory_.may_find_source_ |= channel.receiver == ThreadState::Running;
+                    unverified = verdict == SourceMatch::Verdict::Unverified ? candidate : unverified;
+                    return;
+                }
+            }
             const int score = 4 * at_address + 2 * lists(*candidate, replica) +
                               (candidate->status->settings->port == claim.port);
             if (score > best_score)
@@ -131,14 +130,20 @@ private:
             for (auto [next, end] = by_server_id_.equal_range(claim.server_id); next != end; ++next)
                 consider(next->second);
         }
-        best = best ? best : addressed;
-        return best ? *best : unidentified(claim, replica);
+        if (best || addressed)
+            return best ? *best : *addressed;
+        auto& source = unidentified(claim, replica);
+        if (unverified && source.contact == Contact::Seen)
+            source.problem = fmt::format("{0} has the server_id of {1}'s source, {2}, but nothing shows that "
+                                         "it is that server. If it is, give {1} a report_host.",
+                                         unverified->name, replica.name, source.name);
+        return source;
     }
 
     /// A monitored server that has never answered, else one that is only seen.
     Server& unidentified(const Claim& claim, const Server& witness) {
-        const auto silent =
-            std::ranges::find_if(silent_, [&](const Server* server) { return is_at(*server, claim); });
+        const auto silent = std::ranges::find_if(
+            silent_, [&](const Server* server) { return is_at(*server, claim.host, claim.port); });
         const auto address = host_and_port(claim.host, claim.port);
         auto& server = silent != silent_.end()
                            ? **silent
@@ -185,8 +190,8 @@ private:
             bool found = reader.uuid && by_uuid_.contains(*reader.uuid);
             for (auto [next, end] = by_server_id_.equal_range(reader.server_id); next != end; ++next) {
                 const auto& replica = *next->second;
-                found |= !reader.uuid &&
-                         (reads_from(replica, source) || is_at(replica, {reader.host, reader.port}));
+                found |=
+                    !reader.uuid && (reads_from(replica, source) || is_at(replica, reader.host, reader.port));
             }
             return found;
         };
@@ -268,6 +273,7 @@ private:
 };
 
 void Topology::link(std::vector<Server>& servers) {
+    may_find_source_ = false;
     for (auto& [key, server] : Linker(*this, servers).link())
         servers.push_back(std::move(server));
 }

@@ -1,6 +1,7 @@
 #include "models/mysql/probe/applier_probe.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/base/utf8.h"
 #include "models/mysql/cells.h"
 #include "models/mysql/probe/poll_statements.h"
 #include "models/sql/credentials.h"
@@ -20,6 +21,7 @@ using replication::LockWait;
 using replication::Privilege;
 
 constexpr std::size_t max_holders = 10;
+constexpr std::size_t max_statement_length = 200;
 /// Of a lock table. A result that long may lack the root of a chain, and is not used.
 constexpr std::size_t max_lock_rows = 5000;
 
@@ -105,12 +107,19 @@ private:
                 sql_string(inquiry_.status.name)));
             of_this_channel_ = found && !found->rows.empty();
         }
-        if (!of_this_channel_)
-            found = query("SELECT id, state, '' FROM information_schema.processlist WHERE user = "
-                          "'system user' AND command NOT IN ('Slave_IO', 'Daemon')");
-        for (const auto& row : found->rows) {
-            const auto gtid = row.at(2).value_or("");
-            threads_.push_back({number_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
+        if (of_this_channel_) {
+            for (const auto& row : found->rows) {
+                const auto gtid = row.at(2).value_or("");
+                threads_.push_back({number_in(row[0]), row[1].value_or(""), gtid.contains(':') ? gtid : ""});
+            }
+            return;
+        }
+        // The process list of information_schema needs room in the server's tmpdir, and waits for it.
+        const auto list = query("SHOW PROCESSLIST");
+        for (const auto& row : list.rows) {
+            const auto& command = list.cell(row, "Command");
+            if (list.cell(row, "User") == "system user" && command != "Slave_IO" && command != "Daemon")
+                threads_.push_back({number_in(list.cell(row, "Id")), list.cell(row, "State").value_or("")});
         }
     }
 
@@ -234,26 +243,41 @@ private:
                                .between = std::move(between)});
     }
 
+    /// In order of id: the id, user, host, statement, time, command, and whether it is the server's own
+    /// thread.
+    std::vector<Row> sessions(std::span<const std::uint64_t> ids) {
+        // The process list takes a global mutex.
+        if (of_this_channel_)
+            return query(fmt::format("SELECT processlist_id, processlist_user, processlist_host, "
+                                     "LEFT(processlist_info, {}), "
+                                     "processlist_time, processlist_command, name <> "
+                                     "'thread/sql/one_connection' AND name LIKE "
+                                     "'thread/sql/%' AND name NOT LIKE '%event_worker' FROM "
+                                     "performance_schema.threads WHERE "
+                                     "processlist_id IN ({}) ORDER BY 1",
+                                     max_statement_length, fmt::join(ids, ", ")))
+                .rows;
+        const auto list = query("SHOW FULL PROCESSLIST");
+        std::vector<Row> rows;
+        for (const auto& row : list.rows) {
+            const auto cell = [&](std::string_view column) { return list.cell(row, column); };
+            if (std::ranges::contains(ids, number_in(cell("Id"))))
+                rows.push_back(
+                    {cell("Id"), cell("User"), cell("Host"),
+                     std::string(whole_characters(text_in(list.cell(row, "Info")), max_statement_length)),
+                     cell("Time"), cell("Command"), cell("User") == "system user" ? "1" : "0"});
+        }
+        std::ranges::sort(rows, {}, [](const Row& row) { return number_in(row[0]); });
+        return rows;
+    }
+
     std::vector<LockHolder> describe_holders(std::span<const std::uint64_t> roots) {
         std::vector<LockHolder> holders;
         if (roots.empty())
             return holders;
         if (roots.front() == replication::no_connection)
             holders.emplace_back();
-        const auto ids =
-            fmt::format("IN ({}) ORDER BY 1", fmt::join(roots | std::views::take(max_holders), ", "));
-        // The process list of information_schema takes a global mutex.
-        const auto result =
-            query(of_this_channel_
-                      ? "SELECT processlist_id, processlist_user, processlist_host, LEFT(processlist_info, "
-                        "200), processlist_time, processlist_command, name <> 'thread/sql/one_connection' "
-                        "AND name LIKE 'thread/sql/%' AND name NOT LIKE '%event_worker' FROM "
-                        "performance_schema.threads WHERE processlist_id " +
-                            ids
-                      : "SELECT id, user, host, LEFT(info, 200), time, command, user = 'system user' FROM "
-                        "information_schema.processlist WHERE id " +
-                            ids);
-        for (const auto& row : result.rows) {
+        for (const auto& row : sessions(roots.first(std::min(roots.size(), max_holders)))) {
             auto& holder = holders.emplace_back(
                 number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
                 row.at(5) == "Sleep" ? "" : sql::without_credentials(row[3].value_or("")),

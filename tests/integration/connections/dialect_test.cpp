@@ -1,4 +1,6 @@
 #include "models/mysql/probe/poller.h"
+
+#include "models/history/stored_settings.h"
 #include "tests/integration/connections/shared_servers.h"
 
 #include <mysql.h>
@@ -59,6 +61,12 @@ protected:
         EXPECT_EQ(status->settings->version, server.query_value("SELECT @@version"));
         EXPECT_EQ(status->binlog_end.file, server.binlog_files().back().filename());
         EXPECT_THAT(status->missing_grants, IsEmpty());
+
+        replication::ServerStatus past;
+        replication::ServerSettings recorded;
+        history::restore(history::settings_of(replication::Server{.status = status}), past, recorded);
+        EXPECT_EQ(recorded.dialect.name, status->settings->dialect.name);
+        EXPECT_EQ(recorded.dialect.version, status->settings->dialect.version);
     }
 
     demo::Sandbox sandbox;

@@ -143,6 +143,27 @@ TEST_P(Stall, AFullTmpdirKeepsNoPollFromAnswering) {
     EXPECT_THAT(home.run({"events", server.url()}), testing::FieldsAre(0, HasSubstr("CREATE TABLE"), ""));
 }
 
+TEST_P(Stall, AFullTmpdirHidesNoHolderOfALock) {
+    if (GetParam() != demo::Flavour::Mariadb)
+        GTEST_SKIP() << "Only MariaDB needs the disk for information_schema.processlist";
+    if (!mount_small_disk())
+        GTEST_SKIP() << no_namespace;
+    const auto& source = start();
+    const auto& replica = start_empty({"--tmpdir=" + small_disk()});
+    replicate(replica, source);
+    source.query("CREATE TABLE d.k (id INT PRIMARY KEY); INSERT INTO d.k VALUES (1)");
+    wait_until_caught_up(replica, source);
+    const auto holder = replica.connect();
+    const auto id = holder->query_value("BEGIN; SELECT CONNECTION_ID() FROM d.k FOR UPDATE");
+    std::ofstream(small_disk() + "/filling") << std::string(2 << 20, 'x');
+    ASSERT_THROW(threads_where("info IS NOT NULL"), mysql::ServerError);
+    source.query("DELETE FROM d.k");
+    EXPECT_TRUE(wait_until([&] {
+        return home.run({"status", source.address(), replica.address(), "--format=json"})
+            .output.contains("KILL " + id);
+    }));
+}
+
 // A server takes up to a minute to notice free space. A wait for a semi-sync replica can hold the same lock,
 // and ends at once.
 TEST_P(Stall, PollsGoOnThroughItAndTheFindingEndsWithIt) {

@@ -47,6 +47,7 @@ TEST_F(Commands, ShowAHealthyPairAndThenAStoppedApplier) {
     EXPECT_EQ(status["servers"][1]["address"], replica.address());
     EXPECT_EQ(status["servers"][1]["log_bin"], false);
     EXPECT_EQ(status["servers"][1]["channels"][0]["source"], source.address());
+    EXPECT_EQ(status["servers"][1]["channels"][0]["kind"], "channel");
     EXPECT_EQ(status["servers"][1]["channels"][0]["lag_seconds"], 0);
     ASSERT_FALSE(status["findings"].empty());
     for (const auto& finding : status["findings"])

@@ -1,9 +1,11 @@
 #include "app/demo/sandbox.h"
+#include "models/report/status/status_report.h"
 #include "tests/support/monitoring/heartbeat.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 namespace relaylens::test {
 namespace {
@@ -48,6 +50,8 @@ TEST(Group, ShowsLagLostMembersAndALostQuorum) {
         const auto& channel = channel_in(*snapshot, second);
         const auto truth = heartbeat.lag_at(server_in(*snapshot, second).status->sent);
         EXPECT_EQ(channel.source, server_in(*snapshot, primary).key);
+        EXPECT_EQ(nlohmann::json::parse(report::status_json(*snapshot))["servers"][1]["channels"][0]["kind"],
+                  "group");
         EXPECT_LE(channel.lag.at_least, truth.most + 100ms);
         EXPECT_GE(channel.lag.at_most, truth.least - 100ms);
     }

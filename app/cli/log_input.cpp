@@ -48,7 +48,7 @@ public:
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override {
         const bool named = table.names == binlog::NameOrigin::Log;
         // Where MySQL logs names it logs all that showing a value takes. MariaDB leaves out some types.
-        if (named && !table.mariadb && values_ != Values::Replayed)
+        if (named && !table.written_by_mariadb && values_ != Values::Replayed)
             return {};
         auto answer = schema_->find(table, transaction);
         if (const auto problem = named ? "" : problem_with(table, answer); !problem.empty())

@@ -177,14 +177,14 @@ bool copy_utf8(Bytes& text, std::string& utf8, std::size_t limit) {
 
 } // namespace
 
-const Charset* Charset::of_collation(std::uint32_t id, bool mariadb) {
+const Charset* Charset::of_collation(std::uint32_t id, bool written_by_mariadb) {
     // MariaDB numbers a NO PAD collation 1024 above its padded twin.
-    if (mariadb && id / 1024 == 1)
+    if (written_by_mariadb && id / 1024 == 1)
         id -= 1024;
     if (id < std::size(early_collations))
         return named(early_collations[id]);
     const auto* shared = find_in(shared_ranges, id);
-    return shared || !mariadb ? shared : find_in(mariadb_ranges, id);
+    return shared || !written_by_mariadb ? shared : find_in(mariadb_ranges, id);
 }
 
 const Charset* Charset::named(std::string_view name) {

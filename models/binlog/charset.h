@@ -10,7 +10,7 @@ namespace relaylens::binlog {
 class Charset {
 public:
     /// Null if unknown.
-    static const Charset* of_collation(std::uint32_t id, bool mariadb);
+    static const Charset* of_collation(std::uint32_t id, bool written_by_mariadb);
     static const Charset* named(std::string_view name);
     static const Charset& binary();
 

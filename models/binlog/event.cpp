@@ -116,7 +116,8 @@ Format parse_format(Bytes event) {
     const Bytes padded_version = body.take(50);
     format.server_version = padded_version.substr(0, padded_version.find('\0'));
     format.version = version_number(format.server_version);
-    format.mariadb = format.server_version.contains("MariaDB") || format.server_version.contains("-maria-");
+    format.written_by_mariadb =
+        format.server_version.contains("MariaDB") || format.server_version.contains("-maria-");
     format.created = body.u32();
     format.in_use = (header.flags() & event_flag::in_use) != 0;
     format.relay_log = (header.flags() & event_flag::relay_log) != 0;
@@ -126,8 +127,9 @@ Format parse_format(Bytes event) {
     Bytes sizes = body.rest();
     // Servers older than checksums know fewer types, so a damaged version cannot turn verification off.
     constexpr std::size_t max_types_before_checksums = 30;
-    if (format.version >= (format.mariadb ? 50300 : 50601) ||
-        (!format.mariadb && format.version / 100 != 505 && sizes.size() > max_types_before_checksums)) {
+    if (format.version >= (format.written_by_mariadb ? 50300 : 50601) ||
+        (!format.written_by_mariadb && format.version / 100 != 505 &&
+         sizes.size() > max_types_before_checksums)) {
         body.take(1 + checksum_size);
         sizes = sizes.substr(0, body.left());
         const auto algorithm = static_cast<std::uint8_t>(header.body[header.body.size() - 1 - checksum_size]);

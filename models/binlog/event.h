@@ -114,7 +114,7 @@ struct Format {
     std::string server_version; ///< "8.4.2", "10.11.6-MariaDB-log"
     std::uint32_t version = 0;  ///< 80402
     std::uint32_t created = 0;  ///< Not 0 in the first file after the server started.
-    bool mariadb = false;
+    bool written_by_mariadb = false;
     bool checksums = false;
     bool in_use = false;
     bool relay_log = false;

@@ -101,7 +101,8 @@ std::string inflated_value(const Deflated& deflated) {
 /// MariaDB's old temporal types may have a fraction of a second, which changes their size and their encoding.
 /// Only a definition tells.
 bool has_unknown_times(const Table& table) {
-    return table.mariadb && !table.definition && std::ranges::any_of(table.columns, &Column::is_old_temporal);
+    return table.written_by_mariadb && !table.definition &&
+           std::ranges::any_of(table.columns, &Column::is_old_temporal);
 }
 
 [[noreturn]] void throw_unknown_times(const Table& table) {

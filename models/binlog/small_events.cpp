@@ -23,7 +23,7 @@ std::string decimal_variable(Cursor value) {
             write_decimal(text.data(), value.take(decimal_size(precision, scale)), precision, scale)};
 }
 
-UserVariable parse_user_variable(Cursor body, bool mariadb) {
+UserVariable parse_user_variable(Cursor body, bool written_by_mariadb) {
     enum : std::uint8_t { String = 0, Real = 1, Integer = 2, Decimal = 4 };
     UserVariable variable{std::string(body.take(body.u32())), "NULL"};
     if (body.u8() != 0)
@@ -34,7 +34,7 @@ UserVariable parse_user_variable(Cursor body, bool mariadb) {
     const bool is_unsigned = !body.at_end() && (body.u8() & 1) != 0;
     switch (type) {
     case String: {
-        const Charset* charset = Charset::of_collation(collation, mariadb);
+        const Charset* charset = Charset::of_collation(collation, written_by_mariadb);
         variable.collation = collation;
         variable.literal = hex_literal_of(value.rest());
         if (charset)
@@ -126,7 +126,7 @@ void StatementContext::add(const Event& event, const Format& format) {
         if (variables.size() == max_statement_variables)
             throw DecodeError(
                 fmt::format("one statement has more than {} user variables", max_statement_variables));
-        variables.push_back(parse_user_variable(body, format.mariadb));
+        variables.push_back(parse_user_variable(body, format.written_by_mariadb));
     } else if (event.type() == EventType::Rand) {
         rand_seeds = {body.u64(), body.u64()};
     } else {

@@ -106,7 +106,7 @@ struct Table {
     std::string schema;
     std::string name;
     std::uint16_t flags = 0;
-    bool mariadb = false;
+    bool written_by_mariadb = false;
     std::vector<Column> columns;
     std::vector<std::size_t> primary_key; ///< Column indexes; empty if there is none or it is unknown.
 

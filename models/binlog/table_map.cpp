@@ -133,7 +133,8 @@ std::string read_table_map_name(Cursor& body) {
 
 Table parse_table_map(const Event& event, const Format& format) {
     Cursor body(event.body);
-    Table table{.id = body.number(table_id_size(event, format)), .mariadb = format.mariadb};
+    Table table{.id = body.number(table_id_size(event, format)),
+                .written_by_mariadb = format.written_by_mariadb};
     table.flags = body.u16();
     table.schema = read_table_map_name(body);
     table.name = read_table_map_name(body);

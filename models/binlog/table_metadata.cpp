@@ -52,7 +52,8 @@ private:
     }
 
     Columns character_columns() const {
-        return columns_of({ValueKind::String, format_.mariadb ? ValueKind::Geometry : ValueKind::Vector});
+        return columns_of(
+            {ValueKind::String, format_.written_by_mariadb ? ValueKind::Geometry : ValueKind::Vector});
     }
 
     static bool bit_from_top(Bytes bitmap, std::size_t index) {
@@ -63,8 +64,8 @@ private:
     /// it open and the two readings differ, signedness stays unknown.
     void read_signedness(Bytes bitmap) const {
         using enum ValueKind;
-        const bool years_may_count = format_.mariadb || format_.version > 80019;
-        const bool years_surely_count = format_.mariadb || format_.version >= 80029;
+        const bool years_may_count = format_.written_by_mariadb || format_.version > 80019;
+        const bool years_surely_count = format_.written_by_mariadb || format_.version >= 80029;
         const auto bit = [&](std::size_t index) {
             return index / 8 < bitmap.size() && bit_from_top(bitmap, index);
         };
@@ -84,11 +85,11 @@ private:
     void read_visibility(Bytes bitmap) const {
         std::size_t index = 0;
         for (Column& column : table_.columns)
-            column.invisible = !format_.mariadb && !bit_from_top(bitmap, index++);
+            column.invisible = !format_.written_by_mariadb && !bit_from_top(bitmap, index++);
     }
 
     const Charset* read_charset(Cursor& field) const {
-        return Charset::of_collation(static_cast<std::uint32_t>(field.packed()), format_.mariadb);
+        return Charset::of_collation(static_cast<std::uint32_t>(field.packed()), format_.written_by_mariadb);
     }
 
     void read_charsets(Cursor field, const Columns& columns) const {
@@ -109,8 +110,8 @@ private:
     void read_names(Cursor field) const {
         for (Column& column : table_.columns) {
             column.name = field.take(field.packed());
-            column.internal = format_.mariadb ? column.name.starts_with("DB_ROW_HASH_")
-                                              : column.name.starts_with("!hidden!");
+            column.internal = format_.written_by_mariadb ? column.name.starts_with("DB_ROW_HASH_")
+                                                         : column.name.starts_with("!hidden!");
         }
         table_.names = NameOrigin::Log;
     }

@@ -14,7 +14,7 @@ using binlog::RowAction;
 bool may_have_cascaded_unlogged(const binlog::RowsEvent& event) {
     if ((event.flags & binlog::rows_flag::cascades_logged) != 0)
         return false;
-    return event.table->mariadb ? event.statement_maps > 1 : is_marked_as_parent(*event.table);
+    return event.table->written_by_mariadb ? event.statement_maps > 1 : is_marked_as_parent(*event.table);
 }
 
 std::span<const mysql::ForeignKey> known_keys(const ScriptTable& table) {
@@ -47,7 +47,7 @@ void CascadeChecks::selected(const ScriptTable& table, const binlog::RowsEvent& 
     const auto action = change.action();
     if (action == RowAction::Insert) {
         seen.deleted_from = true;
-        seen.marked |= event.table->mariadb || is_marked_as_parent(*event.table);
+        seen.marked |= event.table->written_by_mariadb || is_marked_as_parent(*event.table);
     }
     if (action == RowAction::Insert || was_unchecked(event.action, event.flags))
         return;

@@ -86,8 +86,8 @@ void GuardedRows::switch_for(TextBuffer& out, const SqlTable& table, const RowCh
                              const RowContext& context) {
     switch_to(out, {.lenient = statements_.needs_lenient_mode(table, change),
                     .foreign_key_checks = context.foreign_key_checks,
-                    .constraint_checks =
-                        !table.table->mariadb || (context.rows_flags & no_constraint_checks) == 0});
+                    .constraint_checks = !table.table->written_by_mariadb ||
+                                         (context.rows_flags & no_constraint_checks) == 0});
 }
 
 void GuardedRows::switch_to(TextBuffer& out, RowMode mode) {

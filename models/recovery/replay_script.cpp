@@ -191,12 +191,12 @@ private:
             ScriptGuard::leave_transaction(out());
         else if (is_first)
             out().append("ROLLBACK;\n");
-        const bool mariadb = std::holds_alternative<gtid::MariadbGtid>(transaction.gtid.id);
-        write_logged_statement(out(), guard_, statement, mariadb);
+        const bool written_by_mariadb = std::holds_alternative<gtid::MariadbGtid>(transaction.gtid.id);
+        write_logged_statement(out(), guard_, statement, written_by_mariadb);
         guard_.run(out(), fmt::format("SET {}, timestamp = DEFAULT, auto_increment_increment = 1, "
                                       "auto_increment_offset = 1, lc_time_names = 0, sql_auto_is_null = 0, "
                                       "autocommit = 0, {}",
-                                      settings(), may_write("TRUE", mariadb)));
+                                      settings(), may_write("TRUE", written_by_mariadb)));
         open_.has_changes = true;
     }
 

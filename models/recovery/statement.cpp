@@ -61,7 +61,7 @@ void write_variables(TextBuffer& out, const binlog::StatementContext& context) {
 
 /// A SET statement, left open for more.
 void write_settings(TextBuffer& out, const binlog::Statement& statement, const binlog::Session& session,
-                    bool mariadb) {
+                    bool written_by_mariadb) {
     const auto set = [&](std::string_view name, const auto& value) {
         if (!value)
             return;
@@ -72,7 +72,7 @@ void write_settings(TextBuffer& out, const binlog::Statement& statement, const b
     };
     print(out, "SET timestamp = {}.{:06}", statement.event.timestamp(), session.microseconds.value_or(0));
     set("sql_mode", session.sql_mode);
-    if (!mariadb && (session.sql_mode.value_or(0) & retired_sql_modes) != 0)
+    if (!written_by_mariadb && (session.sql_mode.value_or(0) & retired_sql_modes) != 0)
         print(out, " /*!80005 & ~{} */", retired_sql_modes);
     if (session.time_zone) {
         out.append(", time_zone = ");
@@ -83,7 +83,7 @@ void write_settings(TextBuffer& out, const binlog::Statement& statement, const b
         out.append(", foreign_key_checks = 0");
     if ((options & binlog::session_option::auto_is_null) != 0)
         out.append(", sql_auto_is_null = 1");
-    if (mariadb) {
+    if (written_by_mariadb) {
         print(out,
               " /*M!100201 , check_constraint_checks = {:d} */ /*M!100502 , sql_if_exists = {:d} */"
               " /*M!101001 , explicit_defaults_for_timestamp = {:d} */",
@@ -137,14 +137,15 @@ std::string_view runnable_text(const binlog::Query& query) {
 
 } // namespace
 
-std::string may_write(std::string_view condition, bool mariadb) {
+std::string may_write(std::string_view condition, bool written_by_mariadb) {
     return fmt::format("{} = (NOT ({}))",
-                       mariadb ? "tx_read_only" : "/*!50720 transaction_read_only */ /*M! tx_read_only */",
+                       written_by_mariadb ? "tx_read_only"
+                                          : "/*!50720 transaction_read_only */ /*M! tx_read_only */",
                        condition);
 }
 
 void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::Statement& statement,
-                            bool mariadb) {
+                            bool written_by_mariadb) {
     const auto& query = statement.query;
     if (statement.event.type() == binlog::EventType::ExecuteLoadQuery)
         throw Inexact("LOAD DATA was logged as a statement, and needs its file. Replay it with mysqlbinlog");
@@ -152,7 +153,8 @@ void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::S
         throw Inexact(fmt::format("a statement failed part-way with error {}", query.error_code));
 
     const auto session = binlog::parse_session(query);
-    const auto* charset = binlog::Charset::of_collation(session.client_collation.value_or(0), mariadb);
+    const auto* charset =
+        binlog::Charset::of_collation(session.client_collation.value_or(0), written_by_mariadb);
     const bool sent_as_utf8 = charset && charset->is_utf8();
     std::string_view sql = runnable_text(query);
     std::string utf8;
@@ -182,14 +184,14 @@ void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::S
     const bool uses_thread = (statement.event.flags() & binlog::event_flag::thread_specific) != 0;
     if (uses_thread && (query.kind != binlog::QueryKind::Ddl || !sql.starts_with("DROP TABLE")))
         print(out, "SET pseudo_thread_id = {};\n", query.thread_id);
-    write_settings(out, statement, session, mariadb);
+    write_settings(out, statement, session, written_by_mariadb);
     if (session.client_collation && !converted)
         print(out, ", character_set_client = {}", *session.client_collation);
     out.append(';');
     guard.advance(out, ScriptGuard::Expect::NoError);
     if (prepared)
         guard.run(out, "PREPARE relaylens FROM @relaylens_statement");
-    print(out, "SET {};\n", may_write(fmt::format("@rl_step <=> {}", guard.step()), mariadb));
+    print(out, "SET {};\n", may_write(fmt::format("@rl_step <=> {}", guard.step()), written_by_mariadb));
     write_generators(out, statement.context);
     write_delimited(out, prepared ? "EXECUTE relaylens" : sql);
     guard.advance(out, ScriptGuard::Expect::AnyResult);

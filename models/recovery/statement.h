@@ -9,9 +9,9 @@ namespace relaylens::recovery {
 /// Repeats a logged statement, after the settings that it ran with, and only if no step has failed. The
 /// caller restores its own settings, and `may_write`. Throws Inexact.
 void write_logged_statement(TextBuffer& out, ScriptGuard& guard, const binlog::Statement& statement,
-                            bool mariadb);
+                            bool written_by_mariadb);
 
 /// An assignment for SET. A logged statement can take no condition, so a session that may not write stops it.
-std::string may_write(std::string_view condition, bool mariadb);
+std::string may_write(std::string_view condition, bool written_by_mariadb);
 
 } // namespace relaylens::recovery

@@ -27,7 +27,7 @@ bool has_distinct_labels(const binlog::Column& column) {
 /// MariaDB's other generated columns cannot be NOT NULL.
 std::optional<SqlTable::Period> period_of(const binlog::Table& table) {
     std::vector<std::size_t> found;
-    for (std::size_t index = 0; table.mariadb && index < table.columns.size(); ++index) {
+    for (std::size_t index = 0; table.written_by_mariadb && index < table.columns.size(); ++index) {
         const auto& column = table.columns[index];
         const bool is_servers = table.definition ? column.generated || column.internal
                                                  : column.name == "row_start" || column.name == "row_end";
@@ -70,7 +70,8 @@ SqlTable::SqlTable(std::shared_ptr<const binlog::Table> logged)
             columns.back().updates_itself = table->definition->columns[columns.size() - 1].updates_itself;
         has_json |= column.kind == ValueKind::Json;
     }
-    is_sequence = table->mariadb && columns.size() == 8 && table->columns[0].name == "next_not_cached_value";
+    is_sequence =
+        table->written_by_mariadb && columns.size() == 8 && table->columns[0].name == "next_not_cached_value";
     if (period) {
         columns[period->start].writable = columns[period->end].writable = false;
         std::erase(key, period->end);

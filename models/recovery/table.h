@@ -79,7 +79,7 @@ std::optional<RowChange> change_in(const SqlTable& table, const binlog::Row& row
 
 /// MySQL marks the table maps of a statement that used any table which a foreign key referred to.
 inline bool is_marked_as_parent(const binlog::Table& table) {
-    return !table.mariadb && (table.flags & 2) != 0;
+    return !table.written_by_mariadb && (table.flags & 2) != 0;
 }
 
 /// Whether the rows of one table can be read, and written as SQL, as those of the other.

@@ -190,7 +190,7 @@ private:
     TableHandle parse_table() const {
         binlog::Table table = binlog::parse_table_map(*event_, walker_.format());
         // A definition also reveals MariaDB's UUID and INET columns.
-        if (source_.definitions && (table.names == binlog::NameOrigin::None || table.mariadb)) {
+        if (source_.definitions && (table.names == binlog::NameOrigin::None || table.written_by_mariadb)) {
             const IndexedTransaction& indexed = source_.transaction;
             auto answer = source_.definitions->find(table, {.gtid = {.id = indexed.id()},
                                                             .file = indexed.place().file,

@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(boost_headers boost/pfr.hpp REQUIRED) # in the same folder as all other headers
 find_package(simdutf REQUIRED)
 find_library(iconv_library iconv REQUIRED) # GNU libiconv: the C library maps some characters otherwise
 find_package(SQLiteCpp REQUIRED)

@@ -8,6 +8,7 @@
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/status_report.h"
 #include "models/report/status/terminal_text.h"
+#include "models/report/words/health_checks.h"
 
 namespace relaylens::cli {
 namespace {
@@ -57,7 +58,7 @@ CheckResult run_check(const MonitorArguments& servers, const CheckChoices& choic
         throw UsageError("--cdc-user goes only with --for cdc");
     const bool json = choices.format == "json";
     if (choices.subject == "health") {
-        const auto checks = replication::health_checks(*servers.poll_until_settled(stop));
+        const auto checks = report::health_checks(*servers.poll_until_settled(stop));
         print(json ? report::checks_json(checks) : report::checks_table(checks, output_takes_colour()));
         return verdict(checks);
     }
@@ -70,7 +71,8 @@ CheckResult run_check(const MonitorArguments& servers, const CheckChoices& choic
 }
 
 std::string unknown_text(std::string_view reason, bool json) {
-    const std::array checks{replication::Check{.code = "check-failed", .summary = std::string(reason)}};
+    const std::array checks{
+        replication::Check{.code = replication::code::check_failed, .summary = std::string(reason)}};
     return json ? report::checks_json(checks) : report::verdict_line(checks, false);
 }
 

@@ -4,6 +4,7 @@
 #include "models/base/text.h"
 #include "models/report/json.h"
 #include "models/report/status/terminal_text.h"
+#include "models/report/words/words.h"
 #include "models/topology/graph.h"
 #include "models/trace/inquiry/answer.h"
 
@@ -62,8 +63,8 @@ std::string answer_text(const trace::Answer& answer, const trace::Inquiry& inqui
         text += indented("The transaction cannot be shown. " + answer.problem);
     for (int number = 0; const auto& repair : answer.repairs) {
         const auto place = repair.run_on ? ", on " + inquiry.name_of(*repair.run_on) : "";
-        text += '\n' + indented(fmt::format("Repair {}: {}{}", ++number, repair.title, place)) +
-                indented(repair.consequence) + indented(repair.sql, 2);
+        text += '\n' + indented(fmt::format("Repair {}: {}{}", ++number, report::title_of(repair), place)) +
+                indented(report::consequence_of(repair)) + indented(repair.sql(), 2);
     }
     return text;
 }
@@ -72,11 +73,11 @@ report::Json answer_json(const trace::Answer& answer, const trace::Inquiry& inqu
     using report::Json, report::or_null;
     Json repairs = Json::array();
     for (const auto& repair : answer.repairs)
-        repairs.push_back({{"title", repair.title},
+        repairs.push_back({{"title", report::title_of(repair)},
                            {"server", repair.run_on ? Json(inquiry.name_of(*repair.run_on)) : Json()},
-                           {"sql", or_null(repair.sql)},
-                           {"consequence", or_null(repair.consequence)},
-                           {"loses_data", repair.loses_data}});
+                           {"sql", or_null(repair.sql())},
+                           {"consequence", or_null(report::consequence_of(repair))},
+                           {"loses_data", repair.loses_data()}});
     const Question& question = inquiry.question;
     const auto place = !answer.transactions.empty() ? answer.transactions.front().place()
                        : answer.lead                ? answer.lead->place

@@ -122,10 +122,10 @@ const demo::Demo* MainWindow::demo() const {
 }
 
 void MainWindow::add_pages() {
-    const trace::Logins logins = [this](state::ServerKey key) {
+    view_state_.set_logins([this](state::ServerKey key) {
         return controller_.definition(key).transform([](const auto& server) { return server.connection; });
-    };
-    auto* reach = new tracing::ReachStrip(view_state_, logins);
+    });
+    auto* reach = new tracing::ReachStrip(view_state_);
     auto* events_page = new QWidget;
     events_page->setFocusProxy(events_);
     auto* column = new QVBoxLayout(events_page);
@@ -133,7 +133,7 @@ void MainWindow::add_pages() {
     events_->setContentsMargins({});
     column->addWidget(events_, 1);
     column->addWidget(reach);
-    auto* trace = new tracing::TraceView(view_state_, logins);
+    auto* trace = new tracing::TraceView(view_state_);
     auto* checklists = new readiness::ReadinessView(
         view_state_, [this](state::ServerKey key) { return controller_.definition(key); });
     connect(checklists, &readiness::ReadinessView::present_requested, time_bar_, &TimeBar::return_to_live);

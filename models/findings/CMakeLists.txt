@@ -1,1 +1,1 @@
-relaylens_library(findings USES relaylens_topology)
+relaylens_library(findings USES relaylens_dialect_repair)

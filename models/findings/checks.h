@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/topology/snapshot.h"
+#include "models/findings/catalogue.h"
 
 namespace relaylens::replication {
 
@@ -8,15 +8,13 @@ namespace relaylens::replication {
 enum class CheckResult { Pass, Unknown, Warn, Fail };
 
 struct Check {
-    std::string code;
+    Code code;
     std::string server; ///< Its address.
     CheckResult result = CheckResult::Unknown;
     std::string summary;
-    std::string repair_sql;
+    Repair repair;
 
     // Only the lines of a readiness checklist have these.
-    std::string my_cnf;         ///< Lines for the server's option file.
-    bool needs_restart = false; ///< For those lines to take effect.
     std::string found;
     std::string wanted;
     std::string why;
@@ -28,9 +26,6 @@ struct Check {
 
 std::string_view name_of(CheckResult result);
 CheckResult result_of(const Finding& finding);
-
-/// The findings that are not muted, then what is known of each server and channel that has none.
-std::vector<Check> health_checks(const Snapshot& snapshot);
 
 CheckResult verdict(std::span<const Check> checks);
 

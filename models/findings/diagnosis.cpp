@@ -30,4 +30,9 @@ bool names_gtid(const Diagnosis& diagnosis) {
     return !diagnosis.transaction.empty() && !diagnosis.transaction.contains('.');
 }
 
+bool blames_transaction(std::optional<Cause> cause) {
+    return cause == Cause::LargeTransaction || cause == Cause::Ddl || cause == Cause::NoPrimaryKey ||
+           cause == Cause::LockWait;
+}
+
 } // namespace relaylens::replication

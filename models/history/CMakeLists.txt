@@ -1,1 +1,1 @@
-relaylens_library(history USES relaylens_dialect_repair relaylens_findings relaylens_sql SQLiteCpp)
+relaylens_library(history USES relaylens_report_words relaylens_sql SQLiteCpp nlohmann_json::nlohmann_json)

@@ -1,6 +1,7 @@
 #include "models/history/changes.h"
 
 #include "models/history/query.h"
+#include "models/history/stored_findings.h"
 
 #include <fmt/format.h>
 
@@ -25,17 +26,19 @@ std::vector<FindingSpan> read_findings(SQLite::Database& database, Millis from, 
     std::map<std::tuple<std::string, std::string, std::string, Millis>, std::size_t> places;
     for (query.with(from, to, most); query.next();) {
         FindingSpan span;
+        std::string code;
+        FindingRow row;
         Millis since = 0;
         Millis first = 0;
         Millis last = 0;
-        query.read(span.identity, span.server, span.channel, span.code, since, first, span.open, last,
-                   span.detail);
+        query.read(span.identity, span.server, span.channel, code, since, first, span.open, last, row);
         if (last < from)
             continue;
+        span.finding = finding_from(code, row);
         span.first = to_time(first);
         span.last = to_time(last);
         const auto [place, is_new] =
-            places.try_emplace({span.server, span.channel, span.code, since}, spans.size());
+            places.try_emplace({span.server, span.channel, code, since}, spans.size());
         if (is_new || spans[place->second].last >= span.first) {
             spans.push_back(std::move(span));
             continue;
@@ -43,8 +46,8 @@ std::vector<FindingSpan> read_findings(SQLite::Database& database, Millis from, 
         FindingSpan& earlier = spans[place->second];
         earlier.last = span.last;
         earlier.open = span.open;
-        if (earlier.detail.severity != "critical" || span.detail.severity == "critical")
-            earlier.detail = std::move(span.detail);
+        if (span.finding.severity >= earlier.finding.severity)
+            earlier.finding = std::move(span.finding);
     }
     return spans;
 }

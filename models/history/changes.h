@@ -15,11 +15,11 @@ struct FindingSpan {
     std::string identity; ///< Empty if the server had never answered.
     std::string server;
     std::string channel;
-    std::string code;
+
     WallTime first; ///< The first poll that had it, which may be before the range.
     WallTime last;
-    bool open = false;    ///< The newest poll still has it.
-    FindingDetail detail; ///< The last of its worst severity before the range's end.
+    bool open = false;            ///< The newest poll still has it.
+    replication::Finding finding; ///< As it last was at its worst severity, before the range's end.
 };
 
 struct SettingChange {

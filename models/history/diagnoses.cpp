@@ -1,43 +1,10 @@
 #include "models/history/diagnoses.h"
 
-#include "models/history/stored_repair.h"
-#include "models/sql/masking.h"
+#include "models/history/stored_findings.h"
 
-#include <fmt/ranges.h>
-
-#include <ranges>
+#include <fmt/format.h>
 
 namespace relaylens::history {
-namespace {
-
-using replication::Cause;
-
-/// With any other cause, the transaction is just the one that is being applied.
-bool blames_one_transaction(const StoredDiagnosis& diagnosis) {
-    const auto cause = replication::cause_named(diagnosis.cause);
-    return cause == Cause::LargeTransaction || cause == Cause::Ddl || cause == Cause::NoPrimaryKey ||
-           cause == Cause::LockWait;
-}
-
-replication::Diagnosis restored(const StoredDiagnosis& stored) {
-    return {.cause = replication::cause_named(stored.cause),
-            .summary = stored.summary,
-            .evidence = lines_of(stored.evidence),
-            .transaction = stored.culprit,
-            .tables = lines_of(stored.tables),
-            .repair_sql = runnable_repair(stored.repair_sql)};
-}
-
-} // namespace
-
-StoredDiagnosis masked(const replication::Diagnosis& diagnosis) {
-    return {.cause = diagnosis.cause ? std::string(name_of(*diagnosis.cause)) : "",
-            .summary = diagnosis.summary,
-            .evidence = sql::mask_messages(diagnosis.evidence),
-            .culprit = diagnosis.transaction,
-            .tables = fmt::to_string(fmt::join(diagnosis.tables, "\n")),
-            .repair_sql = diagnosis.repair_sql};
-}
 
 std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange range) {
     const Millis from = to_millis(range.from);
@@ -54,12 +21,12 @@ std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange 
     std::vector<DiagnosisSpan> spans;
     for (DiagnosisSpan span; series.next();) {
         series.read(span.series, span.identity, span.channel);
-        StoredDiagnosis standing;
+        DiagnosisRow standing;
         const auto end_at = [&](Millis time) {
-            if (standing == StoredDiagnosis() || time <= from)
+            if (standing == DiagnosisRow() || time <= from)
                 return;
             span.time.to = to_time(time);
-            spans.emplace_back(span).diagnosis = restored(standing);
+            spans.emplace_back(span).diagnosis = diagnosis_from(standing);
         };
         for (rows.with(span.series, from); rows.next();) {
             Millis time = 0;
@@ -92,7 +59,7 @@ void DiagnosisWriter::add(Millis time, const std::map<std::int64_t, const Polled
         const auto polled = series.find(standing.first);
         const bool ended = polled == series.end() || !polled->second->diagnosis;
         if (ended)
-            add_.with(time, standing.first, Millis(false), StoredDiagnosis()).run();
+            add_.with(time, standing.first, Millis(false), DiagnosisRow()).run();
         return ended;
     });
     for (const auto& [id, polled] : series) {
@@ -112,19 +79,21 @@ void DiagnosisWriter::end_all_before(Millis time) {
     standing_.clear();
 }
 
-/// A new cause is written at once. While it lasts, other changes are written ever more seldom.
-void DiagnosisWriter::update(Millis time, std::int64_t series, const StoredDiagnosis& diagnosis) {
+/// A new cause is written at once, and so is a new repair: a window that follows the history must not offer
+/// the old KILL for a moment longer. Other changes are written ever more seldom.
+void DiagnosisWriter::update(Millis time, std::int64_t series, const DiagnosisRow& diagnosis) {
     const auto [place, is_first] = standing_.try_emplace(series);
     Standing& standing = place->second;
     bool reworded = false;
     if (is_first || standing.diagnosis.cause != diagnosis.cause) {
         standing.since = time;
     } else {
-        reworded = standing.diagnosis.culprit == diagnosis.culprit || !blames_one_transaction(diagnosis);
+        reworded = standing.diagnosis.culprit == diagnosis.culprit ||
+                   !blames_transaction(replication::cause_named(diagnosis.cause));
         const Millis age = time - standing.since;
         const bool due = time - standing.written >= (reworded ? wait_before_rewording(age) : age / 100);
         if (standing.diagnosis == diagnosis ||
-            (!due && !outdates_kill(standing.diagnosis.repair_sql, diagnosis.repair_sql)))
+            (!due && standing.diagnosis.repair_sql == diagnosis.repair_sql))
             return;
     }
     add_.with(time, series, Millis(reworded), diagnosis).run();

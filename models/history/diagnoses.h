@@ -23,8 +23,6 @@ struct DiagnosisSpan {
 /// By series, and oldest first within each.
 std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange range);
 
-StoredDiagnosis masked(const replication::Diagnosis& diagnosis);
-
 /// It caches what it has written, so it must not outlive a failed transaction.
 class DiagnosisWriter {
 public:
@@ -37,11 +35,11 @@ private:
     struct Standing {
         Millis since = 0;   ///< When its cause was first named.
         Millis written = 0; ///< When `diagnosis` was.
-        StoredDiagnosis diagnosis;
+        DiagnosisRow diagnosis;
     };
 
     void end_all_before(Millis time);
-    void update(Millis time, std::int64_t series, const StoredDiagnosis& diagnosis);
+    void update(Millis time, std::int64_t series, const DiagnosisRow& diagnosis);
 
     SQLite::Database& database_;
     Query add_;

@@ -153,9 +153,9 @@ SQLite::Database open_for_reading(const fs::path& file) {
         const int version = version_of(database, file);
         if (version == 0)
             throw Error(fmt::format("Nothing has been recorded to {} yet", file.string()));
-        if (version == 1)
+        if (version < schema_version)
             database.exec(
-                fmt::format("PRAGMA query_only = OFF; {} PRAGMA query_only = ON", stand_ins_for_format_1));
+                fmt::format("PRAGMA query_only = OFF; {} PRAGMA query_only = ON", stand_ins.at(version - 1)));
         return database;
     });
 }

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "models/history/settings_lookup.h"
-#include "models/history/stored_repair.h"
 
 namespace relaylens::history {
 
@@ -107,10 +106,9 @@ void Journal::add_findings(const Poll& poll) {
         Query(database_, "UPDATE findings SET last_ms = ? WHERE id = ?").with(previous_, open.id).run();
 }
 
-void Journal::add_detail(OpenFinding& open, const FindingDetail& detail, Millis time) {
-    const auto kind = [](const FindingDetail& of) { return std::tie(of.severity, of.cause, of.muted); };
-    const bool due = time - open.detailed >= wait_before_rewording(time - open.first) ||
-                     outdates_kill(open.detail.repair_sql, detail.repair_sql);
+void Journal::add_detail(OpenFinding& open, const FindingRow& detail, Millis time) {
+    const auto kind = [](const FindingRow& of) { return std::tie(of.severity, of.cause, of.muted); };
+    const bool due = time - open.detailed >= wait_before_rewording(time - open.first);
     if (kind(open.detail) == kind(detail) && (!due || open.detail == detail))
         return;
     row_writer(database_, "finding_details", detail_columns, "finding_id").with(time, open.id, detail).run();

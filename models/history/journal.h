@@ -18,7 +18,7 @@ private:
         std::int64_t id = 0;
         Millis first = 0;
         Millis detailed = 0; ///< When `detail` was written.
-        FindingDetail detail;
+        FindingRow detail;
     };
     /// Address, identity, channel, code, and which of several findings that share these.
     using FindingKey = std::tuple<std::string, std::string, std::string, std::string, int>;
@@ -28,7 +28,7 @@ private:
     void add_start(std::int64_t server, Millis started, Millis time);
     void add_sightings(const Poll& poll);
     void add_findings(const Poll& poll);
-    void add_detail(OpenFinding& open, const FindingDetail& detail, Millis time);
+    void add_detail(OpenFinding& open, const FindingRow& detail, Millis time);
 
     SQLite::Database& database_;
     Catalog& catalog_;

@@ -1,10 +1,11 @@
 #include "models/history/past_snapshot.h"
 
+#include "models/findings/catalogue.h"
 #include "models/history/diagnoses.h"
 #include "models/history/scan.h"
 #include "models/history/settings_lookup.h"
+#include "models/history/stored_findings.h"
 #include "models/history/stored_lists.h"
-#include "models/history/stored_repair.h"
 #include "models/history/stored_words.h"
 #include "models/topology/wording.h"
 
@@ -24,6 +25,15 @@ std::optional<std::uint64_t> to_count(Figure figure) {
     return figure.transform([](std::int64_t count) { return static_cast<std::uint64_t>(count); });
 }
 
+LinkKind link_kind_of(const State& state) {
+    // Formats 1 and 2 have no kinds, but give a group no source.
+    const bool of_group = !state.receiver.empty() && state.source_address.empty();
+    const auto* stored = std::ranges::find(link_kinds, state.link_kind, &LinkTraits::name);
+    return stored != link_kinds.end() ? static_cast<LinkKind>(stored - link_kinds.begin())
+           : of_group                 ? LinkKind::Group
+                                      : LinkKind::Channel;
+}
+
 Channel make_channel(const std::string& name, const State& state, const Sample& sample) {
     const auto lag = [](Figure value, const std::string& why_unknown = {}) {
         return Lag{.value = value.transform(to_duration),
@@ -39,9 +49,7 @@ Channel make_channel(const std::string& name, const State& state, const Sample& 
                                .applier_error = {static_cast<unsigned>(state.applier_errno.value_or(0)),
                                                  state.applier_error},
                                .seconds_behind_source = sample.seconds_behind_source},
-                    .kind = !state.receiver.empty() && state.source_address.empty()
-                                ? replication::LinkKind::Group
-                                : replication::LinkKind::Channel,
+                    .kind = link_kind_of(state),
                     .health = health_named(state.health),
                     .lag = lag(sample.lag_ms, state.why_unknown),
                     .hop_lag = lag(sample.hop_lag_ms),
@@ -66,14 +74,19 @@ void restore(const Position& position, Server& server, ServerStatus& status) {
         server.last_answer = to_time(position.read_ms);
 }
 
-/// A finding's wording is stored now and then, and the lag at every poll.
-std::string with_lag(std::string summary, const Lag& lag) {
-    constexpr std::string_view verb = " is ";
-    const auto end = summary.find(" behind.");
-    const auto start = end == std::string::npos ? end : summary.rfind(verb, end);
-    if (start != std::string::npos && start + verb.size() < end && (lag.value || lag.at_least))
-        summary.replace(start, end - start, std::string(verb) + describe(lag));
-    return summary;
+/// A finding's facts are stored now and then, but lag at every poll, and its cause whenever that changes.
+void bring_up_to_date(Finding& finding, const Server& replica, Channel channel) {
+    const auto* stored = std::get_if<fact::ReplicaLagging>(&finding.details->fact);
+    if (!stored)
+        return;
+    if (!channel.lag.value && !channel.lag.at_least)
+        channel.lag = stored->lag;
+    channel.status.applier_activity = stored->applier_says.text;
+    channel.oldest_missing = finding.gtids;
+    const Finding then = lagging_finding(replica, channel);
+    finding.details = then.details;
+    finding.gtids = then.gtids;
+    finding.tables = then.tables;
 }
 
 class Rebuilder {
@@ -236,20 +249,23 @@ private:
                               span.diagnosis.cause.has_value(), span.time_within(range));
         });
         for (auto& span : spans) {
-            span.diagnosis.repair_sql = offered(span.diagnosis.repair_sql);
-            if (Channel* channel = channel_of(key_where(&Server::identity, span.identity), span.channel))
-                channel->diagnosis = std::make_shared<const Diagnosis>(std::move(span.diagnosis));
+            const auto key = key_where(&Server::identity, span.identity);
+            Channel* channel = channel_of(key, span.channel);
+            if (!channel)
+                continue;
+            auto& repair = span.diagnosis.repair;
+            repair.status = snapshot_.find(*key)->status;
+            // Once the next poll has come or is overdue, the connection may be another.
+            if (has_kill(repair.steps) && !is_present())
+                repair = {};
+            channel->diagnosis = std::make_shared<const Diagnosis>(std::move(span.diagnosis));
         }
     }
 
-    /// Once the next poll has come or is overdue, the connection to KILL may be another.
-    std::string offered(const std::string& repair_sql) {
-        const auto is_present = [this] {
-            return moment_.resolution == Resolution::Sample &&
-                   to_millis(wall_now()) - moment_.time <= max_wait(moment_.duration) &&
-                   Query(database_, "SELECT max(time_ms) FROM polls").figure() == moment_.time;
-        };
-        return !replication::is_kill_sql(repair_sql) || is_present() ? repair_sql : "";
+    bool is_present() {
+        return moment_.resolution == Resolution::Sample &&
+               to_millis(wall_now()) - moment_.time <= max_wait(moment_.duration) &&
+               Query(database_, "SELECT max(time_ms) FROM polls").figure() == moment_.time;
     }
 
     Channel* channel_of(std::optional<ServerKey> key, const std::string& name) {
@@ -272,28 +288,22 @@ private:
                         detail_columns, in_force));
         for (rows.with(time_); rows.next();) {
             Figure id;
-            std::string server;
-            Finding finding;
+            std::string name;
+            std::string series;
+            std::string code;
             Millis since = 0;
-            FindingDetail detail;
-            rows.read(id, server, finding.channel, finding.code, since, detail);
-            const auto key = id ? static_cast<ServerKey>(*id) : key_where(&Server::name, server);
-            if (!key || !snapshot_.find(*key))
+            FindingRow row;
+            rows.read(id, name, series, code, since, row);
+            const auto key = id ? static_cast<ServerKey>(*id) : key_where(&Server::name, name);
+            const Server* server = key ? snapshot_.find(*key) : nullptr;
+            if (!server)
                 continue;
-            finding.severity = severity_named(detail.severity);
+            Finding finding = finding_from(code, row, server->status);
             finding.server = *key;
-            finding.summary = detail.summary;
-            finding.evidence = lines_of(detail.evidence);
-            finding.gtids = detail.gtids;
-            finding.tables = lines_of(detail.tables);
-            finding.repair_sql = offered(runnable_repair(detail.repair_sql));
+            finding.channel = series;
             finding.since = to_time(since);
-            finding.muted = detail.muted;
-            if (const Channel* channel =
-                    finding.code == "replica-lagging" ? channel_of(key, finding.channel) : nullptr) {
-                finding.diagnosis = channel->diagnosis;
-                finding.summary = with_lag(std::move(finding.summary), channel->lag);
-            }
+            if (const Channel* channel = channel_of(key, series))
+                bring_up_to_date(finding, *server, *channel);
             snapshot_.findings.push_back(std::move(finding));
         }
         std::ranges::stable_sort(snapshot_.findings, std::greater(), &Finding::severity);

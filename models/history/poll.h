@@ -72,6 +72,7 @@ struct State {
     std::string receiver_error;
     std::string applier_error;
     std::string group_members;
+    std::string link_kind;
 
     /// Equal but for the wording of its messages, which may count seconds or attempts.
     bool same_in_kind(const State& other) const;
@@ -100,7 +101,7 @@ struct Sighting {
 };
 
 /// A row of `finding_details`. Lists have one entry a line.
-struct FindingDetail {
+struct FindingRow {
     std::string severity;
     std::string cause;
     bool muted = false;
@@ -109,20 +110,22 @@ struct FindingDetail {
     std::string gtids;
     std::string tables;
     std::string repair_sql;
+    std::string facts;
 
-    bool operator==(const FindingDetail&) const = default;
+    bool operator==(const FindingRow&) const = default;
 };
 
 /// A row of `diagnoses`. Lists have one entry a line. All is empty where a diagnosis ends.
-struct StoredDiagnosis {
+struct DiagnosisRow {
     std::string cause;
     std::string summary;
     std::string evidence;
     std::string culprit;
     std::string tables;
     std::string repair_sql;
+    std::string facts;
 
-    bool operator==(const StoredDiagnosis&) const = default;
+    bool operator==(const DiagnosisRow&) const = default;
 };
 
 struct PolledFinding {
@@ -132,14 +135,14 @@ struct PolledFinding {
     std::string channel;
     std::string code;
     Millis since = 0;
-    FindingDetail detail;
+    FindingRow detail;
 };
 
 struct PolledSeries {
     std::optional<std::string> channel; ///< Empty for a server that replicates from nothing.
     State state;
     Sample sample;
-    std::shared_ptr<const StoredDiagnosis> diagnosis; ///< Null if there is none.
+    std::shared_ptr<const DiagnosisRow> diagnosis; ///< Null if there is none.
 };
 
 struct PolledServer {

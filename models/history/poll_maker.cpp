@@ -1,12 +1,10 @@
 #include "models/history/poll_maker.h"
 
-#include "models/history/diagnoses.h"
+#include "models/history/stored_findings.h"
 #include "models/history/stored_lists.h"
 #include "models/history/stored_words.h"
 #include "models/sql/masking.h"
 #include "models/topology/wording.h"
-
-#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -35,7 +33,7 @@ void add_channel(PolledSeries& series, const replication::Channel& channel,
     const auto& status = channel.status;
     series.channel = status.name;
     if (channel.diagnosis)
-        series.diagnosis = std::make_shared<const StoredDiagnosis>(masked(*channel.diagnosis));
+        series.diagnosis = std::make_shared<const DiagnosisRow>(row_of(*channel.diagnosis));
 
     State& state = series.state;
     state.health = name_of(channel.health);
@@ -46,6 +44,7 @@ void add_channel(PolledSeries& series, const replication::Channel& channel,
     state.receiver_error = sql::mask_message(status.receiver_error.message);
     state.applier_error = sql::mask_message(status.applier_error.message);
     state.why_unknown = channel.lag.why_unknown;
+    state.link_kind = traits_of(channel.kind).name;
     if (traits_of(channel.kind).reads_binlog)
         state.source_address = source_address(status);
     if (const auto* source = channel.source ? snapshot.find(*channel.source) : nullptr)
@@ -105,21 +104,14 @@ Sighting make_sighting(const replication::Server& server, const replication::Sna
 }
 
 PolledFinding make_finding(const replication::Finding& finding, const replication::Server& server) {
-    const auto cause = finding.diagnosis ? finding.diagnosis->cause : std::nullopt;
+
     return {.identity = server.identity,
             .address = server.address,
             .server = server.name,
             .channel = finding.channel,
-            .code = finding.code,
+            .code = std::string(finding.code.name),
             .since = to_millis(finding.since),
-            .detail = {.severity = std::string(name_of(finding.severity)),
-                       .cause = cause ? std::string(name_of(*cause)) : "",
-                       .muted = finding.muted,
-                       .summary = finding.summary,
-                       .evidence = sql::mask_messages(finding.evidence),
-                       .gtids = finding.gtids,
-                       .tables = fmt::to_string(fmt::join(finding.tables, "\n")),
-                       .repair_sql = finding.repair_sql}};
+            .detail = row_of(finding)};
 }
 
 Position make_position(const replication::Server& server, Millis time) {

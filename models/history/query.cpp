@@ -20,7 +20,7 @@ auto sample_fields(auto& s) {
 auto state_fields(auto& s) {
     return std::tie(s.address, s.contact, s.health, s.receiver, s.applier, s.receiver_errno, s.applier_errno,
                     s.source_address, s.source_identity, s.delay_ms, s.takes_writes, s.problem, s.why_unknown,
-                    s.receiver_error, s.applier_error, s.group_members);
+                    s.receiver_error, s.applier_error, s.group_members, s.link_kind);
 }
 
 auto summary_figures(auto& s) {
@@ -36,11 +36,12 @@ auto position_fields(auto& p) {
 }
 
 auto detail_fields(auto& d) {
-    return std::tie(d.severity, d.cause, d.muted, d.summary, d.evidence, d.gtids, d.tables, d.repair_sql);
+    return std::tie(d.severity, d.cause, d.muted, d.summary, d.evidence, d.gtids, d.tables, d.repair_sql,
+                    d.facts);
 }
 
 auto diagnosis_fields(auto& d) {
-    return std::tie(d.cause, d.summary, d.evidence, d.culprit, d.tables, d.repair_sql);
+    return std::tie(d.cause, d.summary, d.evidence, d.culprit, d.tables, d.repair_sql, d.facts);
 }
 
 template <typename Field>
@@ -126,11 +127,11 @@ void Query::bind(const Position& position) {
     std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, position_fields(position));
 }
 
-void Query::bind(const FindingDetail& detail) {
+void Query::bind(const FindingRow& detail) {
     std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, detail_fields(detail));
 }
 
-void Query::bind(const StoredDiagnosis& diagnosis) {
+void Query::bind(const DiagnosisRow& diagnosis) {
     std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, diagnosis_fields(diagnosis));
 }
 
@@ -183,11 +184,11 @@ void Query::take(Position& position) {
     std::apply([this](auto&... fields) { read(fields...); }, position_fields(position));
 }
 
-void Query::take(FindingDetail& detail) {
+void Query::take(FindingRow& detail) {
     std::apply([this](auto&... fields) { read(fields...); }, detail_fields(detail));
 }
 
-void Query::take(StoredDiagnosis& diagnosis) {
+void Query::take(DiagnosisRow& diagnosis) {
     std::apply([this](auto&... fields) { read(fields...); }, diagnosis_fields(diagnosis));
 }
 

@@ -50,8 +50,8 @@ private:
     void bind(const State& state);
     void bind(const LagRollup& summary);
     void bind(const Position& position);
-    void bind(const FindingDetail& detail);
-    void bind(const StoredDiagnosis& diagnosis);
+    void bind(const FindingRow& detail);
+    void bind(const DiagnosisRow& diagnosis);
 
     void take(std::int64_t& value);
     void take(bool& value);
@@ -63,8 +63,8 @@ private:
     void take(State& state);
     void take(LagRollup& summary);
     void take(Position& position);
-    void take(FindingDetail& detail);
-    void take(StoredDiagnosis& diagnosis);
+    void take(FindingRow& detail);
+    void take(DiagnosisRow& diagnosis);
 
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
     int bound_ = 0;
@@ -78,12 +78,12 @@ constexpr std::string_view sample_columns =
 constexpr std::string_view state_columns =
     "address, contact, health, receiver, applier, receiver_errno, "
     "applier_errno, source_address, source_identity, delay_ms, "
-    "takes_writes, problem, why_unknown, receiver_error, applier_error, group_members";
+    "takes_writes, problem, why_unknown, receiver_error, applier_error, group_members, link_kind";
 constexpr std::string_view position_columns =
     "read_ms, gtid_executed, gtid_purged, errant, binlog_file, binlog_position, workers";
 constexpr std::string_view detail_columns =
-    "severity, cause, muted, summary, evidence, gtids, tables, repair_sql";
-constexpr std::string_view diagnosis_columns = "cause, summary, evidence, culprit, tables, repair_sql";
+    "severity, cause, muted, summary, evidence, gtids, tables, repair_sql, facts";
+constexpr std::string_view diagnosis_columns = "cause, summary, evidence, culprit, tables, repair_sql, facts";
 constexpr std::string_view summary_columns =
     "recorded_ms, unknown_ms, bounded_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
     "max_bound_ms, max_writes_per_minute, max_hop_lag_ms, max_receive_lag_ms, max_seconds_behind_source, "

@@ -282,18 +282,31 @@ CREATE TABLE diagnoses (
 CREATE INDEX diagnoses_reworded ON diagnoses (time_ms) WHERE reworded;
 ALTER TABLE states ADD COLUMN group_members TEXT;
 ALTER TABLE positions ADD COLUMN workers TEXT;
+)",
+                                R"(
+ALTER TABLE finding_details ADD COLUMN facts TEXT;
+ALTER TABLE diagnoses ADD COLUMN facts TEXT;
+ALTER TABLE states ADD COLUMN link_kind TEXT;
 )"};
 
-/// Lets a connection read a file of format 1 as if it had been migrated, without changing it.
-constexpr const char* stand_ins_for_format_1 = R"(
+/// These let a connection read a file of format 1 or 2 as if it had been migrated, without changing it.
+constexpr std::array stand_ins{R"(
 CREATE TEMP VIEW plain_samples AS SELECT * FROM main.samples;
 CREATE TEMP TABLE packed_samples (time_ms, first_series_id, lags0, backlog0, lags1, backlog1, lags2, backlog2,
     lags3, backlog3, lags4, backlog4, lags5, backlog5, lags6, backlog6, lags7, backlog7);
-CREATE TEMP TABLE diagnoses (series_id, time_ms, reworded, cause, summary, evidence, culprit, tables, repair_sql);
-CREATE TEMP VIEW states AS SELECT *, NULL AS group_members FROM main.states;
+CREATE TEMP TABLE diagnoses (series_id, time_ms, reworded, cause, summary, evidence, culprit, tables, repair_sql,
+    facts);
+CREATE TEMP VIEW states AS SELECT *, NULL AS group_members, NULL AS link_kind FROM main.states;
 CREATE TEMP VIEW positions AS SELECT *, NULL AS workers FROM main.positions;
-)";
+CREATE TEMP VIEW finding_details AS SELECT rowid, *, NULL AS facts FROM main.finding_details;
+)",
+                               R"(
+CREATE TEMP VIEW finding_details AS SELECT rowid, *, NULL AS facts FROM main.finding_details;
+CREATE TEMP VIEW diagnoses AS SELECT *, NULL AS facts FROM main.diagnoses;
+CREATE TEMP VIEW states AS SELECT *, NULL AS link_kind FROM main.states;
+)"};
 
 constexpr int schema_version = migrations.size();
+static_assert(stand_ins.size() == schema_version - 1);
 
 } // namespace relaylens::history

@@ -8,23 +8,14 @@
 #include <algorithm>
 
 namespace relaylens::items {
-namespace {
-
-/// With the other causes, the transaction named merely happens to be next.
-bool blames_transaction(const replication::Diagnosis& diagnosis) {
-    using enum replication::Cause;
-    return !diagnosis.transaction.empty() && (diagnosis.cause == LargeTransaction || diagnosis.cause == Ddl ||
-                                              diagnosis.cause == NoPrimaryKey || diagnosis.cause == LockWait);
-}
-
-} // namespace
 
 bool DelayNotes::take(const replication::Snapshot& snapshot) {
     constexpr std::size_t max_remembered = 500;
     bool changed = false;
     for (const replication::Server& server : snapshot.servers) {
         for (const replication::Channel& channel : server.channels) {
-            if (!channel.diagnosis || !blames_transaction(*channel.diagnosis) || !channel.lag.at_least)
+            if (!channel.diagnosis || !blames_transaction(channel.diagnosis->cause) ||
+                channel.diagnosis->transaction.empty() || !channel.lag.at_least)
                 continue;
             const std::string& gtid = channel.diagnosis->transaction;
             const auto known = std::ranges::find(entries_, gtid, &Entry::gtid);

@@ -49,25 +49,25 @@ GatheredEvidence EvidenceService::inquire(const EvidenceRequest& inquiry, Line& 
         return failure;
     };
 
+    using enum replication::BlindSpot::Of;
     if (inquiry.reads_locks) {
         const auto failure =
             on_replica([&](auto& replica) { result.applier = probe_applier(replica, inquiry); });
         if (!failure.empty())
-            result.applier = {.notes = {"The replica's locks cannot be read: " + failure}};
+            result.applier = {.blind_spots = {{.what = Locks, .error = {failure}}}};
     }
     if (inquiry.reads_binlog) {
         auto& backlog = result.backlog.emplace();
-        const auto failure = source ? attempt([&] { backlog = sample_backlog(*source, inquiry, stop); })
-                                    : "its source is not monitored, or does not answer.";
-        if (!failure.empty()) {
-            result.binlog_notes = {"What it applies cannot be read: " + failure};
+        const auto failure = source ? attempt([&] { backlog = sample_backlog(*source, inquiry, stop); }) : "";
+        if (!source || !failure.empty()) {
+            result.binlog_blind_spots = {{.what = Binlog, .error = {failure}}};
         } else if (const auto lost = on_replica([&](auto& replica) {
-                       result.binlog_notes =
+                       result.binlog_blind_spots =
                            look_up_keys(replica, backlog.transactions, inquiry.status.filters);
                    });
                    !lost.empty()) {
             backlog = {};
-            result.binlog_notes = {"The replica's tables cannot be looked up: " + lost};
+            result.binlog_blind_spots = {{.what = Tables, .error = {lost}}};
         }
     }
     result.took = instant_now() - began;

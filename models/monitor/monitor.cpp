@@ -1,6 +1,7 @@
 #include "models/monitor/monitor.h"
 
 #include "models/analysis/analyst.h"
+#include "models/findings/catalogue.h"
 #include "models/findings/readiness/advice.h"
 #include "models/monitor/commit_time_service.h"
 #include "models/monitor/evidence_service.h"
@@ -27,7 +28,7 @@ constexpr std::size_t max_hop_pauses = 4;
 constexpr Duration patience = 300ms;
 /// A replica that lists ever new replicas must not exhaust our threads.
 constexpr std::size_t max_discovered = 2000;
-constexpr std::string_view failure_code = "monitor-failed";
+constexpr replication::Code failure_code = replication::fact::MonitorFailed::code;
 
 /// Returns what `step` has thrown, if anything.
 std::optional<std::string> failure_of(const auto& step) {
@@ -163,11 +164,8 @@ private:
             std::ranges::contains(snapshot.findings, failure_code, &Finding::code))
             return;
         failing_since_ = failing_since_.value_or(snapshot.time);
-        snapshot.findings.push_back({.code = std::string(failure_code),
-                                     .server = snapshot.servers.front().key,
-                                     .summary = fmt::format("Relaylens could not {}.", task),
-                                     .evidence = {reason, "It tries again at each poll."},
-                                     .since = *failing_since_});
+        const replication::fact::MonitorFailed failure{std::string(task), {reason}};
+        snapshot.findings.emplace_back(finding_on(snapshot.servers.front(), failure)).since = *failing_since_;
     }
 
     bool wait_for_round(Clock::time_point due, const std::stop_token& stop) {
@@ -229,9 +227,9 @@ private:
         // The snapshot is of when the servers answered, not of when we gave up on the rest.
         const auto moment = last_answer > last_analysed_ ? last_answer : now;
         last_analysed_ = now;
-        const auto mutes = [&](const Server& server, const std::string& code) {
+        const auto mutes = [&](const Server& server, replication::Code code) {
             return !settings.muted.empty() && code != failure_code &&
-                   settings.muted.contains(mute_for(server, code));
+                   settings.muted.contains(mute_for(server, std::string(code.name)));
         };
         auto [snapshot, datings, depths, inquiries] = analyst_->analyse(
             std::move(servers), settings.thresholds, wall_now() - (now - moment), moment, mutes);

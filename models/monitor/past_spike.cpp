@@ -75,12 +75,12 @@ Diagnosis diagnose_past(const mysql::ConnectionOptions& source, const mysql::Con
                         const Spike& spike, const std::stop_token& stop) try {
     auto log = read_spike(source, spike, stop);
     mysql::Connection on_replica(mysql::with_statement_timeout(replica), stop);
-    const auto notes = look_up_keys(on_replica, log.suspects);
+    auto blind_spots = look_up_keys(on_replica, log.suspects);
     auto diagnosis = diagnose_spike(log);
-    diagnosis.evidence.append_range(notes);
+    diagnosis.blind_spots = std::move(blind_spots);
     return diagnosis;
 } catch (const Error& error) {
-    return {.summary = "The evidence cannot be read.", .evidence = {error.what()}};
+    return {replication::reason::Unreadable{{error.what()}}};
 }
 
 } // namespace relaylens::monitor

@@ -4,7 +4,6 @@
 #include "models/sql/credentials.h"
 #include "models/sql/lexer.h"
 
-#include <fmt/ranges.h>
 #include <simdutf.h>
 
 #include <ranges>
@@ -81,10 +80,6 @@ std::string mask_message(std::string_view message) {
         message.remove_prefix(piece.size());
     }
     return kept;
-}
-
-std::string mask_messages(const std::vector<std::string>& messages) {
-    return fmt::to_string(fmt::join(messages | std::views::transform(mask_message), "\n"));
 }
 
 std::string mask_sql(std::string_view text, Mode mode) {

@@ -4,7 +4,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // Takes row values out of text that is stored or sent elsewhere. In doubt, more goes rather than less.
 namespace relaylens::sql {
@@ -12,8 +11,6 @@ namespace relaylens::sql {
 /// A message, on one line, up to the first thing that may be a value: "Duplicate entry …".
 /// Servers neither escape nor always close the quotes around a value, so nothing after one can be trusted.
 std::string mask_message(std::string_view message);
-/// One a line.
-std::string mask_messages(const std::vector<std::string>& messages);
 
 /// SQL without its comments and with ? for each literal: "UPDATE t SET a = ? WHERE id = ?".
 /// It ends, with "…", at a string that is cut off or whose end depends on a mode that is not known.

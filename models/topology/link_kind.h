@@ -17,12 +17,14 @@ struct LinkTraits {
     bool has_replica_status = false;
 };
 
+/// In the order of the enumeration.
+inline constexpr std::array link_kinds{
+    LinkTraits{.name = "channel", .reads_binlog = true, .has_replica_status = true},
+    LinkTraits{.name = "group"},
+};
+
 constexpr LinkTraits traits_of(LinkKind kind) {
-    constexpr std::array kinds{
-        LinkTraits{.name = "channel", .reads_binlog = true, .has_replica_status = true},
-        LinkTraits{.name = "group"},
-    };
-    return kinds.at(std::to_underlying(kind));
+    return link_kinds.at(std::to_underlying(kind));
 }
 
 } // namespace relaylens::replication

@@ -1,12 +1,15 @@
 #pragma once
 
+#include "models/topology/finding_code.h"
 #include "models/topology/link_kind.h"
 #include "models/topology/server_status.h"
 
 // What the monitor concludes at one moment. Views, history and reports read nothing else.
 namespace relaylens::replication {
 
+// Both are in models/findings.
 struct Diagnosis;
+struct FindingDetails;
 
 /// Names a server for as long as the monitor runs.
 enum class ServerKey : std::uint32_t {};
@@ -98,21 +101,16 @@ struct Server {
     std::optional<gtid::Uuid> group; ///< The replication group that it is or was a member of.
 };
 
-enum class Severity { Advice, Warning, Critical };
-
 struct Finding {
-    std::string code;
+    Code code;
     Severity severity = Severity::Warning;
     ServerKey server{};
     std::string channel;
-    std::string summary;               ///< One sentence. It quotes no row values.
-    std::vector<std::string> evidence; ///< May quote the server's error texts, and so row values.
+    std::shared_ptr<const FindingDetails> details; ///< Never null.
     std::string gtids;
     std::vector<std::string> tables;
-    std::string repair_sql; ///< Empty where no repair is safe.
     WallTime since;
     bool muted = false;
-    std::shared_ptr<const Diagnosis> diagnosis; ///< That of its channel, for `replica-lagging`.
 };
 
 /// Lag beyond the configured delays at which a replica counts as lagging.

@@ -1,1 +1,1 @@
-relaylens_library(trace USES relaylens_topology)
+relaylens_library(trace USES relaylens_findings relaylens_mysql)

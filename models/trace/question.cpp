@@ -1,18 +1,21 @@
 #include "models/trace/question.h"
 
+#include "models/findings/catalogue.h"
+
 #include <algorithm>
 
 namespace relaylens::trace {
 
+namespace fact = replication::fact;
 using replication::Channel;
 using replication::Server;
 
 std::optional<Question> question_about(const replication::Finding& finding) {
     using enum Question::Kind;
-    for (const auto& [code, kind] : {std::pair{"replica-lagging", Behind},
-                                     {"receiver-stalled", Behind},
-                                     {"applier-error", Stopped},
-                                     {"errant-transactions", Errant}}) {
+    for (const auto& [code, kind] : {std::pair{fact::ReplicaLagging::code, Behind},
+                                     {fact::ReceiverStalled::code, Behind},
+                                     {fact::ApplierError::code, Stopped},
+                                     {fact::ErrantTransactions::code, Errant}}) {
         if (finding.code == code)
             return Question{kind, finding.server, finding.channel};
     }

@@ -2,6 +2,7 @@
 #include "models/report/lag/analysis.h"
 #include "models/report/lag/html_report.h"
 #include "models/report/lag/json_report.h"
+#include "models/report/words/words.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 
@@ -28,7 +29,8 @@ protected:
 
     void lag(int polls, std::optional<Cause> cause, const std::string& transaction = {}) {
         lag(polls, [&](int) {
-            return Diagnosis{.cause = cause, .summary = "So it <is>.", .transaction = transaction};
+            return Diagnosis{
+                .reason = reason::Sentences{"So it <is>."}, .cause = cause, .transaction = transaction};
         });
     }
 
@@ -66,26 +68,25 @@ TEST_F(Diagnoses, ChangeWithTheCauseOrTheCulpritAndNeedNoFinding) {
 
 TEST_F(Diagnoses, OfferAKillOnlyAtTheLatestPoll) {
     const WallTime start = fleet.snapshot.time = wall_now() - 100s;
-    lag(101, [](int poll) {
+    lag(101, [&](int poll) {
         return Diagnosis{.cause = Cause::LockWait,
-                         .summary = "It waits.",
-                         .repair_sql = poll < 100 ? "KILL 7;" : "KILL 8;"};
+                         .repair = {{step::Kill{poll < 100 ? 7U : 8U}}, fleet.server(2).status}};
     });
     const auto repair_at = [&](WallTime time) {
         const auto past = Reader(file).snapshot_at(time).value();
-        return past.snapshot.servers.at(1).channels.at(0).diagnosis->repair_sql;
+        return past.snapshot.servers.at(1).channels.at(0).diagnosis->repair.sql();
     };
     // On a slow machine, the next poll may be overdue by now.
     const auto latest = repair_at(start + 100s);
-    EXPECT_TRUE(latest == "KILL 8;" || (latest.empty() && wall_now() > start + 101s)) << latest;
+    EXPECT_TRUE(latest.starts_with("-- KILL 8,") || (latest.empty() && wall_now() > start + 101s)) << latest;
     EXPECT_EQ(repair_at(start + 99s), "");
 }
 
 TEST_F(Diagnoses, OfferNoRepairThatAnOlderHistoryHasMasked) {
-    lag(1, [](int) {
-        return Diagnosis{.summary = "It is slow.", .repair_sql = "SET GLOBAL replica_parallel_workers = ?;"};
-    });
-    EXPECT_EQ(Reader(file).diagnoses({new_year, new_year + 1s}).at(0).diagnosis.repair_sql, "");
+    lag(1, Cause::LowParallelism);
+    test::ask(file,
+              "UPDATE diagnoses SET facts = NULL, repair_sql = 'SET GLOBAL replica_parallel_workers = ?;'");
+    EXPECT_THAT(Reader(file).diagnoses({new_year, new_year + 1s}).at(0).diagnosis.repair.steps, IsEmpty());
 }
 
 TEST_F(Diagnoses, DoNotLastThroughAGapOrACrash) {
@@ -102,13 +103,13 @@ TEST_F(Diagnoses, AreRewordedSeldomAndKeepOnlyTheirFirstWordingOnceSamplesExpire
     writer.reset();
     writer.emplace(file, Retention{.samples = 1h});
     lag(600, [](int poll) {
-        return Diagnosis{.cause = Cause::WriteBurst,
-                         .summary = fmt::to_string(poll),
+        return Diagnosis{.reason = reason::Sentences{fmt::to_string(poll)},
+                         .cause = Cause::WriteBurst,
                          .transaction = fmt::format("a:{}", poll)};
     });
     const auto summary_at = [&](Duration time) {
         const auto past = Reader(file).snapshot_at(new_year + time).value();
-        return past.snapshot.servers.at(1).channels.at(0).diagnosis->summary;
+        return report::words_of(*past.snapshot.servers.at(1).channels.at(0).diagnosis).summary;
     };
     EXPECT_LT(std::stoi(test::ask(file, "SELECT count(*) FROM diagnoses")), 50);
     EXPECT_EQ(summary_at(12s), "10");
@@ -122,7 +123,7 @@ TEST_F(Diagnoses, AreRewordedSeldomAndKeepOnlyTheirFirstWordingOnceSamplesExpire
 TEST_F(Diagnoses, HeadEachIncidentWithWhatMadeTheLagGrow) {
     lag(30, std::nullopt);
     lag(10, Cause::LockWait, "a:7");
-    fleet.diagnose(2, {.cause = Cause::LowParallelism, .summary = "It is catching up."});
+    fleet.diagnose(2, diagnosis_of(reason::TooFewWorkers()));
     fleet.record(*writer, 29, [&](int poll) { fleet.set_lag(2, 39s - 1s * poll); });
     stay_in_sync(15);
     fleet.record(*writer, 5, [&](int) { fleet.set_lag(2, 20s); });

@@ -99,7 +99,7 @@ TEST_F(Formats, HtmlTellsTheStoryAndNeedsNothingElse) {
         EXPECT_THAT(html, HasSubstr(part));
     for (const auto* part : {"http:", "https:", "href", "src=", "<script", "nan", "inf\""})
         EXPECT_THAT(html, Not(HasSubstr(part)));
-    test::ask(file, "UPDATE diagnoses SET cause = NULL");
+    test::ask(file, "UPDATE diagnoses SET cause = NULL, facts = NULL");
     EXPECT_THAT(report("lag.html"),
                 AllOf(HasSubstr("Undecided"), HasSubstr("large transaction of 184 MB on shop.items")));
 }
@@ -116,7 +116,7 @@ TEST_F(Formats, AChoiceOfReplicasLeavesOutTheOthersTroubles) {
 TEST_F(Formats, NamesStayText) {
     test::ask(
         file,
-        R"(UPDATE servers SET name = '=<b>"ü' || x'ff1b' || id; UPDATE finding_details SET summary = '<b>';
+        R"(UPDATE servers SET name = '=<b>"ü' || x'ff1b' || id; UPDATE finding_details SET summary = '<b>', facts = NULL;
                        UPDATE settings SET value = '<b>' || time_ms WHERE name = 'binlog_format'; UPDATE transactions SET tables = '<b>')");
     EXPECT_THAT(report("lag.html"), AllOf(Not(HasSubstr("<b>")), HasSubstr("=&#60;b&#62;&#34;ü\\xff\\x1b3")));
     EXPECT_THAT(report("lag.csv"),

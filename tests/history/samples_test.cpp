@@ -107,7 +107,7 @@ TEST_F(Migration, KeepsTheSamplesAndAUsersViewOfThem) {
     Writer writer(file);
     EXPECT_EQ(samples(), before);
     test::Fleet(2, new_year + 1h).record(writer, 10);
-    EXPECT_EQ(ask(file, "PRAGMA user_version; SELECT * FROM mine"), "2\n30");
+    EXPECT_EQ(ask(file, "PRAGMA user_version; SELECT * FROM mine"), "3\n30");
 }
 
 TEST_F(Migration, ThatBreaksOffLeavesTheOldFormatWhole) {

@@ -1,5 +1,7 @@
 #include "models/base/files.h"
+#include "models/findings/catalogue.h"
 #include "models/history/reader.h"
+#include "models/report/words/words.h"
 #include "models/topology/wording.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
@@ -46,7 +48,8 @@ protected:
     TimeRange all{new_year, new_year + 3min};
 };
 
-INSTANTIATE_TEST_SUITE_P(From, Story, Values("new", "version1", "version1_migrated", "version2"),
+INSTANTIATE_TEST_SUITE_P(From, Story,
+                         Values("new", "version1", "version1_migrated", "version2", "version2_migrated"),
                          [](const auto& one) { return one.param; });
 
 TEST_P(Story, FillsEveryTable) {
@@ -85,8 +88,8 @@ TEST_P(Story, ShowsLagAndItsFindingAsTheyWere) {
     EXPECT_EQ(snapshot.servers.at(0).health, Health::Source);
     EXPECT_EQ(snapshot.servers.at(3).contact, Contact::Seen);
     EXPECT_THAT(snapshot.findings,
-                ElementsAre(AllOf(Field(&Finding::code, "replica-lagging"), Field(&Finding::server, db3.key),
-                                  Field(&Finding::since, new_year + 30s)),
+                ElementsAre(AllOf(Field(&Finding::code, replication::code_named("replica-lagging")),
+                                  Field(&Finding::server, db3.key), Field(&Finding::since, new_year + 30s)),
                             Field(&Finding::severity, Severity::Advice)));
     EXPECT_EQ(at(29s).findings.size(), 1);
     EXPECT_EQ(at(49s).findings.size(), 2);
@@ -96,18 +99,19 @@ TEST_P(Story, ShowsLagAndItsFindingAsTheyWere) {
 TEST_P(Story, ShowsTheCauseIfItsFormatHadOne) {
     const auto snapshot = at(39s);
     const Channel& channel = snapshot.servers.at(2).channels.at(0);
-    EXPECT_EQ(snapshot.findings.at(0).diagnosis, channel.diagnosis);
+    EXPECT_EQ(diagnosis_in(snapshot.findings.at(0)), GetParam() == "new" ? channel.diagnosis.get() : nullptr);
     if (GetParam().starts_with("version1")) {
         EXPECT_EQ(channel.diagnosis, nullptr);
         return;
     }
-    EXPECT_THAT(channel.diagnosis,
-                Pointee(Diagnosis{Cause::LargeTransaction,
-                                  "db3 is applying a transaction of 900,000 rows on shop.items.",
-                                  {"It runs UPDATE items SET owner = …"},
-                                  snapshot.servers.at(0).identity + ":101",
-                                  {"shop.items"},
-                                  GetParam() == "new" ? "SET GLOBAL replica_parallel_workers = 16;" : ""}));
+    const Diagnosis& diagnosis = *channel.diagnosis;
+    EXPECT_EQ(diagnosis.cause, Cause::LargeTransaction);
+    EXPECT_THAT(report::words_of(diagnosis),
+                FieldsAre("db3 is applying a transaction of 900,000 rows on shop.items.",
+                          ElementsAre("It runs UPDATE items SET owner = …")));
+    EXPECT_EQ(diagnosis.transaction, snapshot.servers.at(0).identity + ":101");
+    EXPECT_THAT(diagnosis.tables, ElementsAre("shop.items"));
+    EXPECT_EQ(diagnosis.repair.sql(), GetParam() == "new" ? "SET GLOBAL replica_parallel_workers = 16;" : "");
     EXPECT_EQ(ask(file, "SELECT cause FROM finding_details WHERE cause NOTNULL"), "large-transaction");
     for (const auto time : {22s, 23s, 49s, 50s})
         EXPECT_EQ(at(time).servers.at(2).channels.at(0).diagnosis != nullptr, time == 23s || time == 49s)
@@ -130,10 +134,10 @@ TEST_P(Story, ShowsAnErrorWithoutItsValues) {
     EXPECT_EQ(status.applier_error.code, 1062);
     EXPECT_EQ(status.applier_error.message, masked);
     EXPECT_EQ(snapshot.servers.at(1).errant.count(), 1);
-    EXPECT_THAT(snapshot.findings.at(0).evidence, ElementsAre(masked, "It stays stopped."));
+    EXPECT_THAT(report::words_of(snapshot.findings.at(0)).evidence, ElementsAre(masked, "It stays stopped."));
     EXPECT_THAT(snapshot.findings.at(0).tables, ElementsAre("shop.users"));
     // Older histories have it masked, and so of no use.
-    EXPECT_EQ(snapshot.findings.at(0).repair_sql,
+    EXPECT_EQ(snapshot.findings.at(0).details->repair.sql(),
               GetParam() == "new" ? "START REPLICA FOR CHANNEL 'east';" : "");
 }
 
@@ -168,12 +172,13 @@ TEST_P(Story, KnowsNothingOfTheGap) {
 
 TEST_P(Story, ListsWhatChanged) {
     const auto changes = Reader(file).changes(all);
-    EXPECT_THAT(
-        changes.findings,
-        ElementsAre(FieldsAre(_, "db3", "", "replica-lagging", new_year + 30s, new_year + 49s, false, _),
-                    FieldsAre(_, "db2", "", "applier-error", new_year + 60s, new_year + 69s, false, _)));
+    EXPECT_THAT(changes.findings, ElementsAre(FieldsAre(_, "db3", "", new_year + 30s, new_year + 49s, false,
+                                                        Field(&Finding::code, code_named("replica-lagging"))),
+                                              FieldsAre(_, "db2", "", new_year + 60s, new_year + 69s, false,
+                                                        Field(&Finding::code, code_named("applier-error")))));
     EXPECT_THAT(Reader(file).changes({new_year + 20s, new_year + 3min}, 2).findings,
-                Contains(Field(&FindingSpan::code, "replica-lagging")));
+                Contains(Field(&FindingSpan::finding,
+                               Field(&Finding::code, replication::code_named("replica-lagging")))));
     EXPECT_THAT(Reader(file).changes(all, 0).findings, IsEmpty());
     EXPECT_THAT(changes.restarts, ElementsAre(FieldsAre(new_year + 90s, new_year + 88s, _, "db3")));
     std::vector<std::string> settings;

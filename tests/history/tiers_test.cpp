@@ -1,6 +1,8 @@
 #include "models/history/reader.h"
+#include "models/report/words/words.h"
 #include "tests/history/support/fleet.h"
 #include "tests/support/home.h"
+#include "tests/support/words/worded.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -139,33 +141,35 @@ TEST_F(Tiers, WordingThatChangesEachPollIsWrittenSeldom) {
     Writer writer(file);
     auto& finding = fleet.add_finding(2, "replica-lagging", Severity::Warning, "");
     fleet.record(writer, 3600, [&](int poll) {
-        finding.summary = fmt::format("db2 is {} s behind.", poll);
+        finding.details = test::worded(fmt::format("db2 is {} s behind.", poll));
         finding.severity = poll == 3001 ? Severity::Critical : Severity::Warning;
         fleet.channel(2).status.receiver_error = {2003, fmt::format("This was attempt {}", poll)};
     });
     EXPECT_EQ(ask(file, "SELECT count(*) < 70 FROM finding_details; SELECT count(*) FROM states"), "1\n61");
     EXPECT_EQ(Reader(file).snapshot_at(new_year + 3001s).value().snapshot.findings.at(0).severity,
               Severity::Critical);
-    EXPECT_EQ(Reader(file).changes({new_year, new_year + 1h}).findings.at(0).detail.summary,
-              "db2 is 3001 s behind.");
+    EXPECT_EQ(
+        report::words_of(Reader(file).changes({new_year, new_year + 1h}).findings.at(0).finding).summary,
+        "db2 is 3001 s behind.");
 }
 
 TEST_F(Tiers, APastFindingStatesTheLagOfThatMoment) {
     Writer writer(file);
-    auto& finding = fleet.add_finding(2, "replica-lagging", Severity::Warning, "");
+    fleet.diagnose(2, diagnosis_of(replication::reason::SourceBehind{"db1"}));
     fleet.record(writer, 50, [&](int poll) {
         fleet.channel(2).lag = {poll * 1s, poll * 1s, poll * 1s};
-        finding.summary = fmt::format("db2 is {}.0 s behind. Its source is itself behind.", poll);
+        fleet.snapshot.findings = {lagging_finding(fleet.server(2), fleet.channel(2))};
     });
-    EXPECT_EQ(Reader(file).snapshot_at(new_year + 43s).value().snapshot.findings.at(0).summary,
-              "db2 is 43.0 s behind. Its source is itself behind.");
+    EXPECT_EQ(
+        report::words_of(Reader(file).snapshot_at(new_year + 43s).value().snapshot.findings.at(0)).summary,
+        "db2 is 43.0 s behind. Its source db1 is itself behind.");
 }
 
 TEST_F(Tiers, OldFindingsKeepAWordingForEachMinuteAndSeverityAndTheirLast) {
     Writer writer(file, {.samples = 1h});
     auto& finding = fleet.add_finding(2, "replica-lagging", replication::Severity::Warning, "");
     fleet.record(writer, 120, [&](int poll) {
-        finding.summary = std::to_string(poll);
+        finding.details = test::worded(std::to_string(poll));
         finding.severity = poll < 90 ? replication::Severity::Warning : replication::Severity::Critical;
     });
     const std::string wordings = "SELECT group_concat(summary) FROM finding_details";
@@ -183,7 +187,8 @@ TEST_F(Tiers, AFindingOutlastsAGapButIsNotShownWithinIt) {
     fleet.snapshot.time += 1min;
     fleet.record(writer, 5);
     EXPECT_THAT(Reader(file).changes({new_year, new_year + 1h}).findings,
-                ElementsAre(FieldsAre(_, "db2", "", "gtid-gap", new_year, new_year + 69s, true, _)));
+                ElementsAre(FieldsAre(_, "db2", "", new_year, new_year + 69s, true,
+                                      Field(&replication::Finding::code, replication::fact::GtidGap::code))));
     EXPECT_THAT(Reader(file).changes({new_year + 20s, new_year + 30s}).findings, IsEmpty());
 }
 

@@ -1,5 +1,6 @@
 #include "models/findings/causes/lag_case.h"
 #include "models/findings/causes/spike_rules.h"
+#include "models/report/words/words.h"
 #include "tests/replication/lagging.h"
 
 #include <fmt/format.h>
@@ -130,8 +131,8 @@ TEST(Causes, FollowFromTheEvidence) {
         EXPECT_EQ(cause_in(diagnosis), cause) << what;
         // Real servers test what guards a KILL.
         const auto compared = repair.contains("KILL") ? repair.size() : std::string::npos;
-        EXPECT_EQ(diagnosis.repair_sql.substr(0, compared), repair) << what;
-        EXPECT_THAT(diagnosis.summary, testing::MatchesRegex("[A-Z].*\\.")) << what;
+        EXPECT_EQ(diagnosis.repair.sql().substr(0, compared), repair) << what;
+        EXPECT_THAT(report::words_of(diagnosis).summary, testing::MatchesRegex("[A-Z].*\\.")) << what;
     }
 }
 
@@ -139,11 +140,13 @@ TEST(Causes, WithoutOneItSaysWhatIsApplied_AndKeepsStatementsOutOfTheSummary) {
     Lagging it;
     it.backlog.transactions = {
         {.id = "0-1-7", .statement = "UPDATE items SET a = 'secret'", .tables = {{"shop", "items"}}}};
-    it.evidence.notes = {"GRANT PROCESS"};
+    it.evidence.blind_spots = {{BlindSpot::Of::Locks, "GRANT PROCESS"}};
     const auto diagnosis = diagnose(it.evidence);
-    EXPECT_EQ(diagnosis.summary, "The evidence does not say why: it is applying a statement on shop.items.");
+    EXPECT_EQ(report::words_of(diagnosis).summary,
+              "The evidence does not say why: it is applying a statement on shop.items.");
     EXPECT_EQ(diagnosis.transaction, "0-1-7");
-    EXPECT_THAT(diagnosis.evidence, ElementsAre(HasSubstr("secret"), "GRANT PROCESS"));
+    EXPECT_THAT(report::words_of(diagnosis).evidence,
+                ElementsAre(HasSubstr("secret"), HasSubstr("GRANT PROCESS")));
 }
 
 TEST(Locks, AChainEndsAtThoseWhoWaitForNobody) {
@@ -177,7 +180,7 @@ TEST(PastSpikes, NeedACauseBigEnoughForTheirLag) {
     };
     for (const auto& [cause, log] : cases) {
         const auto diagnosis = diagnose_spike(log);
-        EXPECT_EQ(cause_in(diagnosis), cause) << diagnosis.summary;
+        EXPECT_EQ(cause_in(diagnosis), cause) << report::words_of(diagnosis).summary;
     }
 }
 
@@ -193,7 +196,7 @@ protected:
             it.replica.status = std::make_shared<ServerStatus>(status);
             const auto diagnosis = lag_case.update({it.replica, it.channel, it.source}, now);
             causes += !diagnosis ? '.' : diagnosis->cause ? cause_in(*diagnosis).at(1) : '?';
-            if (const auto inquiry = lag_case.next_inquiry(it.replica, it.channel, now)) {
+            if (const auto inquiry = lag_case.next_request(it.replica, it.channel, now)) {
                 lock_reads += inquiry->reads_locks;
                 dumps += inquiry->reads_binlog;
                 lag_case.learn({.head = inquiry->head,

@@ -1,4 +1,5 @@
 #include "models/report/status/status_report.h"
+#include "models/report/words/health_checks.h"
 #include "tests/replication/world.h"
 
 #include <gmock/gmock.h>
@@ -10,7 +11,7 @@ void expect_unknown_though_muted(Snapshot snapshot) {
     ASSERT_FALSE(snapshot.findings.empty());
     for (auto& finding : snapshot.findings)
         finding.muted = true;
-    EXPECT_EQ(verdict(health_checks(snapshot)), CheckResult::Unknown);
+    EXPECT_EQ(verdict(report::health_checks(snapshot)), CheckResult::Unknown);
     EXPECT_THAT(report::status_metrics(snapshot),
                 testing::HasSubstr(R"(lag_known{server="db2",channel=""} 0)"));
 }
@@ -39,8 +40,8 @@ TEST(Muting, HidesNoMissingGrant) {
 
 /// "code on name" of each finding that is not `muted`, after a minute in which db1 is a transaction ahead.
 std::vector<std::string> unmuted_findings(World& world, const std::vector<std::string>& muted) {
-    world.mutes = [&](const Server& server, const std::string& code) {
-        return std::ranges::contains(muted, code + " on " + server.name);
+    world.mutes = [&](const Server& server, Code code) {
+        return std::ranges::contains(muted, std::string(code.name) + " on " + server.name);
     };
     world.run(2);
     world.commit(1, World::gtids(1, "101"));
@@ -50,7 +51,7 @@ std::vector<std::string> unmuted_findings(World& world, const std::vector<std::s
     std::vector<std::string> found;
     for (const auto& finding : snapshot.findings) {
         if (const auto& server = *snapshot.find(finding.server); !world.mutes(server, finding.code))
-            found.push_back(finding.code + " on " + server.name);
+            found.push_back(std::string(finding.code.name) + " on " + server.name);
     }
     world.mutes = {};
     return found;
@@ -80,7 +81,8 @@ TEST(Muting, ASourceThatIsDownLeavesItsReplicasErrorToBeReported) {
 TEST(Checks, NameTheFilterOfAReplicaThatIsNotBehind) {
     World world({0, 1});
     world[2].channel().filters = "Replicate_Do_DB=shop";
-    EXPECT_THAT(health_checks(world.run(3)).back().summary, testing::HasSubstr("Replicate_Do_DB=shop"));
+    EXPECT_THAT(report::health_checks(world.run(3)).back().summary,
+                testing::HasSubstr("Replicate_Do_DB=shop"));
 }
 
 TEST(Checks, DoNotPassAMariadbReplicaWithMoreOfItsSourceThanThatHas) {

@@ -3,6 +3,7 @@
 #include "models/findings/readiness/comparison.h"
 #include "models/report/status/checklist_report.h"
 #include "models/report/status/status_report.h"
+#include "models/report/words/health_checks.h"
 #include "tests/replication/world.h"
 
 #include <fmt/ranges.h>
@@ -73,7 +74,7 @@ std::string unmet_in(std::span<const Check> lines) {
         if (line.result != CheckResult::Pass)
             words.push_back(fmt::format("{}{} on {}",
                                         std::array{"", "?", "", "!"}[std::to_underlying(line.result)],
-                                        line.code, line.name));
+                                        line.code.name, line.name));
     }
     return fmt::to_string(fmt::join(words, ", "));
 }
@@ -196,11 +197,12 @@ TEST(Advice, EachFaultGivesItsAdviceInTheDialectOfTheServer) {
         EXPECT_EQ(unmet_in(lines), advice);
         if (lines.empty())
             continue;
-        EXPECT_EQ(lines.front().repair_sql, sql) << advice;
-        EXPECT_EQ(lines.front().my_cnf, option.empty() ? "" : "[mysqld]\n" + option) << advice;
+        EXPECT_EQ(lines.front().repair.sql(), sql) << advice;
+        EXPECT_EQ(option_file_of(lines.front().repair.steps), option.empty() ? "" : "[mysqld]\n" + option)
+            << advice;
         for (const auto& line : lines) {
             EXPECT_FALSE(line.found.empty() || line.wanted.empty() || line.why.empty()) << advice;
-            codes.insert(line.code);
+            codes.emplace(line.code.name);
         }
     }
     EXPECT_EQ(codes.size(), 21);
@@ -217,7 +219,7 @@ TEST(Advice, NeverDiscardsTheOnlyCopyOfARelayLog) {
         const auto sql = [&] {
             const auto lines = advice_lines(world.run(2));
             EXPECT_EQ(unmet_in(lines), "auto-position on db2, replication-unencrypted on db2");
-            return lines.at(0).repair_sql + lines.at(1).repair_sql;
+            return lines.at(0).repair.sql() + lines.at(1).repair.sql();
         };
         EXPECT_EQ(sql(), mariadb ? ""
                                  : "STOP SLAVE IO_THREAD;\nCHANGE MASTER TO MASTER_SSL = 1 FOR "
@@ -237,7 +239,7 @@ TEST(Advice, IsNoProblemAndCanBeMuted) {
     for (int poll = 0; poll < 3; ++poll)
         adviser.advise(snapshot = world.run(1), world.now);
     ASSERT_EQ(snapshot.advice.size(), 1);
-    EXPECT_EQ(verdict(health_checks(snapshot)), CheckResult::Pass);
+    EXPECT_EQ(verdict(report::health_checks(snapshot)), CheckResult::Pass);
     EXPECT_THAT(report::status_json(snapshot), HasSubstr(R"("code":"writable-replica","severity":"advice")"));
     EXPECT_THAT(report::status_table(snapshot, false), HasSubstr("advice writable-replica"));
     EXPECT_THAT(report::status_metrics(snapshot), Not(HasSubstr("writable-replica")));
@@ -318,8 +320,8 @@ TEST(AccountName, StandsForTheAccountThatALoginWouldGet) {
 std::vector<std::string> next_online(const Checklist& checklist) {
     std::vector<std::string> actions;
     for (const auto& line : checklist.lines) {
-        if (line.code == "gtid-next-step")
-            actions.push_back(line.name + ": " + line.repair_sql);
+        if (line.code.name == "gtid-next-step")
+            actions.push_back(line.name + ": " + line.repair.sql());
     }
     return actions;
 }
@@ -359,7 +361,7 @@ TEST(GtidChecklist, AnonymousTransactionsDrainThroughAChainBeforeTheModeIsOn) {
     world.commit(1, World::gtids(1, "101"));
     auto second = gtid_checklist(world.run(2));
     keep_markers(second.routes, first.routes);
-    EXPECT_EQ(second.routes.at(0).steps.at(5).actions.at(1).repair_sql, wait);
+    EXPECT_EQ(second.routes.at(0).steps.at(5).actions.at(1).repair.sql(), wait);
 }
 
 TEST(GtidChecklist, BelowAReadOnlySourceEachHopCatchesUpInstead) {

@@ -1,5 +1,7 @@
 #include "models/dialect/repair/repair_sql.h"
+#include "models/findings/catalogue.h"
 #include "models/report/status/status_report.h"
+#include "models/report/words/health_checks.h"
 #include "models/topology/error_text.h"
 #include "tests/replication/world.h"
 
@@ -15,7 +17,7 @@ using testing::IsEmpty;
 std::string findings_of(const Snapshot& snapshot) {
     std::string text;
     for (const auto& finding : snapshot.findings)
-        text += fmt::format("{}{}{} on {}", text.empty() ? "" : ", ", finding.code,
+        text += fmt::format("{}{}{} on {}", text.empty() ? "" : ", ", finding.code.name,
                             finding.severity == Severity::Critical ? "!" : "",
                             snapshot.find(finding.server)->name);
     return text;
@@ -258,7 +260,7 @@ TEST(Rules, ExtendRetentionInTheUnitThatIsInUse) {
         world[1].settings.binlog_retention = 60s;
         world.commit(1, World::gtids(1, "101"));
         world[2].channel().receiver = ThreadState::Stopped;
-        EXPECT_THAT(world.run(33).findings.at(1).repair_sql, HasSubstr(sql));
+        EXPECT_THAT(world.run(33).findings.at(1).details->repair.sql(), HasSubstr(sql));
     }
 }
 
@@ -388,14 +390,18 @@ TEST(RepairSql, LeavesStoppedThreadsStopped) {
     world.add_channel(3, 2, "paused");
     world[3].status.channels[1].applier = ThreadState::Stopped;
     world.poll(3);
-    EXPECT_EQ(while_paused_sql(*world[3].polled, Paused::Appliers, "DO 1;"),
+    const auto stopping = [&](Threads threads) {
+        const auto& status = *world[3].polled;
+        return sql_of(while_stopped(status.channels, threads, {step::Sql{"DO 1;"}}), status);
+    };
+    EXPECT_EQ(stopping(Threads::Applier),
               "STOP REPLICA SQL_THREAD FOR CHANNEL '';\nDO 1;\nSTART REPLICA SQL_THREAD FOR CHANNEL '';");
     world[3].settings.dialect = dialect_for("10.11.19-MariaDB");
     world.poll(3);
-    EXPECT_EQ(while_paused_sql(*world[3].polled, Paused::BothThreads, "DO 1;"),
+    EXPECT_EQ(stopping(Threads::Both),
               "STOP SLAVE '';\nSTOP SLAVE 'paused' IO_THREAD;\nDO 1;\nSTART SLAVE '';\n"
               "START SLAVE 'paused' IO_THREAD;");
-    EXPECT_EQ(change_source_sql(*world[3].polled, "", "SSL = 1"), "CHANGE MASTER '' TO MASTER_SSL = 1;");
+    EXPECT_EQ(sql_of({step::UseTls{""}}, *world[3].polled), "CHANGE MASTER '' TO MASTER_SSL = 1;");
 }
 
 TEST(Trends, GiveNoRateForAMoment) {
@@ -433,7 +439,7 @@ TEST(Reports, KeepAServersTextAsText) {
     const auto snapshot = world.run(2);
     EXPECT_THAT(report::status_json(snapshot), HasSubstr(R"("name":"a\"b\\\n\u001b[2J)"));
     for (const auto& text : {report::status_table(snapshot, false), report::status_metrics(snapshot),
-                             report::checks_table(health_checks(snapshot), false)})
+                             report::checks_table(report::health_checks(snapshot), false)})
         EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos) << text;
     EXPECT_THAT(report::status_metrics(snapshot), HasSubstr(R"(channel="a\"b\\)"));
 }

@@ -5,7 +5,7 @@
 namespace relaylens::findings {
 
 /// What stays the same about a finding from one snapshot to the next.
-using FindingId = std::tuple<replication::ServerKey, std::string, std::string>;
+using FindingId = std::tuple<replication::ServerKey, replication::Code, std::string>;
 
 inline FindingId id_of(const replication::Finding& finding) {
     return {finding.server, finding.code, finding.channel};

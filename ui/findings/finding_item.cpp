@@ -1,5 +1,7 @@
 #include "ui/findings/finding_item.h"
 
+#include "models/findings/catalogue.h"
+#include "models/report/words/words.h"
 #include "ui/state/appearance.h"
 #include "ui/theme/messages.h"
 #include "ui/theme/paragraph.h"
@@ -23,9 +25,9 @@ using theme::Tone;
 constexpr qsizetype max_text = 1500;
 constexpr qsizetype max_open_evidence = 140;
 
-QString evidence_of(const replication::Finding& finding) {
+QString evidence_of(const report::Words& words) {
     QStringList lines;
-    for (const auto& line : finding.evidence)
+    for (const auto& line : words.evidence)
         lines.append(qt(line));
     return lines.join(u'\n');
 }
@@ -51,11 +53,11 @@ theme::Label* inert_paragraph(Tone tone = Tone::Normal) {
 
 FindingItem::FindingItem(state::ViewState& view_state, QWidget* parent)
     : QWidget(parent), view_state_(view_state), sign_(new theme::Label), summary_(inert_paragraph()),
-      evidence_(inert_paragraph()), origin_(inert_paragraph(Tone::Muted)), sql_(inert_paragraph()),
+      evidence_(inert_paragraph()), origin_(inert_paragraph(Tone::Muted)),
       show_evidence_(theme::button(tr("Evidence"), ButtonKind::Link)),
       open_transaction_(theme::button({}, ButtonKind::Link)),
       show_repair_(theme::button(tr("Repair SQL"), ButtonKind::Link)),
-      mute_(theme::button({}, ButtonKind::Link)), repair_box_(make_repair_box()) {
+      mute_(theme::button({}, ButtonKind::Link)), repair_(new theme::Snippet) {
     summary_->setFont(theme::font(1, QFont::DemiBold));
     origin_->setFont(theme::font(0.9));
     open_transaction_->setFont(theme::font(1, QFont::DemiBold));
@@ -73,7 +75,8 @@ FindingItem::FindingItem(state::ViewState& view_state, QWidget* parent)
     for (auto* label : {summary_, evidence_, origin_})
         text->addWidget(label);
     text->addLayout(links);
-    text->addWidget(repair_box_);
+    text->addWidget(repair_);
+    repair_->hide();
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(theme::padding, theme::gap, theme::padding, theme::gap);
@@ -87,62 +90,83 @@ FindingItem::FindingItem(state::ViewState& view_state, QWidget* parent)
             Q_EMIT view_state_.transaction_requested(link_->server, link_->place);
     });
     connect(show_evidence_, &QPushButton::toggled, evidence_, &QWidget::setVisible);
-    connect(show_repair_, &QPushButton::toggled, repair_box_, &QWidget::setVisible);
-    connect(mute_, &QPushButton::clicked, this,
-            [this] { Q_EMIT view_state_.mute_requested(finding_.server, finding_.code, !finding_.muted); });
+    connect(show_repair_, &QPushButton::toggled, this, [this] {
+        answering_.cancel();
+        answered_.reset();
+        show_repair();
+    });
+    connect(mute_, &QPushButton::clicked, this, [this] {
+        Q_EMIT view_state_.mute_requested(finding_.server, std::string(finding_.code.name), !finding_.muted);
+    });
 }
 
-QWidget* FindingItem::make_repair_box() {
-    auto* box = new QFrame(this);
-    box->setObjectName("inset");
-    box->hide();
-    sql_->setFont(theme::monospace_font());
-    auto* copy = theme::button(tr("Copy SQL"));
-    connect(copy, &QPushButton::clicked, this,
-            [this] { QApplication::clipboard()->setText(qt(finding_.repair_sql)); });
-
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(new theme::ElidedLabel(tr("Relaylens never runs it."), Tone::Muted), 1);
-    footer->addWidget(copy);
-    auto* lines = new QVBoxLayout(box);
-    lines->addWidget(sql_);
-    lines->addLayout(footer);
-    return box;
+/// Where Trace has an exact script, this is the same one.
+void FindingItem::show_repair() {
+    repair_->setVisible(show_repair_->isChecked());
+    if (!show_repair_->isChecked())
+        return;
+    const auto show_own = [this] {
+        repair_->set_text(qt(finding_.details->repair.sql()), tr("Relaylens never runs it."));
+    };
+    if (!question_ || question_->kind == trace::Question::Kind::Behind || view_state_.past()) {
+        answering_.cancel();
+        answered_.reset();
+        return show_own();
+    }
+    const auto live = view_state_.shared_live();
+    const trace::Inquiry inquiry{*question_, live, live, view_state_.logins()};
+    if (answered_ && !trace::outdates(inquiry, *answered_))
+        return;
+    answered_ = inquiry;
+    repair_->set_text({}, tr("Asking the servers…"));
+    answering_.restart(
+        [inquiry](const std::stop_token& stop) { return trace::full_answer(inquiry, stop).repairs; },
+        [this, inquiry, show_own](const auto& repairs) {
+            if (!repairs || repairs->empty() || repairs->front().steps.empty())
+                return show_own();
+            const auto& safest = repairs->front();
+            repair_->set_text(qt(safest.sql()),
+                              tr("%1. %2 Run it on %3; Relaylens never does.")
+                                  .arg(qt(report::title_of(safest)), qt(report::consequence_of(safest)),
+                                       qt(inquiry.name_of(*safest.run_on))));
+        });
 }
 
 void FindingItem::set_finding(const replication::Finding& finding) {
     finding_ = finding;
+    const auto words = report::words_of(finding);
     question_ = trace::question_about(finding);
     link_ = trace::link_of(finding.gtids, finding.server, view_state_.live());
     const Tone tone = finding.muted ? Tone::Muted : state::tone_of(finding.severity);
     sign_->setText(theme::sign(tone));
     sign_->set_tone(tone);
-    summary_->setText(theme::breakable(theme::shortened(qt(finding.summary), max_text)));
+    summary_->setText(theme::breakable(theme::shortened(qt(words.summary), max_text)));
     summary_->set_tone(tone);
-    const QString evidence = evidence_of(finding);
+    const QString evidence = evidence_of(words);
     // Long evidence is folded away, or one finding would push the others out of sight. It stays so while
     // its figures change.
     folded_ = folded_ || evidence.size() > max_open_evidence;
     evidence_->setText(theme::breakable(theme::shortened(evidence, max_text)));
     evidence_->setVisible(folded_ ? show_evidence_->isChecked() : !evidence.isEmpty());
     show_evidence_->setVisible(folded_);
-    origin_->setText(tr("%1 · since %2").arg(qt(finding.code), clock_time(view_state_, finding.since)));
-    sql_->setText(theme::breakable(theme::shortened(qt(finding.repair_sql), max_text)));
+    origin_->setText(tr("%1 · since %2").arg(qt(finding.code.name), clock_time(view_state_, finding.since)));
 
     open_transaction_->setText(link_caption(question_));
     open_transaction_->setVisible(question_ || link_);
-    show_repair_->setVisible(!finding.repair_sql.empty());
-    if (finding.repair_sql.empty())
-        show_repair_->setChecked(false);
+    const bool has_repair = !finding.details->repair.steps.empty();
+    show_repair_->setVisible(has_repair);
+    show_repair_->setChecked(has_repair && show_repair_->isChecked());
+    show_repair();
     mute_->setVisible(!view_state_.past());
     mute_->setText(finding.muted ? tr("Unmute") : tr("Mute"));
-    setAccessibleName(theme::shortened(qt(finding.summary), max_text));
+    setAccessibleName(theme::shortened(qt(words.summary), max_text));
     update();
 }
 
 QString FindingItem::as_text() const {
-    QStringList parts{qt(finding_.summary), evidence_of(finding_), qt(finding_.gtids), origin_->text(),
-                      qt(finding_.repair_sql)};
+    const auto words = report::words_of(finding_);
+    QStringList parts{qt(words.summary), evidence_of(words), qt(finding_.gtids), origin_->text(),
+                      qt(finding_.details->repair.sql())};
     parts.removeAll(QString());
     return parts.join(u'\n');
 }

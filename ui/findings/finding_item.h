@@ -1,8 +1,10 @@
 #pragma once
 
-#include "models/trace/transaction_link.h"
+#include "models/items/job_runner.h"
+#include "models/trace/inquiry/answer.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
+#include "ui/theme/snippet.h"
 
 namespace relaylens::findings {
 
@@ -22,7 +24,7 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
-    QWidget* make_repair_box();
+    void show_repair();
     QString as_text() const;
 
     state::ViewState& view_state_;
@@ -34,12 +36,15 @@ private:
     theme::Label* summary_;
     theme::Label* evidence_;
     theme::Label* origin_;
-    theme::Label* sql_;
+
     QPushButton* show_evidence_;
     QPushButton* open_transaction_;
     QPushButton* show_repair_;
     QPushButton* mute_;
-    QWidget* repair_box_;
+    theme::Snippet* repair_;
+    items::JobRunner answering_;
+    /// What the repair on show was worked out for, if that took the servers.
+    std::optional<trace::Inquiry> answered_;
 };
 
 } // namespace relaylens::findings

@@ -1,7 +1,7 @@
 #include "ui/findings/findings_panel.h"
 
 #include "models/base/text.h"
-#include "models/findings/checks.h"
+#include "models/report/words/health_checks.h"
 #include "models/topology/graph.h"
 #include "ui/findings/finding_item.h"
 #include "ui/theme/text.h"
@@ -111,7 +111,7 @@ void FindingsPanel::show_all_clear() {
     const auto silent = std::ranges::count_if(view_state_.servers(), [](const state::Server* server) {
         return replication::is_monitored(*server) && !replication::is_answering(*server);
     });
-    const auto checks = replication::health_checks(view_state_.snapshot());
+    const auto checks = report::health_checks(view_state_.snapshot());
     const auto unknown =
         std::ranges::find(checks, replication::CheckResult::Unknown, &replication::Check::result);
     const QString doubt = unknown == checks.end() ? QString() : theme::qt(printable(unknown->summary));

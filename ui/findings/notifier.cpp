@@ -1,5 +1,6 @@
 #include "ui/findings/notifier.h"
 
+#include "models/report/words/words.h"
 #include "ui/theme/text.h"
 
 #include <QDBusConnection>
@@ -40,7 +41,7 @@ void Notifier::look_for_news() {
             continue;
         critical_.insert(id_of(finding));
         if (!finding.muted && !known.contains(id_of(finding)))
-            news.append(theme::qt(finding.summary));
+            news.append(theme::qt(report::words_of(finding).summary));
     }
     if (news.isEmpty() || !enabled_)
         return;

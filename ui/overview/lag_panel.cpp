@@ -30,10 +30,10 @@ WallTime start_of_data(const charts::Plot& plot) {
 std::vector<charts::Mark> marks_of(const Record& record, const history::TimeRange& range) {
     const auto& changes = record.changes;
     std::vector<charts::Mark> marks;
-    for (const auto& finding : changes.findings) {
-        const bool critical = finding.detail.severity == name_of(replication::Severity::Critical);
-        if (!finding.detail.muted)
-            marks.push_back({finding.first, qt(finding.server + ": " + finding.code),
+    for (const auto& span : changes.findings) {
+        const bool critical = span.finding.severity == replication::Severity::Critical;
+        if (!span.finding.muted)
+            marks.push_back({span.first, qt(span.server + ": ") + qt(span.finding.code.name),
                              critical ? theme::Tone::Bad : theme::Tone::Warning});
     }
     for (const auto& restart : changes.restarts)

@@ -43,19 +43,19 @@ QString signed_text(const state::Phrase& phrase) {
 Entry entry_of(const Check& line, const state::Phrase& result) {
     const QString server =
         line.channel.empty() ? qt(line.name) : u"%1 (%2)"_s.arg(qt(line.name), qt(line.channel));
-    return {.id = qt(line.code) + u' ' + server,
+    return {.id = qt(line.code.name) + u' ' + server,
             .tone = result.tone,
-            .cells = {signed_text(result), qt(line.code), server, qt(line.found), qt(line.wanted)},
+            .cells = {signed_text(result), qt(line.code.name), server, qt(line.found), qt(line.wanted)},
             .title = qt(line.summary),
             .line = line};
 }
 
 QString gist_of(const Check& action) {
-    if (action.needs_restart)
+    if (needs_restart(action.repair.steps))
         return EntryWords::tr("Edit my.cnf and restart");
     // On one line, a comment would seem to take in the statements after it.
     QStringList statements, comments;
-    for (const QString& line : qt(action.repair_sql).split(u'\n', Qt::SkipEmptyParts))
+    for (const QString& line : qt(action.repair.sql()).split(u'\n', Qt::SkipEmptyParts))
         line.startsWith(u"-- ") ? comments.append(line.sliced(3)) : statements.append(line);
     return (statements.isEmpty() ? comments : statements).join(u' ');
 }
@@ -89,7 +89,7 @@ void add_step(const Route& route, int number, const Step& step, const QString& p
 Entries entries_of(std::span<const Check> lines, Order order) {
     Entries entries;
     for (const auto& line : lines) {
-        if (line.code != "gtid-next-step")
+        if (line.code != replication::code::gtid_next_step)
             entries.push_back(entry_of(line, phrase_of(line.result)));
     }
     if (order == Order::WorstFirst)

@@ -4,9 +4,7 @@
 #include "ui/theme/paragraph.h"
 #include "ui/theme/text.h"
 
-#include <QApplication>
 #include <QBoxLayout>
-#include <QClipboard>
 
 namespace relaylens::readiness {
 namespace {
@@ -21,43 +19,10 @@ QString fit_for_label(const QString& text) {
 
 } // namespace
 
-/// Text to be pasted elsewhere. Hidden while it has none.
-class Snippet : public QFrame {
-public:
-    explicit Snippet(const QString& copy_caption)
-        : label_(top_paragraph()), note_(top_paragraph({}, Tone::Muted)) {
-        setObjectName("inset");
-        label_->setFont(theme::monospace_font());
-        // What is shown has invisible breaks in it, which would spoil a statement.
-        label_->setTextInteractionFlags(Qt::NoTextInteraction);
-        note_->setAlignment(Qt::AlignVCenter);
-        auto* copy = theme::button(copy_caption);
-        connect(copy, &QPushButton::clicked, this, [this] { QApplication::clipboard()->setText(text_); });
-        auto* header = new QHBoxLayout;
-        header->addWidget(note_, 1);
-        header->addWidget(copy, 0, Qt::AlignTop);
-        auto* column = new QVBoxLayout(this);
-        column->addLayout(header);
-        column->addWidget(label_);
-    }
-
-    void set_text(const QString& text, const QString& note) {
-        text_ = text;
-        label_->setText(fit_for_label(text));
-        note_->setText(note);
-        setVisible(!text.isEmpty());
-    }
-
-private:
-    QString text_;
-    theme::Label* label_;
-    theme::Label* note_;
-};
-
 EntryDetails::EntryDetails(state::ViewState& view_state, bool can_mute)
     : Card(tr("Details")), can_mute_(can_mute), content_(new QWidget), title_(top_paragraph()),
-      values_(top_paragraph()), why_(top_paragraph({}, Tone::Muted)), sql_(new Snippet(tr("Copy SQL"))),
-      my_cnf_(new Snippet(tr("Copy lines"))), mute_(theme::button({})) {
+      values_(top_paragraph()), why_(top_paragraph({}, Tone::Muted)), sql_(new theme::Snippet),
+      my_cnf_(new theme::Snippet(tr("Copy lines"))), mute_(theme::button({})) {
     title_->setFont(theme::font(1, QFont::DemiBold));
     auto* column = new QVBoxLayout(content_);
     column->setContentsMargins(theme::padding, theme::padding, theme::padding, theme::padding);
@@ -69,7 +34,7 @@ EntryDetails::EntryDetails(state::ViewState& view_state, bool can_mute)
     add_tool(mute_);
     connect(mute_, &QPushButton::clicked, this, [this, &view_state] {
         if (view_state.find(line_.key))
-            Q_EMIT view_state.mute_requested(line_.key, line_.code, !line_.muted);
+            Q_EMIT view_state.mute_requested(line_.key, std::string(line_.code.name), !line_.muted);
     });
     show_entry(nullptr);
 }
@@ -87,9 +52,12 @@ void EntryDetails::show_entry(const Entry* entry) {
                                        : tr("Found: %1\nWanted: %2").arg(qt(line_.found), qt(line_.wanted))));
     values_->setVisible(!values_->text().isEmpty());
     why_->setText(fit_for_label(qt(line_.why)));
-    sql_->set_text(qt(line_.repair_sql), tr("Relaylens never runs it."));
-    my_cnf_->set_text(qt(line_.my_cnf),
-                      line_.needs_restart ? tr("In my.cnf, then restart.") : tr("Also in my.cnf."));
+    sql_->set_text(qt(line_.repair.sql()), tr("Relaylens never runs it."));
+    my_cnf_->set_text(qt(option_file_of(line_.repair.steps)), needs_restart(line_.repair.steps)
+                                                                  ? tr("In my.cnf, then restart.")
+                                                                  : tr("Also in my.cnf."));
+    for (auto* snippet : {sql_, my_cnf_})
+        snippet->setVisible(!snippet->text().isEmpty());
     mute_->setText(line_.muted ? tr("Unmute") : tr("Mute"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/readiness/entries.h"
 #include "ui/theme/card.h"
+#include "ui/theme/snippet.h"
 
 class QPushButton;
 
@@ -10,8 +11,6 @@ class Label;
 } // namespace relaylens::theme
 
 namespace relaylens::readiness {
-
-class Snippet;
 
 /// One entry in full, with its SQL and its lines for my.cnf ready to be copied.
 class EntryDetails : public theme::Card {
@@ -31,8 +30,8 @@ private:
     theme::Label* title_;
     theme::Label* values_;
     theme::Label* why_;
-    Snippet* sql_;
-    Snippet* my_cnf_;
+    theme::Snippet* sql_;
+    theme::Snippet* my_cnf_;
     QPushButton* mute_;
 };
 

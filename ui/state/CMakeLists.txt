@@ -1,1 +1,1 @@
-relaylens_library(ui_state QT USES relaylens_mysql relaylens_trace relaylens_ui_theme)
+relaylens_library(ui_state QT USES relaylens_trace relaylens_ui_theme)

@@ -123,6 +123,17 @@ void ViewState::choose_selection() {
     selected_ = worst == servers_.end() ? std::nullopt : std::optional((*worst)->key);
 }
 
+trace::Logins ViewState::logins() const {
+    std::map<ServerKey, std::optional<mysql::ConnectionOptions>> copies;
+    for (const auto* shown : {live_.get(), snapshot_.get()}) {
+        for (const auto& server : shown->servers)
+            copies.emplace(server.key, logins_ ? logins_(server.key) : std::nullopt);
+    }
+    return [copies = std::move(copies)](ServerKey key) {
+        return copies.contains(key) ? copies.at(key) : std::nullopt;
+    };
+}
+
 const Server* ViewState::find(std::optional<ServerKey> key) const {
     const auto found = key ? entries_.find(*key) : entries_.end();
     return found == entries_.end() ? nullptr : found->second.server;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/topology/snapshot.h"
+#include "models/trace/logins.h"
 #include "models/trace/question.h"
 #include "ui/state/trend.h"
 
@@ -60,6 +61,10 @@ public:
     const replication::Snapshot& snapshot() const { return *snapshot_; }
     const std::shared_ptr<const replication::Snapshot>& shared_snapshot() const { return snapshot_; }
 
+    void set_logins(trace::Logins logins) { logins_ = std::move(logins); }
+    /// Those of the servers on show, as they are now. A job may keep these after the window has gone.
+    trace::Logins logins() const;
+
     /// Null if it is gone. Like all pointers into the snapshot, good until the next `changed`.
     const Server* find(std::optional<ServerKey> key) const;
     /// Without aliases, and ordered by name with db2 before db10.
@@ -102,6 +107,7 @@ Q_SIGNALS:
     void mute_requested(relaylens::replication::ServerKey server, const std::string& code, bool muted);
 
 private:
+    trace::Logins logins_;
     struct Entry {
         const Server* server = nullptr;
         std::optional<replication::Severity> severity;

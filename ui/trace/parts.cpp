@@ -43,15 +43,4 @@ QString named_place(const state::ViewState& view_state, const std::string& place
     return uuid ? state::origin_name(view_state, {*uuid}) + theme::qt(place.substr(colon)) : theme::qt(place);
 }
 
-trace::Logins copy_of(const trace::Logins& logins, const state::ViewState& view_state) {
-    std::map<state::ServerKey, std::optional<mysql::ConnectionOptions>> copies;
-    for (const auto* snapshot : {&view_state.live(), &view_state.snapshot()}) {
-        for (const auto& server : snapshot->servers)
-            copies.emplace(server.key, logins(server.key));
-    }
-    return [copies = std::move(copies)](state::ServerKey key) {
-        return copies.contains(key) ? copies.at(key) : std::nullopt;
-    };
-}
-
 } // namespace relaylens::tracing

@@ -1,8 +1,5 @@
 #pragma once
 
-#include "models/trace/inquiry/answer.h"
-#include "ui/state/view_state.h"
-
 class QBoxLayout;
 class QLabel;
 class QLayout;
@@ -21,8 +18,5 @@ void delete_items(QLayout& layout);
 
 /// A GTID with its server's name for the UUID. Any other place stays as it is.
 QString named_place(const state::ViewState& view_state, const std::string& place);
-
-/// The logins of the servers on show, as they are now. A job may keep these after the window has gone.
-trace::Logins copy_of(const trace::Logins& logins, const state::ViewState& view_state);
 
 } // namespace relaylens::tracing

@@ -14,9 +14,8 @@ using theme::qt;
 using theme::Tone;
 using trace::Stage;
 
-ReachStrip::ReachStrip(const state::ViewState& view_state, trace::Logins logins, QWidget* parent)
-    : QFrame(parent), view_state_(view_state), logins_(std::move(logins)),
-      others_(new theme::ElidedLabel({}, Tone::Muted)),
+ReachStrip::ReachStrip(const state::ViewState& view_state, QWidget* parent)
+    : QFrame(parent), view_state_(view_state), others_(new theme::ElidedLabel({}, Tone::Muted)),
       measure_(theme::button(tr("After how long?"), theme::ButtonKind::Link)) {
     setAccessibleName(tr("Reached"));
     setObjectName("inset");
@@ -56,10 +55,8 @@ void ReachStrip::measure_delays() {
     if (!transaction_)
         return;
     job_.restart(
-        [transaction = *transaction_, live = view_state_.shared_live(),
-         logins = copy_of(logins_, view_state_)](const std::stop_token& stop) {
-            return trace::delays_of(transaction, *live, logins, stop);
-        },
+        [transaction = *transaction_, live = view_state_.shared_live(), logins = view_state_.logins()](
+            const std::stop_token& stop) { return trace::delays_of(transaction, *live, logins, stop); },
         [this](const items::Result<trace::Delays>& delays) {
             delays_ = delays ? *delays : trace::Delays{.problem = delays.error().toStdString()};
             refresh();

@@ -16,7 +16,7 @@ class ReachStrip : public QFrame {
     Q_OBJECT
 
 public:
-    ReachStrip(const state::ViewState& view_state, trace::Logins logins, QWidget* parent = nullptr);
+    ReachStrip(const state::ViewState& view_state, QWidget* parent = nullptr);
 
     void set_transaction(std::optional<trace::Sighting> transaction);
     /// Has each replica look up when it committed the transaction.
@@ -32,7 +32,6 @@ private:
     state::Phrase phrase_for(const trace::Arrival& arrival) const;
 
     const state::ViewState& view_state_;
-    trace::Logins logins_;
     std::optional<trace::Sighting> transaction_;
     trace::Delays delays_;
     std::array<theme::ElidedLabel*, 4> servers_{};

@@ -29,10 +29,10 @@ QString clipped(const std::string& text) {
 
 } // namespace
 
-TraceView::TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent)
-    : QWidget(parent), view_state_(view_state), logins_(std::move(logins)), state_(new theme::Label),
-      sentence_(paragraph()), evidence_(paragraph({}, Tone::Muted)), links_(new QHBoxLayout),
-      transaction_(new TransactionCard(view_state, logins_)), repairs_(new RepairsCard),
+TraceView::TraceView(state::ViewState& view_state, QWidget* parent)
+    : QWidget(parent), view_state_(view_state), state_(new theme::Label), sentence_(paragraph()),
+      evidence_(paragraph({}, Tone::Muted)), links_(new QHBoxLayout),
+      transaction_(new TransactionCard(view_state)), repairs_(new RepairsCard),
       workers_(new WorkersCard(view_state)), main_side_(new QWidget) {
     auto* column = new QVBoxLayout(main_side_);
     column->setContentsMargins({});
@@ -103,7 +103,7 @@ void TraceView::work_out() {
     awaits_past_ = false;
     inquiry_.moment = view_state_.shared_snapshot();
     inquiry_.live = view_state_.shared_live();
-    inquiry_.logins = copy_of(logins_, view_state_);
+    inquiry_.logins = view_state_.logins();
     follow_view_state();
     show_answer(std::make_shared<const trace::Answer>(trace::first_answer(inquiry_)), true);
     job_.restart(

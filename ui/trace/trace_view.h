@@ -23,7 +23,7 @@ class TraceView : public QWidget {
     Q_OBJECT
 
 public:
-    TraceView(state::ViewState& view_state, trace::Logins logins, QWidget* parent = nullptr);
+    TraceView(state::ViewState& view_state, QWidget* parent = nullptr);
 
     /// With `awaits_past`, the view state is about to show the moment that is meant.
     void ask(const trace::Question& question, bool awaits_past = false);
@@ -38,7 +38,6 @@ private:
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, bool loading);
 
     state::ViewState& view_state_;
-    trace::Logins logins_;
     trace::Inquiry inquiry_;
     bool asked_ = false;
     bool awaits_past_ = false;

@@ -22,11 +22,11 @@ using theme::paragraph;
 using theme::qt;
 using theme::Tone;
 
-TransactionCard::TransactionCard(state::ViewState& view_state, const trace::Logins& logins, QWidget* parent)
+TransactionCard::TransactionCard(state::ViewState& view_state, QWidget* parent)
     : Card({}, parent), view_state_(view_state), open_(theme::button(tr("Open in Events"))),
       pages_(new QStackedWidget), message_(new theme::EmptyState), summary_(paragraph()),
       list_(new ChangeList(view_state, this)), changes_(new QTableView), fields_(new QTableWidget(0, 4)),
-      sql_(new QPlainTextEdit), reach_(new ReachStrip(view_state, logins)) {
+      sql_(new QPlainTextEdit), reach_(new ReachStrip(view_state)) {
     open_->setToolTip(tr("Shows its events, bytes and neighbours. This starts a stream."));
     add_tool(open_);
     changes_->setAccessibleName(tr("Changes"));

@@ -18,7 +18,7 @@ class TransactionCard : public theme::Card {
     Q_OBJECT
 
 public:
-    TransactionCard(state::ViewState& view_state, const trace::Logins& logins, QWidget* parent = nullptr);
+    TransactionCard(state::ViewState& view_state, QWidget* parent = nullptr);
 
     /// `replica` is the name of the server that was asked about.
     void show_answer(const std::shared_ptr<const trace::Answer>& answer, const QString& replica,

@@ -1,1 +1,1 @@
-relaylens_library(findings_causes USES relaylens_dialect_repair relaylens_findings relaylens_lag)
+relaylens_library(findings_causes USES relaylens_findings relaylens_lag)

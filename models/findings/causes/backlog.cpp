@@ -1,9 +1,5 @@
 #include "models/findings/causes/backlog.h"
 
-#include "models/base/text.h"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ranges>
 
@@ -87,26 +83,16 @@ const LoggedTransaction& typical_of(std::span<const LoggedTransaction> transacti
     });
 }
 
-std::string describe_tables(const Workload& workload) {
-    const auto names = workload.table_names();
-    std::string text;
-    for (const auto& name : names)
-        text += (text.empty() ? "" : &name == &names.back() ? " and " : ", ") + name;
-    return text;
-}
-
-std::string describe(const LoggedTransaction& transaction) {
+TransactionSketch sketch_of(const LoggedTransaction& transaction) {
     const Workload workload(transaction);
-    const auto tables = describe_tables(workload);
-    if (workload.rows == 0) {
-        return (transaction.ddl                  ? "DDL"
-                : !transaction.statement.empty() ? "a statement"
-                                                 : "a transaction without rows") +
-               (tables.empty() ? "" : " on " + tables);
-    }
-    return fmt::format("{}{} ({}{}) in {}", transaction.read_in_part ? "over " : "",
-                       format_count(workload.rows, "row"), transaction.size_known ? "" : "over ",
-                       format_bytes(transaction.bytes), tables);
+    return {.rows = workload.rows,
+            .bytes = transaction.bytes,
+            .rows_known = !transaction.read_in_part,
+            .bytes_known = transaction.size_known,
+            .ddl = transaction.ddl,
+            .tables = workload.table_names(),
+            .statement = {transaction.statement},
+            .statement_time = transaction.statement_time};
 }
 
 } // namespace relaylens::replication

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/findings/causes/logical_clock.h"
-#include "models/topology/server_status.h"
+#include "models/findings/diagnosis.h"
 
 #include <span>
 
@@ -77,9 +77,6 @@ double min_write_rate(std::span<const LoggedTransaction> transactions);
 /// The first of `transactions`, which are not empty, that changes the busiest of their tables.
 const LoggedTransaction& typical_of(std::span<const LoggedTransaction> transactions);
 
-/// "500,000 rows (12 MB) in shop.orders", "DDL on shop.orders"
-std::string describe(const LoggedTransaction& transaction);
-/// "shop.orders, shop.items and shop.carts"
-std::string describe_tables(const Workload& workload);
+TransactionSketch sketch_of(const LoggedTransaction& transaction);
 
 } // namespace relaylens::replication

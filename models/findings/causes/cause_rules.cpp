@@ -1,14 +1,9 @@
 #include "models/findings/causes/cause_rules.h"
 
-#include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
-#include "models/findings/causes/cause_wording.h"
+#include "models/findings/causes/binlog_causes.h"
 #include "models/lag/commit_stamps.h"
 #include "models/topology/progress.h"
 #include "models/topology/variables.h"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view applying_now = "It is applying";
 /// A little under the usual time between polls, so that two polls show it.
 constexpr Duration min_standing = 900ms;
 constexpr unsigned telling_blocked_streak = 3;
@@ -25,18 +19,6 @@ constexpr Duration telling_underfeeding = 3s;
 /// A logical clock says little over fewer transactions.
 constexpr std::size_t telling_sample = 20;
 constexpr unsigned max_workers_advised = 16;
-
-std::string describe_holder(const LockHolder& holder) {
-    if (holder.connection == no_connection)
-        return "A prepared XA transaction holds it. XA RECOVER lists those.";
-    auto text = fmt::format("Connection {} ({})", holder.connection, holder.account);
-    if (holder.in_transaction)
-        text += fmt::format(", in a transaction for {},", format_duration(*holder.in_transaction));
-    const auto time = format_duration(holder.in_state);
-    return holder.statement.empty()
-               ? fmt::format("{} has been idle for {}.", text, time)
-               : fmt::format("{} has for {} been running: {}", text, time, holder.statement);
-}
 
 class Judge {
 public:
@@ -51,8 +33,8 @@ public:
     Diagnosis verdict() const {
         auto diagnosis = find_cause().or_else([this] { return std::optional(undecided()); }).value();
         if (evidence_.applier)
-            diagnosis.evidence.append_range(evidence_.applier->notes);
-        diagnosis.evidence.append_range(evidence_.notes);
+            diagnosis.blind_spots = evidence_.applier->blind_spots;
+        diagnosis.blind_spots.append_range(evidence_.blind_spots);
         return diagnosis;
     }
 
@@ -92,14 +74,8 @@ private:
         if (evidence_.previous != Cause::Network && !(flows && lasts && !sample_.empty()))
             return std::nullopt;
         if (!sample_.empty() && is_large(sample_.front()))
-            return head_ ? std::optional(blame_size("It is receiving", *head_)) : std::nullopt;
-        return Diagnosis{
-            .cause = Cause::Network,
-            .summary = fmt::format("Transactions arrive from {} more slowly than they are written.",
-                                   evidence_.source.name),
-            .evidence = {
-                fmt::format("For {} its applier has been waiting for its receiver, and that for the source.",
-                            format_duration(evidence_.underfed))}};
+            return head_ ? std::optional(blame<reason::LargeTransaction>(*head_, true)) : std::nullopt;
+        return diagnosis_of(reason::SlowTransfer{evidence_.source.name, evidence_.underfed});
     }
 
     /// A worker that is blocked further on is not what holds the oldest transaction back.
@@ -122,41 +98,28 @@ private:
     std::string oldest_transaction() const { return head_ ? head_->id : channel_.oldest_missing; }
 
     Diagnosis lock_wait(const LockWait& wait) const {
-        Diagnosis diagnosis{.cause = Cause::LockWait,
-                            .transaction =
-                                wait.transaction.empty() ? oldest_transaction() : wait.transaction};
-        auto place = wait.table;
+        reason::Locked locked{wait.kind, wait.table, wait.holders, wait.between};
+        std::vector<std::string> tables;
         if (!wait.table.empty()) {
-            diagnosis.tables = {wait.table};
+            tables = {wait.table};
         } else if (head_) {
             for (const auto& work : head_->tables) {
                 if (!wait.seeks_row || work.sought_rows > 0 || work.rows == 0)
-                    diagnosis.tables.push_back(work.name());
+                    tables.push_back(work.name());
             }
-            if (diagnosis.tables.size() == 1 && wait.kind == "row lock" && !head_->read_in_part)
-                place = diagnosis.tables.front();
+            if (tables.size() == 1 && wait.kind == "row lock" && !head_->read_in_part)
+                locked.table = tables.front();
         }
-        std::vector<std::uint64_t> connections;
-        for (const auto& holder : wait.holders) {
-            diagnosis.evidence.push_back(describe_holder(holder));
-            if (holder.connection == no_connection)
-                continue;
-            connections.push_back(holder.connection);
-            if (!holder.system)
-                diagnosis.repair_sql +=
-                    (diagnosis.repair_sql.empty() ? "" : "\n") + kill_sql(*evidence_.replica.status, holder);
-        }
-        diagnosis.summary =
-            fmt::format("Its applier waits for a {}{}{}.", wait.kind, place.empty() ? "" : " on " + place,
-                        connections.empty()
-                            ? ""
-                            : fmt::format(", held up by connection{} {}", connections.size() > 1 ? "s" : "",
-                                          fmt::join(connections, ", ")));
-        if (!wait.between.empty())
-            diagnosis.evidence.push_back(
-                fmt::format("In between, and waiting too: connection {}.", fmt::join(wait.between, ", ")));
         if (head_)
-            diagnosis.evidence.push_back(fmt::format("What waits is {}.", describe(*head_)));
+            locked.waiting = sketch_of(*head_);
+        auto diagnosis = diagnosis_of(std::move(locked),
+                                      wait.transaction.empty() ? oldest_transaction() : wait.transaction,
+                                      std::move(tables));
+        diagnosis.repair = {{}, evidence_.replica.status, aim::EndLock()};
+        for (const auto& holder : wait.holders) {
+            if (holder.connection != no_connection && !holder.system)
+                diagnosis.repair.steps.emplace_back(step::Kill{holder.connection, holder.transaction_start});
+        }
         return diagnosis;
     }
 
@@ -165,17 +128,14 @@ private:
         const auto progress = head_->ddl ? 0 : evidence_.applier->rows_changed;
         Diagnosis diagnosis;
         if (head_->ddl && workload.rows == 0)
-            diagnosis = blame_ddl(applying_now, *head_);
+            diagnosis = blame<reason::SlowDdl>(*head_);
         else if (const auto* table = workload.slowest_keyless())
-            diagnosis = blame_missing_key(applying_now, {head_, 1}, *table);
+            diagnosis = blame_missing_key({head_, 1}, *table);
         else if (!workload.may_hide_keyless() && (is_large(*head_) || progress >= many_rows))
-            diagnosis = blame_size(applying_now, *head_);
+            diagnosis = blame<reason::LargeTransaction>(*head_);
         else
             return std::nullopt;
-        diagnosis.evidence.push_back(fmt::format(
-            "It has been at this transaction for at least {}, and waits for no lock{}.",
-            format_duration(evidence_.standing),
-            progress > 0 ? fmt::format("; {} changed so far", format_count(progress, "row")) : ""));
+        diagnosis.standing = {evidence_.standing, progress};
         return diagnosis;
     }
 
@@ -183,11 +143,11 @@ private:
     std::optional<Diagnosis> overload() const {
         const Workload workload(sample_);
         if (const auto* table = workload.slowest_keyless())
-            return blame_missing_key(applying_now, sample_, *table);
+            return blame_missing_key(sample_, *table);
         if (workload.may_hide_keyless())
             return std::nullopt;
         if (evidence_.previous == Cause::LargeTransaction && is_large(sample_.front()))
-            return blame_size(applying_now, sample_.front());
+            return blame<reason::LargeTransaction>(sample_.front());
 
         const auto workers = working_threads(workload);
         const auto& clock = evidence_.backlog->clock;
@@ -220,43 +180,34 @@ private:
     }
 
     Diagnosis too_few_workers(const Workload& workload, unsigned workers, double gain) const {
-        return {.cause = Cause::LowParallelism,
-                .summary = fmt::format("It applies with {} what {} committed side by side.",
-                                       format_count(workers, "thread"), evidence_.source.name),
-                .evidence = {fmt::format(
-                    "By the logical clock of {}, {} workers could be up to {:.1f} times as fast.",
-                    format_count(sample_.size(), "transaction"), max_workers_advised, gain)},
-                .transaction = typical_of(sample_).id,
-                .tables = workload.table_names(),
-                .repair_sql = more_workers_sql()};
-    }
-
-    std::string more_workers_sql() const {
+        auto diagnosis = diagnosis_of(
+            reason::TooFewWorkers{evidence_.source.name, workers, max_workers_advised, gain, sample_.size()},
+            typical_of(sample_).id, workload.table_names());
         if (!traits_of(channel_.kind).has_replica_status)
-            return "";
-        std::string sql;
+            return diagnosis;
+        RepairSteps change;
         for (const auto& [variable, value] : parallel_applier_settings(settings_, max_workers_advised))
-            sql += fmt::format("{}SET GLOBAL {} = {};", sql.empty() ? "" : "\n", variable, value);
+            change.emplace_back(step::SetVariable{variable, value});
         // With its receiver stopped as well, MariaDB would drop the backlog in its relay log.
-        return while_paused_sql(*evidence_.replica.status, Paused::Appliers, sql);
+        const auto& status = evidence_.replica.status;
+        diagnosis.repair = {
+            while_stopped(status->channels, Threads::Applier, change, FailedThreads::Restarted), status,
+            aim::AddWorkers()};
+        return diagnosis;
     }
 
     Diagnosis undecided() const {
-        constexpr auto open = "The evidence does not say why";
         if (evidence_.underfed > 0s)
-            return {.summary = fmt::format("{}: it waits for transactions to arrive.", open)};
-        if (head_ && evidence_.standing >= min_standing)
-            return blame_nothing(fmt::format("{}: it is applying {}.", open, describe(*head_)), *head_);
-        const Workload workload(sample_);
-        const auto tables = describe_tables(workload);
-        return {.summary = evidence_.trend == LagTrend::Shrinking
-                               ? "It is catching up, and nothing holds it back now."
-                           : tables.empty() ? fmt::format("{}.", open)
-                                            : fmt::format("{}: it is applying changes to {}.", open, tables),
-                .transaction = evidence_.standing >= min_standing ? oldest_transaction()
-                               : sample_.empty()                  ? ""
-                                                                  : typical_of(sample_).id,
-                .tables = workload.table_names()};
+            return diagnosis_of(reason::AwaitsTransactions());
+        const bool stands = evidence_.standing >= min_standing;
+        if (head_ && stands)
+            return blame<reason::Undecided>(*head_);
+        return {.reason = evidence_.trend == LagTrend::Shrinking ? Reason(reason::CatchingUp())
+                                                                 : reason::Undecided(),
+                .transaction = stands            ? oldest_transaction()
+                               : sample_.empty() ? ""
+                                                 : typical_of(sample_).id,
+                .tables = Workload(sample_).table_names()};
     }
 
     const Evidence& evidence_;

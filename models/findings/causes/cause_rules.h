@@ -31,9 +31,9 @@ struct Evidence {
     bool applier_is_current = false;      ///< It has not moved on since.
     /// At how many different transactions in a row it was found waiting for a lock.
     unsigned blocked_streak = 0;
-    const Backlog* backlog = nullptr; ///< The latest sample, if any.
-    bool backlog_is_current = false;  ///< It begins with the oldest missing transaction.
-    std::vector<std::string> notes;   ///< What could not be read, with the remedy.
+    const Backlog* backlog = nullptr;   ///< The latest sample, if any.
+    bool backlog_is_current = false;    ///< It begins with the oldest missing transaction.
+    std::vector<BlindSpot> blind_spots; ///< Of the sample.
 };
 
 /// The lag that arises between the direct source and this replica.

@@ -71,7 +71,7 @@ std::vector<EvidenceRequest> Diagnostician::update(std::span<Server> servers, co
                lag_beyond(channel.lag, channel.path_delay) >= opening_lag * 1.5;
     };
     auto earlier = std::exchange(cases_, {});
-    std::vector<EvidenceRequest> inquiries;
+    std::vector<EvidenceRequest> requests;
     for (auto* replica : examined) {
         for (auto& channel : replica->channels | std::views::filter(is_behind)) {
             const ChannelId id{replica->key, channel.status.name};
@@ -87,14 +87,14 @@ std::vector<EvidenceRequest> Diagnostician::update(std::span<Server> servers, co
                 continue;
             auto& lag_case = cases_.at(id).lag_case;
             channel.diagnosis = lag_case.update({*replica, channel, source, thresholds}, now);
-            if (auto inquiry = lag_case.next_inquiry(*replica, channel, now)) {
-                inquiry->source_answers = is_answering(source);
-                inquiry->alone = std::ranges::count_if(replica->channels, is_behind) == 1;
-                inquiries.push_back(std::move(*inquiry));
+            if (auto request = lag_case.next_request(*replica, channel, now)) {
+                request->source_answers = is_answering(source);
+                request->alone = std::ranges::count_if(replica->channels, is_behind) == 1;
+                requests.push_back(std::move(*request));
             }
         }
     }
-    return inquiries;
+    return requests;
 }
 
 void Diagnostician::learn(GatheredEvidence result, Instant now) {

@@ -23,11 +23,11 @@ struct EvidenceRequest {
 
 struct GatheredEvidence {
     ChannelId channel;
-    std::string head; ///< That of the inquiry.
+    std::string head; ///< That of the request.
     Duration took{};
     std::optional<ApplierView> applier;
     std::optional<Backlog> backlog; ///< Without transactions if the binlog was asked for in vain.
-    std::vector<std::string> binlog_notes;
+    std::vector<BlindSpot> binlog_blind_spots;
 };
 
 } // namespace relaylens::replication

@@ -92,7 +92,7 @@ std::shared_ptr<const Diagnosis> LagCase::update(Evidence facts, Instant now) {
     facts.blocked_streak = blocked_streak_;
     facts.backlog = backlog_ ? &*backlog_ : nullptr;
     facts.backlog_is_current = backlog_head_ == head_;
-    facts.notes = binlog_notes_;
+    facts.blind_spots = binlog_blind_spots_;
 
     auto diagnosis = diagnose(facts);
     if (!diagnosis.cause && keeps_cause(now))
@@ -105,20 +105,18 @@ std::shared_ptr<const Diagnosis> LagCase::update(Evidence facts, Instant now) {
         backlog_.reset();
         backlog_head_.clear();
     }
-    if (diagnosis.cause)
-        last_reason_ = diagnosis.summary;
-    else if (!last_reason_.empty())
-        diagnosis.evidence.insert(diagnosis.evidence.begin(),
-                                  "Earlier in this spell of lag: " + last_reason_);
-    else if (is_pending(now) && now - opened_ < time_to_look)
+    if (!diagnosis.cause)
+        diagnosis.earlier = last_with_cause_;
+    if (!diagnosis.cause && is_pending(now) && now - opened_ < time_to_look)
         return nullptr;
     // Any transaction of a flood stands for it as well as the next.
     if ((diagnosis.cause == Cause::WriteBurst || diagnosis.cause == Cause::LowParallelism) &&
         diagnosis.cause == facts.previous && diagnosis.tables == shown_->tables)
         diagnosis.transaction = shown_->transaction;
     shown_head_ = head_;
-    if (!shown_ || *shown_ != diagnosis)
-        shown_ = std::make_shared<const Diagnosis>(std::move(diagnosis));
+    shown_ = std::make_shared<const Diagnosis>(std::move(diagnosis));
+    if (shown_->cause)
+        last_with_cause_ = shown_;
     return shown_;
 }
 
@@ -139,10 +137,10 @@ bool LagCase::keeps_cause(Instant now) {
 }
 
 bool LagCase::is_pending(Instant now) const {
-    return last_reason_.empty() && now - opened_ < time_to_decide && trend_ != LagTrend::Shrinking;
+    return !last_with_cause_ && now - opened_ < time_to_decide && trend_ != LagTrend::Shrinking;
 }
 
-std::optional<EvidenceRequest> LagCase::next_inquiry(const Server& replica, const Channel& channel,
+std::optional<EvidenceRequest> LagCase::next_request(const Server& replica, const Channel& channel,
                                                      Instant now) const {
     if (shown_from_polls_ || now < rests_until_ || own_lag(channel) <= 0s)
         return std::nullopt;
@@ -154,7 +152,7 @@ std::optional<EvidenceRequest> LagCase::next_inquiry(const Server& replica, cons
         return !last || now - *last >= (changed ? min_rest : rest);
     };
     const bool has_head = backlog_head_ == head_ && backlog_ && !backlog_->transactions.empty();
-    const EvidenceRequest inquiry{.channel = {replica.key, channel.status.name},
+    const EvidenceRequest request{.channel = {replica.key, channel.status.name},
                                   .source = *channel.source,
                                   .replica = replica.status,
                                   .status = channel.status,
@@ -162,7 +160,7 @@ std::optional<EvidenceRequest> LagCase::next_inquiry(const Server& replica, cons
                                   .reads_locks = !underfed_since_ && is_due(applier_seen_, usual_rest),
                                   .reads_binlog = !has_head && is_due(backlog_read_, 3 * usual_rest),
                                   .reads_file_start = !usual_rate_ && !earlier_rate_};
-    return inquiry.reads_locks || inquiry.reads_binlog ? std::optional(inquiry) : std::nullopt;
+    return request.reads_locks || request.reads_binlog ? std::optional(request) : std::nullopt;
 }
 
 void LagCase::learn(GatheredEvidence result, Instant now) {
@@ -186,7 +184,7 @@ void LagCase::learn(GatheredEvidence result, Instant now) {
         backlog_ = std::move(result.backlog);
         backlog_head_ = result.head;
         backlog_read_ = asked;
-        binlog_notes_ = std::move(result.binlog_notes);
+        binlog_blind_spots_ = std::move(result.binlog_blind_spots);
     }
 }
 

@@ -14,7 +14,7 @@ public:
     /// Takes a poll. `facts` has only its servers, channel and thresholds. Null while it is too early to say.
     std::shared_ptr<const Diagnosis> update(Evidence facts, Instant now);
     /// What to ask now, if anything. It counts as asked only once there is a result.
-    std::optional<EvidenceRequest> next_inquiry(const Server& replica, const Channel& channel,
+    std::optional<EvidenceRequest> next_request(const Server& replica, const Channel& channel,
                                                 Instant now) const;
     void learn(GatheredEvidence result, Instant now);
 
@@ -48,14 +48,14 @@ private:
     std::optional<Backlog> backlog_;
     std::string backlog_head_;
     std::optional<Instant> backlog_read_;
-    std::vector<std::string> binlog_notes_;
+    std::vector<BlindSpot> binlog_blind_spots_;
     Instant rests_until_;
 
     std::shared_ptr<const Diagnosis> shown_;
     std::string shown_head_;
     bool shown_from_polls_ = false;
     std::optional<Instant> doubted_since_;
-    std::string last_reason_; ///< The summary of the last diagnosis that had a cause.
+    std::shared_ptr<const Diagnosis> last_with_cause_;
 };
 
 } // namespace relaylens::replication

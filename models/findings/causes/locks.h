@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/topology/lock_holder.h"
+#include "models/findings/diagnosis.h"
 
 #include <cstdint>
 #include <optional>
@@ -50,7 +50,7 @@ struct ApplierView {
     bool sees_locks = false; ///< If not, no `waits` does not mean that there are none.
     std::vector<LockWait> waits;
     std::uint64_t rows_changed = 0; ///< By the largest of its open transactions, so far.
-    std::vector<std::string> notes; ///< What could not be seen, with the remedy.
+    std::vector<BlindSpot> blind_spots;
 };
 
 /// The kind of lock in a thread's state such as "Waiting for table metadata lock"; empty for other states.

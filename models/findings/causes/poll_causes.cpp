@@ -1,14 +1,9 @@
 #include "models/findings/causes/poll_causes.h"
 
-#include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/causes/cause_rules.h"
 #include "models/topology/error_text.h"
 #include "models/topology/graph.h"
 #include "models/topology/health.h"
-#include "models/topology/wording.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,32 +18,25 @@ bool cannot_connect(const ChannelStatus& status) {
             classify(status.receiver_error) == ReceiverFault::CannotConnect);
 }
 
-std::optional<Diagnosis> as_stopped(const ServerStatus& replica, const ChannelStatus& status) {
-    const auto start = [&](std::string_view thread) {
-        return start_replica_sql(replica, status.name, thread);
-    };
-    Diagnosis diagnosis{.cause = Cause::Stopped};
+std::optional<Diagnosis> as_stopped(const Server& replica, const ChannelStatus& status) {
     if (status.applier == ThreadState::Error) {
-        const auto fault = applier_fault(status, replica);
-        diagnosis.summary = fmt::format("Its applier stopped on error {}.", fault.code);
-        diagnosis.evidence = {fault.message};
-        diagnosis.transaction = fault.gtid;
-        if (!fault.table.empty())
-            diagnosis.tables = {fault.table};
-    } else if (status.applier == ThreadState::Stopped) {
-        const bool both = status.receiver == ThreadState::Stopped;
-        diagnosis.summary = both ? "Its replication is stopped." : "Its applier is stopped.";
-        diagnosis.repair_sql = start(both ? "" : "SQL_THREAD");
-    } else if (status.receiver == ThreadState::Stopped) {
-        diagnosis.summary = "Its receiver is stopped.";
-        diagnosis.repair_sql = start("IO_THREAD");
-    } else if (status.receiver != ThreadState::Running && !cannot_connect(status)) {
-        diagnosis.summary = fmt::format("Its receiver failed with error {}.", status.receiver_error.code);
-        diagnosis.evidence = {status.receiver_error.message};
-    } else {
-        return std::nullopt;
+        const auto fault = applier_fault(status, *replica.status);
+        return diagnosis_of(reason::ThreadFailed{Threads::Applier, {fault.code, {fault.message}}}, fault.gtid,
+                            fault.table.empty() ? std::vector<std::string>() : std::vector{fault.table});
     }
-    return diagnosis;
+    const bool applier = status.applier == ThreadState::Stopped;
+    const bool receiver = status.receiver == ThreadState::Stopped;
+    if (applier || receiver) {
+        const auto threads = applier && receiver ? Threads::Both
+                             : applier           ? Threads::Applier
+                                                 : Threads::Receiver;
+        auto diagnosis = diagnosis_of(reason::ThreadStopped{threads});
+        diagnosis.repair = {{step::StartReplica{status.name, threads}}, replica.status};
+        return diagnosis;
+    }
+    if (status.receiver != ThreadState::Running && !cannot_connect(status))
+        return diagnosis_of(reason::ThreadFailed{Threads::Receiver, receiver_fault(status)});
+    return std::nullopt;
 }
 
 std::optional<Diagnosis> as_upstream(const Evidence& evidence) {
@@ -64,16 +52,12 @@ std::optional<Diagnosis> as_upstream(const Evidence& evidence) {
                            own > lag / (evidence.previous == Cause::Upstream ? 2 : 4);
     if (adds_much || lag_of(above) < lag / 2 || above.source == evidence.replica.key)
         return std::nullopt;
-    Diagnosis diagnosis{
-        .cause = Cause::Upstream,
-        .summary = fmt::format("Its source {} is itself behind.", source.name),
-        .evidence = {fmt::format("{} is {} behind, and this hop adds {}.", source.name, describe(above.lag),
-                                 format_duration(std::max<Duration>(own, 0s)))}};
-    if (const auto& reason = above.diagnosis) {
-        diagnosis.evidence.push_back(fmt::format("{}: {}", source.name, reason->summary));
-        diagnosis.tables = reason->tables;
-        if (names_gtid(*reason))
-            diagnosis.transaction = reason->transaction;
+    auto diagnosis = diagnosis_of(
+        reason::SourceBehind{source.name, above.lag, std::max<Duration>(own, 0s), above.diagnosis});
+    if (const auto& theirs = above.diagnosis) {
+        diagnosis.tables = theirs->tables;
+        if (names_gtid(*theirs))
+            diagnosis.transaction = theirs->transaction;
     }
     return diagnosis;
 }
@@ -84,20 +68,11 @@ std::optional<Diagnosis> as_cut_off(const Evidence& evidence) {
     if (!is_answering(evidence.source) || !is_underfed(channel))
         return std::nullopt;
     const auto& source = evidence.source.name;
-    Diagnosis diagnosis{.cause = Cause::Network};
-    if (cannot_connect(channel.status) && (evidence.underfed >= 1s || evidence.previous == Cause::Network)) {
-        diagnosis.summary = fmt::format("It cannot connect to {}, which is up.", source);
-        if (channel.status.receiver_error.code != 0)
-            diagnosis.evidence.push_back(channel.status.receiver_error.message);
-    } else if (channel.starved_for >= stall_time) {
-        diagnosis.summary = fmt::format("Nothing arrives from {}, which is up and has more to send.", source);
-        diagnosis.evidence.push_back(fmt::format("Its receiver has stood at {} for {}.",
-                                                 channel.status.received.text(),
-                                                 format_duration(*channel.starved_for)));
-    } else {
-        return std::nullopt;
-    }
-    return diagnosis;
+    if (cannot_connect(channel.status) && (evidence.underfed >= 1s || evidence.previous == Cause::Network))
+        return diagnosis_of(reason::CannotReachSource{source, {channel.status.receiver_error.message}});
+    if (channel.starved_for >= stall_time)
+        return diagnosis_of(reason::NothingArrives{source, channel.status.received, *channel.starved_for});
+    return std::nullopt;
 }
 
 } // namespace
@@ -116,19 +91,15 @@ bool is_underfed(const Channel& channel) {
     return listens && on_the_way > 0s && on_the_way >= own_lag(channel) * 0.75;
 }
 
-std::optional<Diagnosis> diagnose_threads(const ServerStatus& replica, const ChannelStatus& status,
-                                          std::string_view source_name) {
+std::optional<Diagnosis> diagnose_threads(const Server& replica, const ChannelStatus& status,
+                                          std::string source_name) {
     if (auto stopped = as_stopped(replica, status); stopped || !cannot_connect(status))
         return stopped;
-    const auto& error = status.receiver_error;
-    if (error.code == 0)
-        return Diagnosis{.summary = fmt::format("Its receiver is still connecting to {}.", source_name)};
-    return Diagnosis{.summary = fmt::format("Its receiver cannot connect to {}.", source_name),
-                     .evidence = {fmt::format("Error {}: {}", error.code, error.message)}};
+    return diagnosis_of(reason::Connecting{std::move(source_name), receiver_fault(status)});
 }
 
 std::optional<Diagnosis> diagnose_from_polls(const Evidence& evidence) {
-    return as_stopped(*evidence.replica.status, evidence.channel.status)
+    return as_stopped(evidence.replica, evidence.channel.status)
         .or_else([&] { return as_cut_off(evidence); })
         .or_else([&] { return as_upstream(evidence); });
 }

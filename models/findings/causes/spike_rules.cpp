@@ -1,6 +1,6 @@
 #include "models/findings/causes/spike_rules.h"
 
-#include "models/findings/causes/cause_wording.h"
+#include "models/findings/causes/binlog_causes.h"
 
 #include <algorithm>
 
@@ -8,8 +8,6 @@ namespace relaylens::replication {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::string_view applying_then = "It was applying";
 
 // A replica does at least this much in a second, unless something else holds it back.
 constexpr double min_rows_applied = 5'000;
@@ -23,23 +21,23 @@ std::optional<Diagnosis> blame_one(const LoggedTransaction& transaction, Duratio
     if (transaction.ddl && workload.rows == 0) {
         // The time is a difference of whole seconds, so an instant can show as one.
         const bool slow = transaction.statement_time >= std::max<Duration>(2s, lag / 4);
-        return slow ? std::optional(blame_ddl(applying_then, transaction)) : std::nullopt;
+        return slow ? std::optional(blame<reason::SlowDdl>(transaction)) : std::nullopt;
     }
     const bool large = static_cast<double>(workload.rows) >= min_rows_applied * seconds ||
                        static_cast<double>(transaction.bytes) >= min_bytes_applied * seconds;
     if (large && is_large(transaction) && !workload.may_hide_keyless())
-        return blame_size(applying_then, transaction);
+        return blame<reason::LargeTransaction>(transaction);
     return std::nullopt;
 }
 
 Diagnosis judge_spike(const SpikeLog& log) {
     if (log.suspects.empty())
-        return {.summary = "The binlog does not say why: it has no transaction from that moment."};
+        return {};
     const Workload workload(log.suspects);
     const auto seconds = to_seconds(log.peak_lag);
     if (const auto* table = workload.slowest_keyless();
         table && table->rows_scanned() >= min_rows_scanned * seconds)
-        return blame_missing_key(applying_then, log.suspects, *table);
+        return blame_missing_key(log.suspects, *table);
 
     std::vector<Diagnosis> found;
     for (const auto& transaction : log.suspects) {
@@ -52,17 +50,14 @@ Diagnosis judge_spike(const SpikeLog& log) {
     if (found.empty() && !is_large(largest) && !workload.may_hide_keyless() && log.usual_rate &&
         is_burst(log.rate, *log.usual_rate) && log.burst_bytes >= min_burst_bytes_applied * seconds)
         return blame_burst(log.source, log.suspects, log.rate, *log.usual_rate);
-    return blame_nothing("The binlog does not say why: the largest transaction of that moment is " +
-                             describe(largest) + '.',
-                         largest);
+    return blame<reason::Undecided>(largest);
 }
 
 } // namespace
 
 Diagnosis diagnose_spike(const SpikeLog& log) {
     auto diagnosis = judge_spike(log);
-    diagnosis.evidence.emplace_back("This is judged afterwards from the binlog, which shows neither locks on "
-                                    "the replica nor the network.");
+    diagnosis.in_hindsight = true;
     return diagnosis;
 }
 

@@ -8,11 +8,10 @@
 namespace relaylens::readiness {
 namespace {
 
-/// One fault gives one piece of advice: these wait until the server has a binlog, or GTIDs.
 bool is_premature(const Rule& rule, const ServerSettings& settings) {
-    if (rule.code == "auto-position")
+    if (rule.needs == Rule::Needs::Gtids)
         return settings.dialect.gtids == replication::GtidKind::Uuid && settings.gtid_mode != "ON";
-    return !settings.log_bin && (rule.code.starts_with("binlog-") || rule.code == "log-replica-updates");
+    return rule.needs == Rule::Needs::Binlog && !settings.log_bin;
 }
 
 std::vector<Check> unmet_lines(std::span<const Server> servers, const Graph& graph) {
@@ -34,23 +33,19 @@ std::vector<Check> unmet_lines(std::span<const Server> servers, const Graph& gra
 }
 
 replication::Finding as_finding(Check line) {
-    replication::Finding finding{.code = std::move(line.code),
-                                 .severity = replication::Severity::Advice,
-                                 .server = line.key,
-                                 .channel = std::move(line.channel),
-                                 .summary = std::move(line.summary),
-                                 .repair_sql = std::move(line.repair_sql)};
-    finding.evidence.push_back(std::move(line.why));
-    if (!line.my_cnf.empty())
-        finding.evidence.push_back((line.needs_restart ? "In my.cnf, then restart:\n" : "Also in my.cnf:\n") +
-                                   line.my_cnf);
-    return finding;
+    return {.code = line.code,
+            .severity = replication::Severity::Advice,
+            .server = line.key,
+            .channel = std::move(line.channel),
+            .details = std::make_shared<const replication::FindingDetails>(
+                std::move(line.name), fact::UnmetSetting{std::move(line.summary), std::move(line.why)},
+                std::move(line.repair))};
 }
 
 } // namespace
 
 std::vector<Check> advice_lines(const Snapshot& snapshot) {
-    std::set<std::pair<replication::ServerKey, std::string_view>> muted;
+    std::set<std::pair<replication::ServerKey, Code>> muted;
     for (const auto& finding : snapshot.advice) {
         if (finding.muted)
             muted.emplace(finding.server, finding.code);

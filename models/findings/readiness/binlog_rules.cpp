@@ -25,9 +25,10 @@ Outcome held_against(const Subject& subject, std::string_view variable, std::str
     return reading;
 }
 
-Repair switch_to_rows(const Subject& subject) {
+RepairSteps switch_to_rows(const Subject& subject) {
     // An applier keeps the format that it started with, and MySQL 8 refuses the change under it.
-    return with_appliers_stopped(subject.status, set_variable(subject.settings, "binlog_format", "ROW"));
+    return while_stopped(subject.status.channels, Threads::Applier,
+                         set_variable(subject.settings, "binlog_format", "ROW"));
 }
 
 Outcome read_log_bin(const Subject& subject) {
@@ -122,11 +123,12 @@ Outcome read_retention(const Subject& subject) {
     }
     if (!settings.dialect.expire_logs_days_is_alias &&
         value_of(settings, "expire_logs_days").value_or("0") != "0") {
-        reading.repair = {"SET GLOBAL expire_logs_days = 0;\nRESET PERSIST IF EXISTS expire_logs_days;"};
+        reading.repair =
+            statements("SET GLOBAL expire_logs_days = 0;\nRESET PERSIST IF EXISTS expire_logs_days;");
         reading.caveat = "Remove expire_logs_days from its options.";
     }
-    reading.repair = reading.repair + set_variable(settings, "binlog_expire_logs_seconds",
-                                                   std::to_string(wanted_retention.count()));
+    reading.repair +=
+        set_variable(settings, "binlog_expire_logs_seconds", std::to_string(wanted_retention.count()));
     return reading;
 }
 
@@ -147,7 +149,7 @@ Outcome read_durability(const Subject& subject) {
         reading.found += fmt::format("{}{} = {}", separator, variable, found);
         reading.wanted += fmt::format("{}{} = 1", separator, variable);
         reading.met = false;
-        reading.repair = reading.repair + set_variable(settings, variable, "1");
+        reading.repair += set_variable(settings, variable, "1");
     };
     if (settings.log_bin)
         hold("sync_binlog", "1");
@@ -180,10 +182,10 @@ Outcome read_gtid_mode(const Subject& subject) {
     reading.caveat = "Make sure first that enforce_gtid_consistency = WARN logs no warnings.";
     reading.repair = set_variable(settings, "enforce_gtid_consistency", "ON");
     if (settings.gtid_mode == "OFF")
-        reading.repair.sql += "\nSET GLOBAL gtid_mode = OFF_PERMISSIVE;";
+        reading.repair += {step::SetVariable{"gtid_mode", "OFF_PERMISSIVE"}};
     if (settings.gtid_mode != "ON_PERMISSIVE")
-        reading.repair.sql += "\nSET GLOBAL gtid_mode = ON_PERMISSIVE;";
-    reading.repair = reading.repair + set_variable(settings, "gtid_mode", "ON");
+        reading.repair += {step::SetVariable{"gtid_mode", "ON_PERMISSIVE"}};
+    reading.repair += set_variable(settings, "gtid_mode", "ON");
     return reading;
 }
 
@@ -200,38 +202,45 @@ Outcome read_gtid_consistency(const Subject& subject) {
 }
 
 constexpr std::array rules_of_binlogs{
-    Rule{"log-bin", Rule::Of::Server, read_log_bin,
+    Rule{code::log_bin, Rule::Of::Server, read_log_bin,
          "Without a binlog it can have no replicas or CDC readers, and cannot be restored to a point in "
          "time."},
     Rule{
-        "log-replica-updates", Rule::Of::Server, read_log_replica_updates,
+        code::log_replica_updates, Rule::Of::Server, read_log_replica_updates,
         "What it replicates stays out of its own binlog otherwise, so readers of that binlog miss it, and so "
-        "do the other replicas after a failover to it."},
-    Rule{"binlog-format", Rule::Of::Server, read_binlog_format,
-         "A logged statement can give another result on a replica, and CDC tools read only rows."},
-    Rule{"binlog-format-mismatch", Rule::Of::Channel, read_format_mismatch,
+        "do the other replicas after a failover to it.",
+        Rule::Needs::Binlog},
+    Rule{code::binlog_format, Rule::Of::Server, read_binlog_format,
+         "A logged statement can give another result on a replica, and CDC tools read only rows.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_format_mismatch, Rule::Of::Channel, read_format_mismatch,
          "A replica that logs statements stops at the first row event, and any difference changes what is "
-         "logged after a failover."},
-    Rule{"binlog-row-image", Rule::Of::Server, read_row_image,
+         "logged after a failover.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_row_image, Rule::Of::Server, read_row_image,
          "Other images leave columns out: CDC tools get partial rows, and a change cannot be undone from the "
-         "binlog."},
-    Rule{"binlog-row-metadata", Rule::Of::Server, read_row_metadata,
+         "binlog.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_row_metadata, Rule::Of::Server, read_row_metadata,
          "FULL logs column names, primary keys and ENUM labels, so that old binlogs can be read without the "
-         "table's definition."},
-    Rule{"binlog-row-value-options", Rule::Of::Server, read_row_value_options,
-         "PARTIAL_JSON logs only the changed part of a document, which CDC tools cannot read."},
-    Rule{"binlog-retention", Rule::Of::Server, read_retention,
+         "table's definition.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_row_value_options, Rule::Of::Server, read_row_value_options,
+         "PARTIAL_JSON logs only the changed part of a document, which CDC tools cannot read.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_retention, Rule::Of::Server, read_retention,
          "A replica or CDC reader that pauses for longer has to be copied anew. Longer retention takes more "
-         "disk."},
-    Rule{"binlog-checksum", Rule::Of::Server, read_checksum,
-         "Without checksums a damaged event is applied instead of being refused."},
+         "disk.",
+         Rule::Needs::Binlog},
+    Rule{code::binlog_checksum, Rule::Of::Server, read_checksum,
+         "Without checksums a damaged event is applied instead of being refused.", Rule::Needs::Binlog},
     Rule{
-        "not-durable", Rule::Of::Server, read_durability,
+        code::not_durable, Rule::Of::Server, read_durability,
         "After a power cut it can lose transactions that clients and replicas have already seen. Flushing at "
         "each commit makes writes slower."},
-    Rule{"gtid-mode", Rule::Of::Server, read_gtid_mode,
+    Rule{code::gtid_mode, Rule::Of::Server, read_gtid_mode,
          "Only with GTIDs can a replica or CDC reader find its place on another server after a failover."},
-    Rule{"gtid-consistency", Rule::Of::Server, read_gtid_consistency,
+    Rule{code::gtid_consistency, Rule::Of::Server, read_gtid_consistency,
          "It refuses statements that cannot be logged under one GTID, and gtid_mode = ON needs it."},
 };
 

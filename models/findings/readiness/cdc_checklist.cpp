@@ -35,13 +35,13 @@ std::optional<Reading> read_tls_offer(const Subject& subject) {
             set_at_restart(subject.settings, "ssl_key", "server-key.pem") +
             (value_of(subject.settings, "tls_version") == ""
                  ? set_at_restart(subject.settings, "tls_version", "TLSv1.2")
-                 : Repair()),
+                 : RepairSteps()),
         "Put a certificate and its key in the data folder under these names, and remove skip-ssl."};
 }
 
-constexpr Rule server_id_rule{"server-id", Rule::Of::Server, read_server_id,
+constexpr Rule server_id_rule{code::server_id, Rule::Of::Server, read_server_id,
                               "A server with id 0 refuses to send its binlog."};
-constexpr Rule tls_rule{"tls", Rule::Of::Server, read_tls_offer,
+constexpr Rule tls_rule{code::tls, Rule::Of::Server, read_tls_offer,
                         "Without it every changed row crosses the network in the clear, and hosted CDC "
                         "services refuse to connect."};
 
@@ -88,24 +88,24 @@ HeldPrivileges privileges_in(std::span<const std::string> grants) {
 
 /// A client that stops at an error would leave super_read_only off, so what could fail is ruled out first.
 /// Outside a stored program, the only way to an error with our own text is a value that is not allowed.
-Repair despite_super_read_only(const AccountName& account, const Repair& change) {
+RepairSteps despite_super_read_only(const AccountName& account, const RepairSteps& change) {
     const auto may_grant = fmt::format(
         "(SELECT COUNT(*) FROM information_schema.USER_PRIVILEGES WHERE CAST(REPLACE(GRANTEE, '''', '') AS "
         "BINARY) = CAST(CURRENT_USER() AS BINARY) AND IS_GRANTABLE = 'YES' AND PRIVILEGE_TYPE IN ('SUPER', "
         "'CREATE USER', '{}')) = {}",
         fmt::join(cdc_privileges, "', '"), cdc_privileges.size() + 2);
-    return Repair{fmt::format(
+    return statements(fmt::format(
                "SET @rl_lift = @@super_read_only;\nSET sql_warnings = IF({} AND EXISTS (SELECT 1 FROM "
                "mysql.user WHERE User = {} AND Host = {}), IF(@@sql_warnings, 'ON', 'OFF'), "
                "'Nothing was changed. That account is gone, or yours lacks SUPER, CREATE USER or "
                "the right to grant.');\nSET GLOBAL super_read_only = OFF;",
-               may_grant, sql_string(account.user), sql_string(account.host.value_or("%")))} +
-           change + Repair{"SET GLOBAL super_read_only = @rl_lift;"};
+               may_grant, sql_string(account.user), sql_string(account.host.value_or("%")))) +
+           change + statements("SET GLOBAL super_read_only = @rl_lift;");
 }
 
 /// Logged on a replica the statement would be errant, and it would stop a replica that lacks the account.
-Repair account_change(const Subject& subject, const CdcGrants& grants, const AccountName& account,
-                      const Repair& change) {
+RepairSteps account_change(const Subject& subject, const CdcGrants& grants, const AccountName& account,
+                           const RepairSteps& change) {
     const auto lacks_account = [&](const auto& entry) {
         const auto& [key, theirs] = entry;
         return subject.graph.contains(key) && subject.graph.feeds(subject.server, subject.graph.at(key)) &&
@@ -114,14 +114,14 @@ Repair account_change(const Subject& subject, const CdcGrants& grants, const Acc
     };
     auto repair = change;
     if (!subject.server.channels.empty() || std::ranges::any_of(grants.servers, lacks_account))
-        repair = Repair{"SET sql_log_bin = 0;"} + repair + Repair{"SET sql_log_bin = 1;"};
+        repair = statements("SET sql_log_bin = 0;") + repair + statements("SET sql_log_bin = 1;");
     if (subject.status.super_read_only)
         repair = despite_super_read_only(account, repair);
     return repair;
 }
 
 Check grants_line(const Server& server) {
-    auto line = line_about(server, "cdc-grants");
+    auto line = line_about(server, code::cdc_grants);
     line.wanted = fmt::to_string(fmt::join(cdc_privileges, ", "));
     line.why =
         "The tool copies the tables under a brief lock, notes the binlog's position and then reads from "
@@ -134,10 +134,10 @@ Check account_line(const Subject& subject, const CdcGrants& grants, const Accoun
     const auto name = account.name.text();
     auto line = grants_line(subject.server);
     std::vector<std::string> faults;
-    Repair change;
+    RepairSteps change;
     if (account.locked) {
         faults.emplace_back("is locked");
-        change = {fmt::format("ALTER USER {} ACCOUNT UNLOCK;", name)};
+        change = statements(fmt::format("ALTER USER {} ACCOUNT UNLOCK;", name));
     }
     const bool only_narrow = selects_some && lacking.size() == 1;
     if (account.password_expired) {
@@ -147,15 +147,14 @@ Check account_line(const Subject& subject, const CdcGrants& grants, const Accoun
     if (!lacking.empty()) {
         faults.push_back(only_narrow ? "has SELECT on only some schemas or tables"
                                      : fmt::format("lacks {}", fmt::join(lacking, ", ")));
-        change = change + Repair{fmt::format("GRANT {} ON *.* TO {};", fmt::join(lacking, ", "), name)};
+        change += statements(fmt::format("GRANT {} ON *.* TO {};", fmt::join(lacking, ", "), name));
     }
     line.result = faults.empty()                      ? CheckResult::Pass
                   : only_narrow && faults.size() == 1 ? CheckResult::Warn
                                                       : CheckResult::Fail;
     line.found = faults.empty() ? "has all five privileges" : fmt::to_string(fmt::join(faults, " and "));
     line.summary = fmt::format("On {}, {} {}.", subject.server.name, name, line.found);
-    return change.sql.empty() ? line
-                              : with_repair(line, account_change(subject, grants, account.name, change));
+    return change.empty() ? line : with_repair(line, account_change(subject, grants, account.name, change));
 }
 
 void add_grants_lines(const Subject& subject, const CdcGrants& grants, std::vector<Check>& lines) {
@@ -185,7 +184,7 @@ void add_grants_lines(const Subject& subject, const CdcGrants& grants, std::vect
 }
 
 Check stall_line(const Server& server) {
-    auto line = line_about(server, "commits-stalled");
+    auto line = line_about(server, fact::CommitsStalled::code);
     line.result = CheckResult::Fail;
     line.found = "stalled";
     line.wanted = "a binlog that is written";
@@ -200,13 +199,13 @@ Check stall_line(const Server& server) {
 Checklist cdc_checklist(const Snapshot& snapshot, const CdcGrants& grants) {
     using enum CheckResult;
     const std::array rules{std::pair(&server_id_rule, Fail),
-                           std::pair(&rule_named("log-bin"), Fail),
-                           std::pair(&rule_named("binlog-format"), Fail),
-                           std::pair(&rule_named("binlog-row-image"), Fail),
-                           std::pair(&rule_named("binlog-row-value-options"), Fail),
-                           std::pair(&rule_named("log-replica-updates"), Fail),
-                           std::pair(&rule_named("binlog-retention"), Warn),
-                           std::pair(&rule_named("gtid-mode"), Warn),
+                           std::pair(&rule_named(code::log_bin), Fail),
+                           std::pair(&rule_named(code::binlog_format), Fail),
+                           std::pair(&rule_named(code::binlog_row_image), Fail),
+                           std::pair(&rule_named(code::binlog_row_value_options), Fail),
+                           std::pair(&rule_named(code::log_replica_updates), Fail),
+                           std::pair(&rule_named(code::binlog_retention), Warn),
+                           std::pair(&rule_named(code::gtid_mode), Warn),
                            std::pair(&tls_rule, Warn)};
     const Graph graph(snapshot.servers);
     Checklist checklist;
@@ -221,7 +220,8 @@ Checklist cdc_checklist(const Snapshot& snapshot, const CdcGrants& grants) {
             checklist.lines.push_back(stall_line(server));
         for (const auto& [rule, unmet] : rules)
             apply_rule(*rule, server, graph, unmet, checklist.lines);
-        apply_rule(rule_named("replication-filters"), server, graph, Warn, checklist.lines, Passing::Omitted);
+        apply_rule(rule_named(code::replication_filters), server, graph, Warn, checklist.lines,
+                   Passing::Omitted);
         add_grants_lines({server, graph}, grants, checklist.lines);
     }
     return checklist;

@@ -18,7 +18,8 @@ std::string_view name_of(Step::State state) {
 
 std::vector<std::span<const Check>> grouped_actions(const Step& step) {
     const auto same = [](const Check& left, const Check& right) {
-        return left.repair_sql == right.repair_sql && left.my_cnf == right.my_cnf;
+        return left.repair.sql() == right.repair.sql() &&
+               option_file_of(left.repair.steps) == option_file_of(right.repair.steps);
     };
     std::vector<std::span<const Check>> groups;
     for (const auto group : step.actions | std::views::chunk_by(same))

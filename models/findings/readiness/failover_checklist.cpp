@@ -1,5 +1,4 @@
 #include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/readiness/checklist.h"
 #include "models/findings/readiness/rule.h"
 #include "models/topology/progress.h"
@@ -86,21 +85,21 @@ public:
             });
             if (against.assigns_gtids)
                 own_lines.push_back(assigned_gtids_line(contender));
-            const auto list_if_unmet = [&](std::string_view code, CheckResult result) {
+            const auto list_if_unmet = [&](Code code, CheckResult result) {
                 const auto listed = own_lines.size();
                 apply_rule(rule_named(code), *contender.server, graph_, result, own_lines, Passing::Omitted);
                 return own_lines.size() > listed;
             };
-            against.incomplete |= list_if_unmet("replication-filters", CheckResult::Fail);
-            against.skips_errors = list_if_unmet("errors-skipped", CheckResult::Warn);
+            against.incomplete |= list_if_unmet(code::replication_filters, CheckResult::Fail);
+            against.skips_errors = list_if_unmet(code::errors_skipped, CheckResult::Warn);
             against.mixes_sources = contender.status().channels.size() > 1 && contenders_.size() > 1;
             const auto& channel = contender.channel->status;
             against.held_back = channel.configured_delay > Duration() ||
                                 channel.applier != ThreadState::Running ||
                                 channel.receiver == ThreadState::Stopped;
             against.unlogged = !contender.settings().log_bin || !contender.settings().log_replica_updates;
-            if (!list_if_unmet("log-bin", CheckResult::Fail) && contenders_.size() > 1)
-                list_if_unmet("log-replica-updates", CheckResult::Warn);
+            if (!list_if_unmet(code::log_bin, CheckResult::Fail) && contenders_.size() > 1)
+                list_if_unmet(code::log_replica_updates, CheckResult::Warn);
         }
         if (contenders_.empty())
             return;
@@ -179,7 +178,7 @@ private:
         return end.file.empty() || end > received;
     }
 
-    Check line_on(const Contender& contender, std::string_view code) const {
+    Check line_on(const Contender& contender, Code code) const {
         return line_about(*contender.server, code, contender.channel);
     }
 
@@ -211,7 +210,7 @@ private:
         against.behind = ahead != contenders_.end();
         against.incomplete = channel.applier == ThreadState::Error;
 
-        auto line = line_on(contender, "failover-loss");
+        auto line = line_on(contender, code::failover_loss);
         line.wanted = "nothing";
         line.why =
             "What a replica has not received is gone with its source. What it has received is kept only "
@@ -232,9 +231,9 @@ private:
         if (against.lost > 0 && contender.by_gtid && !has_gtid_domains(contender.status()))
             line.why += fmt::format(" It lacks {}.", (written_ - contender.held).text());
 
-        Repair repair;
+        RepairSteps repair;
         if (loses && is_answering(source_) && channel.receiver == ThreadState::Stopped)
-            repair = Repair{start_replica_sql(contender.status(), channel.name, "IO_THREAD")};
+            repair = {step::StartReplica{channel.name, Threads::Receiver}};
         const auto backlog = retrieved_transactions(channel) - applied_transactions(contender.status());
         // A replica that keeps up always has a transaction or two in hand.
         if (contender.channel->health != replication::Health::InSync ||
@@ -256,10 +255,9 @@ private:
                     line.summary += fmt::format(" Its delay holds that back for up to {}.",
                                                 format_duration(channel.configured_delay));
                 if (channel.applier == ThreadState::Stopped)
-                    repair =
-                        repair + Repair{start_replica_sql(contender.status(), channel.name, "SQL_THREAD")};
+                    repair += {step::StartReplica{channel.name, Threads::Applier}};
                 if (!against.incomplete)
-                    repair = repair + wait_for(contender.settings(), channel, channel.received);
+                    repair += {step::WaitForPosition{channel.name, channel.received}};
             }
         }
         return with_repair(std::move(line), std::move(repair));
@@ -267,7 +265,7 @@ private:
 
     Check errant_line(const Contender& contender, Drawbacks& against) const {
         const auto& server = *contender.server;
-        auto line = line_on(contender, "errant-transactions");
+        auto line = line_on(contender, fact::ErrantTransactions::code);
         line.wanted = "none";
         line.why =
             "After its promotion the other replicas would fetch and apply them, or stop if they are purged.";
@@ -302,14 +300,12 @@ private:
                         !against.errant         ? "no errant transactions"
                         : contender.own.empty() ? "errant transactions"
                                                 : format_count(contender.own.count(), "errant transaction"));
-        if (const auto sql = replication::empty_transactions_sql(contender.own);
-            !contender.own.empty() && !sql.empty())
-            line.repair_sql =
-                (remark(is_answering(source_) && !graph_.in_ring(server)
-                            ? "On the topmost source. This makes the GTID sets equal, not the data."
-                            : "On each other replica. This makes the GTID sets equal, not the data.") +
-                 Repair{sql})
-                    .sql;
+        if (const auto commits = replication::commit_empty_transactions(contender.own); !commits.empty())
+            line.repair.steps =
+                remark(is_answering(source_) && !graph_.in_ring(server)
+                           ? "On the topmost source. This makes the GTID sets equal, not the data."
+                           : "On each other replica. This makes the GTID sets equal, not the data.") +
+                commits;
         return line;
     }
 
@@ -349,7 +345,7 @@ private:
             reasons.push_back(fmt::format("{} more", against.stranded - reasons.size()));
         const auto siblings = contenders_.size() - 1;
         const auto& name = contender.server->name;
-        auto line = line_on(contender, "failover-siblings");
+        auto line = line_on(contender, code::failover_siblings);
         line.result = !reasons.empty() ? CheckResult::Fail
                       : unchecked_ > 0 ? CheckResult::Unknown
                                        : CheckResult::Pass;
@@ -370,7 +366,7 @@ private:
     }
 
     Check assigned_gtids_line(const Contender& contender) const {
-        auto line = line_on(contender, "assigned-gtids");
+        auto line = line_on(contender, code::assigned_gtids);
         line.result = CheckResult::Fail;
         line.found = "ASSIGN_GTIDS_TO_ANONYMOUS_TRANSACTIONS";
         line.wanted = "OFF";
@@ -382,7 +378,7 @@ private:
     }
 
     Check no_candidate_line() const {
-        auto line = line_about(source_, "failover-candidate");
+        auto line = line_about(source_, code::failover_candidate);
         line.result = unchecked_ > 0 ? CheckResult::Unknown : CheckResult::Fail;
         line.found = "none";
         line.wanted = "a replica that lacks nothing";
@@ -409,7 +405,7 @@ private:
             if (applies)
                 faults.emplace_back(fault);
         }
-        auto line = line_on(best, "failover-candidate");
+        auto line = line_on(best, code::failover_candidate);
         const bool loss_unknown = is_answering(source_) && !best.by_gtid &&
                                   !bytes_after(best.channel->status.received, *source_.status);
         line.result = !faults.empty()                  ? CheckResult::Warn
@@ -452,7 +448,7 @@ Checklist failover_checklist(const Snapshot& snapshot) {
                                     std::ranges::all_of(graph.replicas_of(server), [](const Server* replica) {
                                         return replica->contact == replication::Contact::Reader;
                                     }))) {
-            auto& alone = lines.emplace_back(line_about(server, "failover-candidate"));
+            auto& alone = lines.emplace_back(line_about(server, code::failover_candidate));
             alone.result = server.group ? CheckResult::Pass : CheckResult::Fail;
             alone.found = server.group ? "a group" : "no replica";
             alone.wanted = "a replica that lacks nothing";

@@ -14,7 +14,7 @@ namespace {
 
 /// The SQL is left to the routes, which know its order.
 void add_standing(const Server& server, const Graph& graph, std::vector<Check>& lines) {
-    for (const auto* code : {"gtid-consistency", "gtid-mode", "auto-position"}) {
+    for (const Code code : {code::gtid_consistency, code::gtid_mode, code::auto_position}) {
         const auto& rule = rule_named(code);
         const auto first = lines.size();
         apply_rule(rule, server, graph, CheckResult::Fail, lines);
@@ -37,7 +37,7 @@ std::optional<Check> obstacle_at(const Server& server, const Graph& graph) {
         return line;
     std::vector<Check> lines;
     if (!graph.replicas_of(server).empty() || server.channels.empty())
-        apply_rule(rule_named("log-bin"), server, graph, CheckResult::Fail, lines, Passing::Omitted);
+        apply_rule(rule_named(code::log_bin), server, graph, CheckResult::Fail, lines, Passing::Omitted);
     return lines.empty() ? std::nullopt : std::optional(lines.front());
 }
 
@@ -65,7 +65,7 @@ void add_topology(Graph::Servers servers, const Graph& graph, Checklist& checkli
         return share_gtid_kind(*other->status, *readable.front()->status);
     };
     if (!std::ranges::all_of(readable, is_alike)) {
-        auto& line = lines.emplace_back(line_about(*readable.front(), "gtid-mode"));
+        auto& line = lines.emplace_back(line_about(*readable.front(), code::gtid_mode));
         line.result = CheckResult::Fail;
         line.found = "MySQL and MariaDB";
         line.wanted = "one of the two";

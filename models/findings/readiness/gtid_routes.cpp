@@ -1,7 +1,6 @@
 #include "models/findings/readiness/gtid_routes.h"
 
 #include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/readiness/channel_hazards.h"
 #include "models/topology/progress.h"
 
@@ -15,7 +14,7 @@ namespace relaylens::readiness {
 namespace {
 
 using replication::ThreadState;
-using Action = std::optional<Repair>;
+using Action = std::optional<RepairSteps>;
 
 /// The values of a variable, in the only order in which they can be set.
 using Ladder = std::span<const std::string_view>;
@@ -76,7 +75,7 @@ private:
         if (!repair)
             return;
         auto& step = route_.steps.back();
-        auto line = line_about(subject.server, "gtid-next-step", subject.channel);
+        auto line = line_about(subject.server, code::gtid_next_step, subject.channel);
         line.result = CheckResult::Warn;
         line.summary = fmt::format("Next on {}: {}.", subject.server.name, step.title);
         line.why = step.why;
@@ -101,7 +100,7 @@ private:
     bool has_work_ = false;
 };
 
-Repair printed_later() {
+RepairSteps printed_later() {
     return remark(
         "Check again when this step is the next: its SQL depends on how far the servers have come.");
 }
@@ -144,7 +143,7 @@ gtid::GtidSet markers_above(const Subject& replica) {
 Action catch_up(const Subject& subject) {
     const auto& end = subject.source()->status->binlog_end;
     const auto& channel = subject.channel->status;
-    return channel.applied >= end ? Action() : wait_for(subject.settings, channel, end);
+    return channel.applied >= end ? Action() : RepairSteps{step::WaitForPosition{channel.name, end}};
 }
 
 void drain_anonymous(RouteBuilder& route) {
@@ -153,7 +152,7 @@ void drain_anonymous(RouteBuilder& route) {
     route.on_servers([](const Subject& subject) -> Action {
         if (is_on(subject.server) || subject.status.anonymous_transactions == 0)
             return std::nullopt;
-        return Repair{"SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count';"};
+        return statements("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count';");
     });
     // Below a read-only source no marker will come, but its binlog stands still and can be caught up with.
     route.on_channels([&](const Subject& subject) -> Action {
@@ -179,11 +178,11 @@ void switch_mode_on(RouteBuilder& route, const Graph::Servers& servers) {
     route.on_servers([](const Subject& subject) -> Action {
         if (!commits_marker(subject) || subject.graph.replicas_of(subject.server).empty())
             return std::nullopt;
-        return Repair{replication::empty_transactions_sql(gtid::GtidSet(marker_of(subject.server)))};
+        return replication::commit_empty_transactions(gtid::GtidSet(marker_of(subject.server)));
     });
     route.on_servers([](const Subject& subject) {
         const auto markers = markers_above(subject);
-        return markers.empty() ? Action() : wait_for(markers);
+        return markers.empty() ? Action() : RepairSteps{step::WaitForGtids{markers}};
     });
     route.on_servers([](const Subject& subject) {
         return is_on(subject.server) ? Action() : set_variable(subject.settings, "gtid_mode", "ON");
@@ -192,29 +191,30 @@ void switch_mode_on(RouteBuilder& route, const Graph::Servers& servers) {
 
 /// `change` gets the statement that switches the channel over, unless that is not safe.
 void switch_channels(RouteBuilder& route,
-                     const std::function<Repair(const Subject&, const Repair&)>& change) {
+                     const std::function<RepairSteps(const Subject&, const RepairSteps&)>& change) {
     route.on_channels([&](const Subject& subject) -> Action {
         const auto& channel = subject.channel->status;
         if (channel.auto_position)
             return std::nullopt;
         if (const auto hazard = route.is_next() ? auto_position_hazard(subject) : ""; !hazard.empty())
             return remark(hazard);
-        return change(subject, use_auto_position(subject.status, channel));
+        return change(subject, {step::UseAutoPosition{channel.name}});
     });
 }
 
 void switch_channels_online(RouteBuilder& route) {
     route.begin("Switch each replica to positioning by GTID",
                 "Replication pauses for a moment. Writes go on.");
-    switch_channels(route, [&](const Subject& subject, const Repair& change) {
+    switch_channels(route, [&](const Subject& subject, const RepairSteps& change) {
         const auto& channel = subject.channel->status;
-        const auto repair = with_channel_stopped(subject.status, channel, change);
+        const auto repair = while_stopped({&channel, 1}, Threads::Both, change);
         // The source resends from the start of a binlog, which must be one with no anonymous transaction.
         const bool catches_up = route.is_next() && !has_gtid_domains(subject.status) &&
                                 channel.receiver == ThreadState::Running &&
                                 channel.applier == ThreadState::Running &&
                                 !subject.source()->status->executed.empty();
-        return catches_up ? wait_for(subject.source()->status->executed) + repair : repair;
+        return catches_up ? RepairSteps{step::WaitForGtids{subject.source()->status->executed}} + repair
+                          : repair;
     });
 }
 
@@ -240,22 +240,22 @@ void provide_account(RouteBuilder& route, const Graph::Servers& servers) {
     route.by_hand();
     route.on_servers([](const Subject& subject) {
         return (subject.settings.dialect.has_random_passwords
-                    ? Repair{"CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY RANDOM PASSWORD;"}
+                    ? statements("CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY RANDOM PASSWORD;")
                     : remark("Then give it a password, and unlock it, with ALTER USER.") +
-                          Repair{"CREATE USER IF NOT EXISTS 'replica'@'%' ACCOUNT LOCK;"}) +
-               Repair{"GRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';"};
+                          statements("CREATE USER IF NOT EXISTS 'replica'@'%' ACCOUNT LOCK;")) +
+               statements("GRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';");
     });
 }
 
 Action restart_with_gtids(const Subject& subject) {
     if (is_on(subject.server))
         return std::nullopt;
-    Repair repair;
+    RepairSteps repair;
     for (const auto* variable : {"gtid_mode", "enforce_gtid_consistency"}) {
-        repair = repair + set_at_restart(subject.settings, variable, "ON");
+        repair += set_at_restart(subject.settings, variable, "ON");
         // A persisted value would override the option file.
         if (subject.settings.dialect.has_set_persist)
-            repair = repair + Repair{fmt::format("RESET PERSIST IF EXISTS {};", variable)};
+            repair += statements(fmt::format("RESET PERSIST IF EXISTS {};", variable));
     }
     return is_writer(subject) ? repair + set_at_restart(subject.settings, "read_only", "ON") : repair;
 }
@@ -266,7 +266,7 @@ std::optional<Route> offline_route(RouteBuilder route, const Graph::Servers& ser
     route.on_servers([](const Subject& subject) {
         return is_on(subject.server) || subject.status.super_read_only
                    ? Action()
-                   : Repair{"SET GLOBAL super_read_only = ON;"};
+                   : statements("SET GLOBAL super_read_only = ON;");
     });
     route.begin("Let every replica catch up",
                 "A transaction without a GTID cannot be replicated after the restart. Check again until this "
@@ -282,8 +282,8 @@ std::optional<Route> offline_route(RouteBuilder route, const Graph::Servers& ser
     route.on_servers(restart_with_gtids);
     route.begin("Switch each replica to auto-positioning",
                 "It then asks its source for the GTIDs that it lacks.");
-    switch_channels(route, [](const Subject& subject, const Repair& change) {
-        return Repair{stop_replica_sql(subject.status, subject.channel->status.name)} + change;
+    switch_channels(route, [](const Subject& subject, const RepairSteps& change) {
+        return RepairSteps{step::StopReplica{subject.channel->status.name}} + change;
     });
     route.begin("Take a new backup",
                 "Backups and binlogs from before have no GTIDs, and cannot seed a replica.");
@@ -294,12 +294,12 @@ std::optional<Route> offline_route(RouteBuilder route, const Graph::Servers& ser
         const auto& channel = subject.channel->status;
         const bool runs = channel.auto_position && channel.receiver == ThreadState::Running &&
                           channel.applier == ThreadState::Running;
-        return runs ? Action() : Repair{start_replica_sql(subject.status, channel.name)};
+        return runs ? Action() : RepairSteps{step::StartReplica{channel.name}};
     });
     route.on_servers([](const Subject& subject) -> Action {
         if (!is_writer(subject) || (is_on(subject.server) && !subject.status.read_only))
             return std::nullopt;
-        return Repair{"SET GLOBAL read_only = OFF;", "read_only = OFF"};
+        return RepairSteps{step::SetVariable{"read_only", "OFF"}, step::OptionFileLine{"read_only", "OFF"}};
     });
     return route.finish();
 }

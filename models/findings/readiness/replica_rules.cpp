@@ -33,7 +33,7 @@ std::optional<Reading> read_read_only_source(const Subject& subject) {
                    "ON",
                    "OFF",
                    false,
-                   {"SET GLOBAL read_only = OFF;"},
+                   {step::SetVariable{"read_only", "OFF"}},
                    "Leave it so if another server has taken over from it."};
 }
 
@@ -49,8 +49,7 @@ std::optional<Reading> read_auto_position(const Subject& subject) {
     else
         reading.caveat = auto_position_hazard(subject);
     if (reading.caveat.empty())
-        reading.repair =
-            with_channel_stopped(subject.status, channel, use_auto_position(subject.status, channel));
+        reading.repair = while_stopped({&channel, 1}, Threads::Both, {step::UseAutoPosition{channel.name}});
     return reading;
 }
 
@@ -74,7 +73,7 @@ std::optional<Reading> read_skipped_errors(const Subject& subject) {
         return std::nullopt;
     const auto& settings = subject.settings;
     std::vector<std::string> found;
-    Repair repair;
+    RepairSteps repair;
     if (const auto errors = value_of(settings, "replica_skip_errors").value_or("");
         !errors.empty() && errors != "OFF") {
         found.push_back(fmt::format("{} = {}", own_name(settings, "replica_skip_errors"), errors));
@@ -82,7 +81,7 @@ std::optional<Reading> read_skipped_errors(const Subject& subject) {
     }
     if (value_of(settings, "replica_exec_mode") == "IDEMPOTENT") {
         found.push_back(own_name(settings, "replica_exec_mode") + " = IDEMPOTENT");
-        repair = repair + set_variable(settings, "replica_exec_mode", "STRICT");
+        repair += set_variable(settings, "replica_exec_mode", "STRICT");
     }
     return Reading{"Skipping of errors",
                    found.empty() ? "off" : fmt::to_string(fmt::join(found, ", ")),
@@ -113,12 +112,12 @@ std::optional<Reading> read_applier_threads(const Subject& subject) {
                     std::to_string(settings.applier_workers), "2 or more", settings.applier_workers > 1};
     if (*reading.met)
         return reading;
-    Repair change;
+    RepairSteps change;
     for (const auto& [variable, value] : parallel_applier_settings(settings, 4))
-        change = change + set_variable(settings, variable, value);
+        change += set_variable(settings, variable, value);
     if (value_of(settings, "replica_preserve_commit_order") == "OFF" && !can_preserve_commit_order(settings))
         reading.caveat = "Unless it logs what it replicates, this version may then commit out of order.";
-    reading.repair = with_appliers_stopped(subject.status, change);
+    reading.repair = while_stopped(subject.status.channels, Threads::Applier, change);
     return reading;
 }
 
@@ -134,9 +133,9 @@ std::optional<Reading> read_encryption(const Subject& subject) {
     // A delayed replica may hold hours in its relay log.
     else if (subject.settings.dialect.keeps_relay_log_while_applying &&
              channel.applier == replication::ThreadState::Running)
-        reading.repair = with_receiver_stopped(subject.status, channel, use_tls(subject.status, channel));
+        reading.repair = while_stopped({&channel, 1}, Threads::Receiver, {step::UseTls{channel.name}});
     else if (reading.caveat = relay_log_hazard(subject); reading.caveat.empty())
-        reading.repair = with_channel_stopped(subject.status, channel, use_tls(subject.status, channel));
+        reading.repair = while_stopped({&channel, 1}, Threads::Both, {step::UseTls{channel.name}});
     return reading;
 }
 
@@ -160,25 +159,26 @@ std::optional<Reading> read_clock_skew(const Subject& subject) {
 }
 
 constexpr std::array rules_of_replicas{
-    Rule{"writable-replica", Rule::Of::Server, read_writable_replica,
+    Rule{code::writable_replica, Rule::Of::Server, read_writable_replica,
          "A write on a replica makes it differ from its source, and can stop it much later."},
-    Rule{"read-only-source", Rule::Of::Server, read_read_only_source,
+    Rule{code::read_only_source, Rule::Of::Server, read_read_only_source,
          "It is at the top of the topology, so no server takes the application's writes."},
-    Rule{"auto-position", Rule::Of::Channel, read_auto_position,
-         "A file and offset mean nothing on another server, so the replica cannot follow a new source."},
-    Rule{"replication-filters", Rule::Of::Server, read_filters,
+    Rule{code::auto_position, Rule::Of::Channel, read_auto_position,
+         "A file and offset mean nothing on another server, so the replica cannot follow a new source.",
+         Rule::Needs::Gtids},
+    Rule{code::replication_filters, Rule::Of::Server, read_filters,
          "Filtered data is missing, stale or in another schema while replication looks healthy, and is lost "
          "in a failover."},
-    Rule{"errors-skipped", Rule::Of::Server, read_skipped_errors,
+    Rule{code::errors_skipped, Rule::Of::Server, read_skipped_errors,
          "Each skipped error leaves the replica's rows different from its source's, with no sign of it."},
-    Rule{"replica-older-than-source", Rule::Of::Channel, read_version_order,
+    Rule{code::replica_older_than_source, Rule::Of::Channel, read_version_order,
          "A newer source can log events, collations and syntax that stop an older replica."},
     Rule{
-        "single-threaded-applier", Rule::Of::Server, read_applier_threads,
+        code::single_threaded_applier, Rule::Of::Server, read_applier_threads,
         "One thread has to repeat what many sessions wrote at once, so the replica falls behind under load."},
-    Rule{"replication-unencrypted", Rule::Of::Channel, read_encryption,
+    Rule{code::replication_unencrypted, Rule::Of::Channel, read_encryption,
          "Every changed row crosses the network in the clear."},
-    Rule{"clock-skew", Rule::Of::Channel, read_clock_skew,
+    Rule{code::clock_skew, Rule::Of::Channel, read_clock_skew,
          "Commit times and the server's own figures for lag are off by as much, and time jumps at a "
          "failover."},
 };

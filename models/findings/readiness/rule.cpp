@@ -35,26 +35,25 @@ const Server* Subject::source() const {
     return source && is_answering(*source) ? source : nullptr;
 }
 
-const Rule& rule_named(std::string_view code) {
+const Rule& rule_named(Code code) {
     for (const auto rules : {binlog_rules(), replica_rules()}) {
         if (const auto found = std::ranges::find(rules, code, &Rule::code); found != rules.end())
             return *found;
     }
-    throw std::out_of_range(std::string(code));
+    throw std::out_of_range(std::string(code.name));
 }
 
-Check line_about(const Server& server, std::string_view code, const Channel* channel) {
-    return {.code = std::string(code),
+Check line_about(const Server& server, Code code, const Channel* channel) {
+    return {.code = code,
             .server = server.address.empty() ? server.name : server.address,
+            .repair = {.status = server.status},
             .key = server.key,
             .name = server.name,
             .channel = channel ? channel->status.name : ""};
 }
 
-Check with_repair(Check line, Repair repair) {
-    line.repair_sql = std::move(repair.sql);
-    line.my_cnf = repair.my_cnf.empty() ? "" : "[mysqld]\n" + repair.my_cnf;
-    line.needs_restart = repair.needs_restart;
+Check with_repair(Check line, RepairSteps repair) {
+    line.repair.steps = std::move(repair);
     return line;
 }
 
@@ -81,17 +80,17 @@ std::optional<Check> grant_line(const Server& server, replication::Privilege pri
     const auto grant = missing.find(privilege);
     if (grant == missing.end())
         return std::nullopt;
-    auto line = line_about(server, "missing-grant");
+    auto line = line_about(server, fact::MissingGrant::code);
     line.found = "access denied";
     line.wanted = std::move(wanted);
     line.summary = std::move(summary);
     line.why = std::move(why);
-    return with_repair(std::move(line), {grant->second});
+    return with_repair(std::move(line), statements(grant->second));
 }
 
 std::optional<Check> unread(const Server& server) {
     if (!is_answering(server)) {
-        auto line = line_about(server, "server-unreachable");
+        auto line = line_about(server, fact::ServerUnreachable::code);
         line.found = is_monitored(server) ? "no answer" : "not connected";
         line.wanted = "an answer";
         line.summary = !is_monitored(server)

@@ -1,18 +1,26 @@
 #pragma once
 
 #include "models/findings/checks.h"
-#include "models/findings/readiness/repair.h"
 #include "models/topology/graph.h"
+#include "models/topology/variables.h"
 
 // A rule is a pure function that holds one setting of a server, or of a channel, against what is wanted.
 namespace relaylens::readiness {
 
+namespace code = replication::code;
+namespace fact = replication::fact;
+namespace step = replication::step;
 using replication::Channel;
 using replication::Check;
 using replication::CheckResult;
+using replication::Code;
 using replication::Graph;
+using replication::RepairSteps;
 using replication::Server;
+using replication::ServerSettings;
+using replication::ServerStatus;
 using replication::Snapshot;
+using replication::Threads;
 
 /// A server that answers.
 struct Subject {
@@ -32,28 +40,39 @@ struct Reading {
     std::string found;
     std::string wanted;
     std::optional<bool> met; ///< Empty if that cannot be told.
-    Repair repair;
+    RepairSteps repair;
     std::string caveat; ///< A sentence about the repair, or about why there is none.
 };
 
 struct Rule {
     enum class Of { Server, Channel };
+    /// Without this it gives no advice, so that one fault gives one piece of it.
+    enum class Needs { Nothing, Binlog, Gtids };
 
-    std::string_view code;
+    Code code;
     Of of = Of::Server;
     /// Empty where the rule does not apply.
     std::optional<Reading> (*read)(const Subject&) = nullptr;
     std::string_view why;
+    Needs needs = Needs::Nothing;
 };
+
+inline RepairSteps statements(std::string text) {
+    return {step::Sql{std::move(text)}};
+}
+
+inline RepairSteps remark(std::string text) {
+    return {step::Remark{std::move(text)}};
+}
 
 /// Those about what a server logs, and those about how it replicates.
 std::span<const Rule> binlog_rules();
 std::span<const Rule> replica_rules();
-const Rule& rule_named(std::string_view code);
+const Rule& rule_named(Code code);
 
 /// A line about the server that has yet to get its result and its words.
-Check line_about(const Server& server, std::string_view code, const Channel* channel = nullptr);
-Check with_repair(Check line, Repair repair);
+Check line_about(const Server& server, Code code, const Channel* channel = nullptr);
+Check with_repair(Check line, RepairSteps repair);
 
 enum class Passing { Listed, Omitted };
 /// Adds a line for the server, or for each of its channels. One that is not met gets the result `unmet`.

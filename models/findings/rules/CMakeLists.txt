@@ -1,1 +1,1 @@
-relaylens_library(findings_rules USES relaylens_dialect_repair relaylens_findings)
+relaylens_library(findings_rules USES relaylens_findings)

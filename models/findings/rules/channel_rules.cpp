@@ -1,15 +1,10 @@
-#include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/error_text.h"
 #include "models/topology/health.h"
 #include "models/topology/variables.h"
 #include "models/topology/wording.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <functional>
 
 namespace relaylens::replication {
 namespace {
@@ -21,7 +16,7 @@ public:
     ChannelRules(const Server& replica, const Channel& channel, const RuleContext& context,
                  PendingFindings& found)
         : replica_(replica), channel_(channel), status_(channel.status), context_(context),
-          source_(*context.graph.source_of(channel)), name_(channel_name(replica, channel)), found_(found) {}
+          source_(*context.graph.source_of(channel)), found_(found) {}
 
     void apply() {
         if (!needs_purged_logs())
@@ -31,15 +26,10 @@ public:
     }
 
 private:
-    Finding& report(std::string code, std::string summary, Duration patience = {}) {
-        found_.push_back(
-            {{std::move(code), Severity::Critical, replica_.key, status_.name, std::move(summary)},
-             patience});
-        return found_.back().finding;
-    }
-
-    static std::string quoted(const ThreadError& error) {
-        return fmt::format("Error {}: {}", error.code, error.message);
+    Finding& report(auto fact, RepairSteps repair = {}, Duration patience = {}) {
+        return found_
+            .emplace_back(finding_on(replica_, channel_, std::move(fact), std::move(repair)), patience)
+            .finding;
     }
 
     bool needs_purged_logs() {
@@ -58,20 +48,14 @@ private:
         const bool running = status_.receiver == ThreadState::Running;
         if (!refused && gone.empty() && (running || !file_gone))
             return false;
-        auto& finding = report(
-            "binlogs-purged",
-            fmt::format("{} needs {} that {} has purged.", name_,
-                        gone.empty() ? "binlogs" : format_count(gone.count(), "transaction"), source_.name),
-            running ? stall_time : 0s);
-        finding.gtids = gone.text();
+        fact::BinlogsPurged purged{source_.name, gone.count()};
         if (refused)
-            finding.evidence.push_back(quoted(status_.receiver_error));
-        if (file_gone)
-            finding.evidence.push_back(fmt::format("It needs {}, and the oldest binlog is {}.",
-                                                   status_.received.file,
-                                                   source_.status->settings->binlogs.front().name));
-        finding.evidence.emplace_back(
-            "Point it at a server that still has them, or rebuild it from a fresh backup.");
+            purged.refusal = receiver_fault(status_);
+        if (file_gone) {
+            purged.needed_file = status_.received.file;
+            purged.oldest_file = source_.status->settings->binlogs.front().name;
+        }
+        report(std::move(purged), {}, running ? stall_time : 0s).gtids = gone.text();
         return true;
     }
 
@@ -81,122 +65,83 @@ private:
         const auto retention = *source_.status->settings->binlog_retention;
         if (*channel_.binlogs_expire_in > std::min<Duration>(retention / 2, 24h))
             return;
-        const auto left = *channel_.binlogs_expire_in;
-        auto& finding =
-            report("binlogs-expiring",
-                   fmt::format("Binlogs that {} has not received can expire on {} {}.", name_, source_.name,
-                               left > 0s ? "in " + format_duration(left) : "at its next rotation"));
-        finding.severity = Severity::Warning;
-        finding.evidence = {
-            fmt::format("{} keeps binlogs for {}.", source_.name, format_duration(retention))};
         const auto& source = *source_.status->settings;
         const auto longer = std::chrono::ceil<std::chrono::days>(retention) + std::chrono::days(3);
         const bool in_days = !source.dialect.has_expire_logs_seconds ||
                              (!source.dialect.expire_logs_days_is_alias &&
                               value_of(source, "expire_logs_days").value_or("0") != "0");
-        finding.repair_sql =
-            in_days ? fmt::format("-- On the source:\nSET GLOBAL expire_logs_days = {};", longer.count())
-                    : fmt::format("-- On the source:\nSET GLOBAL binlog_expire_logs_seconds = {};",
-                                  std::chrono::seconds(longer).count());
+        const auto keep_longer =
+            in_days ? step::SetVariable{"expire_logs_days", std::to_string(longer.count())}
+                    : step::SetVariable{"binlog_expire_logs_seconds",
+                                        std::to_string(std::chrono::seconds(longer).count())};
+        report(fact::BinlogsExpiring{source_.name, *channel_.binlogs_expire_in, retention},
+               {step::Remark{"On the source:"}, keep_longer});
     }
 
     void watch_receiver() {
-        if (status_.receiver == ThreadState::Stopped) {
-            report("receiver-stopped", fmt::format("The receiver of {} is stopped, with no error.", name_))
-                .repair_sql = start_replica_sql(*replica_.status, status_.name, "IO_THREAD");
-        } else if (status_.receiver != ThreadState::Running) {
+        const step::StartReplica start{status_.name, Threads::Receiver};
+        if (status_.receiver == ThreadState::Stopped)
+            report(fact::ReceiverStopped(), {start});
+        else if (status_.receiver != ThreadState::Running)
             watch_failing_receiver();
-        } else if (channel_.starved_for >= stall_time) {
-            auto& finding = report("receiver-stalled",
-                                   fmt::format("{} has moved on, but nothing has reached {} for {}.",
-                                               source_.name, name_, format_duration(*channel_.starved_for)));
-            finding.evidence = {
-                fmt::format("It has received up to {}; the source is at {}.", status_.received.text(),
-                            source_.status->binlog_end.text()),
-                "Its receiver still says that it is running. Check the network between the two."};
-            finding.repair_sql = stop_replica_sql(*replica_.status, status_.name, "IO_THREAD") + '\n' +
-                                 start_replica_sql(*replica_.status, status_.name, "IO_THREAD");
-        }
+        else if (channel_.starved_for >= stall_time)
+            report(fact::ReceiverStalled{source_.name, *channel_.starved_for, status_.received,
+                                         source_.status->binlog_end},
+                   {step::StopReplica{status_.name, Threads::Receiver}, start});
     }
 
-    bool already_suspected(std::string_view code, const Server* server) const {
+    bool already_suspected(Code code, const Server& server) const {
         return std::ranges::any_of(found_, [&](const PendingFinding& other) {
-            return other.finding.code == code && other.finding.server == server->key &&
+            return other.finding.code == code && other.finding.server == server.key &&
                    !context_.is_muted(other.finding);
         });
     }
 
+    /// The rule for clusters names both servers, and so says it better.
+    template <typename Duplicate>
+    void report_duplicate() {
+        const auto is_named = [&](const Server* server) {
+            return already_suspected(Duplicate::code, *server);
+        };
+        if (!is_named(&source_) && std::ranges::none_of(context_.graph.replicas_of(source_), is_named))
+            report(Duplicate{{.refusal = receiver_fault(status_)}});
+    }
+
     void watch_failing_receiver() {
-        const auto& error = status_.receiver_error;
-        const auto fault = error.code == 0 ? ReceiverFault::CannotConnect : classify(error);
-        if (fault == ReceiverFault::Purged || already_suspected("source-down", &source_))
+        const auto fault = receiver_fault(status_);
+        const auto kind = fault.error == 0 ? ReceiverFault::CannotConnect : classify(status_.receiver_error);
+        if (kind == ReceiverFault::Purged || already_suspected(fact::SourceDown::code, source_))
             return;
-        const auto [code, summary] = word_fault(fault);
-        // The rule for clusters names both servers, and so says it better.
-        const auto is_named = std::bind_front(&ChannelRules::already_suspected, this, code);
-        if (code.starts_with("duplicate") &&
-            (is_named(&source_) || std::ranges::any_of(context_.graph.replicas_of(source_), is_named)))
-            return;
-        if (fault == ReceiverFault::AheadOfSource && !replica_.lost_by_source.empty())
-            return;
-        // Every receiver is connecting for a moment when it starts.
-        auto& finding = report(code, summary, error.code == 0 ? stall_time : 0s);
-        finding.evidence = {error.code == 0 ? status_.receiver_activity : quoted(error)};
-    }
-
-    std::pair<std::string, std::string> word_fault(ReceiverFault fault) const {
-        switch (fault) {
-        case ReceiverFault::CannotConnect:
-            return {"receiver-error",
-                    fmt::format("{} cannot connect to its source at {}.", name_, source_address(status_))};
-        case ReceiverFault::LoginRefused:
-            return {"receiver-error", fmt::format("{} refuses the login of {} as {}.", source_.name, name_,
-                                                  status_.source_user)};
-        case ReceiverFault::DuplicateId:
-            return {"duplicate-server-id",
-                    fmt::format("{} shares its server_id with its source or a sibling.", name_)};
-        case ReceiverFault::DuplicateUuid:
-            return {"duplicate-server-uuid",
-                    fmt::format("{} shares its server_uuid with its source or a sibling.", name_)};
-        case ReceiverFault::AheadOfSource:
-            return {"source-lost-transactions",
-                    fmt::format("{} has transactions that its source {} lacks.", name_, source_.name)};
-        default:
-            return {"receiver-error", fmt::format("The receiver of {} failed with error {}.", name_,
-                                                  status_.receiver_error.code)};
-        }
-    }
-
-    static std::string word_fault(const ApplierFault& fault) {
-        const auto in_table = fault.table.empty() ? "" : " in " + fault.table;
-        switch (fault.code) {
-        case duplicate_key_error:
-            return fmt::format("a duplicate {}{}", fault.index.empty() ? "key" : "of key " + fault.index,
-                               in_table);
-        case missing_row_error: return "a missing row" + in_table;
-        case 1146: return fault.table.empty() ? "a missing table" : "the missing table " + fault.table;
-        default: return fmt::format("error {}{}", fault.code, in_table);
+        if (kind == ReceiverFault::DuplicateId) {
+            report_duplicate<fact::DuplicateServerId>();
+        } else if (kind == ReceiverFault::DuplicateUuid) {
+            report_duplicate<fact::DuplicateServerUuid>();
+        } else if (kind != ReceiverFault::AheadOfSource) {
+            // Every receiver is connecting for a moment when it starts.
+            report(
+                fact::ReceiverError{kind, fault, source_.name, source_address(status_), status_.source_user},
+                {}, fault.error == 0 ? stall_time : 0s);
+        } else if (replica_.lost_by_source.empty()) {
+            report(fact::SourceLostTransactions{.source = source_.name, .refusal = fault});
         }
     }
 
     void watch_applier() {
-        const auto start = start_replica_sql(*replica_.status, status_.name, "SQL_THREAD");
+        const step::StartReplica start{status_.name, Threads::Applier};
         if (status_.applier == ThreadState::Stopped) {
-            report("applier-stopped", fmt::format("The applier of {} is stopped, with no error.", name_))
-                .repair_sql = start;
+            report(fact::ApplierStopped(), {start});
         } else if (status_.applier == ThreadState::Error) {
             const auto fault = applier_fault(status_, *replica_.status);
-            auto& finding = report("applier-error",
-                                   fmt::format("The applier of {} stopped on {}.", name_, word_fault(fault)));
+            // Which rows to restore takes the source's binlog, and history must not hold them.
+            const step::Remark first{
+                "First restore the rows: Show the row, or relaylens why, gives the SQL."};
+            const bool is_about_rows = fault.code == duplicate_key_error || fault.code == missing_row_error;
+            auto& finding =
+                report(fact::ApplierError{{fault.code, {fault.message}}, fault.table, fault.index},
+                       is_about_rows ? RepairSteps{first, start} : RepairSteps());
             finding.gtids = fault.gtid;
-            finding.evidence = {
-                quoted({fault.code, fault.message}),
-                "Skipping the transaction would drop all of its rows, not only the one that failed."};
             if (!fault.table.empty())
                 finding.tables = {fault.table};
-            if (fault.code == duplicate_key_error || fault.code == missing_row_error)
-                finding.repair_sql =
-                    "-- First restore the rows: Show the row, or relaylens why, gives the SQL.\n" + start;
         }
     }
 
@@ -205,7 +150,7 @@ private:
     const ChannelStatus& status_;
     const RuleContext& context_;
     const Server& source_;
-    std::string name_;
+
     PendingFindings& found_;
 };
 

@@ -1,10 +1,7 @@
-#include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/progress.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -28,25 +25,18 @@ void suspect_duplicates(const Servers& cluster, const Graph& graph, PendingFindi
             (server->contact != Contact::Seen || !server->uuid || !server->channels.empty()))
             continue;
         const auto* same_id = by_id.try_emplace(server->server_id, server).first->second;
-        if (same_id != server && is_answering(*server))
-            found.push_back(
-                {{.code = "duplicate-server-id",
-                  .severity = Severity::Critical,
-                  .server = server->key,
-                  .summary = fmt::format("{} and {} both have server_id {}.", server->name, same_id->name,
-                                         server->server_id),
-                  .evidence = {"A replica silently drops every transaction that carries its own id."},
-                  .repair_sql = change_server_id_sql(*server->status, ++free_id)}});
+        if (same_id != server && is_answering(*server)) {
+            const step::Sql change{
+                fmt::format("SET GLOBAL server_id = {}; -- also in its option file", ++free_id)};
+            found.push_back({finding_on(
+                *server, fact::DuplicateServerId{{same_id->name, std::to_string(server->server_id)}},
+                while_stopped(server->status->channels, Threads::Both, {change}, FailedThreads::Restarted))});
+        }
         const auto* same_uuid =
             server->uuid ? by_uuid.try_emplace(*server->uuid, server).first->second : server;
         if (same_uuid != server && is_answering(*server))
-            found.push_back({{.code = "duplicate-server-uuid",
-                              .severity = Severity::Critical,
-                              .server = server->key,
-                              .summary = fmt::format("{} and {} both have server_uuid {}.", server->name,
-                                                     same_uuid->name, server->uuid->text()),
-                              .evidence = {"One is a copy of the other's data folder. Stop the copy, delete "
-                                           "its auto.cnf and start it again."}}});
+            found.push_back(
+                {finding_on(*server, fact::DuplicateServerUuid{{same_uuid->name, server->uuid->text()}})});
     }
 }
 
@@ -60,7 +50,7 @@ void suspect_writers(const Servers& cluster, const RuleContext& context, Pending
         if (const auto& source = graph.source_of(server->channels.front())->status;
             source && server->uuid && !has_gtids(*source))
             continue;
-        std::vector<std::string_view> others;
+        std::vector<std::string> others;
         bool reported_elsewhere = false;
         for (const auto* above : graph.upstream_of(*server)) {
             if (above == server ||
@@ -69,19 +59,15 @@ void suspect_writers(const Servers& cluster, const RuleContext& context, Pending
                 continue;
             others.push_back(above->name);
             reported_elsewhere |= graph.feeds(*server, *above) && above->key > server->key &&
-                                  !context.is_muted(*above, "multiple-writers");
+                                  !context.is_muted(*above, fact::MultipleWriters::code);
         }
         if (others.empty() || reported_elsewhere)
             continue;
-        found.push_back(
-            {{.code = "multiple-writers",
-              .server = server->key,
-              .summary =
-                  fmt::format("{} takes writes as well as {}.", server->name, fmt::join(others, " and ")),
-              .evidence = {"Writes to the same rows can leave the servers with different data and no error."},
-              .repair_sql =
-                  fmt::format("-- On the server that should take no writes:\nSET GLOBAL {}read_only = ON;",
-                              server->status->settings->dialect.has_super_read_only ? "super_" : "")}});
+        const auto* variable =
+            server->status->settings->dialect.has_super_read_only ? "super_read_only" : "read_only";
+        found.push_back({finding_on(
+            *server, fact::MultipleWriters{std::move(others)},
+            {step::Remark{"On the server that should take no writes:"}, step::SetVariable{variable, "ON"}})});
     }
 }
 
@@ -95,20 +81,9 @@ void suspect_semisync(const Server& server, const Graph& graph, PendingFindings&
         server.channels.empty() || std::ranges::any_of(graph.replicas_of(server), [](const Server* replica) {
             return replica->status && replica->status->semisync_replica;
         });
-    if (!relied_on)
-        return;
-    found.push_back(
-        {{.code = "semisync-degraded",
-          .server = server.key,
-          .summary =
-              semisync->active
-                  ? fmt::format(
-                        "{} has too few semi-synchronous replicas, so commits will wait for the timeout.",
-                        server.name)
-                  : fmt::format("{} has fallen back to asynchronous replication.", server.name),
-          .evidence = {
-              fmt::format("It waits for {} and has {}.", format_count(wanted, "replica"), semisync->replicas),
-              "It recovers by itself once enough replicas have caught up."}}});
+    if (relied_on)
+        found.push_back(
+            {finding_on(server, fact::SemisyncDegraded{!semisync->active, wanted, semisync->replicas})});
 }
 
 } // namespace

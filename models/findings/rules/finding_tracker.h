@@ -4,7 +4,7 @@
 
 namespace relaylens::replication {
 
-/// Turns suspicions into findings once two polls in a row agree, and drops them once two polls do not.
+/// Confirms a finding once two polls in a row agree, and drops it once two polls do not.
 class FindingTracker {
 public:
     void update(PendingFindings pending_findings, const Graph& graph, WallTime time, Instant now);
@@ -22,7 +22,7 @@ private:
         unsigned misses = 0;
     };
 
-    std::map<std::tuple<ServerKey, std::string, std::string>, Tracked> tracked_;
+    std::map<std::tuple<ServerKey, Code, std::string>, Tracked> tracked_;
     std::vector<Finding> findings_;
 };
 

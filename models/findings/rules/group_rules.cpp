@@ -28,19 +28,10 @@ bool has_quorum(const View& view) {
 
 Finding no_quorum(const Server& member) {
     const auto& view = member.status->group;
-    Finding finding{
-        .code = "group-no-quorum",
-        .severity = Severity::Critical,
-        .server = member.key,
-        .summary = fmt::format(
-            "The group of {} has lost its quorum, with {} of {} members reachable, so writes hang.",
-            member.name, reachable(view), view.size())};
+    fact::GroupNoQuorum lost{reachable(view)};
     for (const auto& other : view)
-        finding.evidence.push_back(fmt::format("{}:{} is {}.", other.host, other.port, other.state));
-    finding.evidence.emplace_back(
-        "Bring the others back. Only once they are surely down, name the survivors in "
-        "group_replication_force_members: otherwise the group splits in two.");
-    return finding;
+        lost.members.emplace_back(fmt::format("{}:{}", other.host, other.port), other.state);
+    return finding_on(member, std::move(lost));
 }
 
 void suspect_member(const Server& member, const Server* witness, PendingFindings& found) {
@@ -52,14 +43,11 @@ void suspect_member(const Server& member, const Server* witness, PendingFindings
         return;
     if (state == "ONLINE")
         return;
-    Finding finding{.code = "group-member-offline", .server = member.key};
-    finding.summary = state.empty() ? fmt::format("{} is no longer in its group.", member.name)
-                                    : fmt::format("{} is {} in its group.", member.name, state);
-    if (!member.problem.empty())
-        finding.evidence.push_back(member.problem);
+    RepairSteps rejoin;
     if (is_answering(member) && witness && (state == "OFFLINE" || state == "ERROR"))
-        finding.repair_sql = "STOP GROUP_REPLICATION;\nSTART GROUP_REPLICATION;";
-    found.push_back({std::move(finding)});
+        rejoin = {step::Sql{"STOP GROUP_REPLICATION;\nSTART GROUP_REPLICATION;"}};
+    found.push_back(
+        {finding_on(member, fact::GroupMemberOffline{std::string(state), member.problem}, rejoin)});
 }
 
 /// How many different members its seeds and its own address name, at least. One may be there both by name and
@@ -89,14 +77,9 @@ std::size_t min_configured_members(const ServerSettings& settings) {
 void suspect_unseen_member(const Server& witness, PendingFindings& found) {
     const auto present = witness.status->group.size();
     const auto configured = min_configured_members(*witness.status->settings);
-    if (configured <= present)
-        return;
-    found.push_back(
-        {{.code = "group-member-offline",
-          .server = witness.key,
-          .summary = fmt::format("The group of {} has {}, but its settings name {}.", witness.name,
-                                 format_count(present, "member"), configured),
-          .evidence = {"If one has left for good, take it out of group_replication_group_seeds."}}});
+    if (configured > present)
+        found.push_back({finding_on(
+            witness, fact::GroupMemberOffline{.members = present, .configured_members = configured})});
 }
 
 } // namespace

@@ -1,59 +1,54 @@
-#include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <ranges>
 
 namespace relaylens::replication {
 namespace {
 
 Finding errant(const Server& replica, bool in_ring) {
-    const auto count = replica.errant.count();
-    Finding finding{.code = "errant-transactions", .server = replica.key, .gtids = replica.errant.text()};
-    finding.summary =
-        fmt::format("{} has {} that no upstream server has; {}.", replica.name,
-                    count > 0 ? format_count(count, "transaction") : "transactions of its own",
-                    replica.errant_grows ? "the set is still growing" : "the set is not growing");
-    finding.evidence = {"After a failover to it, its replicas would fetch them, or fail if they are purged."};
-    if (in_ring)
-        finding.evidence.emplace_back(
-            "They will not go round the ring: the next server has applied its "
-            "binlog past them, and lacks them. If their changes are wanted, make those there first.");
-    else if (!replica.status->read_only)
-        finding.evidence.emplace_back("It is not read-only.");
-    if (count == 0) {
-        finding.gtids = errant_gtids(replica);
-        finding.evidence.emplace_back("MariaDB shows only the last of them in each domain.");
-    } else if (const auto sql = empty_transactions_sql(replica.errant); !sql.empty()) {
-        finding.repair_sql = fmt::format("-- On {}. This makes the GTID sets equal, not the data.\n{}",
-                                         in_ring ? "the next server of the ring" : "the topmost source", sql);
+    auto repair = commit_empty_transactions(replica.errant);
+    if (!repair.empty()) {
+        const std::string place = in_ring ? "the next server of the ring" : "the topmost source";
+        repair =
+            RepairSteps{step::Remark{"On " + place + ". This makes the GTID sets equal, not the data."}} +
+            repair;
     }
+    auto finding = finding_on(replica,
+                              fact::ErrantTransactions{replica.errant.count(), replica.errant_grows, in_ring,
+                                                       !replica.status->read_only},
+                              std::move(repair));
+    finding.gtids = errant_gtids(replica);
     return finding;
 }
 
-Finding lost_by_source(const Server& replica, const Channel& channel, const Server& source,
-                       std::string_view amount, std::string gtids) {
-    return {
-        .code = "source-lost-transactions",
-        .severity = Severity::Critical,
-        .server = replica.key,
-        .channel = channel.status.name,
-        .summary = fmt::format("{} has {} of {} that {} itself lacks.", replica.name, amount, source.name,
-                               source.name),
-        .evidence = {"The source will give these GTIDs to new transactions, which the replica will skip.",
-                     "This follows a crash without sync_binlog = 1, a restore, or a reset of the binlog."},
-        .gtids = std::move(gtids)};
+/// Transactions of a source that one channel has, and the source itself has lost.
+struct LossOnChannel {
+    const Server* replica = nullptr;
+    const Channel* channel = nullptr;
+    std::string gtids;
+    std::uint64_t count = 0;
+    bool reused = false;
+    Duration patience{};
+};
+
+/// `losses` are not empty. The first gets the finding, which names the others.
+PendingFinding lost_by(const Server& source, std::span<const LossOnChannel> losses) {
+    fact::SourceLostTransactions lost{source.name};
+    for (const auto& loss : losses)
+        lost.losses.emplace_back(loss.replica->name, loss.count, loss.reused);
+    const auto& first = losses.front();
+    auto finding = finding_on(*first.replica, *first.channel, std::move(lost));
+    finding.gtids = first.gtids;
+    if (first.reused)
+        finding.severity = Severity::Warning;
+    return {std::move(finding), first.patience, first.patience > Duration() ? first.gtids : ""};
 }
 
 /// A MariaDB receiver may stay connected through a reset, and then waits for ever.
-std::optional<PendingFinding> lost_by_mariadb(const Server& replica, const Channel& channel,
-                                              const Server& source) {
+std::optional<LossOnChannel> lost_in_domain(const Server& replica, const Channel& channel,
+                                            const Server& source) {
     using namespace std::chrono_literals;
     if (!is_answering(source) || !has_gtid_domains(*source.status) || !source.status->settings->log_bin ||
         !channel.status.auto_position || source.status->sent < replica.status->sent - 500ms)
@@ -61,8 +56,7 @@ std::optional<PendingFinding> lost_by_mariadb(const Server& replica, const Chann
     for (const auto& last : replica.status->mariadb_replicated.gtids()) {
         // Under writes the replica is ahead of the source's poll, but never twice by the same GTID.
         if (last.server_id == source.server_id && !has_logged(*source.status, last))
-            return PendingFinding{lost_by_source(replica, channel, source, "transactions", last.text()), 1s,
-                                  last.text()};
+            return LossOnChannel{&replica, &channel, last.text(), 0, false, 1s};
     }
     return std::nullopt;
 }
@@ -79,23 +73,15 @@ bool both_have(const std::string& gtids, const Server& replica, const Server& so
 }
 
 /// Once the source has used the lost numbers again the sets are equal, though the data need not be.
-std::optional<Finding> reused_by_source(const Server& replica, const Channel& channel, const Server& source,
-                                        std::span<const Finding> standing) {
+std::optional<LossOnChannel> reused_by_source(const Server& replica, const Channel& channel,
+                                              const Server& source, std::span<const Finding> standing) {
     const auto loss = std::ranges::find_if(standing, [&](const Finding& finding) {
-        return finding.code == "source-lost-transactions" && finding.server == replica.key &&
+        return finding.code == fact::SourceLostTransactions::code && finding.server == replica.key &&
                finding.channel == channel.status.name;
     });
     if (loss == standing.end() || !source.status || !both_have(loss->gtids, replica, source))
         return std::nullopt;
-    return Finding{.code = loss->code,
-                   .server = replica.key,
-                   .channel = channel.status.name,
-                   .summary = fmt::format("{} has GTIDs again that it had lost, so {} may have skipped new "
-                                          "transactions.",
-                                          source.name, replica.name),
-                   .evidence = {"Unless the lost transactions themselves were put back, their data differs. "
-                                "Compare it, then rebuild the replica or mute this."},
-                   .gtids = loss->gtids};
+    return LossOnChannel{&replica, &channel, loss->gtids, 0, true};
 }
 
 /// The holes that will not close by themselves, as those between parallel workers do.
@@ -116,56 +102,51 @@ gtid::GtidSet lasting_holes(const Server& replica, const Channel& channel, const
 } // namespace
 
 void suspect_gtids(const RuleContext& context, PendingFindings& found) {
-    std::map<ServerKey, std::size_t> losses; // one finding for each source, by its place in `found`
-    const auto report_loss = [&](const Server& source, PendingFinding loss) {
-        if (context.is_muted(loss.finding) || losses.try_emplace(source.key, found.size()).second)
-            found.push_back(std::move(loss));
+    constexpr Code lost_code = fact::SourceLostTransactions::code;
+    std::map<ServerKey, std::vector<LossOnChannel>> losses; // one finding for each source
+    const auto report_loss = [&](const Server& source, LossOnChannel loss) {
+        if (context.is_muted(*loss.replica, lost_code))
+            found.push_back(lost_by(source, {&loss, 1}));
         else
-            found[losses.at(source.key)].finding.evidence.push_back(std::move(loss.finding.summary));
+            losses[source.key].push_back(std::move(loss));
     };
     for (const auto& replica : context.servers) {
         if (!is_examined(replica))
             continue;
         // A source that lost its own transactions lost those of former sources with them.
-        const bool told_as_lost =
-            !replica.lost_by_source.empty() && !context.is_muted(replica, "source-lost-transactions");
+        const bool told_as_lost = !replica.lost_by_source.empty() && !context.is_muted(replica, lost_code);
         if (has_errant(replica) && !told_as_lost)
             found.push_back({errant(replica, context.graph.in_ring(replica))});
         for (const auto& channel : replica.channels) {
             const auto& source = *context.graph.source_of(channel);
-            if (auto lost = lost_by_mariadb(replica, channel, source))
+            if (auto lost = lost_in_domain(replica, channel, source))
                 report_loss(source, std::move(*lost));
             else if (auto reused = reused_by_source(replica, channel, source, context.standing);
                      reused && replica.lost_by_source.empty())
-                report_loss(source, {std::move(*reused)});
+                report_loss(source, std::move(*reused));
             if (!source.status || !source.uuid || !traits_of(channel.kind).reads_binlog)
                 continue;
             if (const auto lost = replica.lost_by_source.of_server(*source.uuid); !lost.empty())
-                report_loss(source, {lost_by_source(replica, channel, source,
-                                                    format_count(lost.count(), "transaction"), lost.text())});
+                report_loss(source, {&replica, &channel, lost.text(), lost.count()});
             const auto holes = lasting_holes(replica, channel, source);
             // A receiver that is off cannot fetch them, and has a finding of its own.
             const bool told_as_off = channel.status.receiver != ThreadState::Running &&
                                      std::ranges::none_of(found, [&](const PendingFinding& other) {
                                          return other.finding.server == replica.key &&
-                                                other.finding.code.starts_with("receiver-") &&
+                                                other.finding.code.stops == Stops::Receiver &&
                                                 context.is_muted(other.finding);
                                      });
             if (holes.empty() || told_as_off)
                 continue;
             const auto& first = holes.entries().front();
-            found.push_back({.finding = {.code = "gtid-gap",
-                                         .server = replica.key,
-                                         .channel = channel.status.name,
-                                         .summary = fmt::format(
-                                             "{} has skipped {} that {} has.", channel_name(replica, channel),
-                                             format_count(holes.count(), "transaction"), source.name),
-                                         .evidence = {"It has applied later ones. Do not fill the gap with "
-                                                      "empty transactions: their rows would stay missing."},
-                                         .gtids = holes.text()},
-                             .subject = gtid::Gtid{first.origin, first.intervals.front().first}.text()});
+            found.push_back(
+                {.finding = finding_on(replica, channel, fact::GtidGap{source.name, holes.count()}),
+                 .subject = gtid::Gtid{first.origin, first.intervals.front().first}.text()});
+            found.back().finding.gtids = holes.text();
         }
     }
+    for (const auto& [source, on_replicas] : losses)
+        found.push_back(lost_by(context.graph.at(source), on_replicas));
 }
 
 } // namespace relaylens::replication

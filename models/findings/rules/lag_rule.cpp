@@ -1,10 +1,5 @@
-#include "models/base/text.h"
-#include "models/findings/diagnosis.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/health.h"
-#include "models/topology/wording.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
@@ -12,7 +7,7 @@
 namespace relaylens::replication {
 namespace {
 
-constexpr auto code = "replica-lagging";
+constexpr Code lagging = fact::ReplicaLagging::code;
 
 /// Lag must fall this far below a threshold to leave it, so that lag near one does not flap.
 constexpr double release = 0.8;
@@ -20,7 +15,7 @@ constexpr double release = 0.8;
 std::optional<Severity> severity_of(Duration lag, const RuleContext& context, const Server& replica,
                                     const Channel& channel) {
     const auto standing = std::ranges::find_if(context.standing, [&](const Finding& finding) {
-        return finding.code == code && finding.server == replica.key &&
+        return finding.code == lagging && finding.server == replica.key &&
                finding.channel == channel.status.name;
     });
     for (const auto& [severity, threshold] : {std::pair(Severity::Critical, context.thresholds.critical),
@@ -39,13 +34,10 @@ bool is_broken(const Server& replica, const Channel& channel, const RuleContext&
     for (const auto& other : found | std::views::transform(&PendingFinding::finding)) {
         if (other.server != replica.key)
             continue;
-        const bool of_server = other.code == "gtid-gap" || other.code == "binlogs-purged" ||
-                               other.code == "duplicate-server-id" || other.code == "commits-stalled";
-        const bool of_channel = other.channel == channel.status.name &&
-                                (other.code.starts_with("receiver-") || other.code.starts_with("applier-"));
+        const bool of_channel = other.channel == channel.status.name && other.code.stops_thread();
         if (context.is_muted(other))
             has_muted_fault = true;
-        else if (of_server || (of_channel && channel.health >= Health::Stalled))
+        else if (other.code.stops == Stops::Server || (of_channel && channel.health >= Health::Stalled))
             return true;
     }
     // What stops it may have its finding on another server, such as its source.
@@ -57,33 +49,8 @@ bool is_held_up(const Server& source, const RuleContext& context, const PendingF
     return is_answering(source) && std::ranges::any_of(source.channels, [&](const Channel& channel) {
                return is_broken(source, channel, context, found) ||
                       (lag_beyond(channel.lag, channel.path_delay) >= context.thresholds.warning * release &&
-                       !context.is_muted(source, code));
+                       !context.is_muted(source, lagging));
            });
-}
-
-std::vector<std::string> evidence_of(const Channel& channel) {
-    std::vector<std::string> evidence;
-    if (channel.not_received && channel.not_applied)
-        evidence.push_back(fmt::format("{} received but not applied, {} not received.",
-                                       format_count(*channel.not_applied, "transaction"),
-                                       format_count(*channel.not_received)));
-    if (channel.path_delay > Duration())
-        evidence.push_back(fmt::format("{} of it is configured delay.", format_duration(channel.path_delay)));
-    if (!channel.lag.value)
-        evidence.push_back(fmt::format("This is a lower bound, because {}.", channel.lag.why_unknown));
-    if (!channel.status.applier_activity.empty())
-        evidence.push_back("Its applier says: " + channel.status.applier_activity);
-    return evidence;
-}
-
-void explain(Finding& finding, const std::shared_ptr<const Diagnosis>& diagnosis) {
-    finding.diagnosis = diagnosis;
-    finding.summary += ' ' + diagnosis->summary;
-    finding.evidence.insert_range(finding.evidence.begin(), diagnosis->evidence);
-    if (names_gtid(*diagnosis))
-        finding.gtids = diagnosis->transaction;
-    finding.tables = diagnosis->tables;
-    finding.repair_sql = diagnosis->repair_sql;
 }
 
 } // namespace
@@ -99,16 +66,7 @@ void suspect_lag(const RuleContext& context, PendingFindings& found) {
             const auto severity = severity_of(lag, context, replica, channel);
             if (!severity || is_broken(replica, channel, context, found))
                 continue;
-            found.push_back({{.code = code,
-                              .severity = *severity,
-                              .server = replica.key,
-                              .channel = channel.status.name,
-                              .summary = fmt::format("{} is {} behind.", channel_name(replica, channel),
-                                                     describe(channel.lag)),
-                              .evidence = evidence_of(channel),
-                              .gtids = channel.oldest_missing}});
-            if (channel.diagnosis)
-                explain(found.back().finding, channel.diagnosis);
+            found.emplace_back(lagging_finding(replica, channel)).finding.severity = *severity;
         }
     }
 }

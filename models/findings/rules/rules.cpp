@@ -20,13 +20,13 @@ PendingFindings suspect(const RuleContext& context) {
 
     std::set<ServerKey> offline_members;
     for (const auto& pending : found) {
-        if (pending.finding.code == "group-member-offline" && !context.is_muted(pending.finding))
+        if (pending.finding.code == fact::GroupMemberOffline::code && !context.is_muted(pending.finding))
             offline_members.insert(pending.finding.server);
     }
-    std::set<std::tuple<std::string, ServerKey, std::string>> reported;
+    std::set<std::tuple<Code, ServerKey, std::string>> reported;
     std::erase_if(found, [&](const PendingFinding& pending) {
         const auto& finding = pending.finding;
-        return (finding.code == "server-unreachable" && offline_members.contains(finding.server)) ||
+        return (finding.code == fact::ServerUnreachable::code && offline_members.contains(finding.server)) ||
                !reported.emplace(finding.code, finding.server, finding.channel).second;
     });
     return found;

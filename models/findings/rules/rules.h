@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/findings/catalogue.h"
 #include "models/topology/health.h"
 
 #include <functional>
@@ -8,7 +9,7 @@
 namespace relaylens::replication {
 
 /// Whether the user has muted the finding with that code on that server.
-using MuteTest = std::function<bool(const Server&, const std::string& code)>;
+using MuteTest = std::function<bool(const Server&, Code code)>;
 
 struct RuleContext {
     std::span<const Server> servers;
@@ -18,9 +19,7 @@ struct RuleContext {
     MuteTest mutes;                    ///< May be empty.
 
     /// A muted finding is still made, but stands in for no other.
-    bool is_muted(const Server& server, const std::string& code) const {
-        return mutes && mutes(server, code);
-    }
+    bool is_muted(const Server& server, Code code) const { return mutes && mutes(server, code); }
     bool is_muted(const Finding& finding) const;
 };
 
@@ -35,20 +34,20 @@ struct PendingFinding {
 
 using PendingFindings = std::vector<PendingFinding>;
 
-/// server-unreachable, source-down, commits-stalled, relay-log-full, missing-grant
+/// Whether a server answers, and can write its logs.
 void suspect_contact(const RuleContext& context, PendingFindings& found);
-/// receiver-*, applier-*, binlogs-*, and the duplicates that a receiver's error names
+/// A channel's threads, and the binlogs that it needs.
 void suspect_channels(const RuleContext& context, PendingFindings& found);
-/// replica-lagging, unless something in `found` explains the lag
+/// Lag, unless something in `found` explains it.
 void suspect_lag(const RuleContext& context, PendingFindings& found);
-/// errant-transactions, source-lost-transactions, gtid-gap
+/// Transactions that are errant, lost or skipped.
 void suspect_gtids(const RuleContext& context, PendingFindings& found);
-/// duplicate-server-*, multiple-writers, semisync-degraded
+/// What linked servers do to each other: duplicate ids, several writers, semi-synchronous waits.
 void suspect_clusters(const RuleContext& context, PendingFindings& found);
-/// group-member-offline, group-no-quorum
+/// The members of replication groups.
 void suspect_groups(const RuleContext& context, PendingFindings& found);
 
-/// All of the above, with one suspicion for each fault.
+/// All of the above, with one finding for each fault.
 PendingFindings suspect(const RuleContext& context);
 
 } // namespace relaylens::replication

@@ -16,6 +16,7 @@
 namespace relaylens::mysql {
 namespace {
 
+using replication::BlindSpot;
 using replication::LockHolder;
 using replication::LockWait;
 using replication::Privilege;
@@ -33,7 +34,7 @@ public:
     replication::ApplierView run() {
         const bool sees_all = !missing_.contains(Privilege::Process);
         if (!sees_all)
-            note_grant("Who holds a lock on the replica cannot be seen.", Privilege::Process);
+            note_grant(BlindSpot::Of::Locks, Privilege::Process);
         find_threads();
         if (threads_.empty()) {
             // The status shows this much to any account.
@@ -53,7 +54,7 @@ public:
         for (const auto& thread : threads_)
             examine(thread);
         if (!of_this_channel_ && !inquiry_.alone && !view_.waits.empty())
-            return {.notes = {"An applier waits for a lock, but the server does not say of which channel."}};
+            return {.blind_spots = {{BlindSpot::Of::ChannelOfWait}}};
         return std::move(view_);
     }
 
@@ -75,9 +76,8 @@ private:
         std::string start;
     };
 
-    void note_grant(std::string_view problem, Privilege privilege) {
-        view_.notes.push_back(
-            fmt::format("{} {}", problem, grant_for(privilege, *inquiry_.replica->settings)));
+    void note_grant(BlindSpot::Of what, Privilege privilege) {
+        view_.blind_spots.emplace_back(what, grant_for(privilege, *inquiry_.replica->settings));
     }
 
     /// Servers warn of a statement in the process list that is no valid text.
@@ -157,12 +157,11 @@ private:
         if (!result || result->rows.size() == max_lock_rows) {
             view_.sees_locks = !missing_.contains(Privilege::Process);
             if (!result && view_.sees_locks)
-                note_grant("Who holds a row lock cannot be seen.", Privilege::PerformanceSchema);
+                note_grant(BlindSpot::Of::RowLockHolders, Privilege::PerformanceSchema);
             return;
         }
         if (result->rows.empty() && replica_.dialect().has_data_dictionary && !of_this_channel_)
-            view_.notes.emplace_back(
-                "To see who holds row locks, start the replica with performance_schema=ON.");
+            view_.blind_spots.emplace_back(BlindSpot::Of::RowLockHolders);
         for (const auto& row : result->rows) {
             if (row.at(2))
                 row_waiters_.insert(number_in(row[2]));
@@ -195,13 +194,11 @@ private:
             "owner_thread_id) locks WHERE id IS NOT NULL AND lock_status IN ('PENDING', 'GRANTED') LIMIT {}",
             waiting_applier, max_lock_rows));
         if (!result) {
-            note_grant("Who holds a metadata lock cannot be seen.", Privilege::PerformanceSchema);
+            note_grant(BlindSpot::Of::MetadataLockHolders, Privilege::PerformanceSchema);
             return;
         }
         if (result->rows.empty() && !replica_.dialect().has_data_dictionary)
-            view_.notes.emplace_back(
-                "To see who holds metadata locks, start the replica with performance_schema=ON "
-                "and performance_schema_instrument='wait/lock/metadata/sql/mdl=ON'.");
+            view_.blind_spots.emplace_back(BlindSpot::Of::MetadataLockHolders);
         if (result->rows.size() == max_lock_rows)
             return;
         std::vector<replication::MetadataLock> locks;
@@ -280,7 +277,8 @@ private:
         for (const auto& row : sessions(roots.first(std::min(roots.size(), max_holders)))) {
             auto& holder = holders.emplace_back(
                 number_in(row.at(0)), row.at(1).value_or("") + '@' + row.at(2).value_or(""),
-                row.at(5) == "Sleep" ? "" : sql::without_credentials(row[3].value_or("")),
+                replication::ServerText{row.at(5) == "Sleep" ? ""
+                                                             : sql::without_credentials(row[3].value_or(""))},
                 std::chrono::seconds(number_in(row[4])));
             holder.system = row.at(6) == "1";
             if (const auto open =

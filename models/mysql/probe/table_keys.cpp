@@ -56,25 +56,23 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
     return replication::KeylessTable{rows, rows / cardinality, replica.dialect().has_data_dictionary};
 }
 
-std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions,
-                                      std::string_view filters) {
+std::vector<replication::BlindSpot>
+look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions, std::string_view filters) {
     auto tables = replication::Workload(transactions).tables;
     std::erase_if(tables, [](const TableWork& work) { return work.sought_rows == 0; });
     std::ranges::stable_sort(tables, std::greater(), &TableWork::sought_rows);
     tables.resize(std::min(tables.size(), max_key_look_ups));
-    std::vector<std::string> notes;
+    std::vector<replication::BlindSpot> blind_spots;
     for (auto& table : tables) {
         if (is_renamed(table.schema, filters)) {
             table.keys_unknown = true;
-            notes.push_back(
-                fmt::format("Whether {} has a primary key cannot be seen, as the replica renames its schema.",
-                            table.name()));
+            blind_spots.push_back({.what = replication::BlindSpot::Of::Keys, .table = table.name()});
             continue;
         }
         // After one refusal or timeout, the rest would most likely fare alike.
-        table.keys_unknown = !notes.empty();
+        table.keys_unknown = !blind_spots.empty();
         try {
-            if (notes.empty())
+            if (blind_spots.empty())
                 table.keyless = probe_keys(replica, table.schema, table.table);
         } catch (const ServerError& error) {
             if (error.connection_lost())
@@ -84,11 +82,13 @@ std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTrans
                 !filters.empty() && (error.code() == no_schema || error.code() == no_table))
                 continue;
             table.keys_unknown = true;
-            notes.push_back(fmt::format(
-                "Whether {} has a primary key cannot be seen. {}", table.name(),
-                error.access_denied() ? fmt::format("GRANT SELECT ON {}.* TO {};", sql_name(table.schema),
-                                                    sql_account(replica.query_value("SELECT CURRENT_USER()")))
-                                      : error.what()));
+            auto& spot = blind_spots.emplace_back(
+                replication::BlindSpot{.what = replication::BlindSpot::Of::Keys, .table = table.name()});
+            if (error.access_denied())
+                spot.grant = fmt::format("GRANT SELECT ON {}.* TO {};", sql_name(table.schema),
+                                         sql_account(replica.query_value("SELECT CURRENT_USER()")));
+            else
+                spot.error = {error.what()};
         }
     }
     for (auto& transaction : transactions) {
@@ -100,7 +100,7 @@ std::vector<std::string> look_up_keys(Connection& replica, std::span<LoggedTrans
             }
         }
     }
-    return notes;
+    return blind_spots;
 }
 
 } // namespace relaylens::mysql

@@ -12,8 +12,8 @@ std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::st
 
 /// Looks up the keys of the tables in which `transactions` seek rows. Returns what could not be read.
 /// `filters` are those of the replica's channel, if known.
-std::vector<std::string> look_up_keys(Connection& replica,
-                                      std::span<replication::LoggedTransaction> transactions,
-                                      std::string_view filters = {});
+std::vector<replication::BlindSpot> look_up_keys(Connection& replica,
+                                                 std::span<replication::LoggedTransaction> transactions,
+                                                 std::string_view filters = {});
 
 } // namespace relaylens::mysql

@@ -253,7 +253,8 @@ void RepairScript::commit_empty_transactions(const gtid::GtidSet& gtids) {
 }
 
 // None of these is a step: after a STOP, the START must run whatever has failed between them.
-void RepairScript::run(std::string_view statements) {
+void RepairScript::run(const replication::RepairSteps& steps) {
+    const auto statements = sql_of(steps, server_);
     recovery::ScriptGuard::leave_transaction(out_);
     for (auto statement : split(statements, '\n')) {
         statement = statement.substr(0, statement.rfind(';'));

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/dialect/repair/steps.h"
 #include "models/recovery/drift/sql_row.h"
 #include "models/recovery/guard.h"
-#include "models/topology/server_status.h"
 
 namespace relaylens::trace {
 
@@ -20,8 +20,7 @@ public:
     /// In one transaction, outside the binlog and despite super_read_only. Throws recovery::Inexact.
     void change_rows(std::span<const RowRepair> repairs);
     void commit_empty_transactions(const gtid::GtidSet& gtids);
-    /// A statement on each line.
-    void run(std::string_view statements);
+    void run(const replication::RepairSteps& steps);
 
     /// It starts with a comment for each thing that it does.
     std::string finish();

@@ -1,7 +1,6 @@
 #include "models/recovery/drift/stopped_applier.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/literal.h"
 #include "models/topology/progress.h"
@@ -13,6 +12,7 @@
 namespace relaylens::trace {
 namespace {
 
+namespace step = replication::step;
 using recovery::Inexact;
 
 constexpr std::string_view moved_on = "the applier has been started since. Ask again";
@@ -85,8 +85,8 @@ void require_stopped(const StoppedApplier& applier, RepairScript& script) {
                    moved_on);
 }
 
-std::string start_sql(const StoppedApplier& applier) {
-    return replication::start_replica_sql(applier.replica, applier.channel.name, "SQL_THREAD");
+step::StartReplica start_of(const StoppedApplier& applier) {
+    return {applier.channel.name, replication::Threads::Applier};
 }
 
 } // namespace
@@ -99,7 +99,7 @@ std::string StoppedApplier::restoring_script(std::span<const RowRepair> repairs)
                     recovery::has_global_privilege(replica.settings->dialect.words.start_replica_privilege)),
         "this account may not start the applier");
     script.change_rows(repairs);
-    script.run(start_sql(*this));
+    script.run({start_of(*this)});
     return script.finish();
 }
 
@@ -118,21 +118,22 @@ std::string StoppedApplier::skipping_script() const {
         if (!last)
             throw Inexact("its domain is unknown, or has no position yet");
         // Other domains move on until it is run.
-        script.run(replication::while_paused_sql(
-            replica, replication::Paused::BothThreads,
-            fmt::format(
-                "SET GLOBAL gtid_slave_pos = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@gtid_slave_pos, "
-                "','), ',{},', ',{},'));",
-                last->text(), failed->text())));
+        const step::SetVariable move_on{
+            "gtid_slave_pos",
+            fmt::format("TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@gtid_slave_pos, ','), ',{},', ',{},'))",
+                        last->text(), failed->text())};
+        script.run(while_stopped(replica.channels, replication::Threads::Both, {move_on},
+                                 replication::FailedThreads::Restarted));
     } else if (!has_gtid_domains(replica) && !fault.gtid.empty()) {
         // With GTIDs, MySQL refuses the counter or ignores it.
         script.commit_empty_transactions(gtid::GtidSet::parse(fault.gtid));
-        script.run(start_sql(*this));
+        script.run({start_of(*this)});
     } else {
         // The session may still have the connection of an earlier repair as its default.
         if (dialect.has_connection_names)
-            script.run(fmt::format("SET default_master_connection = {};", sql_string(channel.name)));
-        script.run(fmt::format("SET GLOBAL {} = 1;\n{}", dialect.words.skip_counter, start_sql(*this)));
+            script.run(
+                {step::Sql{fmt::format("SET default_master_connection = {};", sql_string(channel.name))}});
+        script.run({step::SetVariable{std::string(dialect.words.skip_counter), "1"}, start_of(*this)});
     }
     return script.finish();
 }

@@ -1,10 +1,13 @@
 #include "models/report/lag/html_report.h"
 
 #include "models/base/text.h"
+#include "models/findings/catalogue.h"
 #include "models/report/lag/markup.h"
 #include "models/report/lag/summary_words.h"
 #include "models/report/lag/svg_charts.h"
 #include "models/report/lag/svg_topology.h"
+#include "models/report/words/words.h"
+#include "models/topology/wording.h"
 
 #include <fmt/ranges.h>
 
@@ -52,10 +55,6 @@ struct TableCell {
     std::string_view tone;
     std::string_view heading; ///< A line above the text.
 };
-
-std::string_view tone_of(const history::FindingDetail& detail) {
-    return detail.severity == "critical" ? "critical" : "warning";
-}
 
 std::pair<Millis, Millis> badness(const ReplicaStatistics& replica) {
     return {replica.above_ms, replica.peak ? replica.peak->lag - replica.delay_ms : INT64_MIN};
@@ -262,11 +261,12 @@ private:
         if (incident.resolution == Resolution::Hour)
             return {};
         std::vector<std::string> notes;
-        for (const auto& finding : analysis_.changes.findings) {
-            if (finding.first <= to_time(incident.end) && finding.last >= to_time(incident.start) &&
-                finding.identity == series.identity && finding.code != "replica-lagging" &&
-                !std::ranges::contains(notes, finding.code))
-                notes.push_back(finding.code);
+        for (const auto& span : analysis_.changes.findings) {
+            if (span.first <= to_time(incident.end) && span.last >= to_time(incident.start) &&
+                span.identity == series.identity &&
+                span.finding.code != replication::fact::ReplicaLagging::code &&
+                !std::ranges::contains(notes, span.finding.code.name))
+                notes.emplace_back(span.finding.code.name);
         }
         // The transaction that holds a replica up was committed as long before as the lag is high.
         const WallTime committed = to_time(incident.peak.time - incident.peak.lag);
@@ -289,7 +289,7 @@ private:
 
     TableCell cause_of(const Incident& incident, const history::Series& series) const {
         const auto& diagnosis = incident.diagnosis;
-        std::string text = diagnosis ? diagnosis->summary : "No cause was recorded.";
+        std::string text = diagnosis ? words_of(*diagnosis).summary : "No cause was recorded.";
         if (!diagnosis || !diagnosis->cause) {
             if (const std::string seen = circumstances(incident, series); !seen.empty())
                 text += fmt::format(" Seen at the time: {}.", seen);
@@ -326,15 +326,17 @@ private:
     void add_findings() {
         std::vector<std::vector<TableCell>> rows;
         for (const auto* f : foremost(analysis_.changes.findings, [](const auto& one) {
-                 return std::pair(one.detail.severity == "critical", one.last - one.first);
+                 return std::pair(one.finding.severity, one.last - one.first);
              })) {
-            rows.push_back({{when(f->first)},
-                            {f->open               ? "still open"
-                             : f->first == f->last ? "one poll"
-                                                   : format_duration(f->last - f->first)},
-                            {f->detail.severity + (f->detail.muted ? ", muted" : ""), tone_of(f->detail)},
-                            {replica_name(f->server, f->channel)},
-                            {f->detail.summary}});
+            rows.push_back(
+                {{when(f->first)},
+                 {f->open               ? "still open"
+                  : f->first == f->last ? "one poll"
+                                        : format_duration(f->last - f->first)},
+                 {fmt::format("{}{}", name_of(f->finding.severity), f->finding.muted ? ", muted" : ""),
+                  name_of(f->finding.severity)},
+                 {replica_name(f->server, f->channel)},
+                 {words_of(f->finding).summary}});
         }
         add("h2", "Findings");
         add_table({{"First seen", Column::Short},

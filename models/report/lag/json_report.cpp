@@ -2,6 +2,8 @@
 
 #include "models/report/json.h"
 #include "models/report/lag/row_columns.h"
+#include "models/report/words/words.h"
+#include "models/topology/wording.h"
 
 namespace relaylens::report {
 namespace {
@@ -30,8 +32,8 @@ Json cause_of(const std::optional<replication::Diagnosis>& diagnosis) {
 }
 
 Json diagnosis_of(const std::optional<replication::Diagnosis>& diagnosis) {
-    return diagnosis ? Json{{"summary", diagnosis->summary},
-                            {"evidence", diagnosis->evidence},
+    return diagnosis ? Json{{"summary", words_of(*diagnosis).summary},
+                            {"evidence", words_of(*diagnosis).evidence},
                             {"transaction", or_null(diagnosis->transaction)},
                             {"tables", diagnosis->tables}}
                      : Json();
@@ -74,9 +76,15 @@ std::string json_opening(const LagAnalysis& analysis) {
                     {"resolution", name_of(i.resolution)}};
     };
     const auto finding = [](const history::FindingSpan& f) {
-        return Json{{"code", f.code},       {"severity", f.detail.severity}, {"server", f.server},
-                    {"channel", f.channel}, {"first", format_iso(f.first)},  {"last", format_iso(f.last)},
-                    {"open", f.open},       {"muted", f.detail.muted},       {"summary", f.detail.summary}};
+        return Json{{"code", f.finding.code.name},
+                    {"severity", name_of(f.finding.severity)},
+                    {"server", f.server},
+                    {"channel", f.channel},
+                    {"first", format_iso(f.first)},
+                    {"last", format_iso(f.last)},
+                    {"open", f.open},
+                    {"muted", f.finding.muted},
+                    {"summary", words_of(f.finding).summary}};
     };
     const auto setting = [](const history::SettingChange& c) {
         return Json{{"time", format_iso(c.time)},        {"server", or_null(c.server)},

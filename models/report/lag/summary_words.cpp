@@ -1,6 +1,7 @@
 #include "models/report/lag/summary_words.h"
 
 #include "models/base/text.h"
+#include "models/report/words/words.h"
 
 #include <fmt/format.h>
 
@@ -100,8 +101,8 @@ std::string coverage(const LagAnalysis& analysis) {
 
 std::string other_events(const LagAnalysis& analysis) {
     const auto& changes = analysis.changes;
-    const auto critical =
-        std::ranges::count(changes.findings, "critical", [](const auto& f) { return f.detail.severity; });
+    const auto critical = std::ranges::count(changes.findings, replication::Severity::Critical,
+                                             [](const auto& f) { return f.finding.severity; });
     if (changes.findings.empty() && changes.restarts.empty() && changes.settings.empty())
         return "There were no findings, restarts or changed settings.";
     const auto counted = [](std::size_t count, std::string_view noun) {
@@ -114,22 +115,6 @@ std::string other_events(const LagAnalysis& analysis) {
 }
 
 } // namespace
-
-std::string_view title_of(replication::Cause cause) {
-    using enum replication::Cause;
-    switch (cause) {
-    case LargeTransaction: return "A large transaction";
-    case Ddl: return "A schema change";
-    case NoPrimaryKey: return "A table without a primary key";
-    case LockWait: return "A lock on the replica";
-    case WriteBurst: return "A burst of writes";
-    case LowParallelism: return "Too little parallelism";
-    case Network: return "The network";
-    case Upstream: return "Lag further upstream";
-    case Stopped: return "Stopped replication";
-    }
-    std::unreachable();
-}
 
 std::string format_share(double share) {
     if (share <= 0 || share >= 1)

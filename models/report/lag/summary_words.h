@@ -13,7 +13,4 @@ std::string describe(const std::optional<Peak>& peak);
 /// The report in a few sentences of plain text, the verdict first.
 std::vector<std::string> summary_in_words(const LagAnalysis& analysis, Zone zone);
 
-/// As in "A lock on the replica".
-std::string_view title_of(replication::Cause cause);
-
 } // namespace relaylens::report

@@ -26,17 +26,19 @@ std::string table_cell(const std::string& value) {
 }
 
 std::string repair_text(const Check& line, std::size_t depth) {
-    auto text = indented(line.repair_sql, depth);
-    if (!line.my_cnf.empty())
-        text += indented(line.needs_restart ? "# In my.cnf, then restart:" : "# Also in my.cnf:", depth) +
-                indented(line.my_cnf, depth);
+    auto text = indented(line.repair.sql(), depth);
+    if (const auto lines = option_file_of(line.repair.steps); !lines.empty())
+        text +=
+            indented(needs_restart(line.repair.steps) ? "# In my.cnf, then restart:" : "# Also in my.cnf:",
+                     depth) +
+            indented(lines, depth);
     return text;
 }
 
 std::string lines_text(std::span<const Check> lines, bool colour) {
     TextTable table({{"RESULT"}, {"CHECK"}, {"SERVER"}, {"FOUND"}, {"WANTED"}});
     for (const auto& line : lines)
-        table.add({std::string(name_of(line.result)), line.code,
+        table.add({std::string(name_of(line.result)), std::string(line.code.name),
                    line.channel.empty() ? line.name : line.name + " (" + line.channel + ')',
                    table_cell(line.found), table_cell(line.wanted)});
     const auto rows = table.lines();
@@ -47,7 +49,7 @@ std::string lines_text(std::span<const Check> lines, bool colour) {
         if (line.result != CheckResult::Pass)
             text += indented(printable(line.summary)) +
                     (reasons.insert(line.why).second ? indented(line.why) : "") + repair_text(line, 2);
-        else if (line.code == "failover-candidate")
+        else if (line.code == replication::code::failover_candidate)
             text += indented(printable(line.summary));
     }
     return text;
@@ -75,7 +77,7 @@ std::string route_text(const readiness::Route& route, bool colour) {
 std::string checklist_table(const readiness::Checklist& checklist, bool colour) {
     // The routes show the next step in its place.
     auto lines = checklist.lines;
-    std::erase_if(lines, [](const Check& line) { return line.code == "gtid-next-step"; });
+    std::erase_if(lines, [](const Check& line) { return line.code == replication::code::gtid_next_step; });
     auto text = verdict_line(checklist.lines, colour);
     if (!lines.empty())
         text += lines_text(lines, colour);

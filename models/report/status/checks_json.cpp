@@ -16,13 +16,13 @@ std::string status_of(std::span<const Check> checks) {
 Json to_json(std::span<const Check> checks) {
     Json list = Json::array();
     for (const auto& check : checks)
-        list.push_back({{"code", check.code},
+        list.push_back({{"code", check.code.name},
                         {"server", check.server},
                         {"result", name_of(check.result)},
                         {"summary", check.summary},
-                        {"repair_sql", or_null(check.repair_sql)},
-                        {"my_cnf", or_null(check.my_cnf)},
-                        {"needs_restart", check.needs_restart},
+                        {"repair_sql", or_null(check.repair.sql())},
+                        {"my_cnf", or_null(option_file_of(check.repair.steps))},
+                        {"needs_restart", needs_restart(check.repair.steps)},
                         {"channel", check.channel},
                         {"found", or_null(check.found)},
                         {"wanted", or_null(check.wanted)},
@@ -36,9 +36,9 @@ Json to_json(const readiness::Route& route) {
         Json actions = Json::array();
         for (const auto& action : step.actions)
             actions.push_back({{"server", action.server},
-                               {"repair_sql", or_null(action.repair_sql)},
-                               {"my_cnf", or_null(action.my_cnf)},
-                               {"needs_restart", action.needs_restart}});
+                               {"repair_sql", or_null(action.repair.sql())},
+                               {"my_cnf", or_null(option_file_of(action.repair.steps))},
+                               {"needs_restart", needs_restart(action.repair.steps)}});
         steps.push_back({{"title", step.title},
                          {"state", name_of(step.state)},
                          {"why", step.why},

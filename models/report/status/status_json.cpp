@@ -1,6 +1,7 @@
-#include "models/findings/diagnosis.h"
+#include "models/findings/catalogue.h"
 #include "models/report/json.h"
 #include "models/report/status/status_report.h"
+#include "models/report/words/words.h"
 #include "models/topology/graph.h"
 #include "models/topology/wording.h"
 
@@ -26,7 +27,7 @@ Json to_json(const ThreadError& error) {
     return error.code == 0 ? Json() : Json{{"code", error.code}, {"message", error.message}};
 }
 
-Json cause_of(const std::shared_ptr<const Diagnosis>& diagnosis) {
+Json cause_of(const Diagnosis* diagnosis) {
     return diagnosis && diagnosis->cause ? Json(name_of(*diagnosis->cause)) : Json();
 }
 
@@ -35,14 +36,15 @@ Json cause_of(const Finding& finding, const Graph& graph) {
     const auto& channels = graph.at(finding.server).channels;
     const auto channel =
         std::ranges::find(channels, finding.channel, [](const Channel& one) { return one.status.name; });
-    const bool of_a_thread = finding.code.starts_with("receiver-") || finding.code.starts_with("applier-");
-    return cause_of(of_a_thread && channel != channels.end() ? channel->diagnosis : finding.diagnosis);
+    return cause_of(finding.code.stops_thread() && channel != channels.end() ? channel->diagnosis.get()
+                                                                             : diagnosis_in(finding));
 }
 
 Json to_json(const Channel& channel, const Graph& graph) {
     const auto& status = channel.status;
     const auto& source = *graph.source_of(channel);
     const auto diagnosis = channel.diagnosis ? *channel.diagnosis : Diagnosis();
+    const auto words = channel.diagnosis ? words_of(diagnosis) : Words();
     return {{"name", status.name},
             {"kind", traits_of(channel.kind).name},
             {"source", is_monitored(source) ? source.address : source_address(status)},
@@ -63,13 +65,13 @@ Json to_json(const Channel& channel, const Graph& graph) {
             {"bytes_behind", or_null(channel.bytes_behind)},
             {"catch_up_seconds", seconds(channel.catches_up_in)},
             {"health", name_of(channel.health)},
-            {"cause", cause_of(channel.diagnosis)},
-            {"cause_summary", or_null(diagnosis.summary)},
-            {"cause_evidence", diagnosis.evidence},
+            {"cause", cause_of(&diagnosis)},
+            {"cause_summary", or_null(words.summary)},
+            {"cause_evidence", words.evidence},
             {"transaction", or_null(diagnosis.transaction)},
             {"gtids", names_gtid(diagnosis) ? Json(diagnosis.transaction) : Json()},
             {"tables", diagnosis.tables},
-            {"repair_sql", or_null(diagnosis.repair_sql)},
+            {"repair_sql", or_null(diagnosis.repair.sql())},
             {"filtered", !status.filters.empty()},
             {"filters", or_null(status.filters)},
             {"receiver_error", to_json(status.receiver_error)},
@@ -112,18 +114,19 @@ Json seen_to_json(const Server& server, const Graph& graph) {
 }
 
 Json to_json(const Finding& finding, const Graph& graph) {
-    return {{"code", finding.code},
+    const auto words = words_of(finding);
+    return {{"code", finding.code.name},
             {"severity", name_of(finding.severity)},
             {"server", address_of(graph.at(finding.server))},
             {"channel", finding.channel},
-            {"summary", finding.summary},
-            {"evidence", finding.evidence},
+            {"summary", words.summary},
+            {"evidence", words.evidence},
             {"since", format_iso(finding.since)},
             {"muted", finding.muted},
             {"cause", cause_of(finding, graph)},
             {"gtids", or_null(finding.gtids)},
             {"tables", finding.tables},
-            {"repair_sql", or_null(finding.repair_sql)}};
+            {"repair_sql", or_null(finding.details->repair.sql())}};
 }
 
 } // namespace

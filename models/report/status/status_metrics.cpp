@@ -135,7 +135,7 @@ std::string status_metrics(const Snapshot& snapshot) {
     std::set<std::string> series;
     for (const auto& finding : snapshot.findings) {
         const auto labels = fmt::format(
-            "{},{},{},{}", label("code", finding.code), label("severity", name_of(finding.severity)),
+            "{},{},{},{}", label("code", finding.code.name), label("severity", name_of(finding.severity)),
             label("server", snapshot.find(finding.server)->address), label("channel", finding.channel));
         if (!finding.muted && series.insert(labels).second)
             metrics.add(labels, 1);

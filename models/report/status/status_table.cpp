@@ -4,6 +4,7 @@
 #include "models/findings/diagnosis.h"
 #include "models/report/status/status_report.h"
 #include "models/report/status/terminal_text.h"
+#include "models/report/words/words.h"
 #include "models/topology/graph.h"
 #include "models/topology/wording.h"
 #include "models/trace/question.h"
@@ -139,11 +140,11 @@ std::string advice_text(const Snapshot& snapshot) {
     std::map<std::string_view, std::vector<const Finding*>> by_code;
     for (const auto& finding : snapshot.advice) {
         if (!finding.muted)
-            by_code[finding.code].push_back(&finding);
+            by_code[finding.code.name].push_back(&finding);
     }
     std::string text;
     for (const auto& [code, findings] : by_code)
-        text += fmt::format("advice {}: {}{}\n", code, printable(findings.front()->summary),
+        text += fmt::format("advice {}: {}{}\n", code, printable(words_of(*findings.front()).summary),
                             findings.size() > 1 ? fmt::format(" And {} more.", findings.size() - 1) : "");
     return text.empty() ? text : '\n' + text + "For reasons and SQL, see relaylens check --for advice.\n";
 }
@@ -166,16 +167,17 @@ std::string status_table(const Snapshot& snapshot, bool colour) {
     for (const auto& finding : snapshot.findings) {
         if (finding.muted)
             continue;
-        const auto title = fmt::format("{} {}", name_of(finding.severity), finding.code);
-        text +=
-            fmt::format("\n{}: {}\n", paint(title, result_of(finding), colour), printable(finding.summary));
+        const auto title = fmt::format("{} {}", name_of(finding.severity), finding.code.name);
+        const auto words = words_of(finding);
+        text += fmt::format("\n{}: {}\n", paint(title, result_of(finding), colour), printable(words.summary));
         if (!finding.gtids.empty())
             text += indented("GTIDs: " + beginning_of(finding.gtids, max_gtids));
-        if (finding.diagnosis && !names_gtid(*finding.diagnosis) && !finding.diagnosis->transaction.empty())
-            text += indented("Transaction: " + finding.diagnosis->transaction);
-        for (const auto& evidence : finding.evidence)
+        if (const auto* diagnosis = diagnosis_in(finding);
+            diagnosis && !names_gtid(*diagnosis) && !diagnosis->transaction.empty())
+            text += indented("Transaction: " + diagnosis->transaction);
+        for (const auto& evidence : words.evidence)
             text += indented(printable(evidence));
-        text += indented(finding.repair_sql);
+        text += indented(finding.details->repair.sql());
     }
     return text + next_steps(snapshot) + advice_text(snapshot);
 }
@@ -184,12 +186,13 @@ std::string checks_table(std::span<const Check> checks, bool colour) {
     auto text = verdict_line(checks, colour);
     TextTable table({{"RESULT"}, {"CHECK"}, {"SERVER"}, {"SUMMARY"}});
     for (const auto& check : checks)
-        table.add({std::string(name_of(check.result)), check.code, check.server, check.summary});
+        table.add(
+            {std::string(name_of(check.result)), std::string(check.code.name), check.server, check.summary});
     const auto lines = table.lines();
     text += lines.front() + '\n';
     for (std::size_t index = 0; index < checks.size(); ++index)
-        text +=
-            paint(lines[index + 1], checks[index].result, colour) + '\n' + indented(checks[index].repair_sql);
+        text += paint(lines[index + 1], checks[index].result, colour) + '\n' +
+                indented(checks[index].repair.sql());
     return text;
 }
 

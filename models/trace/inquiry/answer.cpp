@@ -1,5 +1,6 @@
 #include "models/trace/inquiry/answer.h"
 
+#include "models/base/error.h"
 #include "models/findings/diagnosis.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
@@ -45,12 +46,6 @@ std::string wording_of(const Question& question, const Inquiry& inquiry) {
     std::unreachable();
 }
 
-void Repair::refuse(const Error& cause) {
-    const std::string_view reason = cause.what();
-    consequence += fmt::format("{}No exact SQL can be given: {}{}", consequence.empty() ? "" : " ", reason,
-                               reason.ends_with('.') || reason.ends_with(';') ? "" : ".");
-}
-
 const replication::Channel* Inquiry::channel() const {
     return server() ? channel_named(*server(), question.channel) : nullptr;
 }
@@ -92,8 +87,8 @@ bool outdates(const Inquiry& now, const Inquiry& answered) {
         is.status.receiver_error.code != was.status.receiver_error.code)
         return true;
     if (!is.diagnosis || !was.diagnosis)
-        return is.diagnosis || (was.diagnosis && !was.diagnosis->repair_sql.empty());
-    return is.diagnosis->repair_sql != was.diagnosis->repair_sql ||
+        return is.diagnosis || (was.diagnosis && !was.diagnosis->repair.steps.empty());
+    return is.diagnosis->repair.sql() != was.diagnosis->repair.sql() ||
            (is.diagnosis->cause && is.diagnosis->cause != was.diagnosis->cause);
 }
 

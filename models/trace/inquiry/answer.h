@@ -1,24 +1,21 @@
 #pragma once
 
-#include "models/base/error.h"
-#include "models/mysql/connection_options.h"
+#include "models/findings/repair.h"
 #include "models/trace/inquiry/excerpt.h"
+#include "models/trace/logins.h"
 #include "models/trace/question.h"
 #include "models/trace/transaction_link.h"
 
-#include <functional>
-
 namespace relaylens::trace {
 
-/// Empty for a server that is not monitored. Any thread may call it.
-using Logins = std::function<std::optional<mysql::ConnectionOptions>(replication::ServerKey)>;
+using replication::Repair;
 
 /// A question, and what there is to answer it with.
 struct Inquiry {
     Question question;
     std::shared_ptr<const replication::Snapshot> moment; ///< What is asked about.
     std::shared_ptr<const replication::Snapshot> live;   ///< The same, unless that is in the past.
-    Logins logins;
+    Logins logins;                                       ///< Any thread may call it.
 
     bool is_past() const { return moment != live; }
     /// Null if the moment has none such.
@@ -27,18 +24,6 @@ struct Inquiry {
     /// Throws an Error that says what to do if there is none.
     mysql::ConnectionOptions login_of(replication::ServerKey server) const;
     std::string name_of(replication::ServerKey server) const;
-};
-
-/// One way to put it right. Relaylens only shows it.
-struct Repair {
-    std::string title;
-    std::string consequence;
-    std::optional<replication::ServerKey> run_on; ///< Empty if `sql` says where.
-    std::string sql;                              ///< Empty if it takes more than SQL.
-    bool loses_data = false;
-
-    /// Adds why no script does it.
-    void refuse(const Error& cause);
 };
 
 struct Answer {

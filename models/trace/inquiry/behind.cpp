@@ -14,23 +14,18 @@ using namespace std::chrono_literals;
 using replication::Cause;
 using replication::Health;
 
+void say(report::Words words, Answer& answer) {
+    answer.sentence = std::move(words.summary);
+    answer.evidence = std::move(words.evidence);
+}
+
 void adopt(const replication::Diagnosis& diagnosis, const Inquiry& inquiry, Answer& answer) {
-    answer.sentence = diagnosis.summary;
-    answer.evidence = diagnosis.evidence;
+    say(report::words_of(diagnosis), answer);
     answer.workers_matter = !std::ranges::contains(
         std::array{Cause::LockWait, Cause::Network, Cause::Upstream, Cause::Stopped}, diagnosis.cause);
     // What would have helped then may harm now: the connection to KILL is another one.
-    if (!diagnosis.repair_sql.empty() && !inquiry.is_past()) {
-        Repair repair{
-            .title = "Get it going again", .run_on = inquiry.question.server, .sql = diagnosis.repair_sql};
-        if (diagnosis.cause == Cause::LockWait) {
-            repair.title = "End what holds the lock";
-            repair.consequence = "Its open transaction is rolled back, and the applier goes on.";
-        } else if (diagnosis.cause == Cause::LowParallelism) {
-            repair.title = "Give it more workers";
-        }
-        answer.repairs.push_back(std::move(repair));
-    }
+    if (!diagnosis.repair.steps.empty() && !inquiry.is_past())
+        answer.repairs.emplace_back(diagnosis.repair).run_on = inquiry.question.server;
     if (diagnosis.transaction.empty())
         return;
     answer.lead = lead_to(diagnosis.transaction, inquiry);
@@ -43,13 +38,12 @@ void adopt(const replication::Diagnosis& diagnosis, const Inquiry& inquiry, Answ
 void blame_gap(const Inquiry& inquiry, Answer& answer) {
     const auto& diagnosis = inquiry.channel()->diagnosis;
     const auto gap = std::ranges::find_if(inquiry.moment->findings, [&](const replication::Finding& finding) {
-        return finding.code == "gtid-gap" && finding.server == inquiry.question.server &&
-               finding.channel == inquiry.question.channel;
+        return finding.code == replication::fact::GtidGap::code &&
+               finding.server == inquiry.question.server && finding.channel == inquiry.question.channel;
     });
     if (gap == inquiry.moment->findings.end() || (diagnosis && diagnosis->cause))
         return;
-    answer.sentence = gap->summary;
-    answer.evidence = gap->evidence;
+    say(report::words_of(*gap), answer);
     answer.caption = "The oldest that it lacks";
     answer.workers_matter = false;
 }
@@ -111,13 +105,12 @@ void begin_behind(const Inquiry& inquiry, Answer& answer) {
         answer.further.emplace_back(wording_of(stopped, inquiry), stopped);
     }
     link_upstream(inquiry, answer);
-    const auto halt =
-        replication::diagnose_threads(*inquiry.server()->status, channel.status,
-                                      channel.source ? inquiry.name_of(*channel.source) : "its source");
+    const auto halt = replication::diagnose_threads(
+        *inquiry.server(), channel.status, channel.source ? inquiry.name_of(*channel.source) : "its source");
     if (channel.lag.value == 0s && !channel.diagnosis) {
         answer.sentence = inquiry.is_past() ? "It was not behind at that moment." : "It has caught up.";
         if (halt)
-            answer.evidence = {halt->summary};
+            answer.evidence = {report::words_of(*halt).summary};
         return;
     }
     answer.severity =

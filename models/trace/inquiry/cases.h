@@ -1,6 +1,9 @@
 #pragma once
 
+#include "models/base/error.h"
+#include "models/findings/catalogue.h"
 #include "models/log/pipeline/change_writer.h"
+#include "models/report/words/words.h"
 #include "models/trace/inquiry/answer.h"
 #include "models/trace/inquiry/fetch.h"
 
@@ -8,6 +11,14 @@
 // errant transactions, its channel. The second needs a lead, and may throw an Error: what it has added by
 // then stays.
 namespace relaylens::trace {
+
+namespace aim = replication::aim;
+namespace step = replication::step;
+
+/// A repair that is one guarded script, for `server`.
+inline Repair script_repair(replication::Aim purpose, const replication::Server& server, std::string script) {
+    return {{step::Sql{std::move(script)}}, server.status, std::move(purpose), server.key};
+}
 
 /// "Why did reports stop?"
 std::string wording_of(const Question& question, const Inquiry& inquiry);

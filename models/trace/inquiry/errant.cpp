@@ -1,5 +1,4 @@
 #include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 #include "models/trace/inquiry/cases.h"
@@ -34,29 +33,17 @@ std::string reset_binlog_script(const Server& server) {
     script.require(
         "NOT EXISTS (SELECT 1 FROM information_schema.PROCESSLIST WHERE COMMAND LIKE 'Binlog Dump%')",
         "its binlog is being read");
-    script.run(replication::while_paused_sql(*server.status, replication::Paused::Appliers, "RESET MASTER;"));
+    script.run(while_stopped(server.status->channels, replication::Threads::Applier,
+                             {step::Sql{"RESET MASTER;"}}, replication::FailedThreads::Restarted));
     return script.finish();
 }
 
 std::vector<Repair> settle_mariadb_gtids(const Inquiry& inquiry) {
     const Server& server = *inquiry.server();
-    const Repair leave{
-        .title = "Leave them in its binlog",
-        .consequence =
-            "With MASTER_USE_GTID = slave_pos and gtid_strict_mode off, it goes on replicating. Do "
-            "not promote it, as its new replicas could be sent them."};
-    if (has_replicas(server, *inquiry.moment) || !server.status->readers.empty())
-        return {leave,
-                {.title = "Rebuild the replica",
-                 .consequence = "MariaDB has no empty transactions, and other servers read this binlog, "
-                                "so it cannot be reset."}};
-    return {leave,
-            {.title = "Reset its binlog",
-             .consequence = "MariaDB has no empty transactions. This deletes all of the replica's own "
-                            "binlogs, which backups may need, and does not reconcile the data.",
-             .run_on = server.key,
-             .sql = reset_binlog_script(server),
-             .loses_data = true}};
+    const bool is_read = has_replicas(server, *inquiry.moment) || !server.status->readers.empty();
+    return {{.aim = aim::LeaveErrant()},
+            is_read ? Repair{.aim = aim::Rebuild{.for_errant = true}}
+                    : script_repair(aim::ResetBinlog(), server, reset_binlog_script(server))};
 }
 
 Repair settle_gtids(const Inquiry& inquiry) {
@@ -68,27 +55,18 @@ Repair settle_gtids(const Inquiry& inquiry) {
     // A ring has no top. The server would skip, and so not pass on, what came to it from any but the next.
     const auto next =
         std::ranges::find_if(chain, [&](const Server* above) { return reads_from(*above, server); });
-    const bool in_ring = top == chain.end();
-    Repair repair{.title = !in_ring ? "Commit empty transactions on the topmost source"
-                           : next != chain.end()
-                               ? "Commit empty transactions on the next server of the ring"
-                               : "Commit empty transactions on a server of the ring above it",
-                  .consequence = "This makes the GTID sets equal, so that a failover is safe. It does not "
-                                 "reconcile the data.",
-                  .run_on = !in_ring              ? (*top)->key
-                            : next != chain.end() ? (*next)->key
-                                                  : chain.back()->key,
-                  .sql = replication::empty_transactions_sql(server.errant)};
-    if (const auto& status = inquiry.moment->find(*repair.run_on)->status; status && !repair.sql.empty()) {
-        RepairScript script(*status);
+    using enum aim::EqualiseGtids::Place;
+    const auto [place, target] = top != chain.end()    ? std::pair(TopmostSource, *top)
+                                 : next != chain.end() ? std::pair(NextInRing, *next)
+                                                       : std::pair(RingAbove, chain.back());
+    // Only a server that has answered can be told from others by a script.
+    Repair repair{replication::commit_empty_transactions(server.errant), server.status,
+                  aim::EqualiseGtids{place}, target->key};
+    if (target->status && !repair.steps.empty()) {
+        RepairScript script(*target->status);
         script.commit_empty_transactions(server.errant);
-        repair.sql = script.finish();
+        return script_repair(repair.aim, *target, script.finish());
     }
-    if (in_ring)
-        repair.consequence +=
-            " The ring has skipped them, so if their changes are wanted, make those there first.";
-    if (repair.sql.empty())
-        repair.consequence += " They are too many to list: rebuild the replica, or script them.";
     return repair;
 }
 
@@ -107,7 +85,7 @@ std::string verdict_on(std::span<const Excerpt> transactions, std::string_view s
 void offer_undo(const Inquiry& inquiry, const ErrantUndo& undo, bool all_read, Answer& answer,
                 const std::stop_token& stop) {
     const Server& server = *inquiry.server();
-    Repair repair{.title = server.errant.empty() ? "Undo the last of them" : "Undo the changes"};
+    Repair repair{.aim = aim::UndoErrant{server.errant.empty(), has_replicas(server, *inquiry.moment)}};
     try {
         if (!all_read)
             throw Error("not all of them could be read, and undoing a part may do harm");
@@ -118,14 +96,10 @@ void offer_undo(const Inquiry& inquiry, const ErrantUndo& undo, bool all_read, A
                                 : nullptr;
         if (above && is_answering(*above) && inquiry.logins(above->key))
             source.emplace(inquiry.login_of(above->key), stop);
-        repair.sql = undo.script(*server.status, replica, source ? &*source : nullptr);
-        repair.run_on = server.key;
-        repair.consequence = fmt::format(
-            "This puts the rows back as they were, and changes nothing if one has changed since. It is not "
-            "logged{}.",
-            has_replicas(server, *inquiry.moment) ? ", so the replicas of this server keep the changes" : "");
+        repair = script_repair(repair.aim, server,
+                               undo.script(*server.status, replica, source ? &*source : nullptr));
     } catch (const Error& cause) {
-        repair.refuse(cause);
+        repair.refusal = cause.what();
     }
     // Resetting a binlog, which comes last, destroys what the undo is made from.
     answer.repairs.insert(answer.repairs.begin() + 1, repair);

@@ -5,8 +5,7 @@
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 #include "models/topology/variables.h"
-
-#include <fmt/format.h>
+#include "models/trace/inquiry/cases.h"
 
 #include <algorithm>
 
@@ -53,20 +52,6 @@ std::vector<const KeptRow*> rows_in_question(const Excerpt& excerpt, const repli
     return rows;
 }
 
-std::string title_of(std::span<const RowRepair> repairs) {
-    const auto count = [&](binlog::RowAction action) -> std::size_t {
-        return std::ranges::count(repairs, action, &RowRepair::action);
-    };
-    const auto deleted = count(binlog::RowAction::Delete);
-    const auto deleting = fmt::format("elete {} that the source did not have", format_count(deleted, "row"));
-    if (count(binlog::RowAction::Insert) == repairs.size())
-        return "Insert " + format_count(repairs.size(), "missing row");
-    if (deleted == repairs.size())
-        return 'D' + deleting;
-    return fmt::format("Restore {} from the source{}", format_count(repairs.size() - deleted, "row"),
-                       deleted == 0 ? "" : ", and d" + deleting);
-}
-
 } // namespace
 
 Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const Answer& answer,
@@ -99,16 +84,13 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
     const bool feeds_others =
         std::ranges::any_of(graph.replicas_of(*inquiry.server()),
                             [](const auto* below) { return below->contact != replication::Contact::Reader; });
-    return {
-        .title = title_of(repairs),
-        .consequence = fmt::format(
-            "The rows become what {} had before this transaction, which is then tried again. The change is "
-            "not logged{}. The script changes nothing if they have changed since, or if it would fire a "
-            "trigger, cascade or make an orphan.",
-            inquiry.name_of(*source), feeds_others ? ", so its own replicas do not get it" : ""),
-        .run_on = inquiry.question.server,
-        .sql = applier.restoring_script(repairs),
-        .loses_data = std::ranges::contains(repairs, binlog::RowAction::Delete, &RowRepair::action)};
+    const auto count = [&](binlog::RowAction action) -> std::size_t {
+        return std::ranges::count(repairs, action, &RowRepair::action);
+    };
+    using enum binlog::RowAction;
+    return script_repair(
+        aim::RestoreRows{inquiry.name_of(*source), count(Insert), count(Update), count(Delete), feeds_others},
+        *inquiry.server(), applier.restoring_script(repairs));
 }
 
 } // namespace relaylens::trace

@@ -1,5 +1,4 @@
 #include "models/base/text.h"
-#include "models/dialect/repair/repair_sql.h"
 #include "models/mysql/probe/poller.h"
 #include "models/recovery/literal.h"
 #include "models/topology/progress.h"
@@ -61,32 +60,21 @@ StoppedApplier applier_of(const Inquiry& inquiry, const Excerpt* failed) {
 
 /// For when the rows to put right are not known.
 Repair mend_by_hand(const Inquiry& inquiry) {
-    return {.title = "Remove the cause, then start the applier",
-            .consequence = "Nothing is lost. Make the change outside the binlog, or it becomes errant.",
-            .run_on = inquiry.question.server,
-            .sql = replication::start_replica_sql(*inquiry.server()->status, inquiry.question.channel,
-                                                  "SQL_THREAD")};
+    return {{step::StartReplica{inquiry.question.channel, replication::Threads::Applier}},
+            inquiry.server()->status,
+            aim::MendByHand(),
+            inquiry.question.server};
 }
 
 Repair skip(const Inquiry& inquiry, const Excerpt* failed) {
     const StoppedApplier applier = applier_of(inquiry, failed);
-    Repair repair{
-        .title = "Skip the transaction",
-        .consequence = fmt::format(
-            "This discards {}. The replica then differs from its source, and may stop again.",
-            failed ? describe_changes({failed, 1}) : "all of its changes, not only the one that failed"),
-        .run_on = inquiry.question.server,
-        .loses_data = true};
-    if (applier.skips_by_position())
-        repair.consequence +=
-            " With several domains applied in parallel, it takes a change of gtid_slave_pos, "
-            "after which every channel fetches its backlog anew.";
+    const aim::SkipTransaction skipping{failed ? describe_changes({failed, 1}) : "",
+                                        applier.skips_by_position()};
     try {
-        repair.sql = applier.skipping_script();
+        return script_repair(skipping, *inquiry.server(), applier.skipping_script());
     } catch (const recovery::Inexact& cause) {
-        repair.refuse(cause);
+        return {.aim = skipping, .run_on = inquiry.question.server, .refusal = cause.what()};
     }
-    return repair;
 }
 
 std::vector<Conflict> find_conflicts(const Inquiry& inquiry, const ApplierFault& fault, Answer& answer,
@@ -188,12 +176,13 @@ void begin_stopped(const Inquiry& inquiry, Answer& answer) {
     const ApplierFault fault = fault_of(inquiry);
     const auto* finding = finding_of(inquiry);
     answer.severity = replication::Severity::Critical;
-    answer.sentence =
-        finding ? finding->summary : fmt::format("Its applier failed with error {}.", fault.code);
+    const auto words = finding ? report::words_of(*finding)
+                               : report::Words{fmt::format("Its applier failed with error {}.", fault.code)};
+    answer.sentence = words.summary;
     if (!fault.message.empty())
-        answer.evidence = {fmt::format("Error {}: {}", fault.code, fault.message)};
-    else if (finding && !finding->evidence.empty())
-        answer.evidence = {finding->evidence.front()};
+        answer.evidence = {report::describe({fault.code, {fault.message}})};
+    else if (!words.evidence.empty())
+        answer.evidence = {words.evidence.front()};
     answer.caption = "Failing transaction";
 
     // MariaDB's GTID is inferred, so there the position is better.
@@ -210,12 +199,7 @@ void begin_stopped(const Inquiry& inquiry, Answer& answer) {
         answer.evidence.push_back(
             fmt::format("The failing row and the repairs take a login to {}.", inquiry.server()->name));
     if (first_hand)
-        answer.repairs = {mend_by_hand(inquiry),
-                          skip(inquiry, nullptr),
-                          {.title = "Rebuild the replica",
-                           .consequence =
-                               "If it keeps stopping, more has drifted than these rows. Restore it "
-                               "from a fresh backup of its source."}};
+        answer.repairs = {mend_by_hand(inquiry), skip(inquiry, nullptr), {.aim = aim::Rebuild()}};
 }
 
 void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_token& stop) {
@@ -235,7 +219,7 @@ void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_toke
     try {
         answer.repairs.front() = restore_rows(inquiry, applier, answer, conflicts, stop);
     } catch (const Error& cause) {
-        answer.repairs.front().refuse(cause);
+        answer.repairs.front().refusal = cause.what();
     }
 }
 

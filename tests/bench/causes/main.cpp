@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/report/words/words.h"
 #include "tests/support/causes/trial.h"
 
 #include <fmt/format.h>
@@ -81,7 +82,7 @@ bool measure(demo::Flavour flavour, unsigned rounds, std::span<const std::string
             if (!only.empty() || !trial.named_at || trial.flaps > 0 || score.wrong() > wrong_before)
                 fmt::println(stderr, "{} {}, peak {}:\n{}  one-shot: {}\n  afterwards: {}", scenario.name,
                              round, format_duration(trial.spike.peak_lag), trial.story,
-                             trial.second_opinion.summary, past.summary);
+                             report::words_of(trial.second_opinion).summary, report::words_of(past).summary);
             // A fresh file keeps the look into the past short.
             stage.source().rotate_binlog();
         }

@@ -1,5 +1,6 @@
 #include "tests/bench/history/busy_fleet.h"
 
+#include "models/findings/catalogue.h"
 #include "models/history/query.h"
 
 #include <fmt/format.h>
@@ -50,23 +51,18 @@ void BusyFleet::move_on(int number, double rate) {
     fleet_.server(number).transactions_per_second = rate + static_cast<double>(random_() % 30);
     fleet_.status(number).executed = fleet_.status(1).executed;
     channel.diagnosis = nullptr;
-    if (spike.age > 1)
-        fleet_.diagnose(number,
-                        {.cause = replication::Cause::LargeTransaction,
-                         .summary = fmt::format(
-                             "db{} has been applying one transaction of 900,000 rows on shop.items for {}.",
-                             number, format_duration(lag)),
-                         .evidence = {"It takes 184 MB of the binlog, and took 12.0 s on the source.",
-                                      fmt::format("{} transactions wait behind it.", behind)},
-                         .transaction = fmt::format("{}:{}", fleet_.server(1).identity,
-                                                    history::to_millis(spike.since) / 1000),
-                         .tables = {"shop.items"}});
+    if (spike.age > 1) {
+        auto diagnosis = replication::diagnosis_of(
+            replication::reason::LargeTransaction{
+                {.rows = 900'000, .bytes = 184 << 20, .tables = {"shop.items"}, .statement_time = 12s}},
+            fmt::format("{}:{}", fleet_.server(1).identity, history::to_millis(spike.since) / 1000),
+            {"shop.items"});
+        diagnosis.standing = {lag, behind};
+        fleet_.diagnose(number, std::move(diagnosis));
+    }
     if (lag >= 10s)
-        fleet_
-            .add_finding(number, "replica-lagging", Severity::Warning,
-                         fmt::format("db{} is {} behind. {}", number, format_duration(lag),
-                                     channel.diagnosis ? channel.diagnosis->summary : ""))
-            .since = spike.since;
+        fleet_.snapshot.findings.emplace_back(lagging_finding(fleet_.server(number), channel)).since =
+            spike.since;
 }
 
 void make_full_history(const std::filesystem::path& file, WallTime end) {

@@ -1,5 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/report/words/words.h"
 #include "tests/bench/monitor/benchmarks.h"
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
@@ -55,7 +56,8 @@ void count_false_alarms(Duration duration) {
     for (const auto end = instant_now() + duration; instant_now() < end; ++polls) {
         const auto snapshot = watch.next();
         for (const auto& finding : snapshot->findings)
-            alarms[{finding.since, finding.code}] = fmt::format("{} {}", finding.summary, finding.evidence);
+            alarms[{finding.since, std::string(finding.code.name)}] =
+                fmt::format("{} {}", report::words_of(finding).summary, report::words_of(finding).evidence);
         for (const auto& server : snapshot->servers)
             unknown += std::ranges::count_if(server.channels,
                                              [](const auto& channel) { return !channel.lag.value; });

@@ -1,5 +1,7 @@
 #include "tests/history/support/fleet.h"
 
+#include "tests/support/words/worded.h"
+
 #include <SQLiteCpp/Database.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -67,11 +69,11 @@ void Fleet::diagnose(int replica, Diagnosis diagnosis) {
     channel(replica).diagnosis = std::make_shared<const Diagnosis>(std::move(diagnosis));
 }
 
-Finding& Fleet::add_finding(int number, std::string code, Severity severity, std::string summary) {
-    return snapshot.findings.emplace_back(Finding{.code = std::move(code),
+Finding& Fleet::add_finding(int number, std::string_view code, Severity severity, std::string summary) {
+    return snapshot.findings.emplace_back(Finding{.code = code_named(code),
                                                   .severity = severity,
                                                   .server = server(number).key,
-                                                  .summary = std::move(summary),
+                                                  .details = worded(std::move(summary)),
                                                   .since = snapshot.time});
 }
 

@@ -25,7 +25,7 @@ public:
     void set_lag(int replica, std::optional<Duration> lag);
     void set_lower_bound(int replica, Duration bound);
     void diagnose(int replica, replication::Diagnosis diagnosis);
-    replication::Finding& add_finding(int number, std::string code, replication::Severity severity,
+    replication::Finding& add_finding(int number, std::string_view code, replication::Severity severity,
                                       std::string summary);
 
     /// Takes a poll, and moves the clock on by one interval.

@@ -1,5 +1,7 @@
 #include "tests/history/support/story.h"
 
+#include "tests/support/words/worded.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::test {
@@ -16,15 +18,17 @@ void lag_behind_large_transaction(Fleet& fleet, history::Writer& writer) {
         fleet.channel(3).status.workers = {{.gtid = fleet.server(1).identity + ":101"}, {}};
         if (poll == 3)
             fleet.diagnose(3,
-                           {.cause = Cause::LargeTransaction,
-                            .summary = "db3 is applying a transaction of 900,000 rows on shop.items.",
-                            .evidence = {fmt::format("It runs UPDATE items SET owner = '{}'", secret_value)},
+                           {.reason =
+                                reason::Sentences{
+                                    "db3 is applying a transaction of 900,000 rows on shop.items.",
+                                    {{fmt::format("It runs UPDATE items SET owner = '{}'", secret_value)}}},
+                            .cause = Cause::LargeTransaction,
                             .transaction = fleet.server(1).identity + ":101",
                             .tables = {"shop.items"},
-                            .repair_sql = "SET GLOBAL replica_parallel_workers = 16;"});
+                            .repair = {{step::SetVariable{"replica_parallel_workers", "16"}}}});
         if (poll == 10)
-            fleet.add_finding(3, "replica-lagging", Severity::Warning, "db3 is behind.").diagnosis =
-                fleet.channel(3).diagnosis;
+            fleet.snapshot.findings.emplace_back(lagging_finding(fleet.server(3), fleet.channel(3))).since =
+                fleet.snapshot.time;
     });
     const history::StreamActivity activity{
         .identity = fleet.server(1).identity,
@@ -57,11 +61,11 @@ void fail_on_duplicate(Fleet& fleet, history::Writer& writer) {
     fleet.channel(2).status.applier_error = {1062, message};
     fleet.channel(2).health = Health::Error;
     fleet.server(2).errant = gtid::GtidSet::parse(fleet.server(2).identity + ":1");
-    auto& finding =
-        fleet.add_finding(2, "applier-error", Severity::Critical, "The applier of db2 has failed.");
-    finding.evidence = {message, "It stays stopped."};
+    auto& finding = fleet.add_finding(2, "applier-error", Severity::Critical, "");
+    finding.details = worded("The applier of db2 has failed.", {{message}, {"It stays stopped."}},
+                             "START REPLICA FOR CHANNEL 'east';");
     finding.tables = {"shop.users"};
-    finding.repair_sql = "START REPLICA FOR CHANNEL 'east';";
+
     fleet.record(writer, 10);
     fleet.snapshot.findings.pop_back();
     fleet.server(2).errant = {};

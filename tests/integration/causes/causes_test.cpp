@@ -1,5 +1,7 @@
 #include "app/demo/replication.h"
+#include "models/findings/catalogue.h"
 #include "models/mysql/probe/table_keys.h"
+#include "models/report/words/words.h"
 #include "tests/support/causes/trial.h"
 #include "tests/support/flavours.h"
 #include "tests/support/home.h"
@@ -36,7 +38,7 @@ TEST(EveryCause, IsNamedAndNoOther) {
         spike.peak_lag = 2s;
         const auto past = monitor::diagnose_past(stage.source().monitor_login(),
                                                  stage.replica().monitor_login(), spike, {});
-        EXPECT_TRUE(is_true(past, scenario, trial.truth)) << past.summary;
+        EXPECT_TRUE(is_true(past, scenario, trial.truth)) << report::words_of(past).summary;
     }
 }
 
@@ -57,7 +59,7 @@ TEST_P(BlockedReplica, AKillSparesAConnectionThatHasGoneOnToOtherWork) {
     std::string kill;
     watch.until([&](const Snapshot& snapshot) {
         const auto& diagnosis = channel_in(snapshot, stage.replica()).diagnosis;
-        return diagnosis && (kill = diagnosis->repair_sql).contains("KILL");
+        return diagnosis && (kill = diagnosis->repair.sql()).contains("KILL");
     });
     pooled->query("COMMIT");
     demo::wait_until_caught_up(stage.replica(), stage.source());
@@ -72,8 +74,9 @@ TEST_P(BlockedReplica, StatusPrintsTheKillThatClearsTheFinding) {
     watch.monitor().set_thresholds({.warning = 2s, .critical = 1h});
     const auto truth = scenario_named("lock_chain").prepare(stage, 0)();
     const auto named = [&](const Snapshot& snapshot) {
-        return std::ranges::contains(snapshot.findings, truth.kill,
-                                     [](const Finding& each) { return kills_in(each.repair_sql); });
+        return std::ranges::contains(snapshot.findings, truth.kill, [](const Finding& each) {
+            return kills_in(each.details->repair.sql());
+        });
     };
     const auto finding = watch.until(named)->findings.at(0);
     EXPECT_EQ(finding.gtids, truth.transactions.at(0));
@@ -121,8 +124,10 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
     }));
     EXPECT_EQ(blind->cause, std::nullopt);
     EXPECT_EQ(blind->transaction, truth.transactions.at(0));
-    EXPECT_THAT(blind->evidence, Contains(HasSubstr("GRANT PROCESS ON *.* TO 'narrow'@'%';")));
-    EXPECT_THAT(blind->evidence, Contains(HasSubstr("GRANT SELECT ON `staged`.* TO 'narrow'@'%';")));
+    EXPECT_THAT(report::words_of(*blind).evidence,
+                Contains(HasSubstr("GRANT PROCESS ON *.* TO 'narrow'@'%';")));
+    EXPECT_THAT(report::words_of(*blind).evidence,
+                Contains(HasSubstr("GRANT SELECT ON `staged`.* TO 'narrow'@'%';")));
 
     const monitor::Spike spike{wall_now() - 5s, wall_now(), wall_now(), 5s};
     stage.source().rotate_binlog();
@@ -133,12 +138,12 @@ TEST(MissingEvidence, IsSaidWithItsRemedy) {
     SnapshotWaiter full(stage.servers());
     const auto purged = diagnosis_in(*full.until(
         [&](const Snapshot& snapshot) { return diagnosis_in(snapshot) && diagnosis_in(snapshot)->cause; }));
-    EXPECT_EQ(kills_in(purged->repair_sql), truth.kill);
-    EXPECT_THAT(purged->evidence, Contains(HasSubstr("purged")));
-    EXPECT_THAT(
-        monitor::diagnose_past(stage.source().monitor_login(), stage.replica().monitor_login(), spike, {})
-            .evidence,
-        Contains(HasSubstr("purged")));
+    EXPECT_EQ(kills_in(purged->repair.sql()), truth.kill);
+    EXPECT_THAT(report::words_of(*purged).evidence, Contains(HasSubstr("purged")));
+    EXPECT_THAT(report::words_of(monitor::diagnose_past(stage.source().monitor_login(),
+                                                        stage.replica().monitor_login(), spike, {}))
+                    .evidence,
+                Contains(HasSubstr("purged")));
 }
 
 TEST(MissingEvidence, ATableUnderAnotherNameIsNotTakenToHaveAKey) {

@@ -1,5 +1,7 @@
+#include "models/findings/catalogue.h"
 #include "models/mysql/refused_logins.h"
 #include "models/mysql/table_catalog.h"
+#include "models/report/words/words.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 
@@ -62,8 +64,9 @@ TEST_P(Session, AFaultOfTheMonitorIsAFindingAndPollsGoOn) {
         return snapshot;
     };
     const auto findings = next_settled()->findings;
-    ASSERT_THAT(findings, ElementsAre(testing::Field(&replication::Finding::code, "monitor-failed")));
-    EXPECT_THAT(findings[0].evidence, testing::Contains("out of order"));
+    ASSERT_THAT(findings, ElementsAre(testing::Field(&replication::Finding::code,
+                                                     replication::code_named("monitor-failed"))));
+    EXPECT_THAT(report::words_of(findings[0]).evidence, testing::Contains("out of order"));
     failing = false;
     EXPECT_TRUE(next_settled()->findings.empty());
 }

@@ -1,6 +1,8 @@
 #include "app/demo/replication.h"
+#include "models/findings/catalogue.h"
 #include "models/mysql/binlog_files.h"
 #include "models/mysql/probe/poller.h"
+#include "models/report/words/words.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/semisync.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
@@ -177,7 +179,8 @@ TEST_P(Stall, PollsGoOnThroughItAndTheFindingEndsWithIt) {
     run_until_stuck("INSERT INTO d.t VALUES (1)");
     run_until_stuck(mariadb ? "INSERT INTO d.t VALUES (2)" : "FLUSH BINARY LOGS");
     const auto is_stalled = [](const replication::Snapshot& snapshot) {
-        return std::ranges::contains(snapshot.findings, "commits-stalled", &replication::Finding::code);
+        return std::ranges::contains(snapshot.findings, replication::code_named("commits-stalled"),
+                                     &replication::Finding::code);
     };
     EXPECT_EQ(watch.until(is_stalled)->findings.front().severity, replication::Severity::Critical);
 
@@ -228,8 +231,8 @@ TEST_P(Limits, AnAccountAtItsLimitIsNeitherRefusedNorDown) {
     SnapshotWaiter watch({});
     watch.monitor().add({server.name(), server.address(), login});
     const auto finding = watch.until_only("server-unreachable", server);
-    EXPECT_THAT(finding.summary, HasSubstr("is up"));
-    EXPECT_THAT(finding.evidence, testing::Contains(HasSubstr("MAX_USER_CONNECTIONS")));
+    EXPECT_THAT(report::words_of(finding).summary, HasSubstr("is up"));
+    EXPECT_THAT(report::words_of(finding).evidence, testing::Contains(HasSubstr("MAX_USER_CONNECTIONS")));
     other.reset();
     watch.until_findings({});
 }

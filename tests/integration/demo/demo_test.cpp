@@ -103,7 +103,7 @@ TEST_F(DemoTest, ALockMakesTheApplierWait) {
     const auto diagnosis = cause_on(demo->topology().direct_replica());
     EXPECT_EQ(diagnosis.cause, replication::Cause::LockWait);
     EXPECT_THAT(diagnosis.tables, testing::ElementsAre("shop.items"));
-    EXPECT_THAT(diagnosis.repair_sql, HasSubstr("KILL"));
+    EXPECT_THAT(diagnosis.repair.sql(), HasSubstr("KILL"));
 }
 
 TEST_F(DemoTest, AStalledLinkHoldsBackTransactionsWhileStatusLooksFine) {

@@ -1,5 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/findings/catalogue.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 
@@ -60,7 +61,8 @@ TEST(Change, FollowsAMariadbSwitchoverAndReset) {
     promoted.query("RESET MASTER");
     watch.until([&](const Snapshot& seen) {
         return !channel_in(seen, third).lag.value &&
-               std::ranges::contains(seen.findings, "source-lost-transactions", &replication::Finding::code);
+               std::ranges::contains(seen.findings, replication::code_named("source-lost-transactions"),
+                                     &replication::Finding::code);
     });
 }
 

@@ -1,5 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/findings/catalogue.h"
+#include "models/report/words/words.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/wait_until.h"
@@ -43,7 +45,7 @@ protected:
         wait_until_caught_up(below, replica);
     }
     void repair(const demo::Server& server, const replication::Finding& finding) {
-        server.query(finding.repair_sql);
+        server.query(finding.details->repair.sql());
         watch.until_findings({});
     }
     void change_source(const std::string& settings) const {
@@ -74,9 +76,9 @@ TEST_P(Findings, NameWhatStopsAnApplier) {
     EXPECT_EQ(finding.severity, Severity::Critical);
     EXPECT_EQ(finding.gtids, last_gtid());
     EXPECT_THAT(finding.tables, ElementsAre("shop.items"));
-    EXPECT_THAT(finding.summary, HasSubstr("PRIMARY"));
-    EXPECT_THAT(finding.summary, Not(HasSubstr("'2'")));
-    EXPECT_THAT(finding.evidence.front(), HasSubstr("Duplicate entry '2'"));
+    EXPECT_THAT(report::words_of(finding).summary, HasSubstr("PRIMARY"));
+    EXPECT_THAT(report::words_of(finding).summary, Not(HasSubstr("'2'")));
+    EXPECT_THAT(report::words_of(finding).evidence.front(), HasSubstr("Duplicate entry '2'"));
     replica.query("SET sql_log_bin = 0; DELETE FROM shop.items WHERE id = 2");
     repair(replica, finding);
 
@@ -100,12 +102,14 @@ TEST_P(Findings, TellAReceiversFaultsApart) {
     watch.until_only("receiver-stalled", replica);
     EXPECT_EQ(replica_status(replica, "Replica_IO_Running"), "Yes");
     link.cut();
-    EXPECT_THAT(watch.until_only("receiver-error", replica).summary, HasSubstr("cannot connect"));
+    EXPECT_THAT(report::words_of(watch.until_only("receiver-error", replica)).summary,
+                HasSubstr("cannot connect"));
     link.heal();
     watch.until_findings({});
 
     change_source("SOURCE_PASSWORD = 'wrong'");
-    EXPECT_THAT(watch.until_only("receiver-error", replica).summary, HasSubstr("refuses the login"));
+    EXPECT_THAT(report::words_of(watch.until_only("receiver-error", replica)).summary,
+                HasSubstr("refuses the login"));
 
     write();
     const auto lost = last_gtid();
@@ -125,7 +129,7 @@ TEST_P(Findings, FindErrantWritesAndASecondWriter) {
     const auto finding = watch.until_only("errant-transactions", replica);
     EXPECT_EQ(finding.gtids, replica.query_value(is_mariadb() ? "SELECT @@gtid_binlog_pos"
                                                               : "SELECT CONCAT(@@server_uuid, ':1')"));
-    EXPECT_THAT(finding.summary, HasSubstr("not growing"));
+    EXPECT_THAT(report::words_of(finding).summary, HasSubstr("not growing"));
     if (!is_mariadb())
         repair(source, finding);
 
@@ -153,8 +157,9 @@ TEST_P(Findings, FindASharedServerIdAndADeadSource) {
     below.kill();
     watch.until_only("server-unreachable", below);
     // A poll that was under way when it died fails in another way.
-    watch.until(
-        [](const Snapshot& seen) { return seen.findings.at(0).evidence.front().contains("refused"); });
+    watch.until([](const Snapshot& seen) {
+        return report::words_of(seen.findings.at(0)).evidence.front().contains("refused");
+    });
 }
 
 TEST_P(Findings, GiveTheGrantThatIsMissing) {
@@ -164,7 +169,7 @@ TEST_P(Findings, GiveTheGrantThatIsMissing) {
     const auto finding = watch.until_only("missing-grant", replica);
     EXPECT_EQ(server_in(*watch.next(), replica).status->server_id, 2U);
 
-    replica.query("SET sql_log_bin = 0;" + finding.repair_sql);
+    replica.query("SET sql_log_bin = 0;" + finding.details->repair.sql());
     watch.monitor().replace(finding.server, definition);
     const auto snapshot = watch.until_findings({});
     EXPECT_EQ(channel_in(*snapshot, replica).lag.value, 0s);

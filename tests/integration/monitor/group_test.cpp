@@ -1,5 +1,6 @@
 #include "app/demo/sandbox.h"
 #include "models/report/status/status_report.h"
+#include "models/report/words/words.h"
 #include "tests/support/monitoring/heartbeat.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 
@@ -26,8 +27,10 @@ void form_group(const std::vector<demo::Server*>& members) {
             "SET GLOBAL group_replication_group_name = 'aaaaaaaa-bbbb-4ccc-8ddd-eeeeeeeeeeee',"
             "GLOBAL group_replication_communication_stack = MYSQL, GLOBAL group_replication_ssl_mode = "
             "REQUIRED,"
-            "GLOBAL group_replication_recovery_use_ssl = ON, GLOBAL group_replication_local_address = '{2}',"
-            "GLOBAL group_replication_group_seeds = '{3}', GLOBAL group_replication_bootstrap_group = {4:d};"
+            "GLOBAL group_replication_recovery_use_ssl = ON, GLOBAL group_replication_local_address = "
+            "'{2}',"
+            "GLOBAL group_replication_group_seeds = '{3}', GLOBAL group_replication_bootstrap_group = "
+            "{4:d};"
             "START GROUP_REPLICATION; SET GLOBAL group_replication_bootstrap_group = OFF",
             account.user, account.password, member->address(), members.front()->address(),
             member == members.front()));
@@ -57,10 +60,12 @@ TEST(Group, ShowsLagLostMembersAndALostQuorum) {
     }
 
     third.query("STOP GROUP_REPLICATION");
-    EXPECT_THAT(watch.until_only("group-member-offline", third).summary, HasSubstr("OFFLINE"));
+    EXPECT_THAT(report::words_of(watch.until_only("group-member-offline", third)).summary,
+                HasSubstr("OFFLINE"));
     third.kill();
     watch.until([&](const Snapshot& seen) { return !server_in(seen, third).problem.empty(); });
-    EXPECT_THAT(watch.until_only("group-member-offline", third).summary, HasSubstr("no longer"));
+    EXPECT_THAT(report::words_of(watch.until_only("group-member-offline", third)).summary,
+                HasSubstr("no longer"));
 
     second.kill();
     watch.until_findings(

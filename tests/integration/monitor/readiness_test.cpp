@@ -249,7 +249,7 @@ TEST_P(Readiness, PrintedRepairsClearTheAdviceAndTheCdcChecklistForGood) {
     const auto met = mend([&](const auto& snapshot) {
         auto checklist = advice(snapshot);
         std::ranges::copy_if(cdc(snapshot).lines, std::back_inserter(checklist.lines),
-                             [](const auto& line) { return line.code == "tls"; });
+                             [](const auto& line) { return line.code.name == "tls"; });
         return checklist;
     });
     EXPECT_THAT(met, IsSupersetOf({"writable-replica", "read-only-source", "log-bin", "log-replica-updates",
@@ -359,7 +359,7 @@ TEST_P(Readiness, ALoneServerGetsAnIdGtidsAndAReplicationAccountAtOnce) {
     EXPECT_THAT(db(1).query_value("SHOW GRANTS FOR 'replica'@'%'"), HasSubstr("REPLICATION SLAVE"));
     const auto cdc = [](const auto& snapshot) {
         auto checklist = readiness::cdc_checklist(snapshot);
-        std::erase_if(checklist.lines, [](const auto& line) { return line.code == "tls"; });
+        std::erase_if(checklist.lines, [](const auto& line) { return line.code.name == "tls"; });
         return checklist;
     };
     EXPECT_THAT(mend(cdc), ElementsAre("gtid-mode", "server-id"));

@@ -1,5 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
+#include "models/findings/catalogue.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/heartbeat.h"
 #include "tests/support/monitoring/semisync.h"
@@ -56,7 +57,7 @@ TEST_P(Shapes, MeasuresEachChannelAgainstItsOwnSource) {
     EXPECT_THAT(stopped.status.filters, HasSubstr("renamed"));
     const auto finding = watch.until_only("applier-stopped", merger);
     EXPECT_EQ(finding.channel, "west's");
-    merger.query(finding.repair_sql);
+    merger.query(finding.details->repair.sql());
     watch.until_findings({});
 }
 
@@ -196,7 +197,7 @@ TEST(Shape, FindsWhatDoesNotGoRoundARing) {
     start_replica(one);
     const auto finding = watch.until_only("errant-transactions", two);
     EXPECT_EQ(finding.gtids, two.query_value("SELECT @@server_uuid") + ":1");
-    one.query(finding.repair_sql);
+    one.query(finding.details->repair.sql());
     watch.until_findings({});
 }
 

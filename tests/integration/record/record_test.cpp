@@ -1,6 +1,7 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/files.h"
+#include "models/findings/catalogue.h"
 #include "models/history/reader.h"
 #include "models/history/stream/digest.h"
 #include "models/history/stream/stream_recorder.h"
@@ -93,7 +94,8 @@ TEST_P(Recording, KeepsAStallAnErrorAndARestartThroughAKill) {
     const auto source_in = [](const auto& s) { return *s.find(channel_in(s).source.value())->status; };
     ASSERT_TRUE(records([&](const auto& s) { return replication::executed_gtids(source_in(s)) == gtids; }));
     ASSERT_TRUE(records([&](const auto& s) {
-        return std::ranges::contains(s.findings, "applier-error", &replication::Finding::code);
+        return std::ranges::contains(s.findings, replication::code_named("applier-error"),
+                                     &replication::Finding::code);
     }));
     EXPECT_EQ(channel_in(newest).status.applier_error.code,
               std::stoul(replica_status(replica, "Last_SQL_Errno")));

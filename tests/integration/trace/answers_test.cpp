@@ -1,11 +1,14 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
 #include "models/base/loopback.h"
+#include "models/findings/catalogue.h"
 #include "models/findings/diagnosis.h"
+#include "models/report/words/words.h"
 #include "models/trace/inquiry/delays.h"
 #include "models/trace/inquiry/workers.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
+#include "tests/support/words/worded.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -66,7 +69,8 @@ protected:
 
     Inquiry inquiry_once(Kind kind, const std::string& code) {
         return inquiry_at(kind, watch_->until([&](const replication::Snapshot& snapshot) {
-            return std::ranges::contains(snapshot.findings, code, &replication::Finding::code);
+            return std::ranges::contains(snapshot.findings, replication::code_named(code),
+                                         &replication::Finding::code);
         }));
     }
 
@@ -74,11 +78,11 @@ protected:
 
     /// With the server's own client, as the user would.
     void run(const Repair& repair) {
-        ASSERT_THAT(repair.sql, Not(IsEmpty())) << repair.consequence;
+        ASSERT_THAT(repair.sql(), Not(IsEmpty())) << report::consequence_of(repair);
         const auto* server =
             repair.run_on == test::server_in(*watch_->next(), *source_).key ? source_ : replica_;
-        const auto client = run_process(server->client("mysql", {"-e", repair.sql}));
-        ASSERT_EQ(client.status, 0) << repair.sql << client.errors;
+        const auto client = run_process(server->client("mysql", {"-e", repair.sql()}));
+        ASSERT_EQ(client.status, 0) << repair.sql() << client.errors;
     }
 
     static std::vector<mysql::Row> data_of(const demo::Server& server) {
@@ -93,7 +97,7 @@ protected:
         // That the replica has taken writes is remembered for a while.
         watch_->until([](const replication::Snapshot& snapshot) {
             return snapshot.settled && std::ranges::all_of(snapshot.findings, [](const auto& finding) {
-                       return finding.code == "multiple-writers";
+                       return finding.code.name == "multiple-writers";
                    });
         });
         EXPECT_EQ(data_of(*replica_), data_of(*source_));
@@ -119,7 +123,7 @@ protected:
         EXPECT_EQ(opened_change(answer).fields.at(2).on_replica, "mine");
         EXPECT_EQ(opened_change(answer).number, 2U);
         EXPECT_THAT(
-            answer.repairs.at(1).consequence,
+            report::consequence_of(answer.repairs.at(1)),
             HasSubstr("4 rows inserted into s.t, 1 row inserted into s.log and 1 row updated in s.t"));
         expect_stage(answer, inquiry, Stage::Received);
         lacking_grants_are_said(inquiry);
@@ -157,7 +161,7 @@ protected:
         EXPECT_THAT(answer.sentence,
                     MatchesRegex("db2 already has a row in s.t with '11' for the key .*PRIMARY."));
         EXPECT_THAT(answer.evidence, Contains(HasSubstr("GRANT SELECT ON `s`.* TO 'no_select'")).Times(1));
-        EXPECT_THAT(answer.repairs.front().sql, Not(HasSubstr("DELETE")));
+        EXPECT_THAT(answer.repairs.front().sql(), Not(HasSubstr("DELETE")));
     }
 
     void a_duplicate_of_a_second_key_is_deleted() {
@@ -177,9 +181,9 @@ protected:
             const Inquiry inquiry = inquiry_once(Kind::Stopped, "applier-error");
             Repair repair = first_answer(inquiry).repairs.at(0);
             if (from_finding)
-                repair.sql =
-                    std::ranges::find(inquiry.moment->findings, "applier-error", &replication::Finding::code)
-                        ->repair_sql;
+                repair = std::ranges::find(inquiry.moment->findings, replication::code_named("applier-error"),
+                                           &replication::Finding::code)
+                             ->details->repair;
             write_on_replica("DELETE FROM s.log WHERE n = 90", false);
             run(repair);
             source_->query("DELETE FROM s.log WHERE n = 90");
@@ -221,7 +225,7 @@ protected:
                        "INSERT INTO s.t VALUES (41, 'j@x', ''), (42, 'mine@x', ''); COMMIT");
         const Answer answer = why_stopped();
         EXPECT_EQ(answer.sentence, "db2 already has a row in s.t with email = mine@x.");
-        ASSERT_EQ(answer.repairs.at(0).title, "Delete 1 row that the source did not have");
+        ASSERT_EQ(report::title_of(answer.repairs.at(0)), "Delete 1 row that the source did not have");
         run(answer.repairs.at(0));
         expect_all_well();
     }
@@ -292,11 +296,12 @@ protected:
         }
         guard_replica(true);
         const Answer answer = why_stopped();
-        EXPECT_THAT(answer.repairs.at(1).consequence, HasSubstr("1 row inserted into s.log."));
+        EXPECT_THAT(report::consequence_of(answer.repairs.at(1)), HasSubstr("1 row inserted into s.log."));
         run(answer.repairs.at(1));
         watch_->until([](const replication::Snapshot& snapshot) {
             return std::ranges::any_of(snapshot.findings, [](const auto& finding) {
-                return finding.code == "applier-error" && finding.tables == std::vector<std::string>{"s.t"};
+                return finding.code.name == "applier-error" &&
+                       finding.tables == std::vector<std::string>{"s.t"};
             });
         });
         run(why_stopped().repairs.at(1));
@@ -311,7 +316,7 @@ protected:
         const Repair skip = why_stopped().repairs.at(1);
         run(skip);
         expect_all_well();
-        EXPECT_THAT(run_process(replica_->client("mysql", {"-e", skip.sql})).errors,
+        EXPECT_THAT(run_process(replica_->client("mysql", {"-e", skip.sql()})).errors,
                     HasSubstr("Nothing was changed"));
         expect_all_well();
     }
@@ -343,8 +348,9 @@ protected:
         EXPECT_EQ(stopped.further.front().second.transaction, errant.transactions.front().place());
         EXPECT_EQ(errant.sentence, errant_subject() + " changed data: 1 row inserted into s.t.");
         ASSERT_THAT(errant.repairs, SizeIs(mariadb() ? 3 : 2));
-        EXPECT_FALSE(errant.repairs.front().loses_data);
-        EXPECT_THAT(errant.repairs[mariadb() ? 2 : 0].consequence, HasSubstr("not reconcile the data"));
+        EXPECT_FALSE(errant.repairs.front().loses_data());
+        EXPECT_THAT(report::consequence_of(errant.repairs[mariadb() ? 2 : 0]),
+                    HasSubstr("not reconcile the data"));
         for (const Repair& repair : std::span(errant.repairs).last(2))
             run(repair);
         demo::start_replica(*replica_, "SQL_THREAD");
@@ -356,7 +362,7 @@ protected:
         const Answer answer = full_answer(inquiry_once(Kind::Errant, "errant-transactions"), {});
         EXPECT_THAT(answer.sentence, StartsWith(errant_subject() + " changed no data")) << answer.problem;
         ASSERT_THAT(answer.repairs, SizeIs(mariadb() ? 2 : 1));
-        EXPECT_FALSE(answer.repairs.front().loses_data);
+        EXPECT_FALSE(answer.repairs.front().loses_data());
         if (!mariadb()) {
             replica_->rotate_binlog();
             replica_->query(fmt::format("PURGE BINARY LOGS TO '{}'",
@@ -419,8 +425,9 @@ TEST(AnAnswer, LosesItsKillOnceTheLockIsGone) {
         const auto shared = std::make_shared<const replication::Snapshot>(snapshot);
         return Inquiry{{Kind::Behind, replica.key}, shared, shared};
     };
-    const auto blocked = moment({.cause = replication::Cause::LockWait, .repair_sql = "KILL 7;"});
-    const auto catching_up = moment({.summary = "It is catching up."});
+    const auto blocked =
+        moment({.cause = replication::Cause::LockWait, .repair = test::repair_running("KILL 7;")});
+    const auto catching_up = moment({replication::reason::CatchingUp()});
     EXPECT_FALSE(outdates(blocked, blocked));
     EXPECT_TRUE(outdates(catching_up, blocked));
     EXPECT_FALSE(outdates(catching_up, moment({.cause = replication::Cause::Ddl})));
@@ -475,10 +482,10 @@ TEST(AnAnswer, NamesTheSkippedTransactionBehindALagWithoutCause) {
     channel.lag.value = 9s;
     replication::Snapshot moment;
     moment.servers = {{.key = source}, {.key = key, .status = status, .channels = {channel}}};
-    moment.findings.push_back(
-        {.code = "gtid-gap", .server = key, .summary = "db2 has skipped 1 transaction."});
+    moment.findings.push_back(finding_on(moment.servers[1], replication::fact::GtidGap{"db1", 1}));
     const auto shared = std::make_shared<const replication::Snapshot>(moment);
-    EXPECT_EQ(first_answer({{Kind::Behind, key}, shared, shared}).sentence, moment.findings[0].summary);
+    EXPECT_EQ(first_answer({{Kind::Behind, key}, shared, shared}).sentence,
+              report::words_of(moment.findings[0]).summary);
 }
 
 TEST_P(Answers, TheRepairsClearTheFindingsWithGtids) {

@@ -1,5 +1,6 @@
 #include "tests/support/causes/trial.h"
 
+#include "models/report/words/words.h"
 #include "models/topology/health.h"
 
 #include <fmt/format.h>
@@ -24,7 +25,7 @@ bool is_complete(const Diagnosis& diagnosis, const Scenario& scenario, const Tru
     return diagnosis.cause == scenario.cause && is_true(diagnosis, scenario, truth) &&
            (truth.transactions.empty() || !diagnosis.transaction.empty()) &&
            (truth.table.empty() || std::ranges::contains(diagnosis.tables, truth.table)) &&
-           (truth.kill.empty() || !truth.kill_is_visible || !diagnosis.repair_sql.empty());
+           (truth.kill.empty() || !truth.kill_is_visible || !diagnosis.repair.sql().empty());
 }
 
 bool is_caught_up(const Snapshot& snapshot) {
@@ -49,10 +50,12 @@ public:
         over_ = spike.peak_lag > 2s && lag < 400ms;
 
         const auto diagnosis = channel.diagnosis ? *channel.diagnosis : Diagnosis();
-        const auto line = fmt::format("{} | {} | {} | {}", diagnosis.cause ? name_of(*diagnosis.cause) : "-",
-                                      diagnosis.summary, diagnosis.transaction, diagnosis.repair_sql);
+        const auto line =
+            fmt::format("{} | {} | {} | {}", diagnosis.cause ? name_of(*diagnosis.cause) : "-",
+                        report::words_of(diagnosis).summary, diagnosis.transaction, diagnosis.repair.sql());
         if (std::exchange(last_line_, line) != line)
-            trial_.story += fmt::format("  at {}: {} | {}\n", format_duration(lag), line, diagnosis.evidence);
+            trial_.story += fmt::format("  at {}: {} | {}\n", format_duration(lag), line,
+                                        report::words_of(diagnosis).evidence);
         if (diagnosis.cause && !is_true(diagnosis, scenario_, trial_.truth))
             trial_.wrong.push_back(line);
         const bool has_cause = diagnosis.cause.has_value();
@@ -102,7 +105,7 @@ bool is_true(const Diagnosis& diagnosis, const Scenario& scenario, const Truth& 
     return diagnosis.cause == scenario.cause &&
            (truth.transactions.empty() || diagnosis.transaction.empty() ||
             std::ranges::contains(truth.transactions, diagnosis.transaction)) &&
-           (!diagnosis.repair_sql.contains("KILL") || kills_in(diagnosis.repair_sql) == truth.kill);
+           (!diagnosis.repair.sql().contains("KILL") || kills_in(diagnosis.repair.sql()) == truth.kill);
 }
 
 Trial run_trial(Stage& stage, SnapshotWaiter& watch, const Scenario& scenario, unsigned round,

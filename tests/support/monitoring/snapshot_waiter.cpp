@@ -47,7 +47,8 @@ monitor::SnapshotPtr SnapshotWaiter::until_findings(std::vector<std::string> exp
             std::vector<std::string> found;
             found.reserve(snapshot.findings.size());
             for (const auto& finding : snapshot.findings)
-                found.push_back(finding.code + " on " + snapshot.find(finding.server)->name);
+                found.push_back(std::string(finding.code.name) + " on " +
+                                snapshot.find(finding.server)->name);
             return snapshot.settled && std::ranges::is_permutation(found, expected);
         });
     } catch (const Error& error) {

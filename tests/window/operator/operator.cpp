@@ -49,7 +49,7 @@ QWidget& Operator::finding(std::string_view code) const {
     findings::FindingItem* found = nullptr;
     const auto is_it = [&](findings::FindingItem* item) {
         found = item;
-        return item->isVisible() && item->finding().code == code;
+        return item->isVisible() && item->finding().code.name == code;
     };
     if (!eventually(
             [&] { return std::ranges::any_of(window.findChildren<findings::FindingItem*>(), is_it); }))

@@ -1,5 +1,6 @@
 #include "models/base/child_process.h"
 #include "models/base/temporary_folder.h"
+#include "tests/support/words/worded.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
@@ -47,8 +48,8 @@ private Q_SLOTS:
         QVERIFY(text_in(panel).contains(u"No problems found"));
 
         auto& finding = fleet.add_finding(server, "applier-stopped", Severity::Critical);
-        finding.evidence = {"Replica_SQL_Running is No"};
-        finding.repair_sql = "START REPLICA SQL_THREAD FOR CHANNEL '" + std::string(3000, 'c') + "';";
+        const auto sql = "START REPLICA SQL_THREAD FOR CHANNEL '" + std::string(3000, 'c') + "';";
+        finding.details = test::worded("<b>db</b> has applier-stopped", {{"Replica_SQL_Running is No"}}, sql);
         finding.since = parse_time("2020-02-03T04:05:06Z", {});
         fleet.view_state.set_zone(Zone::Utc);
         fleet.poll();
@@ -56,7 +57,7 @@ private Q_SLOTS:
                                  u"Replica_SQL_Running is No", u"since 2020-02-03 04:05:06 UTC"})
             EVENTUALLY(text_in(panel).contains(QStringView(text)));
 
-        finding.evidence.emplace_back(200, 'x');
+        finding.details = test::worded("", {{"Replica_SQL_Running is No"}, {std::string(200, 'x')}}, sql);
         fleet.poll();
         QVERIFY(!text_in(panel).contains(u"Replica_SQL_Running"));
         click_button(panel, "Evidence");
@@ -68,7 +69,7 @@ private Q_SLOTS:
         std::ranges::reverse(fleet.findings);
         fleet.poll();
         click_button(panel, "Copy SQL");
-        QCOMPARE(QGuiApplication::clipboard()->text().toStdString(), fleet.findings.back().repair_sql);
+        QCOMPARE(QGuiApplication::clipboard()->text().toStdString(), sql);
         QCOMPARE(panel.width(), 400);
     }
 
@@ -137,8 +138,8 @@ private Q_SLOTS:
         auto& lagging = fleet.add_finding(server, "replica-lagging", Severity::Warning);
         fleet.add_finding(server, "receiver-stopped", Severity::Critical).muted = true;
         fleet.poll();
-        fleet.add_finding(server, "applier-error", Severity::Critical).evidence = {
-            "Duplicate entry 'secret'"};
+        fleet.add_finding(server, "applier-error", Severity::Critical).details =
+            test::worded("<i>db has applier-error", {{"Duplicate entry 'secret'"}});
         fleet.poll();
         fleet.poll();
         lagging.severity = Severity::Critical;

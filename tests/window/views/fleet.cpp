@@ -1,5 +1,7 @@
 #include "tests/window/views/fleet.h"
 
+#include "tests/support/words/worded.h"
+
 #include <fmt/format.h>
 
 namespace relaylens::test {
@@ -62,10 +64,10 @@ void Fleet::link(Member& replica, const Member& source) {
 }
 
 Finding& Fleet::add_finding(const Member& member, const std::string& code, Severity severity) {
-    return findings.emplace_back(Finding{.code = code,
+    return findings.emplace_back(Finding{.code = code_named(code),
                                          .severity = severity,
                                          .server = member.server.key,
-                                         .summary = member.server.name + " has " + code,
+                                         .details = test::worded(member.server.name + " has " + code),
                                          .since = time_});
 }
 

@@ -30,7 +30,9 @@ struct Crowd : Fleet {
         for (int number = 1; number <= 3; ++number)
             add_finding(add("orders-production-eu-central-1b-replica-" + std::to_string(number), {&source}),
                         "applier-error", Severity::Critical)
-                .summary += " in customer_relationship_management.subscription_invoice_line_items_by_day";
+                .details =
+                test::worded("orders-production-eu-central-1b-replica has applier-error in "
+                             "customer_relationship_management.subscription_invoice_line_items_by_day");
         for (auto& member : members)
             member.execute(source.uuid() + ":1-100");
     }
@@ -131,9 +133,9 @@ private Q_SLOTS:
     void a_repair_shows_all_of_a_long_table_name() {
         Shown<tracing::RepairsCard> card({300, 500});
         card.show_repairs(
-            {{.title = "Skip the transaction",
-              .consequence = "This discards 2 rows of "
-                             "customer_relationship_management.subscription_invoice_line_items."}},
+            {{.aim =
+                  replication::aim::SkipTransaction{
+                      "2 rows of customer_relationship_management.subscription_invoice_line_items"}}},
             {});
         QCoreApplication::processEvents();
         expect_whole_paragraphs(card, 2);
@@ -176,3 +178,4 @@ std::unique_ptr<QObject> layout_suite() {
 } // namespace relaylens::test
 
 #include "layout_test.moc"
+#include "tests/support/words/worded.h"

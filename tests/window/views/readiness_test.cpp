@@ -75,7 +75,10 @@ private Q_SLOTS:
         click_button(view, u"Mute");
         QCOMPARE(muted, "binlog-checksum");
         auto snapshot = *fleet.snapshot();
-        snapshot.advice.push_back({.code = muted, .server = server.server.key, .muted = true});
+        snapshot.advice.push_back({.code = replication::code_named(muted),
+                                   .server = server.server.key,
+                                   .details = test::worded(""),
+                                   .muted = true});
         fleet.view_state.show(std::make_shared<Snapshot>(snapshot));
         EVENTUALLY(view.text().contains(u"Advice  2") && view.text().contains(u"Unmute"));
 
@@ -150,3 +153,4 @@ std::unique_ptr<QObject> readiness_suite() {
 } // namespace relaylens::test
 
 #include "readiness_test.moc"
+#include "tests/support/words/worded.h"

@@ -1,0 +1,1 @@
+relaylens_library(report_words USES relaylens_findings)

@@ -19,6 +19,7 @@ struct ColumnDefinition {
     unsigned precision = 0;      ///< NUMERIC_PRECISION
     unsigned scale = 0;          ///< NUMERIC_SCALE, or DATETIME_PRECISION
     std::vector<std::string> labels;
+    std::string collation; ///< COLLATION_NAME; empty for NULL.
 };
 
 /// A table as a server describes it.
@@ -30,6 +31,8 @@ struct TableDefinition {
     // MariaDB's hidden columns: row_start and row_end, then one for each UNIQUE key USING HASH.
     bool hidden_period = false;
     std::size_t hash_keys = 0;
+    /// CREATE_TIME, to the second, which an ALTER renews. Not every engine has one.
+    std::optional<WallTime> create_time;
 };
 
 /// Completes `table` if `definition` fits all that the log says of it; else sets `definition_problem`.

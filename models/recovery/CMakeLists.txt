@@ -1,1 +1,1 @@
-relaylens_library(recovery USES relaylens_log_index relaylens_log_server)
+relaylens_library(recovery USES relaylens_log_index relaylens_schema)

@@ -17,8 +17,8 @@ bool may_have_cascaded_unlogged(const binlog::RowsEvent& event) {
     return event.table->written_by_mariadb ? event.statement_maps > 1 : is_marked_as_parent(*event.table);
 }
 
-std::span<const mysql::ForeignKey> known_keys(const ScriptTable& table) {
-    return table.effects.foreign_keys ? *table.effects.foreign_keys : std::span<const mysql::ForeignKey>();
+std::span<const schema::ForeignKey> known_keys(const ScriptTable& table) {
+    return table.effects.foreign_keys ? *table.effects.foreign_keys : std::span<const schema::ForeignKey>();
 }
 
 } // namespace
@@ -35,10 +35,10 @@ CascadeChecks::Parent& CascadeChecks::parent(const ScriptTable& table) {
 }
 
 void CascadeChecks::report_cascade(const ScriptTable& table, std::string_view doing,
-                                   const mysql::ForeignKey& key) {
+                                   const schema::ForeignKey& key) {
     cautions_.hazard(fmt::format("{} {} may have changed rows of {} through the foreign key {}, and such a "
                                  "cascade cannot be undone",
-                                 doing, table.sql.table->full_name(), key.child_table, key.name));
+                                 doing, table.sql.table->full_name(), key.child.full_name(), key.name));
 }
 
 void CascadeChecks::selected(const ScriptTable& table, const binlog::RowsEvent& event,
@@ -54,7 +54,7 @@ void CascadeChecks::selected(const ScriptTable& table, const binlog::RowsEvent& 
     const bool doubtful = may_have_cascaded_unlogged(event);
     if (action == RowAction::Delete) {
         const auto keys = known_keys(table);
-        if (const auto key = std::ranges::find_if(keys, &mysql::ForeignKey::cascades_delete);
+        if (const auto key = std::ranges::find_if(keys, &schema::ForeignKey::cascades_delete);
             key != keys.end() && (event.flags & binlog::rows_flag::cascades_logged) == 0)
             report_cascade(table, "deleting from", *key);
         if (doubtful && seen.doubtful_delete.empty())
@@ -72,7 +72,7 @@ void CascadeChecks::selected(const ScriptTable& table, const binlog::RowsEvent& 
             return equals_ignoring_case(name, event.table->columns[index].name);
         };
         for (const auto& key : known_keys(table)) {
-            if (key.cascades_update && std::ranges::any_of(key.parent_columns, is_this))
+            if (key.cascades_update() && std::ranges::any_of(key.parent_columns, is_this))
                 report_cascade(table, "updating", key);
         }
     }
@@ -85,6 +85,12 @@ void CascadeChecks::sets_all_columns(const ScriptTable& table) {
             table.sql.table->columns[index].kind == binlog::ValueKind::String)
             parent(table).updated.insert(index);
     }
+}
+
+bool CascadeChecks::has_doubts() const {
+    return std::ranges::any_of(parents_, [](const auto& entry) {
+        return !entry.second.doubtful_delete.empty() || !entry.second.doubtful_columns.empty();
+    });
 }
 
 void CascadeChecks::judge_the_past(const LaterLog& later, std::string& place) {

@@ -20,6 +20,8 @@ public:
     /// For a statement of the script that may set any column.
     void sets_all_columns(const ScriptTable& table);
 
+    /// Whether the log leaves open that a selected change cascaded.
+    bool has_doubts() const;
     /// Today's foreign keys stand for those of the past only if the later log proves it. Throws Inexact,
     /// having set `place`.
     void judge_the_past(const LaterLog& later, std::string& place);
@@ -41,7 +43,7 @@ private:
     };
 
     Parent& parent(const ScriptTable& table);
-    void report_cascade(const ScriptTable& table, std::string_view doing, const mysql::ForeignKey& key);
+    void report_cascade(const ScriptTable& table, std::string_view doing, const schema::ForeignKey& key);
     static ParentChange change_to(const Parent& parent, const std::set<std::size_t>& columns);
 
     Cautions& cautions_;

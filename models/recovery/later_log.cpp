@@ -75,9 +75,9 @@ public:
 
 private:
     void read_all(log::EventSource& source) {
-        binlog::Decoder decoder(this);
+        decoder_.set_state({});
         for (log::Block block; source.read(block, options_.stop);) {
-            decoder.decode(block.run(), *this);
+            decoder_.decode(block.run(), *this);
             bytes_read_ += block.bytes.size();
             if (options_.progress)
                 options_.progress([&] {
@@ -164,6 +164,11 @@ private:
             return;
         if (!is_stored_as(*table->table, *logged.table))
             return require_trust(transaction, table->table->full_name() + " has other columns");
+        if (logged.table->written_by_mariadb && logged.statement_maps > 1 && next_.table &&
+            next_.transaction == fingerprint_) {
+            for (const auto& mapped : decoder_.state().tables)
+                found_.within_cascade_reach.insert({mapped->schema, mapped->name});
+        }
         binlog::RowsEvent event = logged;
         event.table = table->table.get();
         const std::function<std::string()> place = [&] { return place_of(transaction); };
@@ -255,6 +260,7 @@ private:
     const std::function<bool(std::size_t)>& counts_;
     LaterWrites& writes_;
     LaterLog found_;
+    binlog::Decoder decoder_{this};
     std::uint64_t bytes_read_ = 0;
 
     /// The first selected change that has not been met, and the index after it.

@@ -3,6 +3,9 @@
 #include "models/recovery/change_spool.h"
 #include "models/recovery/later_writes.h"
 #include "models/recovery/script.h"
+#include "models/sql/table_name.h"
+
+#include <set>
 
 namespace relaylens::recovery {
 
@@ -17,6 +20,8 @@ struct LaterLog {
     std::string end;
     /// The first DDL that may have removed a foreign key of that time; empty if there is none.
     std::string foreign_key_dropped_at;
+    /// MariaDB maps every table that a statement's cascades could reach. These are the selection's.
+    std::set<sql::TableName> within_cascade_reach;
 };
 
 /// Reads all of the log that is at hand from `first` on, and tells `writes` of each change to the selection's

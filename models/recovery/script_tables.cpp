@@ -1,12 +1,10 @@
 #include "models/recovery/script_tables.h"
 
-#include "models/mysql/unique_keys.h"
-
 namespace relaylens::recovery {
 
 struct ScriptTables::Reading {
     mysql::Connection connection;
-    mysql::SideEffectCatalog catalog{connection};
+    schema::SideEffectCatalog catalog{connection};
     std::chrono::steady_clock::time_point read_at = std::chrono::steady_clock::now();
 
     Reading(const mysql::ConnectionOptions& server, const std::stop_token& stop) : connection(server, stop) {}
@@ -44,14 +42,14 @@ void ScriptTables::ask_server_about(ScriptTable& table) {
         reading_ = std::make_unique<Reading>(*options_.server, options_.stop);
     }
     SqlTable& sql = table.sql;
-    table.effects = reading_->catalog.of(sql.table->schema, sql.table->name);
+    table.effects = reading_->catalog.of({sql.table->schema, sql.table->name});
     if (!options_.undo || !sql.table->definition ||
         !(sql.key.empty() || options_.conflicts == Conflicts::Keep))
         return;
     const auto names_a_row = [&](std::size_t index) {
         return sql.columns[index].writable && !sql.table->columns[index].nullable;
     };
-    for (auto& [name, columns] : mysql::unique_keys(reading_->connection, *sql.table)) {
+    for (auto& [name, columns] : schema::unique_keys(reading_->connection, *sql.table)) {
         if (sql.period)
             std::erase(columns, sql.period->end);
         // As the server does for a table without a primary key.

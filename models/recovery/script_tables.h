@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/mysql/side_effects.h"
 #include "models/recovery/script.h"
 #include "models/recovery/table.h"
+#include "models/schema/side_effects.h"
 
 #include <deque>
 #include <unordered_map>
@@ -13,7 +13,7 @@ namespace relaylens::recovery {
 struct ScriptTable {
     SqlTable sql;
     /// As they are now, which is what counts for a script that is yet to run. None without a server.
-    mysql::SideEffects effects;
+    schema::SideEffects effects;
     std::uint32_t number = 0;
 };
 

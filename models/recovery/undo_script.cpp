@@ -3,6 +3,7 @@
 #include "models/recovery/live_rows.h"
 #include "models/recovery/script_writer.h"
 #include "models/recovery/undo_steps.h"
+#include "models/schema/unlogged_ddl.h"
 #include "models/sql/credentials.h"
 
 #include <fmt/format.h>
@@ -180,15 +181,18 @@ private:
     }
 
     void look_at_what_followed(LaterWrites& later) {
-        const LaterLog log = read_later_log(
+        LaterLog log = read_later_log(
             options_, *first_, selection_, [&](std::size_t index) { return counts(fates_[index]); }, later);
+        std::optional<mysql::Connection> connection;
+        if (log.reaches_present)
+            look_for_unlogged_ddl(connection.emplace(*options_.server, options_.stop), log);
         try {
             cascades_.judge_the_past(log, place_);
         } catch (const Inexact& cause) {
             refuse(place_, cause.what());
         }
-        if (log.reaches_present)
-            compare_with_server(later);
+        if (connection)
+            compare_with_server(*connection, later);
         else
             cautions_.add(
                 fmt::format("The log at hand ends with {}. The script itself compares each row with what "
@@ -211,8 +215,30 @@ private:
                                       : "them"));
     }
 
-    void compare_with_server(LaterWrites& later) {
-        mysql::Connection connection(*options_.server, options_.stop);
+    void look_for_unlogged_ddl(mysql::Connection& connection, LaterLog& log) const {
+        schema::UnloggedDdl unlogged(connection, *options_.server, first_->time, options_.stop);
+        const auto describe = [](const schema::ObservedDdl& ddl) {
+            return fmt::format(
+                "{}, by DDL on {} that the binlog lacks", format_iso(ddl.latest),
+                printable(ddl.change.schema + (ddl.change.table.empty() ? "" : "." + ddl.change.table)));
+        };
+        std::set<sql::TableName> selected;
+        for (const ScriptTable& table : tables_.all())
+            selected.insert({table.sql.table->schema, table.sql.table->name});
+        if (const auto ddl = options_.trust_schema ? std::nullopt : unlogged.on_any_of(selected))
+            refuse(place_of(*first_),
+                   fmt::format("the selection begins, and one of its tables may have been altered or renamed "
+                               "later, at {}. If its "
+                               "columns still mean what their names meant, add --trust-schema",
+                               describe(*ddl)));
+        if (!cascades_.has_doubts() || !log.foreign_key_dropped_at.empty())
+            return;
+        if (const auto ddl = unlogged.dropping_foreign_key().or_else(
+                [&] { return unlogged.on_any_of(log.within_cascade_reach); }))
+            log.foreign_key_dropped_at = describe(*ddl);
+    }
+
+    void compare_with_server(mysql::Connection& connection, LaterWrites& later) {
         LiveRows live(connection, later);
         std::set<const SqlTable*> counted;
         for_each_change([&](std::size_t index, const SqlTable& table, const RowChange& change) {

@@ -68,8 +68,8 @@ bool UndoSteps::others_depend_on(const ScriptTable& table, const RowChange& undo
         return false;
     if (with_inserts_or_deletes_.size() > 1)
         return true;
-    const auto is_its_own = [&](const mysql::ForeignKey& key) {
-        return key.child_table == table.sql.table->full_name();
+    const auto is_its_own = [&](const schema::ForeignKey& key) {
+        return key.child.full_name() == table.sql.table->full_name();
     };
     return undo.action() == RowAction::Insert &&
            (inserted_contents_.contains(content_of(table, undo.after)) ||

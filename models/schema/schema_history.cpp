@@ -98,9 +98,9 @@ bool FileHistory::follows(const LoggedChange& change, const LogPosition& place) 
     return rank(change.position) > rank(place);
 }
 
-ServerHistory::ServerHistory(mysql::ConnectionOptions server, std::uint64_t byte_limit,
+ServerHistory::ServerHistory(mysql::ConnectionOptions server, std::uint64_t max_bytes,
                              SearchProgress progress)
-    : server_(std::move(server)), byte_limit_(byte_limit), progress_(std::move(progress)) {}
+    : server_(std::move(server)), max_bytes_(max_bytes), progress_(std::move(progress)) {}
 
 void ServerHistory::cover(const LogPosition& from, const std::vector<mysql::LogFile>& files,
                           std::optional<WallTime> enough, const std::stop_token& stop) {
@@ -122,10 +122,10 @@ ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPos
                                            const std::vector<mysql::LogFile>& files,
                                            std::optional<WallTime> enough, const std::stop_token& stop) {
     auto bytes = mysql::bytes_between(files, from, to);
-    if (bytes > byte_limit_ && enough)
+    if (bytes > max_bytes_ && enough)
         bytes =
             mysql::bytes_between(files, from, {log::locate_file(server_, *enough, stop).file, UINT64_MAX});
-    if (bytes > byte_limit_)
+    if (bytes > max_bytes_)
         throw Error(fmt::format("{} of later binlog is too much to search for ALTERs", format_bytes(bytes)));
 
     log::BinlogReader reader(server_, {from, to}, stop);

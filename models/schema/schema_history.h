@@ -10,6 +10,13 @@ using replication::LogPosition;
 /// Gets the number of bytes searched so far. May be empty.
 using SearchProgress = std::function<void(std::uint64_t)>;
 
+/// The times in a log and in a server's statistics are rounded to seconds, and not taken at once.
+constexpr std::chrono::seconds time_rounding{2};
+
+inline LogPosition position_of(const binlog::Transaction& transaction) {
+    return {transaction.file, transaction.position};
+}
+
 /// A sql::SchemaChange as a log records it. A time known only to the second is the end of that second.
 struct LoggedChange {
     sql::SchemaChange change;
@@ -41,7 +48,7 @@ private:
 /// The schema changes in a stretch of a server's binlog, which grows as it is asked for more.
 class ServerHistory {
 public:
-    ServerHistory(mysql::ConnectionOptions server, std::uint64_t byte_limit, SearchProgress progress);
+    ServerHistory(mysql::ConnectionOptions server, std::uint64_t max_bytes, SearchProgress progress);
 
     /// Makes sure that `changes` has all from `from` to the end of `files`, or only until the log passes
     /// the time `enough`. Throws as BinlogReader does, or an Error if that means reading more than the limit.
@@ -60,7 +67,7 @@ private:
                  std::optional<WallTime> enough, const std::stop_token& stop);
 
     mysql::ConnectionOptions server_;
-    std::uint64_t byte_limit_;
+    std::uint64_t max_bytes_;
     SearchProgress progress_;
     LogPosition start_;
     Reach end_;

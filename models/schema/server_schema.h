@@ -1,9 +1,10 @@
 #pragma once
 
 #include "models/log/event_source.h"
-#include "models/mysql/table_catalog.h"
+#include "models/mysql/connection_options.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace relaylens::schema {
 
@@ -19,6 +20,8 @@ struct SchemaRequest {
     bool trusted = false;
     /// Gets the bytes searched so far, on the thread that called `find`.
     std::function<void(std::uint64_t)> on_search;
+
+    bool reads_own_log() const { return log_files.empty() && !log_server; }
 };
 
 /// Table definitions from a server. It gives none that a later ALTER, RENAME or DROP has outdated, and none

@@ -1,5 +1,1 @@
-relaylens_library(mysql_probe USES
-  relaylens_findings_causes
-  relaylens_findings_readiness
-  relaylens_log_server
-)
+relaylens_library(mysql_probe USES relaylens_findings_causes relaylens_findings_readiness relaylens_schema)

@@ -4,7 +4,7 @@
 #include "models/log/server/binlog_reader.h"
 #include "models/mysql/probe/poller.h"
 #include "models/mysql/refused_logins.h"
-#include "models/mysql/table_catalog.h"
+#include "models/schema/catalog.h"
 
 #include <fmt/ranges.h>
 
@@ -52,7 +52,7 @@ AccessReport check_access(const ConnectionOptions& options, const std::stop_toke
         add(PerformanceSchema, "see what the appliers are doing");
     add(Process, "see other accounts' threads");
     report.checks.push_back({"read column names and keys, for undo and repairs",
-                             sees_tables(connection)
+                             schema::sees_tables(connection)
                                  ? ""
                                  : fmt::format("GRANT SELECT ON *.* /* or on each schema */ TO {};",
                                                sql_account(settings.account))});

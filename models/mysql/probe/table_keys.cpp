@@ -1,13 +1,11 @@
 #include "models/mysql/probe/table_keys.h"
 
 #include "models/base/sql_quoting.h"
-#include "models/mysql/cells.h"
 #include "models/mysql/server_error.h"
+#include "models/schema/catalog.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <map>
-#include <ranges>
 
 namespace relaylens::mysql {
 namespace {
@@ -26,35 +24,21 @@ bool is_renamed(std::string_view schema, std::string_view filters) {
            });
 }
 
-} // namespace
-
-std::optional<replication::KeylessTable> probe_keys(Connection& replica, std::string_view schema,
-                                                    std::string_view table) {
-    struct Index {
-        bool identifies = true;
-        std::uint64_t cardinality = 0;
-    };
-    std::map<std::string, Index> indexes;
-    const auto parts = replica.query(fmt::format("SHOW INDEX FROM {}.{}", sql_name(schema), sql_name(table)));
-    for (const auto& part : parts.rows) {
-        const auto& type = parts.cell(part, "Index_type");
-        if (type == "FULLTEXT" || type == "SPATIAL" || parts.cell(part, "Visible") == "NO")
-            continue;
-        auto& index = indexes[parts.cell(part, "Key_name").value_or("")];
-        index.identifies &= parts.cell(part, "Non_unique") == "0" && parts.cell(part, "Null") != "YES";
-        index.cardinality = std::max(index.cardinality, number_in(parts.cell(part, "Cardinality")));
-    }
+/// Empty if the table has a primary key, or a unique key that serves as one.
+std::optional<replication::KeylessTable> probe_keys(Connection& replica, const sql::TableName& table) {
     std::uint64_t cardinality = 1;
-    for (const auto& index : indexes | std::views::values) {
-        if (index.identifies)
+    for (const auto& index : schema::indexes_of(replica, table)) {
+        if (!index.finds_rows)
+            continue;
+        if (index.unique && !index.nullable)
             return std::nullopt;
         cardinality = std::max(cardinality, index.cardinality);
     }
-    const auto rows = number_in(replica.query_value(fmt::format(
-        "SELECT table_rows FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
-        sql_string(schema), sql_string(table))));
+    const auto rows = schema::estimated_rows(replica, table);
     return replication::KeylessTable{rows, rows / cardinality, replica.dialect().has_data_dictionary};
 }
+
+} // namespace
 
 std::vector<replication::BlindSpot>
 look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions, std::string_view filters) {
@@ -73,7 +57,7 @@ look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions, std
         table.keys_unknown = !blind_spots.empty();
         try {
             if (blind_spots.empty())
-                table.keyless = probe_keys(replica, table.schema, table.table);
+                table.keyless = probe_keys(replica, {table.schema, table.table});
         } catch (const ServerError& error) {
             if (error.connection_lost())
                 throw;

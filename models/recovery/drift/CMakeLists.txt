@@ -1,1 +1,1 @@
-relaylens_library(recovery_drift USES relaylens_dialect_repair relaylens_recovery relaylens_schema)
+relaylens_library(recovery_drift USES relaylens_dialect_repair relaylens_recovery)

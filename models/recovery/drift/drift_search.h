@@ -10,9 +10,10 @@ struct DriftSearch {
 
     mysql::Connection& replica;
     mysql::Connection& source;
-    const Backlog& backlog;
+    const UnappliedLog& unapplied;
     std::shared_ptr<const recovery::SqlTable> table;
-    std::vector<Columns> unique_keys; ///< On the replica.
+    schema::Definition definition; ///< On the replica, as are the keys.
+    std::vector<Columns> unique_keys;
     std::vector<CascadeOrigin> origins;
     std::stop_token stop;
 };
@@ -25,7 +26,7 @@ std::vector<RowRepair> keyed_drift(const DriftSearch& search, std::span<const Bl
 /// that is large, counts the copies of the missing rows.
 std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const BlockedChange> changes);
 
-/// For a change in the backlog that would decide what a row was.
+/// For a change in the unapplied log that would decide what a row was.
 void require_unapplied(const DriftSearch& search, const binlog::Transaction& transaction);
 [[noreturn]] void throw_partial_image();
 void require_few(std::size_t repairs);

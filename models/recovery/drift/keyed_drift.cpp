@@ -1,4 +1,3 @@
-#include "models/base/sql_quoting.h"
 #include "models/recovery/drift/drift_search.h"
 #include "models/recovery/literal.h"
 
@@ -13,15 +12,12 @@ namespace {
 
 using binlog::ValueKind;
 
-/// Each takes a reading of the backlog.
+/// Each takes a reading of the unapplied log.
 constexpr int max_rounds = 8;
 
 class KeyedDrift {
 public:
-    explicit KeyedDrift(const DriftSearch& search) : search_(search), table_(*search.table) {
-        if (std::ranges::any_of(table_.key, [this](std::size_t column) { return is_text(column); }))
-            read_collations();
-    }
+    explicit KeyedDrift(const DriftSearch& search) : search_(search), table_(*search.table) {}
 
     std::vector<RowRepair> find(std::span<const BlockedChange> changes) {
         for (const auto& change : changes) {
@@ -59,22 +55,13 @@ private:
 
     bool is_text(std::size_t column) const { return table_.table->columns[column].kind == ValueKind::String; }
 
-    void read_collations() {
-        const auto result = search_.replica.query(
-            fmt::format("SELECT COLLATION_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = {} AND "
-                        "TABLE_NAME = {} ORDER BY ORDINAL_POSITION",
-                        sql_string(table_.table->schema), sql_string(table_.table->name)));
-        for (const auto& row : result.rows)
-            collations_.push_back(row.at(0).value_or(""));
-    }
-
     /// Equal for keys that differ only in what their collation ignores of ASCII.
     std::string folded_key(const SqlRow& row) const {
         std::string key;
         for (const auto column : table_.key) {
             std::string part(row[column].identity());
             if (is_text(column) && part.starts_with('\'')) {
-                const std::string& collation = collations_.at(column);
+                const std::string& collation = search_.definition->columns.at(column).collation;
                 if (collation.ends_with("_ci"))
                     part = lowercase(part);
                 while (part.ends_with(" '") && !collation.contains("_0900_") && !collation.contains("nopad"))
@@ -128,7 +115,7 @@ private:
                 by_key[folded_key(each.repair.wanted = std::move(now.front()))] = &each;
         }
 
-        BacklogReader reader(search_.backlog, *table_.table, search_.origins);
+        UnappliedRowReader reader(search_.unapplied, *table_.table, search_.origins);
         const auto settle = [&](const SqlRow& wanted) {
             reader.require_no_cascade({.deletes = wanted.empty(), .updates = true});
         };
@@ -178,7 +165,6 @@ private:
 
     const DriftSearch& search_;
     const recovery::SqlTable& table_;
-    std::vector<std::string> collations_;
     std::vector<Suspect> rows_;
     std::map<std::string, std::size_t> by_key_;
     std::size_t resolved_ = 0;

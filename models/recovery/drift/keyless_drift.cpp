@@ -80,7 +80,7 @@ std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const 
         }
     }
 
-    BacklogReader reader(search.backlog, *table.table, search.origins);
+    UnappliedRowReader reader(search.unapplied, *table.table, search.origins);
     const auto roll_back = [&](const binlog::Transaction& transaction, const binlog::Row& row) {
         require_unapplied(search, transaction);
         const SqlRow before = logged_row(table, row.before);

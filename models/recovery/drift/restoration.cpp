@@ -1,9 +1,9 @@
 #include "models/recovery/drift/restoration.h"
 
-#include "models/mysql/table_catalog.h"
 #include "models/recovery/drift/drift_search.h"
 #include "models/recovery/drift/side_effects.h"
 #include "models/recovery/literal.h"
+#include "models/schema/catalog.h"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ bool has_same_columns(const binlog::TableDefinition& one, const binlog::TableDef
 } // namespace
 
 void require_unapplied(const DriftSearch& search, const binlog::Transaction& transaction) {
-    if (!search.backlog.is_applied(transaction))
+    if (!search.unapplied.is_applied(transaction))
         throw recovery::Inexact(
             "without GTIDs or commit order, it is unknown whether its workers have applied "
             "a later change to the table");
@@ -42,21 +42,21 @@ void require_few(std::size_t repairs) {
             fmt::format("more than {} differ", format_count(DriftSearch::max_repairs, "row")));
 }
 
-std::vector<RowRepair> plan_restoration(mysql::Connection& replica, const Backlog& backlog,
+std::vector<RowRepair> plan_restoration(mysql::Connection& replica, const UnappliedLog& unapplied,
                                         std::shared_ptr<const binlog::Table> table,
                                         std::span<const BlockedChange> changes, const std::stop_token& stop) {
     if (!table->definition)
         throw recovery::Inexact(fmt::format("the source's definition of {} is unknown: {}",
                                             printable(table->full_name()),
                                             printable(table->definition_problem)));
-    auto keys = unique_keys(replica, *table) | std::views::values | std::ranges::to<std::vector>();
-    const auto own = mysql::describe_table(replica, table->schema, table->name);
-    if (!own || !has_same_columns(*own->definition, *table->definition))
+    auto keys = schema::unique_keys(replica, *table) | std::views::values | std::ranges::to<std::vector>();
+    const sql::TableName name{table->schema, table->name};
+    const auto own = schema::describe_table(replica, name);
+    if (!own || !has_same_columns(*own, *table->definition))
         throw recovery::Inexact(fmt::format("{} has other columns on the replica than on its source",
                                             printable(table->full_name())));
 
-    mysql::Connection source(backlog.source, stop);
-    const sql::TableName name{table->schema, table->name};
+    mysql::Connection source(unapplied.source, stop);
     // The replica has the keys of then, and the source may have some that the replica never had.
     auto origins = cascade_origins(replica, name);
     origins.append_range(cascade_origins(source, name));
@@ -65,7 +65,8 @@ std::vector<RowRepair> plan_restoration(mysql::Connection& replica, const Backlo
     if (std::ranges::none_of(
             keys, [&](const Columns& key) { return std::ranges::is_permutation(key, spelled->key); }))
         spelled->key.clear();
-    const DriftSearch search{replica, source, backlog, spelled, std::move(keys), std::move(origins), stop};
+    const DriftSearch search{replica, source,          unapplied,          spelled,
+                             own,     std::move(keys), std::move(origins), stop};
     auto repairs = spelled->key.empty() ? keyless_drift(search, changes) : keyed_drift(search, changes);
     if (repairs.empty())
         throw recovery::Inexact("no row was found that differs from the source's");

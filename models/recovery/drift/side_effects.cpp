@@ -2,8 +2,8 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/recovery/catalog_checks.h"
-#include "models/recovery/drift/table_keys.h"
 #include "models/recovery/literal.h"
+#include "models/schema/foreign_keys.h"
 
 #include <fmt/ranges.h>
 
@@ -15,10 +15,6 @@ namespace relaylens::trace {
 namespace {
 
 using recovery::Inexact;
-
-std::string full_name(const sql::TableName& table) {
-    return printable(table.schema + '.' + table.name);
-}
 
 /// Whether `other` has a row whose columns `theirs` are those of `row` at `ours`. Empty if that is not known.
 std::optional<bool> has_match(mysql::Connection& replica, const sql::TableName& other,
@@ -49,22 +45,24 @@ bool touches(const RowRepair& repair, const Columns& columns) {
 void require_no_orphans(mysql::Connection& replica, std::span<const RowRepair> repairs) {
     const binlog::Table& table = *repairs.front().table->table;
     const sql::TableName name{table.schema, table.name};
-    for (const auto& key : references_from(replica, name)) {
-        const Columns ours = places_of(key.child_columns, table.columns);
+    for (const auto& key : schema::foreign_keys_of(replica, name)) {
+        const Columns ours = schema::places_of(key.child_columns, table.columns);
         for (const auto& repair : repairs) {
             if (key.parent != name && touches(repair, ours) &&
                 has_match(replica, key.parent, key.parent_columns, repair.wanted, ours) == false)
-                throw Inexact(fmt::format("the row's parent in {} is missing too", full_name(key.parent)));
+                throw Inexact(
+                    fmt::format("the row's parent in {} is missing too", printable(key.parent.full_name())));
         }
     }
     if (std::ranges::all_of(repairs, &SqlRow::empty, &RowRepair::present))
         return;
-    for (const auto& key : references_to(replica, name)) {
-        const Columns ours = places_of(key.parent_columns, table.columns);
+    for (const auto& key : schema::foreign_keys_to(replica, name)) {
+        const Columns ours = schema::places_of(key.parent_columns, table.columns);
         for (const auto& repair : repairs) {
             if (touches(repair, ours) &&
                 has_match(replica, key.child, key.child_columns, repair.present, ours) == true)
-                throw Inexact(fmt::format("rows of {} refer to a row that would be {}", full_name(key.child),
+                throw Inexact(fmt::format("rows of {} refer to a row that would be {}",
+                                          printable(key.child.full_name()),
                                           repair.wanted.empty() ? "deleted" : "changed"));
         }
     }
@@ -81,15 +79,11 @@ void require_no_triggers(mysql::Connection& replica, std::span<const RowRepair> 
     const binlog::Table& table = *repairs.front().table->table;
     if (const auto fault = replica.query_value("SELECT " + recovery::engine_check(table)); !fault.empty())
         throw Inexact(fault);
-    const auto triggers = replica.query(
-        fmt::format("SELECT LOWER(EVENT_MANIPULATION), TRIGGER_NAME FROM information_schema.TRIGGERS WHERE "
-                    "EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
-                    sql_string(table.schema), sql_string(table.name)));
-    for (const auto& trigger : triggers.rows) {
+    for (const auto& trigger : schema::triggers_of(replica, {table.schema, table.name})) {
         if (std::ranges::any_of(repairs, [&](const RowRepair& repair) {
-                return trigger.at(0) == binlog::action_name(repair.action());
+                return trigger.action == binlog::action_name(repair.action());
             }))
-            throw Inexact(fmt::format("the trigger {} would fire", printable(trigger.at(1).value_or(""))));
+            throw Inexact(fmt::format("the trigger {} would fire", printable(trigger.name)));
     }
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "models/mysql/unique_keys.h"
 #include "models/recovery/table.h"
+#include "models/schema/catalog.h"
 
 // Rows from a binlog and rows from a SELECT, spelled alike so that they can be compared and written.
 namespace relaylens::trace {
 
-using mysql::Columns;
+using schema::Columns;
 
 struct SqlValue {
     std::string literal;   ///< Empty if the image lacks the value, or if no literal is exact.

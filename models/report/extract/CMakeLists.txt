@@ -1,1 +1,1 @@
-relaylens_library(report_extract USES relaylens_recovery relaylens_report_changes relaylens_schema)
+relaylens_library(report_extract USES relaylens_recovery relaylens_report_changes)

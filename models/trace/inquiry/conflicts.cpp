@@ -1,7 +1,7 @@
 #include "models/trace/inquiry/conflicts.h"
 
 #include "models/base/text.h"
-#include "models/recovery/drift/table_keys.h"
+#include "models/recovery/drift/sql_row.h"
 #include "models/recovery/row.h"
 
 #include <fmt/format.h>
@@ -131,7 +131,7 @@ std::vector<Conflict> conflicts_on(mysql::Connection& replica, const ApplierFaul
     // Where the replica lacks the source's key, each look-up by it would read the whole table.
     Key primary;
     std::vector<Key> others;
-    for (auto& [name, key] : unique_keys(replica, *table.table)) {
+    for (auto& [name, key] : schema::unique_keys(replica, *table.table)) {
         if (std::ranges::is_permutation(key, table.table->primary_key))
             primary = table.table->primary_key;
         else

@@ -16,8 +16,8 @@ using mysql::LogPosition;
 using recovery::Inexact;
 
 /// With GTIDs, transactions before the failed one may wait too, and some after it may have been applied.
-Backlog backlog_of(const StoppedApplier& applier, const binlog::Transaction& failed,
-                   mysql::ConnectionOptions source) {
+UnappliedLog unapplied_log_of(const StoppedApplier& applier, const binlog::Transaction& failed,
+                              mysql::ConnectionOptions source) {
     const auto& replica = applier.replica;
     const auto& settings = *replica.settings;
     const LogPosition start{failed.file, failed.position};
@@ -74,8 +74,9 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
         changes.push_back({logged_row(table, row.before), logged_row(table, row.after)});
     }
     mysql::Connection replica(inquiry.login_of(inquiry.question.server), stop);
-    const auto repairs = plan_restoration(
-        replica, backlog_of(applier, failed.head, inquiry.login_of(*source)), table.table, changes, stop);
+    const auto repairs =
+        plan_restoration(replica, unapplied_log_of(applier, failed.head, inquiry.login_of(*source)),
+                         table.table, changes, stop);
 
     const replication::Graph graph(inquiry.moment->servers);
     const bool has_other_writers = inquiry.server()->channels.size() > 1 || graph.in_ring(*inquiry.server());

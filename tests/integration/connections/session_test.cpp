@@ -1,7 +1,7 @@
 #include "models/findings/catalogue.h"
 #include "models/mysql/refused_logins.h"
-#include "models/mysql/table_catalog.h"
 #include "models/report/words/words.h"
+#include "models/schema/catalog.h"
 #include "tests/integration/connections/shared_servers.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 
@@ -122,7 +122,7 @@ protected:
     void expect_the_usual_answers() const {
         EXPECT_THAT(variables_of_a_new_session(), testing::ContainerEq(usual_variables));
         Connection connection(server.monitor_login());
-        EXPECT_EQ(mysql::describe_table(connection, "d", "t").value().definition->columns.size(), 4U);
+        EXPECT_EQ(schema::describe_table(connection, {"d", "t"})->columns.size(), 4U);
         EXPECT_EQ(connection.query_value("SELECT `é` FROM d.t"), "é");
         EXPECT_EQ(connection.query_value("SELECT YEAR(NOW()) > 2001"), "1");
         // An open transaction, or a locked table, would keep this waiting.

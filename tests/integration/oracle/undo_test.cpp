@@ -442,6 +442,27 @@ TEST_P(Undo, RefusesAfterDdlThatChangedWhatANameMeans) {
     expect_result(bench.output(logs, "undo-sql"), original);
 }
 
+TEST_P(Undo, RefusesAfterUnloggedDdlOnlyWhereItMatters) {
+    const Workbench logging_names(GetParam(), name_sources_of(GetParam()).back());
+    given(items + cascading_child +
+          "CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b LIKE a; CREATE TABLE c LIKE a;"
+          "INSERT INTO a VALUES (1); INSERT INTO c VALUES (1)");
+    const auto from_parent = log("DELETE FROM item WHERE id = 1");
+    const auto from_swapped = log("DELETE FROM a");
+    const auto from_untouched = log("DELETE FROM c");
+    // CREATE_TIME is in whole seconds, and the CREATEs must not account for it.
+    later("DO SLEEP(4.1); SET sql_log_bin = 0; ALTER TABLE child DROP FOREIGN KEY owner;"
+          "RENAME TABLE a TO x, b TO a, x TO b");
+    if (GetParam() != Flavour::Mysql96) // It logs its cascades.
+        expect_refusal(bench.events(from_parent, "undo-sql"), "by DDL on s.child that the binlog lacks");
+    expect_refusal(bench.events(from_swapped, "undo-sql"), GetParam() == Flavour::Mysql57
+                                                               ? "no log at hand shows how"
+                                                               : "by DDL on s.a that the binlog lacks");
+    EXPECT_EQ(bench.events(from_swapped, "undo-sql", {"--trust-schema"}).status, 0);
+    bench.run(bench.output(from_untouched, "undo-sql"));
+    EXPECT_EQ(bench.connection().query_value("SELECT id FROM s.c"), "1");
+}
+
 TEST_P(Undo, RefusesWhatCannotBeRolledBack) {
     given("CREATE TABLE m (id INT PRIMARY KEY) ENGINE = MyISAM;" + plain_table);
     const std::string mistake = "INSERT INTO m VALUES (1), (2); DELETE FROM t";

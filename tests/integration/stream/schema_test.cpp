@@ -1,11 +1,11 @@
 #include "app/demo/replication.h"
 #include "models/base/files.h"
 #include "models/log/browse/remembered_definitions.h"
-#include "models/mysql/schema_activity.h"
-#include "models/mysql/side_effects.h"
-#include "models/mysql/table_catalog.h"
+#include "models/schema/catalog.h"
+#include "models/schema/schema_activity.h"
 #include "models/schema/schema_history.h"
 #include "models/schema/server_schema.h"
+#include "models/schema/side_effects.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 
@@ -128,11 +128,36 @@ TEST_P(SlowSchemaTest, KeepsNamesAcrossLoggedRebuildsButNotAcrossUnloggedOnes) {
                 "no log at hand shows how");
 }
 
+TEST_P(SlowSchemaTest, WithholdsNamesAfterUnloggedRenames) {
+    run("CREATE TABLE t (a INT, b INT); CREATE TABLE u (b INT, a INT); CREATE TABLE moved LIKE t;"
+        "CREATE TABLE renamed LIKE t; CREATE TABLE kept LIKE t");
+    for (const std::string table : {"t", "moved", "renamed", "kept"})
+        run("INSERT INTO " + table + " VALUES (1, 2)");
+    // CREATE_TIME is in whole seconds, and the CREATEs must not account for it.
+    run("DO SLEEP(4.1); SET sql_log_bin = 0; RENAME TABLE t TO x, u TO t, x TO u;"
+        "ALTER TABLE moved MODIFY b INT FIRST; ALTER TABLE renamed CHANGE a b INT, CHANGE b a INT;"
+        "SET sql_log_bin = 1");
+    EXPECT_THROW(run("ALTER TABLE kept DROP absent"), mysql::ServerError);
+    run("INSERT INTO t VALUES (2, 1)");
+    const std::vector<std::string> rows{unnamed, unnamed, unnamed, named, R"({"b":2,"a":1})"};
+    expect_rows(inserts_from_server(), rows, "no log at hand shows how");
+    expect_rows(inserts({saved_log("renamed.log"), "--schema-from", server().address()}), rows,
+                "no log at hand shows how");
+}
+
+TEST_P(SchemaTest, SeesAnUnloggedChangeBehindALoggedRebuild) {
+    if (!is_mysql_8_or_later(GetParam()))
+        GTEST_SKIP() << "the others have no digests by default, or date them in whole seconds";
+    run(std::string(one_row) + "; SET sql_log_bin = 0; ALTER TABLE t MODIFY b INT FIRST;"
+                               "SET sql_log_bin = 1; ALTER TABLE t FORCE");
+    expect_rows(inserts_from_server(), {unnamed}, "no log at hand shows how");
+}
+
 TEST_P(SlowSchemaTest, KnowsSinceWhenNoTableHasChangedOrElseSaysNothing) {
     demo::Sandbox sandbox;
     const auto& fresh = sandbox.start({.flavour = GetParam(), .options = {"--performance-schema=ON"}});
     mysql::Connection monitor(fresh.monitor_login());
-    const auto unaltered_since = [&] { return mysql::schema_activity(monitor).unaltered_since; };
+    const auto unaltered_since = [&] { return schema::schema_activity(monitor).unaltered_since; };
     fresh.query(
         "CREATE DATABASE d; CREATE TABLE d.t (a INT); CREATE PROCEDURE d.p() RENAME TABLE d.u TO d.t");
     EXPECT_THAT(unaltered_since(), Optional(testing::Le(wall_now())));
@@ -297,21 +322,26 @@ TEST_P(SchemaTest, DescribesKeysGeneratedColumnsTriggersAndCascades) {
         "CONSTRAINT stays FOREIGN KEY (a, b) REFERENCES p (b, a));"
         "CREATE TRIGGER noted AFTER UPDATE ON p FOR EACH ROW SET @x = 1");
     mysql::Connection monitor(server().monitor_login());
-    const auto table = mysql::describe_table(monitor, schema, "p").value().definition;
+    const auto table = schema::describe_table(monitor, {schema, "p"});
+    ASSERT_TRUE(table);
     EXPECT_THAT(table->primary_key, ElementsAre("b", "a"));
     EXPECT_TRUE(table->columns.at(2).generated);
     EXPECT_FALSE(table->columns.at(3).generated);
-    EXPECT_FALSE(mysql::describe_table(monitor, schema, "P"));
+    EXPECT_FALSE(schema::describe_table(monitor, {schema, "P"}));
 
-    const auto seen = mysql::SideEffectCatalog(monitor).of(schema, "p");
-    EXPECT_THAT(seen.foreign_keys, Optional(testing::UnorderedElementsAre(
-                                       testing::FieldsAre("falls", schema + ".c", true, false,
-                                                          testing::UnorderedElementsAre("b", "a")),
-                                       testing::FieldsAre("stays", schema + ".c", false, false,
-                                                          testing::UnorderedElementsAre("b", "a")))));
-    EXPECT_THAT(mysql::SideEffectCatalog(*server().connect()).of(schema, "p").triggers,
-                ElementsAre(testing::FieldsAre("noted", "update")));
-    const auto none = mysql::SideEffectCatalog(*server().connect()).of(schema, "c");
+    const auto seen = schema::SideEffectCatalog(monitor).of({schema, "p"});
+    using enum schema::ForeignKey::Rule;
+    const sql::TableName child{schema, "c"}, parent{schema, "p"};
+    const auto both_keys =
+        testing::UnorderedElementsAre(testing::FieldsAre("falls", child, parent, ElementsAre("b", "a"),
+                                                         ElementsAre("b", "a"), Cascade, Restrict),
+                                      testing::FieldsAre("stays", child, parent, ElementsAre("a", "b"),
+                                                         ElementsAre("b", "a"), Restrict, Restrict));
+    EXPECT_THAT(seen.foreign_keys, Optional(both_keys));
+    EXPECT_THAT(schema::foreign_keys_of(monitor, child), both_keys);
+    EXPECT_THAT(schema::SideEffectCatalog(*server().connect()).of({schema, "p"}).triggers,
+                ElementsAre(testing::FieldsAre("noted", "update", "p")));
+    const auto none = schema::SideEffectCatalog(*server().connect()).of({schema, "c"});
     EXPECT_THAT(none.triggers, IsEmpty());
     EXPECT_THAT(none.foreign_keys, Optional(IsEmpty()));
 }

@@ -1,24 +1,10 @@
 #pragma once
 
-#include "models/mysql/connection.h"
+#include "models/schema/foreign_keys.h"
 
 #include <map>
 
-namespace relaylens::mysql {
-
-struct Trigger {
-    std::string name;
-    std::string action; ///< "insert", "update" or "delete", as binlog::action_name spells them.
-};
-
-struct ForeignKey {
-    std::string name;
-    std::string child_table; ///< "shop.items"
-    /// Whether the child's rows change with their parent, as by CASCADE or SET NULL.
-    bool cascades_delete = false;
-    bool cascades_update = false;
-    std::vector<std::string> parent_columns;
-};
+namespace relaylens::schema {
 
 /// What else happens when a table's rows change.
 struct SideEffects {
@@ -33,9 +19,9 @@ struct SideEffects {
 class SideEffectCatalog {
 public:
     /// `connection` must outlive it.
-    explicit SideEffectCatalog(Connection& connection);
+    explicit SideEffectCatalog(mysql::Connection& connection);
 
-    SideEffects of(std::string_view schema, std::string_view name);
+    SideEffects of(const TableName& table);
 
 private:
     using TriggersByTable = std::map<std::string, std::vector<Trigger>>;
@@ -43,7 +29,7 @@ private:
     void read_foreign_keys();
     std::string key_of(std::string_view name) const;
 
-    Connection& connection_;
+    mysql::Connection& connection_;
     bool ignores_case_ = false;
     bool names_are_encoded_ = false;
     /// By the table that they refer to.
@@ -51,4 +37,4 @@ private:
     std::map<std::string, TriggersByTable> triggers_;
 };
 
-} // namespace relaylens::mysql
+} // namespace relaylens::schema

@@ -1,4 +1,4 @@
-#include "models/recovery/drift/backlog.h"
+#include "models/recovery/drift/unapplied_log.h"
 
 #include "models/log/server/binlog_reader.h"
 #include "models/recovery/literal.h"
@@ -22,14 +22,14 @@ bool is_named(const binlog::Table& table, std::string_view schema, std::string_v
 
 } // namespace
 
-class BacklogReader::Visitor : public binlog::Visitor {
+class UnappliedRowReader::Visitor : public binlog::Visitor {
 public:
-    Visitor(BacklogReader& reader, const OnRow& on_row) : reader_(reader), on_row_(on_row) {}
+    Visitor(UnappliedRowReader& reader, const OnRow& on_row) : reader_(reader), on_row_(on_row) {}
 
     bool wants_more = true;
 
     void on_begin(const Transaction& transaction) override {
-        applied_ = reader_.backlog_.is_applied(transaction).value_or(false);
+        applied_ = reader_.unapplied_.is_applied(transaction).value_or(false);
     }
 
     void on_event(const binlog::Event& event) override {
@@ -102,14 +102,15 @@ private:
         }
     }
 
-    BacklogReader& reader_;
+    UnappliedRowReader& reader_;
     const OnRow& on_row_;
     binlog::RowReader rows_;
     bool applied_ = false;
 };
 
-void BacklogReader::read(const mysql::LogPosition& end, const OnRow& on_row, const std::stop_token& stop) {
-    log::BinlogReader reader(mysql::with_dump_timeout(backlog_.source), {backlog_.from, end}, stop, this);
+void UnappliedRowReader::read(const mysql::LogPosition& end, const OnRow& on_row,
+                              const std::stop_token& stop) {
+    log::BinlogReader reader(mysql::with_dump_timeout(unapplied_.source), {unapplied_.from, end}, stop, this);
     Visitor visitor(*this, on_row);
     while (visitor.wants_more && reader.next_event()) {
         reader.decode_event(visitor);
@@ -119,7 +120,7 @@ void BacklogReader::read(const mysql::LogPosition& end, const OnRow& on_row, con
     }
 }
 
-void BacklogReader::require_no_cascade(CascadeEffect effect) const {
+void UnappliedRowReader::require_no_cascade(CascadeEffect effect) const {
     const auto& origin = effect.deletes && !deleted_by_.empty() ? deleted_by_
                          : effect.updates                       ? updated_by_
                                                                 : std::string();
@@ -129,7 +130,7 @@ void BacklogReader::require_no_cascade(CascadeEffect effect) const {
                                   printable(origin)));
 }
 
-BacklogReader::Answer BacklogReader::find(const binlog::Table& table, const Transaction&) {
+UnappliedRowReader::Answer UnappliedRowReader::find(const binlog::Table& table, const Transaction&) {
     return {is_named(table, table_.schema, table_.name) ? table_.definition : nullptr};
 }
 

@@ -1,16 +1,24 @@
-#include "models/mysql/side_effects.h"
+#include "models/schema/side_effects.h"
 
-#include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
 
 #include <fmt/format.h>
 #include <simdutf.h>
 
-namespace relaylens::mysql {
+namespace relaylens::schema {
 namespace {
 
-/// In the TYPE of a foreign key: CASCADE or SET NULL.
-constexpr unsigned cascades_delete = 1 | 2, cascades_update = 4 | 8;
+/// From two bits of InnoDB's TYPE of a foreign key.
+ForeignKey::Rule rule_of(unsigned bits) {
+    using enum ForeignKey::Rule;
+    return (bits & 1) != 0 ? Cascade : (bits & 2) != 0 ? SetNull : Restrict;
+}
+
+/// From "shop/orders".
+TableName innodb_table_name(std::string_view path) {
+    const auto slash = path.find('/');
+    return {std::string(path.substr(0, slash)), std::string(path.substr(slash + 1))};
+}
 
 // Before MySQL 8.0, InnoDB spells names as their files: "@002d" is a hyphen, and "@0p" one of the letters
 // that have a case. The next two functions make such a spelling and a name alike, with "?" for those letters.
@@ -47,13 +55,13 @@ std::string comparable_file_name(std::string_view name) {
 
 } // namespace
 
-SideEffectCatalog::SideEffectCatalog(Connection& connection)
+SideEffectCatalog::SideEffectCatalog(mysql::Connection& connection)
     : connection_(connection),
       ignores_case_(connection.query_value("SELECT @@lower_case_table_names") != "0"),
       names_are_encoded_(!connection.dialect().has_data_dictionary) {
     try {
         read_foreign_keys();
-    } catch (const ServerError& error) {
+    } catch (const mysql::ServerError& error) {
         if (!error.access_denied())
             throw;
     }
@@ -61,26 +69,29 @@ SideEffectCatalog::SideEffectCatalog(Connection& connection)
 
 /// InnoDB's own list shows the keys of every schema, whatever the account may SELECT, and opens no table.
 void SideEffectCatalog::read_foreign_keys() {
-    const auto results =
-        connection_.query_all(fmt::format("SELECT ID, FOR_NAME, REF_NAME, TYPE FROM information_schema.{0};"
-                                          "SELECT ID, REF_COL_NAME FROM information_schema.{0}_COLS",
-                                          names_are_encoded_ ? "INNODB_SYS_FOREIGN" : "INNODB_FOREIGN"));
-    std::map<std::string_view, std::vector<std::string>> columns;
-    for (const Row& row : results.at(1).rows)
-        columns[text_in(row.at(0))].emplace_back(text_in(row.at(1)));
+    const auto results = connection_.query_all(
+        fmt::format("SELECT ID, FOR_NAME, REF_NAME, TYPE FROM information_schema.{0};"
+                    "SELECT ID, FOR_COL_NAME, REF_COL_NAME FROM information_schema.{0}_COLS",
+                    names_are_encoded_ ? "INNODB_SYS_FOREIGN" : "INNODB_FOREIGN"));
+    using mysql::text_in;
+    std::map<std::string_view, ForeignKey> by_id;
+    for (const auto& row : results.at(1).rows) {
+        ForeignKey& key = by_id[text_in(row.at(0))];
+        key.child_columns.emplace_back(text_in(row.at(1)));
+        key.parent_columns.emplace_back(text_in(row.at(2)));
+    }
     foreign_keys_.emplace();
-    for (const Row& row : results.at(0).rows) {
+    for (const auto& row : results.at(0).rows) {
         const auto id = text_in(row.at(0));
         const auto parent = text_in(row.at(2));
-        const auto type = number_in<unsigned>(row.at(3));
-        std::string child(text_in(row.at(1)));
-        std::ranges::replace(child, '/', '.');
-        (*foreign_keys_)[key_of(names_are_encoded_ ? comparable_file_name(parent) : parent)].push_back(
-            {.name = std::string(id.substr(id.find('/') + 1)),
-             .child_table = std::move(child),
-             .cascades_delete = (type & cascades_delete) != 0,
-             .cascades_update = (type & cascades_update) != 0,
-             .parent_columns = columns[id]});
+        const auto type = mysql::number_in<unsigned>(row.at(3));
+        ForeignKey& key = by_id[id];
+        key.name = id.substr(id.find('/') + 1);
+        key.child = innodb_table_name(text_in(row.at(1)));
+        key.parent = innodb_table_name(parent);
+        key.on_delete = rule_of(type);
+        key.on_update = rule_of(type >> 2);
+        (*foreign_keys_)[key_of(names_are_encoded_ ? comparable_file_name(parent) : parent)].push_back(key);
     }
 }
 
@@ -88,16 +99,13 @@ std::string SideEffectCatalog::key_of(std::string_view name) const {
     return ignores_case_ ? lowercase(name) : std::string(name);
 }
 
-SideEffects SideEffectCatalog::of(std::string_view schema, std::string_view name) {
+SideEffects SideEffectCatalog::of(const TableName& table) {
+    const auto& [schema, name] = table;
     if (!triggers_.contains(key_of(schema))) {
-        const auto result = connection_.query(
-            fmt::format("SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, EVENT_MANIPULATION FROM "
-                        "information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = {} ORDER BY 2",
-                        sql_string(schema)));
-        auto& tables = triggers_[key_of(schema)];
-        for (const Row& row : result.rows)
-            tables[key_of(text_in(row.at(0)))].emplace_back(std::string(text_in(row.at(1))),
-                                                            lowercase(text_in(row.at(2))));
+        TriggersByTable tables;
+        for (const Trigger& trigger : triggers_of(connection_, {schema, ""}))
+            tables[key_of(trigger.table)].push_back(trigger);
+        triggers_.emplace(key_of(schema), std::move(tables));
     }
     SideEffects effects{.triggers = triggers_[key_of(schema)][key_of(name)]};
     if (foreign_keys_) {
@@ -107,4 +115,4 @@ SideEffects SideEffectCatalog::of(std::string_view schema, std::string_view name
     return effects;
 }
 
-} // namespace relaylens::mysql
+} // namespace relaylens::schema

@@ -2,29 +2,31 @@
 
 #include "models/binlog/table_definition.h"
 #include "models/mysql/binlog_files.h"
-#include "models/recovery/drift/table_keys.h"
+#include "models/recovery/drift/cascade_origins.h"
+#include "models/recovery/drift/sql_row.h"
 
 #include <functional>
 
 namespace relaylens::trace {
 
 /// What a source has logged and its stopped replica has not applied.
-struct Backlog {
+struct UnappliedLog {
     mysql::ConnectionOptions source;
     mysql::LogPosition from;
     /// Whether the replica has it all the same. Empty if that cannot be told.
     std::function<std::optional<bool>(const binlog::Transaction&)> is_applied;
 };
 
-/// Reads what a backlog does to one table.
-class BacklogReader : private binlog::DefinitionSource {
+/// Reads what it does to one table.
+class UnappliedRowReader : private binlog::DefinitionSource {
 public:
     /// Returns whether to go on.
     using OnRow = std::function<bool(const binlog::Transaction&, const binlog::Row&)>;
 
     /// The arguments must outlive it.
-    BacklogReader(const Backlog& backlog, const binlog::Table& table, std::span<const CascadeOrigin> origins)
-        : backlog_(backlog), table_(table), origins_(origins) {}
+    UnappliedRowReader(const UnappliedLog& unapplied, const binlog::Table& table,
+                       std::span<const CascadeOrigin> origins)
+        : unapplied_(unapplied), table_(table), origins_(origins) {}
 
     /// Passes on its changed rows in order, up to `end`. Throws Error, and recovery::Inexact at the first
     /// thing that may have changed any of its rows unseen.
@@ -38,7 +40,7 @@ private:
 
     Answer find(const binlog::Table& table, const binlog::Transaction& transaction) override;
 
-    const Backlog& backlog_;
+    const UnappliedLog& unapplied_;
     const binlog::Table& table_;
     std::span<const CascadeOrigin> origins_;
     std::string deleted_by_, updated_by_; ///< The ancestors that may have cascaded.

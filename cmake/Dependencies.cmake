@@ -4,6 +4,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(boost_headers boost/pfr.hpp REQUIRED) # in the same folder as all other headers
 find_package(simdutf REQUIRED)
+find_package(utf8proc REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(reproc++ REQUIRED)
 find_library(iconv_library iconv REQUIRED) # GNU libiconv: the C library maps some characters otherwise
 find_package(SQLiteCpp REQUIRED)
 find_package(Qt6 6.11 REQUIRED COMPONENTS Widgets Charts Svg DBus Test)

@@ -1,10 +1,11 @@
 #include "app/demo/demo.h"
+#include "models/platform/io/standard_streams.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/keyboard.h"
 #include "app/cli/standard_output.h"
 #include "models/base/shell_quoting.h"
 #include "models/monitor/monitor.h"
+#include "models/platform/io/keyboard.h"
 #include "models/report/status/status_report.h"
 
 #include <fmt/format.h>
@@ -71,7 +72,7 @@ void run_demo(const std::stop_token& stop) {
     for (auto& server : running.servers())
         monitor.add(std::move(server));
 
-    const bool redraws = output_is_terminal();
+    const bool redraws = is_terminal(StandardStream::Output);
     const auto help = connection_help(running) + '\n';
     if (!redraws)
         print(help);

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/standard_output.h"
 #include "app/options/parse_arguments.h"
-#include "models/base/stop_signals.h"
+#include "models/platform/io/stop_signals.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +30,8 @@ int run(int argc, char** argv) {
     program.get_formatter()->enable_footer_formatting(false); // An example must stay on one line.
     program.require_subcommand(0, 1);
     const auto commands = add_commands(program);
+    for (const Command& command : commands)
+        options::add_verbose_flag(*command.parser);
     const auto chosen = [&] { return chosen_command(commands, std::span(argv, argc).subspan(1)); };
     const auto end = [&](std::string_view reason, int status) {
         const Command* command = chosen();

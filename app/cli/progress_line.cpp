@@ -1,10 +1,11 @@
 #include "app/cli/progress_line.h"
 
 #include "app/cli/standard_output.h"
+#include "models/base/diagnostic_log.h"
 #include "models/base/text.h"
+#include "models/platform/io/standard_streams.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace relaylens::cli {
 namespace {
@@ -17,7 +18,8 @@ constexpr std::chrono::milliseconds redraw_interval{100};
 } // namespace
 
 ProgressLine::ProgressLine()
-    : on_terminal_(::isatty(STDERR_FILENO) != 0), shares_terminal_(on_terminal_ && output_is_terminal()),
+    : on_terminal_(is_terminal(StandardStream::Errors) && !diagnostics_enabled()),
+      shares_terminal_(on_terminal_ && is_terminal(StandardStream::Output)),
       due_(steady_clock::now() + first_delay) {}
 
 ProgressLine::~ProgressLine() {

@@ -1,11 +1,10 @@
 #include "app/cli/standard_output.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/platform/io/standard_streams.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
@@ -13,9 +12,9 @@ namespace relaylens::cli {
 
 void print(std::string_view bytes) {
     try {
-        write_all(STDOUT_FILENO, bytes, "the output");
+        write_standard_output(bytes);
     } catch (const SystemError& failure) {
-        if (failure.code() == EPIPE)
+        if (failure.code() == std::errc::broken_pipe)
             throw OutputClosed();
         throw;
     }
@@ -30,13 +29,9 @@ void complain(std::string_view message) {
         fmt::print(stderr, "relaylens: {}\n", printable(line));
 }
 
-bool output_is_terminal() {
-    return ::isatty(STDOUT_FILENO) != 0;
-}
-
 bool output_takes_colour() {
     const char* refusal = std::getenv("NO_COLOR");
-    return output_is_terminal() && (!refusal || !*refusal);
+    return is_terminal(StandardStream::Output) && (!refusal || !*refusal);
 }
 
 } // namespace relaylens::cli

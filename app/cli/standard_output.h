@@ -18,7 +18,6 @@ void print_screen(std::string_view text);
 /// Writes to standard error, under the program's name.
 void complain(std::string_view message);
 
-bool output_is_terminal();
 /// On a terminal, unless NO_COLOR is set.
 bool output_takes_colour();
 

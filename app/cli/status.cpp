@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/monitor_arguments.h"
 #include "app/cli/standard_output.h"
+#include "models/platform/io/standard_streams.h"
 #include "models/report/status/status_report.h"
 #include "models/topology/graph.h"
 
@@ -27,7 +28,7 @@ bool watch(const MonitorArguments& servers, const PaceArguments& pace, const std
     monitor::Monitor monitor(pace.interval());
     servers.start(monitor, stop);
     return follow(monitor, duration, stop, [&](const monitor::SnapshotPtr& snapshot) {
-        if (format == "table" && output_is_terminal())
+        if (format == "table" && is_terminal(StandardStream::Output))
             print_screen(render(*snapshot, format));
         else
             print(render(*snapshot, format) + (format == "json" ? "" : "\n"));
@@ -39,7 +40,7 @@ bool show_once(const MonitorArguments& servers, const std::string& format, const
     print(render(*snapshot, format));
     const bool reached_any = std::ranges::any_of(snapshot->servers, replication::is_answering);
     // The table gives the reasons itself.
-    if (format != "table" || !output_is_terminal())
+    if (format != "table" || !is_terminal(StandardStream::Output))
         report_problems(*snapshot);
     return reached_any;
 }

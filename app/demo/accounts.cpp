@@ -7,7 +7,7 @@
 namespace relaylens::demo {
 
 std::string random_password() {
-    std::random_device random("/dev/urandom");
+    std::random_device random;
     return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
 }
 

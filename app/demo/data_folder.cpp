@@ -1,12 +1,11 @@
 #include "app/demo/data_folder.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/temporary_folder.h"
+#include "models/platform/io/user.h"
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
-#include <sys/file.h>
 
 namespace relaylens::demo {
 namespace {
@@ -19,15 +18,15 @@ std::string cache_key(const Installation& installation, const std::vector<std::s
     return fmt::format("{}-{:016x}", name_of(installation.flavour), std::hash<std::string>()(identity));
 }
 
-UniqueFd exclusive_lock(const std::string& file, const std::stop_token& stop) {
-    UniqueFd lock(::open(file.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600));
-    while (!lock || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK)
-            throw SystemError("Cannot lock " + file);
-        if (!sleep_for(std::chrono::milliseconds(20), stop))
-            throw Cancelled();
-    }
-    return lock;
+OpenFile exclusive_lock(const std::string& file, const std::stop_token& stop) {
+    do {
+        auto lock = OpenFile::lock(file, Lock::ExclusiveIfFree, OpenMode::CreateIfMissing);
+        if (lock)
+            return std::move(*lock);
+        if (lock.error() != std::errc::operation_would_block)
+            throw SystemError("Cannot lock " + file, lock.error());
+    } while (sleep_for(std::chrono::milliseconds(20), stop));
+    throw Cancelled();
 }
 
 void initialise(const Installation& installation, const std::vector<std::string>& options,
@@ -67,7 +66,7 @@ std::vector<std::string> basic_server_options(const Installation& installation,
                                      "--innodb-flush-log-at-trx-commit=0",
                                      "--innodb-use-native-aio=0",
                                      "--innodb-doublewrite=0"};
-    if (::geteuid() == 0)
+    if (runs_as_root())
         options.emplace_back("--user=root");
     options.emplace_back(is_mysql_8_or_later(installation.flavour) ? "--innodb-redo-log-capacity=8M"
                                                                    : "--innodb-log-file-size=4M");

@@ -2,6 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/platform/io/system_paths.h"
 
 #include <fmt/format.h>
 
@@ -30,7 +31,7 @@ std::optional<std::filesystem::path> beside_build(Flavour flavour) {
 /// Debian leaves the sbin folders off an ordinary user's PATH.
 std::optional<std::filesystem::path> system_mysqld() {
     return find_on_path("mysqld").or_else([] {
-        const std::filesystem::path usual = "/usr/sbin/mysqld";
+        const std::filesystem::path usual = packaged_mysqld;
         return std::filesystem::exists(usual) ? std::optional(usual) : std::nullopt;
     });
 }
@@ -104,7 +105,7 @@ Installation Installation::find(Flavour flavour) {
 Launch Installation::launch(const std::filesystem::path& program, std::vector<std::string> arguments) const {
     Launch launch{.program = program, .arguments = std::move(arguments), .own_session = true};
     // The clients read ~/.mylogin.cnf even under --no-defaults.
-    launch.environment["MYSQL_TEST_LOGIN_FILE"] = "/dev/null/none";
+    launch.environment["MYSQL_TEST_LOGIN_FILE"] = std::string(null_device) + "/none";
     if (flavour == Flavour::Mariadb)
         launch.environment["LD_LIBRARY_PATH"] = prefix / "lib/x86_64-linux-gnu";
     return launch;

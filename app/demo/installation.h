@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/child_process.h"
+#include "models/platform/io/child_process.h"
 
 #include <array>
 #include <iosfwd>

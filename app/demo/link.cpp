@@ -1,9 +1,5 @@
 #include "app/demo/link.h"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
-
 #include <array>
 #include <vector>
 
@@ -44,29 +40,26 @@ void Link::heal() {
 bool Link::pass_bytes(End& from, End& to, std::atomic<std::size_t>* allowance) const {
     if (to.unsent.empty()) {
         std::array<char, 65536> block;
-        const auto received =
-            ::recv(from.socket.get(), block.data(), narrow_ ? narrow_block : block.size(), MSG_DONTWAIT);
-        if (received <= 0)
-            return received < 0 && errno == EAGAIN;
-        to.unsent.assign(block.data(), received);
+        const auto received = try_receive(from.socket, {block.data(), narrow_ ? narrow_block : block.size()});
+        if (received.value_or(0) == 0)
+            return received.has_value();
+        to.unsent.assign(block.data(), *received);
     }
     const std::size_t allowed = allowance ? allowance->load() : 0;
     const std::size_t size = allowed == 0 ? to.unsent.size() : std::min(allowed, to.unsent.size());
-    const auto sent = ::send(to.socket.get(), to.unsent.data(), size, MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (sent < 0)
-        return errno == EAGAIN;
-    to.unsent.erase(0, sent);
-    return allowed == 0 || (*allowance -= sent) != 0;
+    const auto sent = try_send(to.socket, {to.unsent.data(), size});
+    if (!sent)
+        return false;
+    to.unsent.erase(0, *sent);
+    return allowed == 0 || (*allowance -= *sent) != 0;
 }
 
 void Link::forward(const std::stop_token& stop) {
-    const UniqueFd alarm(::eventfd(0, EFD_CLOEXEC));
-    const std::stop_callback wake(stop, [&] { ::eventfd_write(alarm.get(), 1); });
     while (true) {
-        std::vector<pollfd> awaited{{listener_.get(), POLLIN}, {alarm.get(), POLLIN}};
+        std::vector<AwaitedSocket> awaited{{&listener_}};
         const auto await_passage = [&](const End& from, const End& to) {
-            awaited.push_back(to.unsent.empty() ? pollfd{from.socket.get(), POLLIN}
-                                                : pollfd{to.socket.get(), POLLOUT});
+            awaited.push_back(to.unsent.empty() ? AwaitedSocket{&from.socket}
+                                                : AwaitedSocket{.socket = &to.socket, .to_send = true});
         };
         for (const auto& [client, server] : circuits_) {
             await_passage(client, server);
@@ -74,7 +67,7 @@ void Link::forward(const std::stop_token& stop) {
         }
         if (narrow_)
             std::this_thread::sleep_for(narrow_pause);
-        ::poll(awaited.data(), awaited.size(), -1);
+        wait_for_sockets(awaited, stop);
         if (stop.stop_requested())
             return;
 
@@ -82,8 +75,8 @@ void Link::forward(const std::stop_token& stop) {
             auto& [client, server] = circuit;
             return !pass_bytes(server, client, &bytes_until_severed_) || !pass_bytes(client, server);
         });
-        if (awaited.front().revents != 0) {
-            UniqueFd client(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+        if (awaited.front().ready) {
+            UniqueFd client = accept_client(listener_);
             if (auto server = connect_to_loopback(target_port_); client && server)
                 circuits_.push_back({End{std::move(client)}, End{std::move(server)}});
         }

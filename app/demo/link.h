@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/loopback.h"
+#include "models/platform/io/sockets.h"
 
 #include <list>
 #include <mutex>

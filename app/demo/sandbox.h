@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/server.h"
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/temporary_folder.h"
 
 namespace relaylens::demo {
 

@@ -1,12 +1,11 @@
 #include "app/demo/server.h"
 
 #include "app/demo/data_folder.h"
-#include "models/base/files.h"
 #include "models/base/sql_quoting.h"
+#include "models/platform/io/files.h"
 
 #include <fmt/ranges.h>
 
-#include <csignal>
 #include <ranges>
 
 namespace relaylens::demo {
@@ -90,7 +89,7 @@ std::filesystem::path Server::rotate_binlog() const {
 }
 
 void Server::stop() {
-    process().send_signal(SIGTERM);
+    process().terminate();
     thaw();
     process().wait(stop_);
     process_.reset();
@@ -107,11 +106,11 @@ void Server::restart(const std::vector<std::string>& more_options) {
 }
 
 void Server::freeze() const {
-    process().send_signal(SIGSTOP);
+    process().suspend();
 }
 
 void Server::thaw() const {
-    process().send_signal(SIGCONT);
+    process().resume();
 }
 
 const ChildProcess& Server::process() const {

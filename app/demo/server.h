@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/demo/accounts.h"
-#include "models/base/loopback.h"
 #include "models/monitor/server_definition.h"
 #include "models/mysql/connection.h"
+#include "models/platform/io/sockets.h"
 
 namespace relaylens::demo {
 
@@ -74,7 +74,7 @@ public:
     /// A frozen server accepts connections and answers nothing.
     void freeze() const;
     void thaw() const;
-    pid_t process_id() const { return process().id(); }
+    int process_id() const { return process().id(); }
 
 private:
     const ChildProcess& process() const;

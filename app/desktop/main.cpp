@@ -1,13 +1,14 @@
 #include "app/options/connection_arguments.h"
 #include "app/options/parse_arguments.h"
 #include "app/window/main_window.h"
-#include "models/base/stop_signals.h"
+#include "models/base/diagnostic_log.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/stop_signals.h"
 
 #include <QApplication>
 #include <QPointer>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 namespace relaylens::desktop {
 namespace {
@@ -31,6 +32,7 @@ struct Arguments {
     bool demo = false;
 
     Arguments() {
+        options::add_verbose_flag(parser);
         auto* named =
             parser.add_option("SOURCE", sources,
                               "A server as [user@]host[:port] or by its saved name, or a binlog, index file "
@@ -88,7 +90,8 @@ int show_window(const Arguments& arguments, char** argv) {
 }
 
 int run(int argc, char** argv) {
-    ::umask(S_IRWXG | S_IRWXO); // For the files that Qt writes.
+    make_new_files_private(); // Those that Qt writes.
+    keep_recent_diagnostics();
     Arguments arguments;
     try {
         options::parse_arguments(arguments.parser, argc, argv);

@@ -1,12 +1,13 @@
 #include "app/options/connection_arguments.h"
 
-#include "app/options/terminal_password.h"
 #include "models/base/text.h"
 #include "models/log/log_name.h"
 #include "models/monitor/secrets.h"
 #include "models/monitor/server_address.h"
 #include "models/monitor/settings.h"
 #include "models/mysql/known_servers.h"
+#include "models/platform/io/standard_streams.h"
+#include "models/platform/io/terminal_password.h"
 
 #include <fmt/format.h>
 
@@ -191,7 +192,7 @@ std::vector<ServerDefinition> ConnectionArguments::servers(const std::vector<std
         throw UsageError("No server is named, and none is saved. Name one as [user@]host[:port], or save "
                          "some in relaylens-gui.");
     auto defined = define(chosen, [&](const std::string& account) {
-        auto password = ::isatty(STDIN_FILENO) ? ask_on_terminal(account, stop) : std::nullopt;
+        auto password = is_terminal(StandardStream::Input) ? ask_on_terminal(account, stop) : std::nullopt;
         if (!password)
             password = read_piped_password(stop);
         if (!password)

@@ -1,5 +1,6 @@
 #include "app/options/parse_arguments.h"
 
+#include "models/base/diagnostic_log.h"
 #include "models/base/text.h"
 #include "models/monitor/server_address.h"
 
@@ -40,6 +41,11 @@ Program::Program(const std::string& name)
     : App("Relaylens monitors MySQL replication and decodes binlogs.", name) {
     set_help_flag("-?,--help", "Print this help message and exit");
     set_version_flag("--version", name + " " RELAYLENS_VERSION);
+}
+
+void add_verbose_flag(CLI::App& command) {
+    command.add_flag_callback("--verbose", write_diagnostics_to_stderr,
+                              "Log connections, statements and the inputs of figures to standard error");
 }
 
 std::string refuse_empty(const std::string& value) {

@@ -10,6 +10,9 @@ public:
     explicit Program(const std::string& name);
 };
 
+/// Adds --verbose, which turns the diagnostic log on while the arguments are parsed.
+void add_verbose_flag(CLI::App& command);
+
 /// A check for an option's value: an unset shell variable must not pass for the option's absence.
 std::string refuse_empty(const std::string& value);
 

@@ -1,6 +1,6 @@
 #include "app/window/picture_saver.h"
 
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "ui/theme/picture.h"
 
 #include <QFileDialog>

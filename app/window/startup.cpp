@@ -1,8 +1,8 @@
 #include "app/window/startup.h"
 
-#include "models/base/files.h"
 #include "models/history/recorder.h"
 #include "models/monitor/settings.h"
+#include "models/platform/io/user.h"
 
 namespace relaylens::window {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/demo/demo.h"
-#include "models/base/temporary_folder.h"
 #include "models/monitor/discovery.h"
+#include "models/platform/io/temporary_folder.h"
 
 namespace relaylens::window {
 

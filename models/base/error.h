@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cerrno>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -28,13 +27,13 @@ public:
 /// A failed system call, worded as `action` and the system's reason: "Cannot open x: Permission denied".
 class SystemError : public Error {
 public:
-    explicit SystemError(const std::string& action, int code = errno)
-        : Error(action + ": " + std::generic_category().message(code)), code_(code) {}
+    SystemError(const std::string& action, std::error_code code)
+        : Error(action + ": " + code.message()), code_(code) {}
 
-    int code() const { return code_; }
+    std::error_code code() const { return code_; }
 
 private:
-    int code_;
+    std::error_code code_;
 };
 
 } // namespace relaylens

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/base/time.h"
-
-#include <ctime>
+#include "models/platform/clock.h"
 
 namespace relaylens {
 
@@ -10,9 +9,7 @@ namespace relaylens {
 using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 inline Instant instant_now() {
-    timespec now{};
-    ::clock_gettime(CLOCK_BOOTTIME, &now);
-    return Instant(std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1000));
+    return Instant(time_since_boot());
 }
 
 } // namespace relaylens

@@ -1,6 +1,6 @@
 #include "models/base/ip_address.h"
 
-#include <arpa/inet.h>
+#include "models/platform/strings.h"
 
 #include <string>
 
@@ -8,12 +8,9 @@ namespace relaylens {
 
 std::optional<IpAddress> IpAddress::parse(std::string_view text) {
     const auto spelled = (text.contains(':') ? "" : "::ffff:") + std::string(text);
-    IpAddress address;
     const bool has_all_parts = text.contains(':') || text.contains('.');
-    if (!has_all_parts || text.contains('\0') ||
-        ::inet_pton(AF_INET6, spelled.c_str(), address.bytes.data()) != 1)
-        return std::nullopt;
-    return address;
+    const auto parsed = has_all_parts && !text.contains('\0') ? parse_ipv6(spelled) : std::nullopt;
+    return parsed ? std::optional(IpAddress{*parsed}) : std::nullopt;
 }
 
 bool IpAddress::is_loopback() const {

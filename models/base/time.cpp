@@ -2,6 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/platform/clock.h"
 
 #include <fmt/format.h>
 
@@ -53,16 +54,10 @@ std::optional<Duration> read_duration(std::string_view text) {
 /// CEST, may be empty.
 WallTime from_local_clock(std::chrono::sys_seconds clock_reading, std::string_view zone_name,
                           std::string_view text) {
-    const auto offset_at = [](std::chrono::sys_seconds moment) {
-        const std::time_t seconds = moment.time_since_epoch().count();
-        std::tm fields{};
-        localtime_r(&seconds, &fields);
-        return std::chrono::seconds(fields.tm_gmtoff);
-    };
     std::vector<WallTime> moments;
-    for (const auto offset : {offset_at(clock_reading - 24h), offset_at(clock_reading + 24h)}) {
+    for (const auto offset : {local_utc_offset(clock_reading - 24h), local_utc_offset(clock_reading + 24h)}) {
         const auto moment = clock_reading - offset;
-        if (offset_at(moment) == offset && !std::ranges::contains(moments, WallTime(moment)))
+        if (local_utc_offset(moment) == offset && !std::ranges::contains(moments, WallTime(moment)))
             moments.emplace_back(moment);
     }
     if (!zone_name.empty()) {
@@ -87,14 +82,8 @@ WallTime wall_now() {
 }
 
 std::string format_time(WallTime time, Zone zone, const char* pattern) {
-    const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
-    std::tm fields{};
-    if (zone == Zone::Utc) {
-        gmtime_r(&seconds, &fields);
-        fields.tm_zone = "UTC";
-    } else {
-        localtime_r(&seconds, &fields);
-    }
+    const auto second = std::chrono::floor<std::chrono::seconds>(time);
+    const std::tm fields = zone == Zone::Utc ? utc_fields(second) : local_fields(second);
     std::array<char, 96> text{};
     return {text.data(), std::strftime(text.data(), text.size(), pattern, &fields)};
 }

@@ -1,15 +1,13 @@
 #include "models/history/history_file.h"
 
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/history/schema.h"
+#include "models/platform/io/child_process.h"
+#include "models/platform/io/files.h"
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
-
-#include <fcntl.h>
-#include <sys/file.h>
 
 namespace relaylens::history {
 namespace {
@@ -25,7 +23,7 @@ fs::path real_path(const fs::path& file) {
     std::error_code failure;
     const auto real = fs::weakly_canonical(fs::absolute(file, failure), failure);
     if (failure)
-        throw SystemError("Cannot open the history " + file.string(), failure.value());
+        throw SystemError("Cannot open the history " + file.string(), failure);
     return real;
 }
 
@@ -35,8 +33,9 @@ std::uint64_t size_or_zero(const fs::path& file) {
     return failure ? 0 : size;
 }
 
-bool permits(const fs::path& path, int mode) {
-    return ::access(path.c_str(), mode) == 0;
+bool is_there(const fs::path& path) {
+    std::error_code unreachable;
+    return fs::exists(path, unreachable);
 }
 
 bool has_room(const fs::path& folder) {
@@ -55,8 +54,8 @@ bool has_room(const fs::path& folder) {
 /// A connection that cannot change the content, and leaves no side files behind.
 SQLite::Database connect_to_look(const fs::path& file) {
     const auto real = real_path(file);
-    if (!permits(real, R_OK))
-        throw SystemError("Cannot open the history " + file.string());
+    if (const auto refusal = read_access_error(real))
+        throw SystemError("Cannot open the history " + file.string(), refusal);
     // SQLite takes some very short files for empty ones, and would overwrite them.
     if (const auto size = size_or_zero(real); !fs::is_regular_file(real) || (size > 0 && size < 512))
         throw_foreign(file);
@@ -66,11 +65,11 @@ SQLite::Database connect_to_look(const fs::path& file) {
         database.exec("PRAGMA query_only = ON");
         return database;
     };
-    const bool has_log = permits(real.string() + "-wal", F_OK);
-    if (has_log && (permits(real.string() + "-shm", F_OK) || permits(real.parent_path(), W_OK)))
+    const bool has_log = is_there(real.string() + "-wal");
+    if (has_log && (is_there(real.string() + "-shm") || !write_access_error(real.parent_path())))
         return connect(real, SQLite::OPEN_READONLY);
     // Reading creates the side files, and only a connection that may write removes them again.
-    if (permits(real, W_OK) && permits(real.parent_path(), W_OK) && has_room(real.parent_path()))
+    if (!write_access_error(real) && !write_access_error(real.parent_path()) && has_room(real.parent_path()))
         return connect(real, SQLite::OPEN_READWRITE);
     std::string uri = "file:";
     for (const unsigned char c : real.native())
@@ -103,29 +102,28 @@ int version_of(SQLite::Database& database, const fs::path& file) {
 }
 
 /// The lock is a file of its own, because closing any descriptor of the database would drop SQLite's locks.
-UniqueFd take_lock(const fs::path& file) {
+OpenFile take_lock(const fs::path& file) {
     const auto lock_file = real_path(file).string() + ".lock";
-    UniqueFd lock(::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
-    if (!lock)
-        throw SystemError("Cannot write the history " + file.string());
-    if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK)
-            throw SystemError("Cannot lock the history " + file.string());
+    auto lock = OpenFile::lock(lock_file, Lock::ExclusiveIfFree, OpenMode::CreateIfMissing);
+    if (!lock) {
+        if (lock.error() != std::errc::operation_would_block)
+            throw SystemError("Cannot write the history " + file.string(), lock.error());
         const auto holder = parse_number<int>(trimmed(read_file(lock_file)));
         throw FileTaken(fmt::format("Another Relaylens{} is recording to {}",
                                     holder ? fmt::format(" (process {})", *holder) : "", file.string()));
     }
-    write_all(lock.get(), fmt::format("{:<10}\n", ::getpid()), "the history " + file.string());
-    return lock;
+    lock->write_at(0, fmt::format("{:<10}\n", this_process_id()));
+    return std::move(*lock);
 }
 
 void create_if_missing(const fs::path& file) {
     const auto real = real_path(file);
-    if (permits(real, F_OK))
+    if (is_there(real))
         return;
     create_private_folder(real.parent_path());
-    if (!UniqueFd(::open(real.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) && errno != EEXIST)
-        throw SystemError("Cannot create the history " + file.string());
+    if (const auto created = OpenFile::try_open(real, OpenMode::CreateNew);
+        !created && created.error() != std::errc::file_exists)
+        throw SystemError("Cannot create the history " + file.string(), created.error());
 }
 
 } // namespace
@@ -166,12 +164,12 @@ WritableFile open_for_writing(const fs::path& file) {
 
     create_if_missing(file);
     return explaining(file, [&] {
-        UniqueFd lock;
+        OpenFile lock;
         {
             auto look = connect_to_look(file);
             version_of(look, file);
-            if (!permits(file, W_OK))
-                throw SystemError("Cannot write the history " + file.string());
+            if (const auto refusal = write_access_error(file))
+                throw SystemError("Cannot write the history " + file.string(), refusal);
             lock = take_lock(file);
             if (size_on_disk(file) <= checked_size &&
                 look.execAndGet("PRAGMA quick_check(1)").getString() != "ok")

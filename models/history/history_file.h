@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/base/error.h"
-#include "models/base/unique_fd.h"
+#include "models/platform/io/open_file.h"
 
 #include <SQLiteCpp/Database.h>
 
@@ -38,7 +38,7 @@ auto explaining(const std::filesystem::path& file, const auto& work) {
 SQLite::Database open_for_reading(const std::filesystem::path& file);
 
 struct WritableFile {
-    UniqueFd lock;
+    OpenFile lock;
     SQLite::Database database;
 };
 

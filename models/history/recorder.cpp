@@ -1,10 +1,10 @@
 #include "models/history/recorder.h"
 
-#include "models/base/files.h"
 #include "models/history/history_file.h"
 #include "models/history/poll_maker.h"
 #include "models/history/reader.h"
 #include "models/history/writer.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/format.h>
 

@@ -2,9 +2,9 @@
 
 #include "models/base/text.h"
 #include "models/monitor/server_address.h"
+#include "models/platform/strings.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -13,10 +13,6 @@ namespace {
 
 bool consists_of(std::string_view text, std::string_view characters) {
     return !text.empty() && text.find_first_not_of(characters) == text.npos;
-}
-
-bool wildcard_match(std::string_view pattern, std::string_view text) {
-    return ::fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 const std::string* find_correction(const DiscoveryRules& rules, std::string_view host, std::uint16_t port) {
@@ -54,7 +50,7 @@ AddressPattern::AddressPattern(std::string_view text) : text_(trimmed(text)), ho
 }
 
 bool AddressPattern::matches(std::string_view host, std::uint16_t port) const {
-    return port != 0 && is_host(host) && wildcard_match(port_, std::to_string(port)) &&
+    return port != 0 && is_host(host) && matches_wildcard(port_, std::to_string(port)) &&
            matches_host(lowercase(host));
 }
 
@@ -66,10 +62,10 @@ bool AddressPattern::matches_host(std::string_view host) const {
         return ip && ip->shares_prefix(*network_, network_bits_);
     // 10.0.* must not let in 10.0.example.net, nor db* let in db.example.net.
     if (consists_of(host_, "0123456789.*?"))
-        return ip && !host.contains(':') && wildcard_match(host_, host);
+        return ip && !host.contains(':') && matches_wildcard(host_, host);
     const bool domain_is_fixed =
         host_.contains('.') && host_.find_first_of("*?", host_.rfind('.')) == host_.npos;
-    return !ip && wildcard_match(host_, host) &&
+    return !ip && matches_wildcard(host_, host) &&
            (domain_is_fixed || std::ranges::count(host, '.') == std::ranges::count(host_, '.'));
 }
 

@@ -13,10 +13,5 @@ std::optional<std::string> find_password_in_memory(const std::string& key, const
 
 /// Looks in memory, then in the keyring. Empty also if there is no keyring. Throws Cancelled.
 std::optional<std::string> find_password(const std::string& key, const std::stop_token& stop);
-/// Throws Error if there is no keyring or it stays locked, or Cancelled.
-void keep_password_in_keyring(const std::string& key, const std::string& password,
-                              const std::stop_token& stop);
-/// Removes it from the keyring, if that can be reached. Throws Cancelled.
-void remove_password_from_keyring(const std::string& key, const std::stop_token& stop);
 
 } // namespace relaylens::monitor

@@ -4,10 +4,9 @@
 #include "models/monitor/secrets.h"
 #include "models/monitor/server_address.h"
 #include "models/mysql/client_defaults.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/format.h>
-#include <pwd.h>
-#include <unistd.h>
 
 namespace relaylens::monitor {
 namespace {
@@ -18,14 +17,6 @@ std::string first_given(std::initializer_list<std::string_view> candidates) {
             return std::string(candidate);
     }
     return "";
-}
-
-std::string system_user_name() {
-    passwd account{};
-    passwd* found = nullptr;
-    std::array<char, 16384> texts{};
-    ::getpwuid_r(::geteuid(), &account, texts.data(), texts.size(), &found);
-    return found ? account.pw_name : "";
 }
 
 /// The bastion in the spelling that Connection expects. Checked here, since it becomes an argument of ssh.

@@ -1,10 +1,10 @@
 #include "models/monitor/settings.h"
 
-#include "models/base/config_file.h"
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/monitor/server_address.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -3,6 +3,7 @@
 #include "models/base/shell_quoting.h"
 #include "models/base/text.h"
 #include "models/mysql/server_error.h"
+#include "models/platform/io/system_paths.h"
 
 #include <errmsg.h>
 #include <fmt/ranges.h>
@@ -83,7 +84,7 @@ std::shared_ptr<Bastion> Bastion::reach(const std::string& destination, const st
 ChildProcess Bastion::control(const std::string& command, const std::string& forward) const {
     return ChildProcess(
         {.program = "ssh",
-         .arguments = {"-F", "/dev/null", "-S", control_socket, "-O", command, "-L", forward, "bastion"},
+         .arguments = {"-F", null_device, "-S", control_socket, "-O", command, "-L", forward, "bastion"},
          .environment = without_password,
          .working_folder = folder(),
          .own_session = true});

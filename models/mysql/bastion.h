@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/child_process.h"
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/child_process.h"
+#include "models/platform/io/temporary_folder.h"
 
 #include <memory>
 

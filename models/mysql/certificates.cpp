@@ -1,11 +1,12 @@
 #include "models/mysql/certificates.h"
 
 #include "models/base/error.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/system_paths.h"
 
 #include <fmt/ranges.h>
 #include <openssl/err.h>
 #include <openssl/x509.h>
-#include <unistd.h>
 
 #include <array>
 #include <map>
@@ -19,12 +20,11 @@ namespace {
 std::string system_bundle() {
     if (const char* chosen = std::getenv("SSL_CERT_FILE"))
         return chosen;
-    for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                             "/etc/ssl/ca-bundle.pem"}) {
-        if (::access(file, R_OK) == 0)
+    for (const char* file : system_ca_bundles) {
+        if (!read_access_error(file))
             return file;
     }
-    return "/etc/ssl/cert.pem";
+    return system_ca_bundles.back();
 }
 
 /// Parsed once, and never freed: a cancelled login may still use it while the program exits.

@@ -1,9 +1,9 @@
 #include "models/mysql/client_defaults.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/mysql/login_path_file.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/ranges.h>
 

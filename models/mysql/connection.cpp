@@ -4,12 +4,11 @@
 #include "models/mysql/login.h"
 #include "models/mysql/refused_logins.h"
 #include "models/mysql/session_settings.h"
+#include "models/platform/io/sockets.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <mysql.h>
 #include <mysqld_error.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <span>
@@ -60,7 +59,7 @@ void Connection::open() {
     tunnel_ = std::move(login.tunnel);
     handle_ = std::move(login.handle);
     transport_ = std::move(login.transport);
-    socket_ = UniqueFd(::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0));
+    socket_ = UniqueFd::duplicate(handle_->net.fd);
     interrupt_.emplace(stop_, [this] { interrupt(); });
     // The hint stands in for the session's limit, which cannot be set before the dialect is known.
     const auto identify = fmt::format("SELECT /*+ MAX_EXECUTION_TIME(60000) */ USER(), @@global.version, {}",
@@ -83,7 +82,7 @@ void Connection::open() {
 }
 
 void Connection::interrupt() const {
-    ::shutdown(socket_.get(), SHUT_RDWR);
+    shut_down(socket_);
 }
 
 std::vector<Result> Connection::query_all(std::string_view sql, OnWarning on_warning) {

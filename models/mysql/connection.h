@@ -1,11 +1,11 @@
 #pragma once
 
-#include "models/base/unique_fd.h"
 #include "models/dialect/dialect.h"
 #include "models/mysql/connection_options.h"
 #include "models/mysql/result.h"
 #include "models/mysql/server_error.h"
 #include "models/mysql/stuck_threads.h"
+#include "models/platform/io/unique_fd.h"
 
 #include <functional>
 #include <memory>

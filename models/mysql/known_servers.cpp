@@ -1,9 +1,9 @@
 #include "models/mysql/known_servers.h"
 
-#include "models/base/config_file.h"
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/format.h>
 

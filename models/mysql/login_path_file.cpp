@@ -1,8 +1,8 @@
 #include "models/mysql/login_path_file.h"
 
-#include "models/base/config_file.h"
 #include "models/base/error.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/user.h"
 
 #include <fmt/format.h>
 #include <openssl/evp.h>

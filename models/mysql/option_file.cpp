@@ -1,8 +1,8 @@
 #include "models/mysql/option_file.h"
 
-#include "models/base/config_file.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
 
 #include <fmt/format.h>
 
@@ -122,10 +122,10 @@ private:
                     files.insert(entry.path());
             }
             if (failure)
-                throw SystemError(fmt::format("{}: cannot list {}", place, target.string()), failure.value());
+                throw SystemError(fmt::format("{}: cannot list {}", place, target.string()), failure);
         }
         for (const auto& file : files) {
-            if (::access(file.c_str(), R_OK) == 0) // As in the client: some are for the server's eyes only.
+            if (!read_access_error(file)) // As in the client: some are for the server's eyes only.
                 read(file);
         }
     }

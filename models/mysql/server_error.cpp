@@ -22,8 +22,8 @@ bool is_one_of(unsigned code, std::initializer_list<unsigned> codes) {
 }
 
 /// The library ends such messages with the system's error number in brackets.
-bool caused_by(const std::string& message, int system_error) {
-    return message.ends_with(fmt::format("({})", system_error));
+bool caused_by(const std::string& message, std::errc cause) {
+    return message.ends_with(fmt::format("({})", std::to_underlying(cause)));
 }
 
 } // namespace
@@ -112,7 +112,7 @@ ServerError explain_connect_failure(unsigned code, const std::string& message,
                 "No server listens on the socket {}. Check the path, and that the server is running.",
                 address);
         case CR_CONN_HOST_ERROR:
-            if (caused_by(message, ECONNREFUSED))
+            if (caused_by(message, std::errc::connection_refused))
                 return fmt::format(
                     "Connection refused at {}: nothing listens there. Check the port, that the server "
                     "is running, and its bind_address.",

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/loopback.h"
 #include "models/mysql/connection_options.h"
+#include "models/platform/io/sockets.h"
 
 #include <memory>
 

@@ -3,6 +3,8 @@
 #include "models/base/text.h"
 #include "models/mysql/certificates.h"
 #include "models/mysql/known_servers.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/system_paths.h"
 
 #include <errmsg.h>
 #include <fmt/format.h>
@@ -18,15 +20,16 @@ thread_local TlsGuard* supervising_guard = nullptr;
 
 /// A folder of authorities that holds none. With it the library trusts nobody unless the guard does, and
 /// does not parse a default bundle for every connection.
-constexpr const char* no_authorities = "/dev/null";
+constexpr const char* no_authorities = null_device;
 
 ServerError tls_refusal(const std::string& message) {
     return {own_error::tls_refused, message};
 }
 
 void require_readable(std::string_view option, const std::string& file) {
-    if (!file.empty() && ::access(file.c_str(), R_OK) != 0)
-        throw tls_refusal(SystemError(fmt::format("Cannot read the {} file {}", option, file)).what());
+    if (const auto refusal = read_access_error(file); refusal && !file.empty())
+        throw tls_refusal(
+            SystemError(fmt::format("Cannot read the {} file {}", option, file), refusal).what());
 }
 
 } // namespace

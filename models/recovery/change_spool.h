@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/spool.h"
+#include "models/platform/io/spool.h"
 #include "models/recovery/script_tables.h"
 
 namespace relaylens::recovery {

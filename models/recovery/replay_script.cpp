@@ -1,4 +1,4 @@
-#include "models/base/spool.h"
+#include "models/platform/io/spool.h"
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/script_writer.h"
 #include "models/recovery/statement.h"

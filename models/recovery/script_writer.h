@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/spool.h"
+#include "models/platform/io/spool.h"
 #include "models/recovery/guarded_rows.h"
 #include "models/recovery/literal.h"
 #include "models/recovery/script.h"

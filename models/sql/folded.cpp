@@ -2,9 +2,8 @@
 
 #include "models/base/text.h"
 
-#include <clocale>
-#include <cwctype>
 #include <simdutf.h>
+#include <utf8proc.h>
 
 namespace relaylens::sql {
 
@@ -12,13 +11,10 @@ std::string folded(std::string_view text) {
     if (simdutf::validate_ascii(text.data(), text.size()) ||
         !simdutf::validate_utf8(text.data(), text.size()))
         return lowercase(text);
-    static const locale_t unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    if (!unicode)
-        return lowercase(text);
     std::u32string letters(text.size(), 0);
     letters.resize(simdutf::convert_valid_utf8_to_utf32(text.begin(), text.size(), letters.data()));
     for (auto& letter : letters)
-        letter = ::towlower_l(letter, unicode);
+        letter = utf8proc_tolower(static_cast<utf8proc_int32_t>(letter));
     std::string result(4 * letters.size(), 0);
     result.resize(simdutf::convert_valid_utf32_to_utf8(letters.data(), letters.size(), result.data()));
     return result;

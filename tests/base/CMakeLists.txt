@@ -1,1 +1,1 @@
-relaylens_test(base USES relaylens_test_support simdutf::simdutf)
+relaylens_test(base USES relaylens_base simdutf::simdutf)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/temporary_folder.h"
 #include "ui/events/activity_view.h"
 #include "ui/events/events_view.h"
 

@@ -1,5 +1,5 @@
 #include "app/demo/replication.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/events/events_test.h"
 #include "ui/events/text_view.h"
 

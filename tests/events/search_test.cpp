@@ -1,5 +1,5 @@
-#include "models/base/files.h"
 #include "models/findings/diagnosis.h"
+#include "models/platform/io/files.h"
 #include "tests/events/events_test.h"
 #include "ui/events/activity_strip.h"
 #include "ui/events/inspector.h"

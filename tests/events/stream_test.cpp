@@ -1,6 +1,6 @@
-#include "models/base/files.h"
 #include "models/items/job_runner.h"
 #include "models/log/cache/server_session.h"
+#include "models/platform/io/files.h"
 #include "tests/events/events_test.h"
 #include "tests/support/capture/binlogs.h"
 #include "ui/events/bytes_view.h"

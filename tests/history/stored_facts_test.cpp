@@ -1,7 +1,7 @@
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/history/stored_facts.h"
 #include "models/history/stored_findings.h"
+#include "models/platform/io/files.h"
 #include "models/report/words/words.h"
 
 #include <boost/mp11/algorithm.hpp>

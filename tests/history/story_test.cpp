@@ -1,6 +1,6 @@
-#include "models/base/files.h"
 #include "models/findings/catalogue.h"
 #include "models/history/reader.h"
+#include "models/platform/io/files.h"
 #include "models/report/words/words.h"
 #include "models/topology/wording.h"
 #include "tests/history/support/story.h"

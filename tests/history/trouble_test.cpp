@@ -1,7 +1,7 @@
-#include "models/base/files.h"
 #include "models/history/history_file.h"
 #include "models/history/reader.h"
 #include "models/history/recorder.h"
+#include "models/platform/io/files.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 
@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/base/error.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/support/home.h"
 
 #include <gmock/gmock.h>

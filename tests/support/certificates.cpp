@@ -1,8 +1,8 @@
 #include "tests/support/certificates.h"
 
-#include "models/base/child_process.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/platform/io/child_process.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/temporary_folder.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "tests/support/keyring.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/support/wait_until.h"
 
 #include <fmt/format.h>

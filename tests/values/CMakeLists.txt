@@ -1,1 +1,1 @@
-relaylens_test(values USES relaylens_binlog)
+relaylens_test(values USES relaylens_binlog relaylens_platform_io)

@@ -1,9 +1,9 @@
 #include "models/base/digits.h"
-#include "models/base/spool.h"
 #include "models/base/text.h"
 #include "models/binlog/json.h"
 #include "models/binlog/json_string.h"
 #include "models/binlog/value_text.h"
+#include "models/platform/io/spool.h"
 
 #include <gmock/gmock.h>
 

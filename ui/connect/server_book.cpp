@@ -3,6 +3,7 @@
 #include "models/base/error.h"
 #include "models/items/job_runner.h"
 #include "models/monitor/secrets.h"
+#include "models/platform/keyring/keyring.h"
 #include "ui/connect/password_dialog.h"
 #include "ui/connect/server_dialog.h"
 #include "ui/theme/text.h"
@@ -106,7 +107,7 @@ struct ServerBook::State {
 
     void adopt(const Stored& stored) {
         if (stored.unused_key)
-            keyring.start(std::bind_front(monitor::remove_password_from_keyring, *stored.unused_key),
+            keyring.start(std::bind_front(remove_password_from_keyring, *stored.unused_key),
                           [this](const items::Result<void>& removed) { succeeded(removed); });
         settings = stored.settings;
         Q_EMIT book.settings_changed(settings);
@@ -123,7 +124,7 @@ struct ServerBook::State {
     }
 
     void put_in_keyring(const std::string& key, const std::string& password) {
-        keyring.start(std::bind_front(monitor::keep_password_in_keyring, key, password),
+        keyring.start(std::bind_front(keep_password_in_keyring, key, password),
                       [this](const items::Result<void>& kept) {
                           if (!kept)
                               Q_EMIT book.problem(

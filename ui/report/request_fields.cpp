@@ -1,7 +1,7 @@
 #include "ui/report/request_fields.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
+#include "models/platform/io/user.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/text.h"
 

@@ -1,5 +1,7 @@
 #include "ui/state/view_state.h"
 
+#include "models/platform/strings.h"
+
 #include <cstring>
 
 namespace relaylens::state {
@@ -98,7 +100,7 @@ void ViewState::display(std::shared_ptr<const Snapshot> snapshot) {
             names_.emplace(*server.uuid, server.name);
     }
     std::ranges::stable_sort(servers_, [](const Server* left, const Server* right) {
-        return ::strverscmp(left->name.c_str(), right->name.c_str()) < 0;
+        return natural_less(left->name, right->name);
     });
     for (const auto& finding : snapshot_->findings) {
         auto& severity = entries_.at(finding.server).severity;

@@ -4,8 +4,7 @@
 #include "models/base/ip_address.h"
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
-
-#include <fnmatch.h>
+#include "models/platform/strings.h"
 
 #include <algorithm>
 #include <bit>
@@ -86,7 +85,7 @@ bool host_admits(const std::string& pattern, const std::string& host) {
         else
             glob += {'\\', pattern[at] == '\\' && at + 1 < pattern.size() ? pattern[++at] : pattern[at]};
     }
-    return pattern.empty() || ::fnmatch(glob.c_str(), host.c_str(), FNM_CASEFOLD) == 0;
+    return pattern.empty() || matches_wildcard(lowercase(glob), lowercase(host));
 }
 
 } // namespace

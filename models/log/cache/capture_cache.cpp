@@ -1,15 +1,11 @@
 #include "models/log/cache/capture_cache.h"
 
-#include "models/base/config_file.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/log/cache/disk.h"
 #include "models/log/size_unit.h"
+#include "models/platform/io/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -68,7 +64,7 @@ void erase_tree(const std::filesystem::path& folder) {
     if (!failure)
         std::filesystem::remove_all(doomed, failure);
     if (failure && failure != std::errc::no_such_file_or_directory)
-        throw SystemError("Cannot erase " + folder.string(), failure.value());
+        throw SystemError("Cannot erase " + folder.string(), failure);
 }
 
 /// In `pattern`, 9 stands for a digit and X for a letter or digit. Whatever else people put there is theirs.
@@ -95,7 +91,8 @@ void remove_if_empty(const std::filesystem::path& server) {
     // A window that was killed while it erased has left this.
     std::error_code kept_for_what_is_not_ours;
     std::filesystem::remove_all(server / doomed_name, kept_for_what_is_not_ours);
-    ::rmdir(server.c_str());
+    if (is_directory(symlink_status(server, kept_for_what_is_not_ours)))
+        try_remove(server);
 }
 
 void erase_server(const std::filesystem::path& server) {
@@ -112,7 +109,7 @@ std::filesystem::path hold_file(const std::filesystem::path& server) {
 /// The first release kept each stream in a locked folder, and left it behind when it was killed.
 void erase_first_release_orphans(const std::filesystem::path& parent) {
     for (const auto& entry : folders_named(parent, "stream-XXXXXX")) {
-        if (lock_path(entry, LOCK_EX | LOCK_NB))
+        if (OpenFile::lock(entry, Lock::ExclusiveIfFree))
             erase_tree(entry);
     }
 }
@@ -154,18 +151,18 @@ public:
         if (locks_.contains(route))
             return;
         create_private_folder(cache_.folder_);
-        const UniqueFd held = cache_.lock();
+        const auto held = cache_.lock();
         const auto path = hold_file(cache_.folder_ / escape_name(route));
-        UniqueFd file(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
-        if (!file || ::flock(file.get(), LOCK_SH) != 0)
-            throw SystemError("Cannot lock " + path.string());
-        locks_.emplace(route, std::move(file));
+        auto file = OpenFile::lock(path, Lock::Shared, OpenMode::CreateIfMissing);
+        if (!file)
+            throw SystemError("Cannot lock " + path.string(), file.error());
+        locks_.emplace(route, std::move(*file));
     }
 
 private:
     CaptureCache cache_;
     std::mutex mutex_;
-    std::map<std::string, UniqueFd> locks_;
+    std::map<std::string, OpenFile> locks_;
 };
 
 CaptureCache::CaptureCache(const std::filesystem::path& parent, std::filesystem::path quota_file,
@@ -214,8 +211,8 @@ void CaptureCache::set_keeps_new(bool keep) const {
     if (keep) {
         create_private_folder(keep_file().parent_path());
         replace_file(keep_file(), "While this file exists, Relaylens keeps its captures after quitting.\n");
-    } else if (::unlink(keep_file().c_str()) != 0 && errno != ENOENT) {
-        throw SystemError("Cannot remove " + keep_file().string());
+    } else if (std::error_code failure; !remove(keep_file(), failure) && failure) {
+        throw SystemError("Cannot remove " + keep_file().string(), failure);
     }
 }
 
@@ -231,14 +228,14 @@ void CaptureCache::hold(const std::string& route) const {
 }
 
 void CaptureCache::settle() const {
-    const UniqueFd held = lock();
+    const auto held = lock();
     const bool keep = keeps_new();
     std::exception_ptr failure;
     for (const auto& server : entries_of(folder_)) {
         const auto hold = hold_file(server);
-        if (exists(hold) && !lock_path(hold, LOCK_EX | LOCK_NB))
+        if (exists(hold) && !OpenFile::lock(hold, Lock::ExclusiveIfFree))
             continue;
-        ::unlink(hold.c_str());
+        try_remove(hold);
         for (const LogCopy& copy : copies_in(server)) {
             try {
                 keep ? copy.keep_new() : copy.erase_new();
@@ -265,14 +262,14 @@ std::vector<LogCopy> CaptureCache::all_copies() const {
     return copies;
 }
 
-UniqueFd CaptureCache::lock() const {
-    return lock_path(folder_, LOCK_EX);
+OpenResult CaptureCache::lock() const {
+    return OpenFile::lock(folder_, Lock::Exclusive);
 }
 
 LogCopy CaptureCache::begin_copy(const std::string& route, const std::optional<LogCopy>& disproved,
                                  const std::string& identity) const {
     create_private_folder(folder_);
-    const UniqueFd held = lock();
+    const auto held = lock();
     erase_first_release_orphans(folder_.parent_path());
     const std::vector<LogCopy> copies = copies_of(route);
     if (!copies.empty() && copies.back() != disproved)
@@ -281,15 +278,15 @@ LogCopy CaptureCache::begin_copy(const std::string& route, const std::optional<L
     const auto server = folder_ / escape_name(route);
     create_private_folder(server);
     // It gets its name when its ledger is in it. The random part tells it from one that was erased.
-    std::string draft = server / ".XXXXXX";
-    if (!::mkdtemp(draft.data()))
-        throw SystemError("Cannot create a folder in " + server.string());
+    const std::string draft = create_unique_folder(server / ".");
     LogCopy(draft).edit_ledger([&](CacheManifest& manifest) { manifest = {identity, !copies.empty()}; });
     const auto folder =
         server / fmt::format("{:06}-{}", parse_number<unsigned>(last.substr(0, 6)).value_or(0) + 1,
                              draft.substr(draft.size() - 6));
-    if (::rename(draft.c_str(), folder.c_str()) != 0)
-        throw SystemError("Cannot create " + folder.string());
+    std::error_code failure;
+    std::filesystem::rename(draft, folder, failure);
+    if (failure)
+        throw SystemError("Cannot create " + folder.string(), failure);
     for (const LogCopy& earlier : copies) {
         if (entries_of(earlier.folder()).empty())
             erase_tree(earlier.folder());
@@ -298,7 +295,7 @@ LogCopy CaptureCache::begin_copy(const std::string& route, const std::optional<L
 }
 
 std::uint64_t CaptureCache::make_room(std::uint64_t bytes, std::uint64_t limit, bool spare_kept) const {
-    const UniqueFd held = lock();
+    const auto held = lock();
     // Room is handed out in steps, so that the cache is not counted for each write.
     const std::uint64_t step = std::min<std::uint64_t>(limit / 64, 4 << 20);
     const std::uint64_t granted = bytes == 0 ? 0 : std::max(bytes, step);
@@ -331,12 +328,12 @@ void CaptureCache::require_disk_space(std::uint64_t bytes) const {
 }
 
 void CaptureCache::erase(const std::string& route) const {
-    const UniqueFd held = lock();
+    const auto held = lock();
     erase_server(folder_ / escape_name(route));
 }
 
 void CaptureCache::erase_all() const {
-    const UniqueFd held = lock();
+    const auto held = lock();
     erase_first_release_orphans(folder_.parent_path());
     for (const auto& server : entries_of(folder_))
         erase_server(server);

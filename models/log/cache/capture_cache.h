@@ -68,7 +68,7 @@ private:
     std::uint64_t make_room(std::uint64_t bytes, std::uint64_t limit, bool spare_kept) const;
     std::filesystem::path keep_file() const { return quota_file_.parent_path() / "keep-captures"; }
     std::vector<LogCopy> all_copies() const;
-    UniqueFd lock() const;
+    OpenResult lock() const;
 
     std::filesystem::path folder_;
     std::filesystem::path quota_file_;

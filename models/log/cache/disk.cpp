@@ -1,8 +1,6 @@
 #include "models/log/cache/disk.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <charconv>
@@ -32,6 +30,11 @@ std::string unescape_name(std::string_view word) {
     return name;
 }
 
+bool try_remove(const std::filesystem::path& path) {
+    std::error_code failure;
+    return std::filesystem::remove(path, failure);
+}
+
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
     std::vector<std::filesystem::path> entries;
     std::error_code gone;
@@ -41,11 +44,6 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
     }
     std::ranges::sort(entries);
     return entries;
-}
-
-UniqueFd lock_path(const std::filesystem::path& path, int operation) {
-    UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    return fd && ::flock(fd.get(), operation) == 0 ? std::move(fd) : UniqueFd();
 }
 
 } // namespace relaylens::log

@@ -160,7 +160,7 @@ bool fetch(const CaptureRoute& route, const MatchedLog& log, const LogPosition& 
         return segments.empty() || segments.back().start <= target;
     };
     const bool past_the_end = is_past_the_end(log.copy.segments());
-    const UniqueFd right =
+    const auto right =
         log.copy.try_claim(past_the_end ? LogCopy::Right::PastTheEnd : LogCopy::Right::IntoHoles);
     const std::vector<Segment> segments = log.copy.repaired_segments();
     if (std::ranges::any_of(segments, [&](const Segment& segment) { return segment.holds(target); }))

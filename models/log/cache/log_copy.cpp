@@ -1,12 +1,8 @@
 #include "models/log/cache/log_copy.h"
 
-#include "models/base/config_file.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/log/cache/disk.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
+#include "models/platform/io/files.h"
 
 #include <algorithm>
 
@@ -22,15 +18,15 @@ constexpr std::string_view segment_key = "segment ";
 
 } // namespace
 
-UniqueFd LogCopy::lock() const {
-    UniqueFd held = lock_path(folder_, LOCK_EX);
+OpenResult LogCopy::lock() const {
+    auto held = OpenFile::lock(folder_, Lock::Exclusive);
     if (!held)
         throw CaptureErased();
     return held;
 }
 
 std::vector<Segment> LogCopy::segments() const {
-    const UniqueFd held = lock_path(folder_, LOCK_SH);
+    const auto held = OpenFile::lock(folder_, Lock::Shared);
     std::vector<Segment> segments;
     for (const auto& path : entries_of(folder_)) {
         if (auto segment = read_segment(path))
@@ -52,7 +48,7 @@ CacheManifest LogCopy::manifest() const {
 }
 
 void LogCopy::edit_ledger(const std::function<void(CacheManifest&)>& change) const {
-    const UniqueFd held = lock();
+    const auto held = lock();
     CacheManifest edited = manifest();
     const std::string before = edited.text();
     change(edited);
@@ -64,39 +60,41 @@ void LogCopy::note_if_room(const std::function<void(CacheManifest&)>& change) co
     try {
         edit_ledger(change);
     } catch (const SystemError& failure) {
-        if (failure.code() != ENOSPC && failure.code() != EDQUOT && failure.code() != EFBIG)
+        if (!is_out_of_space(failure.code()))
             throw;
     }
 }
 
-UniqueFd LogCopy::try_claim(Right right) const {
-    const UniqueFd held = lock();
+OpenFile LogCopy::try_claim(Right right) const {
+    const auto held = lock();
     const auto path = folder_ / (right == Right::PastTheEnd ? ".stream-lock" : ".fetch-lock");
-    UniqueFd claim = claim_segment(path, O_CREAT);
-    if (!claim && errno != EWOULDBLOCK)
-        throw SystemError("Cannot lock " + path.string());
-    return claim;
+    auto claim = claim_segment(path, OpenMode::CreateIfMissing);
+    if (!claim && claim.error() != std::errc::operation_would_block)
+        throw SystemError("Cannot lock " + path.string(), claim.error());
+    return std::move(claim).value_or(OpenFile());
 }
 
-UniqueFd LogCopy::open_segment(const LogPosition& start, binlog::Bytes format_event) const {
-    const UniqueFd held = lock();
+OpenFile LogCopy::open_segment(const LogPosition& start, binlog::Bytes format_event) const {
+    const auto held = lock();
     const auto path = folder_ / segment_name(start);
     const auto exists = read_segment(path);
     // It is noted first, so that no crash leaves rows that nothing would erase.
     if (!exists || exists->empty())
         note_new_segment(path.filename());
-    UniqueFd file = claim_segment(path, exists ? 0 : O_CREAT | O_TRUNC);
-    if (file && !exists) {
+    auto file = claim_segment(path, exists ? OpenMode::Write : OpenMode::CreateIfMissing);
+    if (!file)
+        throw SystemError("Cannot write " + path.string(), file.error());
+    if (!exists) {
         try {
-            write_all(file.get(), std::string(binlog::file_magic).append(format_event), path.native());
+            file->truncate(0);
+            file->write_at(0, std::string(binlog::file_magic).append(format_event));
         } catch (const Error&) {
-            ::unlink(path.c_str());
+            try_remove(path);
             throw;
         }
     }
-    if (!file || !mark_in_use(file) || ::lseek(file.get(), 0, SEEK_END) < 0)
-        throw SystemError("Cannot write " + path.string());
-    return file;
+    mark_in_use(*file);
+    return std::move(*file);
 }
 
 std::set<std::string> LogCopy::new_segments() const {
@@ -121,18 +119,18 @@ void LogCopy::note_new_segment(const std::string& name) const {
 }
 
 void LogCopy::keep_new() const {
-    ::unlink((folder_ / journal_name).c_str());
+    try_remove(folder_ / journal_name);
 }
 
 void LogCopy::erase_new() const {
-    const UniqueFd held = lock_path(folder_, LOCK_EX);
+    const auto held = OpenFile::lock(folder_, Lock::Exclusive);
     const auto journal = read_small_file(folder_ / journal_name);
     if (!journal)
         return;
     const auto names = new_segments();
     for (const auto& path : entries_of(folder_)) {
-        if (names.contains(path.filename()) && ::unlink(path.c_str()) != 0)
-            throw SystemError("Cannot erase " + path.string());
+        if (std::error_code failure; names.contains(path.filename()) && !remove(path, failure) && failure)
+            throw SystemError("Cannot erase " + path.string(), failure);
     }
     // The GTIDs that the new ones had reached would hide the gap that they leave.
     CacheManifest before = CacheManifest::parse(*journal);
@@ -142,12 +140,12 @@ void LogCopy::erase_new() const {
 }
 
 bool LogCopy::repair(const Segment& segment) const {
-    const UniqueFd held = lock_path(folder_, LOCK_EX);
-    const UniqueFd file = claim_segment(segment.path);
+    const auto held = OpenFile::lock(folder_, Lock::Exclusive);
+    const auto file = claim_segment(segment.path);
     if (!file)
         return false;
     const std::uint64_t size = find_end(segment).size;
-    return size == segment.head_size ? ::unlink(segment.path.c_str()) == 0 : close_segment(file, size);
+    return size == segment.head_size ? try_remove(segment.path) : !close_segment(*file, size);
 }
 
 std::vector<Segment> LogCopy::repaired_segments() const {
@@ -160,9 +158,9 @@ std::vector<Segment> LogCopy::repaired_segments() const {
 
 bool LogCopy::drop(const Segment& segment) const {
     {
-        const UniqueFd held = lock_path(folder_, LOCK_EX);
+        const auto held = OpenFile::lock(folder_, Lock::Exclusive);
         // The file goes first, as the disk may have no room for a new ledger.
-        if (const UniqueFd file = claim_segment(segment.path); !file || ::unlink(segment.path.c_str()) != 0)
+        if (const auto file = claim_segment(segment.path); !file || !try_remove(segment.path))
             return false;
     }
     note_if_room([&](CacheManifest& manifest) {

@@ -36,9 +36,9 @@ public:
     void note_if_room(const std::function<void(CacheManifest&)>& change) const;
 
     /// Held until the result is destroyed or the process ends. Empty if another has it.
-    [[nodiscard]] UniqueFd try_claim(Right right) const;
+    [[nodiscard]] OpenFile try_claim(Right right) const;
     /// Creates a segment, or opens the one of that name, and marks it as in use. Throws Error.
-    UniqueFd open_segment(const LogPosition& start, binlog::Bytes format_event) const;
+    OpenFile open_segment(const LogPosition& start, binlog::Bytes format_event) const;
     /// Cuts off what is torn or damaged, unless the segment is being written, and deletes it if
     /// nothing is left. Returns whether it could.
     bool repair(const Segment& segment) const;
@@ -55,7 +55,7 @@ public:
 
 private:
     void note_new_segment(const std::string& name) const;
-    UniqueFd lock() const;
+    OpenResult lock() const;
 
     std::filesystem::path folder_;
 };

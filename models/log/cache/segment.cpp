@@ -5,10 +5,7 @@
 #include "models/log/cache/disk.h"
 #include "models/log/files/log_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include <array>
 
@@ -16,9 +13,8 @@ namespace relaylens::log {
 namespace {
 
 /// The checksum of a format description leaves this flag out.
-bool write_in_use_flag(const UniqueFd& file, std::uint8_t flags) {
-    constexpr off_t flags_offset = LogFile::first_position + 17;
-    return ::pwrite(file.get(), &flags, 1, flags_offset) == 1;
+void write_in_use_flag(const OpenFile& file, char flags) {
+    file.write_at(LogFile::first_position + 17, {&flags, 1});
 }
 
 void advance_to_end(const LogFile& file, const Segment& segment, SegmentEnd& end) {
@@ -61,26 +57,23 @@ std::optional<Segment> read_segment(const std::filesystem::path& path) {
     const std::string name = path.filename();
     const std::size_t dash = name.rfind('-');
     const auto offset = parse_number<std::uint64_t>(std::string_view(name).substr(dash + 1));
-    const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    std::array<char, 1024> buffer{};
-    const binlog::Bytes head(buffer.data(),
-                             std::max<ssize_t>(::read(file.get(), buffer.data(), buffer.size()), 0));
-    struct stat status{};
-    if (dash == std::string::npos || !offset || !head.starts_with(binlog::file_magic) ||
-        ::fstat(file.get(), &status) != 0)
+    const auto file = OpenFile::try_open(path);
+    if (dash == std::string::npos || !offset || !file)
         return std::nullopt;
     try {
+        std::array<char, 1024> buffer{};
+        const binlog::Bytes head(buffer.data(), file->read_at(0, buffer));
+        if (!head.starts_with(binlog::file_magic))
+            return std::nullopt;
+        const FileStatus status = file->status();
         const binlog::Event format = binlog::event_at(head.substr(LogFile::first_position), 0, {});
         const std::size_t head_size = LogFile::first_position + format.bytes.size();
         const binlog::Event first =
             head.size() >= head_size + binlog::header_size ? binlog::Event{head.substr(head_size)} : format;
-        return Segment{path,
-                       {unescape_name(name.substr(0, dash)), *offset},
-                       head_size,
-                       static_cast<std::uint64_t>(status.st_size),
-                       binlog::parse_format(format.bytes).in_use,
-                       binlog::header_time(first),
-                       status.st_ino};
+        return Segment{
+            path,        {unescape_name(name.substr(0, dash)), *offset}, head_size,
+            status.size, binlog::parse_format(format.bytes).in_use,      binlog::header_time(first),
+            status.inode};
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -99,18 +92,23 @@ SegmentEnd find_end(const Segment& segment) {
     return end;
 }
 
-UniqueFd claim_segment(const std::filesystem::path& path, int more_flags) {
-    UniqueFd file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | more_flags, 0600));
-    return file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : UniqueFd();
+OpenResult claim_segment(const std::filesystem::path& path, OpenMode mode) {
+    return OpenFile::lock(path, Lock::ExclusiveIfFree, mode);
 }
 
-bool mark_in_use(const UniqueFd& file) {
-    return write_in_use_flag(file, binlog::event_flag::in_use);
+void mark_in_use(const OpenFile& file) {
+    write_in_use_flag(file, binlog::event_flag::in_use);
 }
 
-bool close_segment(const UniqueFd& file, std::uint64_t size) {
-    return ::ftruncate(file.get(), static_cast<off_t>(size)) == 0 && ::fdatasync(file.get()) == 0 &&
-           write_in_use_flag(file, 0);
+std::error_code close_segment(const OpenFile& file, std::uint64_t size) {
+    try {
+        file.truncate(size);
+        file.sync();
+        write_in_use_flag(file, 0);
+        return {};
+    } catch (const SystemError& failure) {
+        return failure.code();
+    }
 }
 
 } // namespace relaylens::log

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/base/unique_fd.h"
 #include "models/log/cache/gtid_marks.h"
 #include "models/log/server/stream_chunk.h"
+#include "models/platform/io/open_file.h"
 
 #include <filesystem>
 
@@ -44,11 +44,11 @@ struct SegmentEnd {
 /// Reads all of it. Throws Error if it cannot be opened.
 SegmentEnd find_end(const Segment& segment);
 
-/// Opens a segment's file for writing, and keeps others from writing or dropping it. Empty if another has it.
-UniqueFd claim_segment(const std::filesystem::path& path, int more_flags = 0);
-/// Returns whether that worked.
-bool mark_in_use(const UniqueFd& file);
-/// Cuts it to `size`, and marks it as closed once the rest is safe on disk. Returns whether that worked.
-bool close_segment(const UniqueFd& file, std::uint64_t size);
+/// Opens a segment's file for writing, and keeps others from writing or dropping it. Fails if another has it.
+OpenResult claim_segment(const std::filesystem::path& path, OpenMode mode = OpenMode::Write);
+/// Throws SystemError.
+void mark_in_use(const OpenFile& file);
+/// Cuts it to `size`, and marks it as closed once the rest is safe on disk. Returns why that failed.
+std::error_code close_segment(const OpenFile& file, std::uint64_t size);
 
 } // namespace relaylens::log

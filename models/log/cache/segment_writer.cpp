@@ -1,10 +1,9 @@
 #include "models/log/cache/segment_writer.h"
 
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/log/cache/disk.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -95,14 +94,14 @@ void SegmentWriter::open(binlog::Bytes format_event) {
             new_segments.contains(before.path.filename()))
             start = before.start;
     }
-    UniqueFd file = copy_.open_segment(start, format_event);
+    OpenFile file = copy_.open_segment(start, format_event);
     path_ = copy_.folder() / segment_name(start);
     const auto opened = read_segment(path_);
     if (!opened)
         throw CaptureErased();
     // The one before was dropped just now, and has come back empty.
     if (opened->empty() && start != position_) {
-        ::unlink(path_.c_str());
+        try_remove(path_);
         return open(format_event);
     }
     if (opened->end() != position_)
@@ -112,10 +111,10 @@ void SegmentWriter::open(binlog::Bytes format_event) {
 }
 
 void SegmentWriter::write(binlog::Bytes bytes) {
-    if (struct stat status{}; ::fstat(file_.get(), &status) != 0 || status.st_nlink == 0)
+    if (file_.status().deleted)
         throw CaptureErased();
     reserve(bytes.size());
-    write_all(file_.get(), bytes, path_.native());
+    file_.write_at(size_, bytes);
     size_ += bytes.size();
     bytes_written_ += bytes.size();
 }
@@ -136,8 +135,8 @@ void SegmentWriter::reserve(std::uint64_t bytes) {
 void SegmentWriter::close() {
     if (!file_)
         return;
-    if (!close_segment(std::exchange(file_, {}), whole_size_))
-        throw SystemError("Cannot write " + path_.string());
+    if (const auto failure = close_segment(std::exchange(file_, {}), whole_size_))
+        throw SystemError("Cannot write " + path_.string(), failure);
     copy_.edit_ledger([&](CacheManifest& manifest) { manifest.marks.add(marks_); });
 }
 

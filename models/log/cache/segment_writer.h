@@ -39,7 +39,7 @@ private:
     GtidMarks marks_; ///< Of the whole transactions.
     binlog::TransactionId open_transaction_;
 
-    UniqueFd file_;
+    OpenFile file_;
     std::filesystem::path path_;
     std::uint64_t size_ = 0;
     std::uint64_t whole_size_ = 0; ///< Up to the end of its last whole transaction.

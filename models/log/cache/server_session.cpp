@@ -156,7 +156,7 @@ void ServerSession::stream_once(const std::stop_token& stop) {
         holdings_.streamed_by_another = by_another;
     };
     const LogCopy copy = match(stop).copy;
-    UniqueFd right;
+    OpenFile right;
     while (fetches_ > 0 || !(right = copy.try_claim(LogCopy::Right::PastTheEnd))) {
         set_streamed_by_another(fetches_ == 0);
         set_phase(Phase::Streaming);

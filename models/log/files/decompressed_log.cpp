@@ -4,7 +4,6 @@
 #include "models/base/text.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <map>
 #include <mutex>
@@ -20,13 +19,9 @@ constexpr std::uint64_t max_ratio = 100;
 } // namespace
 
 std::shared_ptr<DecompressedLog> DecompressedLog::open(const std::filesystem::path& path) {
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0)
-        throw SystemError("Cannot open " + path.native());
-    const std::tuple key(status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                         status.st_mtim.tv_nsec);
+    const FileStatus key = OpenFile(path).status();
     static std::mutex mutex;
-    static std::map<std::remove_const_t<decltype(key)>, std::weak_ptr<DecompressedLog>> open_logs;
+    static std::map<FileStatus, std::weak_ptr<DecompressedLog>> open_logs;
     const std::scoped_lock lock(mutex);
     std::erase_if(open_logs, [](const auto& entry) { return entry.second.expired(); });
     auto log = open_logs[key].lock();

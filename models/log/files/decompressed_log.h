@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/spool.h"
 #include "models/log/files/input_stream.h"
+#include "models/platform/io/spool.h"
 
 #include <optional>
 #include <shared_mutex>

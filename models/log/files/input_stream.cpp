@@ -2,22 +2,15 @@
 
 #include "models/base/error.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 
 #include <fstream>
 
 namespace relaylens::log {
 
-// Without O_NONBLOCK, opening a named pipe would wait for its writer.
 InputStream::InputStream(const std::filesystem::path& path)
     : label_(path == "-" ? "Standard input" : path.native()),
-      fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (!fd_)
-        throw SystemError("Cannot open " + path.native());
-}
+      file_(path == "-" ? OpenFile::standard_input() : OpenFile(path)) {}
 
 bool InputStream::read(ByteBuffer& bytes, std::size_t max_size, const std::stop_token& stop) {
     if (received_ == 0)
@@ -71,22 +64,10 @@ std::size_t InputStream::decompress(std::span<char> room, const std::stop_token&
 }
 
 std::size_t InputStream::receive(std::span<char> room, const std::stop_token& stop) {
-    constexpr int stop_check_ms = 100;
-    for (pollfd input{fd_.get(), POLLIN, 0}; !ended_;) {
-        if (stop.stop_requested())
-            throw Cancelled();
-        if (::poll(&input, 1, stop_check_ms) <= 0)
-            continue;
-        const auto count = ::read(fd_.get(), room.data(), room.size());
-        if (count > 0) {
-            received_ += count;
-            return count;
-        }
-        if (count < 0 && errno != EINTR && errno != EAGAIN)
-            throw SystemError(label_ + " cannot be read");
-        ended_ = count == 0;
-    }
-    return 0;
+    const std::size_t count = ended_ ? 0 : file_.read(room, stop);
+    received_ += count;
+    ended_ = count == 0;
+    return count;
 }
 
 std::string read_head(const std::filesystem::path& file, std::size_t size) {

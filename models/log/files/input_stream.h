@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/base/byte_buffer.h"
-#include "models/base/unique_fd.h"
 #include "models/log/files/decompressor.h"
+#include "models/platform/io/open_file.h"
 
 #include <exception>
 #include <filesystem>
@@ -31,7 +31,7 @@ private:
     std::size_t receive(std::span<char> room, const std::stop_token& stop);
 
     std::string label_;
-    UniqueFd fd_;
+    OpenFile file_;
     std::unique_ptr<Decompressor> decompressor_;
     ByteBuffer stored_;
     std::string_view unused_; ///< The end of `stored_`.

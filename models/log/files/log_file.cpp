@@ -5,28 +5,11 @@
 #include "models/log/log_framing.h"
 #include "models/log/log_name.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 namespace relaylens::log {
-namespace {
 
-struct stat status_of(const UniqueFd& fd, const std::filesystem::path& path) {
-    struct stat status{};
-    if (::fstat(fd.get(), &status) != 0)
-        throw SystemError("Cannot read " + path.native());
-    return status;
-}
-
-} // namespace
-
-// Without O_NONBLOCK, opening a named pipe would wait for its writer.
-LogFile::LogFile(std::filesystem::path path)
-    : path_(std::move(path)), name_(log_name(path_)),
-      fd_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (!fd_)
-        throw SystemError("Cannot open " + path_.native());
+LogFile::LogFile(std::filesystem::path path) : path_(std::move(path)), name_(log_name(path_)), file_(path_) {
     ByteBuffer head;
     read_bytes(0, 1024, head);
     if (Decompressor::for_file(head.view())) {
@@ -39,7 +22,7 @@ LogFile::LogFile(std::filesystem::path path)
 }
 
 std::uint64_t LogFile::size() const {
-    return decompressed_ ? decompressed_->extend_to(0) : status_of(fd_, path_).st_size;
+    return decompressed_ ? decompressed_->extend_to(0) : file_.status().size;
 }
 
 std::uint64_t LogFile::stored_position(std::uint64_t position) const {
@@ -47,7 +30,7 @@ std::uint64_t LogFile::stored_position(std::uint64_t position) const {
 }
 
 bool LogFile::deleted() const {
-    return status_of(fd_, path_).st_nlink == 0;
+    return file_.status().deleted;
 }
 
 std::shared_ptr<const binlog::Format> LogFile::format() const {
@@ -107,18 +90,7 @@ void LogFile::read_bytes(std::uint64_t position, std::size_t size, ByteBuffer& b
     if (decompressed_)
         return decompressed_->read(position, size, bytes);
     bytes.resize(size);
-    std::size_t filled = 0;
-    while (filled < size) {
-        const auto count =
-            ::pread(fd_.get(), bytes.data() + filled, size - filled, static_cast<off_t>(position + filled));
-        if (count == 0)
-            break;
-        if (count > 0)
-            filled += count;
-        else if (errno != EINTR)
-            throw SystemError(fmt::format("Cannot read {} at offset {}", path_.native(), position + filled));
-    }
-    bytes.resize(filled);
+    bytes.resize(file_.read_at(position, {bytes.data(), size}));
 }
 
 } // namespace relaylens::log

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/unique_fd.h"
 #include "models/log/event_source.h"
+#include "models/platform/io/open_file.h"
 
 #include <filesystem>
 
@@ -42,7 +42,7 @@ private:
 
     std::filesystem::path path_;
     std::string name_;
-    UniqueFd fd_;
+    OpenFile file_;
     std::shared_ptr<DecompressedLog> decompressed_;
 };
 

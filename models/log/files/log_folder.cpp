@@ -45,7 +45,7 @@ std::vector<FolderEntry> read_entries(const std::filesystem::path& folder) {
         entries.push_back(std::move(entry));
     }
     if (failure)
-        throw SystemError("Cannot list " + folder.native(), failure.value());
+        throw SystemError("Cannot list " + folder.native(), failure);
     return entries;
 }
 

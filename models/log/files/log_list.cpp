@@ -1,8 +1,8 @@
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/log/files/log_file.h"
 #include "models/log/files/log_folder.h"
 #include "models/log/log_name.h"
+#include "models/platform/io/files.h"
 
 #include <fmt/format.h>
 
@@ -74,7 +74,7 @@ Paths list_logs(const Paths& paths) {
         std::error_code failure;
         const bool is_folder = path != "-" && is_directory(path, failure);
         if (failure)
-            throw SystemError("Cannot open " + path.native(), failure.value());
+            throw SystemError("Cannot open " + path.native(), failure);
         if (is_folder)
             logs.append_range(logs_in_folder(path));
         else if (is_index(path))

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/spool.h"
 #include "models/log/event_source.h"
+#include "models/platform/io/spool.h"
 
 #include <deque>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/base/files.h"
 #include "models/base/text_buffer.h"
 #include "models/log/event_source.h"
+#include "models/platform/io/files.h"
 
 namespace relaylens::log {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/base/files.h"
 #include "models/log/filter/filter.h"
 #include "models/log/index/transaction_index.h"
+#include "models/platform/io/files.h"
 #include "models/recovery/script.h"
 #include "models/schema/server_schema.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "models/report/lag/analysis.h"
 
 namespace relaylens::report {

@@ -1,8 +1,8 @@
 #include "tests/bench/browser/repeated_log.h"
 
-#include "models/base/files.h"
 #include "models/base/text_buffer.h"
 #include "models/binlog/event.h"
+#include "models/platform/io/files.h"
 
 #include <libdeflate.h>
 

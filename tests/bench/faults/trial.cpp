@@ -2,8 +2,8 @@
 
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
-#include "models/base/files.h"
 #include "models/log/cache/server_session.h"
+#include "models/platform/io/files.h"
 #include "tests/bench/faults/traffic.h"
 #include "tests/bench/faults/verdict.h"
 #include "tests/support/wait_until.h"

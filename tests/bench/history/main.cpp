@@ -1,7 +1,7 @@
-#include "models/base/files.h"
 #include "models/history/history_file.h"
 #include "models/history/reader.h"
 #include "models/history/recorder.h"
+#include "models/platform/io/files.h"
 #include "tests/bench/history/busy_fleet.h"
 #include "tests/bench/history/figures.h"
 #include "tests/bench/history/window_times.h"

@@ -1,9 +1,9 @@
 #include "tests/bench/monitor/process_cost.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/instant.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

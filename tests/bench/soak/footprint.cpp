@@ -1,6 +1,6 @@
 #include "tests/bench/soak/footprint.h"
 
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 
 #include <QApplication>
 #include <fmt/format.h>

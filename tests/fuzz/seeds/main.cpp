@@ -1,7 +1,7 @@
 #include "app/demo/sandbox.h"
-#include "models/base/child_process.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/platform/io/child_process.h"
+#include "models/platform/io/files.h"
 #include "tests/support/logs/logs.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/demo/sandbox.h"
-#include "models/base/loopback.h"
+#include "models/platform/io/sockets.h"
 #include "tests/support/at_home.h"
 #include "tests/support/certificates.h"
 #include "tests/support/flavours.h"

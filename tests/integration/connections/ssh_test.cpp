@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <mysql.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <fstream>

@@ -1,12 +1,13 @@
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
 #include "tests/support/home.h"
 #include "tests/support/wait_until.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <pty.h>
+#include <unistd.h>
 
 #include <csignal>
 

@@ -1,6 +1,6 @@
 #include "app/demo/replication.h"
 #include "app/demo/sandbox.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/support/home.h"
 #include "tests/support/wait_until.h"
 
@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 #include <poll.h>
+#include <unistd.h>
 
 #include <csignal>
 

@@ -1,4 +1,4 @@
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/integration/oracle/oracle.h"
 #include "tests/support/flavours.h"
 

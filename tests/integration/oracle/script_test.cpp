@@ -1,4 +1,4 @@
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/integration/oracle/script_fixture.h"
 #include "tests/support/flavours.h"
 #include "tests/support/wait_until.h"

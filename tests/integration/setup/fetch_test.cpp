@@ -1,6 +1,6 @@
 // The branch of ./dev that fetches micromamba, against a file server on loopback.
-#include "models/base/files.h"
-#include "models/base/loopback.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/sockets.h"
 #include "tests/support/home.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "app/demo/sandbox.h"
-#include "models/base/files.h"
 #include "models/binlog/query_event.h"
+#include "models/platform/io/files.h"
 #include "models/sql/masking.h"
 #include "models/sql/statement_tables.h"
 #include "tests/support/flavours.h"

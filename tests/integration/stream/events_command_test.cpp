@@ -1,5 +1,5 @@
 #include "app/demo/link.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 

@@ -1,6 +1,6 @@
 #include "app/demo/replication.h"
-#include "models/base/files.h"
 #include "models/log/browse/remembered_definitions.h"
+#include "models/platform/io/files.h"
 #include "models/schema/catalog.h"
 #include "models/schema/schema_activity.h"
 #include "models/schema/schema_history.h"

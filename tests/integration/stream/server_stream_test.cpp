@@ -1,10 +1,10 @@
 #include "models/log/server/server_stream.h"
 
 #include "app/demo/link.h"
-#include "models/base/files.h"
 #include "models/log/files/locate_in_files.h"
 #include "models/log/server/locate.h"
 #include "models/log/server/missing_transaction.h"
+#include "models/platform/io/files.h"
 #include "tests/integration/stream/stream_fixture.h"
 #include "tests/support/wait_until.h"
 

@@ -1,5 +1,6 @@
-#include "models/base/files.h"
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/temporary_folder.h"
+#include "models/platform/io/user.h"
 #include "tests/integration/window/suites.h"
 #include "tests/support/home.h"
 #include "tests/window/operator/operator.h"

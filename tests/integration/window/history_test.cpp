@@ -1,6 +1,6 @@
-#include "models/base/files.h"
 #include "models/history/retention.h"
 #include "models/monitor/settings.h"
+#include "models/platform/io/files.h"
 #include "tests/history/support/story.h"
 #include "tests/integration/window/suites.h"
 #include "tests/support/home.h"

@@ -1,8 +1,8 @@
 #include "tests/support/repairs/pair.h"
 
 #include "app/demo/replication.h"
-#include "models/base/files.h"
 #include "models/mysql/cells.h"
+#include "models/platform/io/files.h"
 #include "tests/support/wait_until.h"
 
 #include <fmt/ranges.h>

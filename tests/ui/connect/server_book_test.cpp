@@ -1,7 +1,8 @@
 #include "app/demo/sandbox.h"
-#include "models/base/files.h"
 #include "models/monitor/secrets.h"
 #include "models/mysql/known_servers.h"
+#include "models/platform/io/files.h"
+#include "models/platform/keyring/keyring.h"
 #include "tests/support/certificates.h"
 #include "tests/support/keyring.h"
 #include "ui/connect/server_book.h"
@@ -231,8 +232,7 @@ private Q_SLOTS:
         AWAIT(run_process(next_run).output.contains("No password is at hand"));
 
         const auto& login = added_[0].connection;
-        monitor::keep_password_in_keyring(login.stored_password->key, server_->accounts().monitor.password,
-                                          {});
+        keep_password_in_keyring(login.stored_password->key, server_->accounts().monitor.password, {});
         QCOMPARE(run_process(next_run).status, 0);
         keyring.lock();
         QVERIFY(run_process(next_run).output.contains("No password is at hand"));

@@ -1,4 +1,4 @@
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 #include "tests/window/driving/driving.h"

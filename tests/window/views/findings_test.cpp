@@ -1,5 +1,5 @@
-#include "models/base/child_process.h"
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/child_process.h"
+#include "models/platform/io/temporary_folder.h"
 #include "tests/support/words/worded.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"

@@ -1,6 +1,6 @@
 #include "tests/integration/recovery/support/testbed.h"
 
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
 
 #include <fmt/format.h>
 

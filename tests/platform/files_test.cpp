@@ -1,5 +1,6 @@
 #include "models/base/error.h"
-#include "models/base/files.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/user.h"
 #include "tests/support/home.h"
 
 #include <gmock/gmock.h>

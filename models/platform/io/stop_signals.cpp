@@ -1,4 +1,4 @@
-#include "models/base/stop_signals.h"
+#include "models/platform/io/stop_signals.h"
 
 #include <semaphore.h>
 #include <unistd.h>

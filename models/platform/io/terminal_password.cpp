@@ -1,22 +1,22 @@
-#include "app/options/terminal_password.h"
+#include "models/platform/io/terminal_password.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
-#include "models/base/unique_fd.h"
+#include "models/platform/io/unique_fd.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <termios.h>
+#include <unistd.h>
 
-namespace relaylens::options {
+namespace relaylens {
 namespace {
 
 std::optional<std::string> read_password_line(int fd, const std::stop_token& stop) {
-    constexpr std::size_t longest = 65536;
+    constexpr std::size_t max_length = 65536;
     constexpr int stop_check_ms = 50;
     std::string line;
-    while (line.size() <= longest) {
+    while (line.size() <= max_length) {
         if (stop.stop_requested())
             throw Cancelled();
         if (pollfd input{fd, POLLIN}; ::poll(&input, 1, stop_check_ms) <= 0)
@@ -29,7 +29,7 @@ std::optional<std::string> read_password_line(int fd, const std::stop_token& sto
             return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
         line += next;
     }
-    throw UsageError("The password is longer than " + format_bytes(longest));
+    throw UsageError("The password is longer than " + format_bytes(max_length));
 }
 
 class EchoOff {
@@ -67,4 +67,4 @@ std::optional<std::string> read_piped_password(const std::stop_token& stop) {
     return read_password_line(STDIN_FILENO, stop);
 }
 
-} // namespace relaylens::options
+} // namespace relaylens

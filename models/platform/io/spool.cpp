@@ -1,4 +1,4 @@
-#include "models/base/spool.h"
+#include "models/platform/io/spool.h"
 
 #include "models/base/error.h"
 
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace relaylens {
 namespace {
@@ -31,12 +32,13 @@ void Spool::store(std::string_view bytes) {
         auto path = spool_folder() + "/relaylens-XXXXXX";
         file_ = UniqueFd(::mkostemp(path.data(), O_CLOEXEC));
         if (!file_ || ::unlink(path.c_str()) != 0)
-            throw SystemError("Cannot create " + file_description_);
+            throw SystemError("Cannot create " + file_description_, last_error());
     }
     // Some file systems do not tell their size.
     if (struct statvfs disk{}; stored_ > disk_reserve && ::fstatvfs(file_.get(), &disk) == 0 &&
                                disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < disk_reserve)
-        throw SystemError("Cannot write " + file_description_, ENOSPC);
+        throw SystemError("Cannot write " + file_description_,
+                          std::make_error_code(std::errc::no_space_on_device));
     ::lseek(file_.get(), static_cast<off_t>(stored_), SEEK_SET);
     write_all(file_.get(), bytes, file_description_);
     stored_ += bytes.size();
@@ -53,7 +55,7 @@ std::string_view Spool::read(std::uint64_t begin, std::uint64_t end, std::string
     storage.resize(std::min(end, stored_) - begin);
     if (::pread(file_.get(), storage.data(), storage.size(), static_cast<off_t>(begin)) !=
         std::ssize(storage))
-        throw SystemError("Cannot read " + file_description_);
+        throw SystemError("Cannot read " + file_description_, last_error());
     return storage.append(buffer_.view().substr(0, end - begin - storage.size()));
 }
 

@@ -1,15 +1,15 @@
-#include "models/base/child_process.h"
+#include "models/platform/io/child_process.h"
 
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/platform/io/files.h"
 
-#include <fcntl.h>
+#include <reproc++/reproc.hpp>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -20,7 +20,7 @@ namespace {
 UniqueFd memory_file(std::string_view content = {}) {
     UniqueFd file(::memfd_create("relaylens", MFD_CLOEXEC));
     if (!file)
-        throw SystemError("Cannot create a file in memory");
+        throw SystemError("Cannot create a file in memory", last_error());
     write_all(file.get(), content, "a file in memory");
     ::lseek(file.get(), 0, SEEK_SET);
     return file;
@@ -30,81 +30,49 @@ std::string content_of(const UniqueFd& file) {
     return read_file("/proc/self/fd/" + std::to_string(file.get()));
 }
 
-std::vector<std::string> environment_with(const Environment& changes) {
-    std::vector<std::string> entries;
+std::map<std::string, std::string> environment_with(const Environment& changes) {
+    std::map<std::string, std::string> variables;
     for (char** inherited = environ; *inherited; ++inherited) {
         const std::string entry = *inherited;
-        if (!changes.contains(entry.substr(0, entry.find('='))))
-            entries.push_back(entry);
+        if (const auto equals = entry.find('='); !changes.contains(entry.substr(0, equals)))
+            variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
     }
     for (const auto& [name, value] : changes) {
         if (value)
-            entries.push_back(name + '=' + *value);
+            variables[name] = *value;
     }
-    return entries;
+    return variables;
 }
 
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-    std::vector<char*> pointers(strings.size() + 1);
-    std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
-}
-
-/// Runs between fork and exec, where only system calls are safe.
-bool prepare_child(const Launch& launch, const std::array<int, 3>& streams, pid_t parent) {
-    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent)
-        return false;
-    if (launch.own_session)
-        ::setsid();
-    for (int target = 0; target < 3; ++target) {
-        if (::dup2(streams[target], target) < 0 || ::fcntl(target, F_SETFD, 0) != 0)
-            return false;
-    }
-    // Libraries open sockets that would be inherited. Older C libraries do not declare close_range.
-    constexpr long close_range_call = 436;
-    constexpr unsigned close_on_exec = 4;
-    ::syscall(close_range_call, 3U, ~0U, close_on_exec);
-
-    for (const int number : {SIGPIPE, SIGINT, SIGTERM})
-        std::signal(number, SIG_DFL);
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    return launch.working_folder.empty() || ::chdir(launch.working_folder.c_str()) == 0;
-}
-
-pid_t spawn(const Launch& launch, const std::array<int, 3>& streams) {
+/// reproc can neither tie a child's life to ours nor give it a session, so it forks and we execute.
+pid_t spawn(reproc::process& process, const Launch& launch, const std::array<UniqueFd, 3>& streams) {
     const std::string action = "Cannot run " + launch.program.string();
+    const auto program = launch.program.has_parent_path()
+                             ? launch.program
+                             : find_on_path(launch.program.native()).value_or("");
+    if (::access(program.c_str(), X_OK) != 0)
+        throw SystemError(action, last_error());
+    const auto executable = absolute(program);
     auto words = launch.arguments;
     words.insert(words.begin(), launch.program);
-    auto variables = environment_with(launch.environment);
-    const auto arguments = null_terminated(words);
-    const auto environment = null_terminated(variables);
+    const reproc::arguments arguments(words);
 
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw SystemError(action);
-    const UniqueFd failure_reader(ends[0]);
-    UniqueFd failure_writer(ends[1]);
-
+    const reproc::options options{.env = {reproc::env::empty, environment_with(launch.environment)},
+                                  .working_directory =
+                                      launch.working_folder.empty() ? nullptr : launch.working_folder.c_str(),
+                                  .redirect = {.in = {.handle = streams[0].get()},
+                                               .out = {.handle = streams[1].get()},
+                                               .err = {.handle = streams[2].get()}}};
     const pid_t parent = ::getpid();
-    const pid_t child = ::fork();
-    if (child < 0)
-        throw SystemError(action);
-    if (child == 0) {
-        if (prepare_child(launch, streams, parent))
-            ::execvpe(arguments.front(), arguments.data(), environment.data());
-        const int reason = errno;
-        std::ignore = ::write(failure_writer.get(), &reason, sizeof reason);
-        ::_exit(127);
-    }
-
-    failure_writer = {};
-    if (int reason = 0; TEMP_FAILURE_RETRY(::read(failure_reader.get(), &reason, sizeof reason)) > 0) {
-        ::waitpid(child, nullptr, 0);
-        throw SystemError(action, reason);
-    }
-    return child;
+    const auto [in_child, failure] = process.fork(options);
+    if (failure)
+        throw SystemError(action, failure);
+    if (!in_child)
+        return process.pid().first;
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent &&
+        (!launch.own_session || ::setsid() >= 0))
+        ::execvp(executable.c_str(), const_cast<char* const*>(arguments.data()));
+    ::_exit(127);
 }
 
 /// Leaves the child unreaped, so that its id cannot pass to another process while we may signal it.
@@ -116,11 +84,14 @@ int await_exit(pid_t child) {
 
 } // namespace
 
-ChildProcess::ChildProcess(const Launch& launch) : output_(memory_file()), errors_(memory_file()) {
+ChildProcess::ChildProcess(const Launch& launch)
+    : output_(memory_file()), errors_(memory_file()), process_(std::make_unique<reproc::process>()) {
     const auto input = memory_file(launch.input);
-    const std::array streams{launch.input_fd.value_or(input.get()), launch.output_fd.value_or(output_.get()),
-                             errors_.get()};
-    std::packaged_task<pid_t()> start([&] { return spawn(launch, streams); });
+    // reproc takes descriptor 0, which any file may have if standard input was closed, for none.
+    const std::array streams{UniqueFd::duplicate(launch.input_fd.value_or(input.get())),
+                             UniqueFd::duplicate(launch.output_fd.value_or(output_.get())),
+                             UniqueFd::duplicate(errors_.get())};
+    std::packaged_task<pid_t()> start([&] { return spawn(*process_, launch, streams); });
     const auto started = start.get_future().share();
     std::packaged_task<int()> watch([started] { return await_exit(started.get()); });
     status_ = watch.get_future();
@@ -134,11 +105,22 @@ ChildProcess::ChildProcess(const Launch& launch) : output_(memory_file()), error
 ChildProcess::~ChildProcess() {
     send_signal(SIGKILL);
     parent_thread_.join();
-    ::waitpid(id_, nullptr, 0);
 }
 
 void ChildProcess::send_signal(int number) const {
     ::kill(id_, number);
+}
+
+void ChildProcess::terminate() const {
+    send_signal(SIGTERM);
+}
+
+void ChildProcess::suspend() const {
+    send_signal(SIGSTOP);
+}
+
+void ChildProcess::resume() const {
+    send_signal(SIGCONT);
 }
 
 int ChildProcess::wait(const std::stop_token& stop) const {
@@ -174,6 +156,10 @@ std::optional<std::filesystem::path> find_on_path(std::string_view name) {
             return folder / name;
     }
     return std::nullopt;
+}
+
+int this_process_id() {
+    return ::getpid();
 }
 
 std::filesystem::path program_folder() {

@@ -2,11 +2,11 @@
 
 #include "models/base/time.h"
 
-#include <termios.h>
+#include <memory>
 
-#include <optional>
+struct termios;
 
-namespace relaylens::cli {
+namespace relaylens {
 
 /// Keys from standard input, as they are pressed and without echo.
 class Keyboard {
@@ -20,8 +20,8 @@ public:
     std::string read(std::chrono::milliseconds timeout);
 
 private:
-    std::optional<termios> original_;
+    std::unique_ptr<termios> original_;
     bool ended_ = false;
 };
 
-} // namespace relaylens::cli
+} // namespace relaylens

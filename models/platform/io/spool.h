@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/base/files.h"
 #include "models/base/text_buffer.h"
-#include "models/base/unique_fd.h"
+#include "models/platform/io/files.h"
+#include "models/platform/io/unique_fd.h"
 
 namespace relaylens {
 

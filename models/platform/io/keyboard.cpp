@@ -1,9 +1,10 @@
-#include "app/cli/keyboard.h"
+#include "models/platform/io/keyboard.h"
 
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
-namespace relaylens::cli {
+namespace relaylens {
 
 Keyboard::Keyboard() {
     termios settings{};
@@ -14,7 +15,7 @@ Keyboard::Keyboard() {
     ended_ = foreground > 0 && foreground != ::getpgrp();
     if (ended_)
         return;
-    original_ = settings;
+    original_ = std::make_unique<termios>(settings);
     settings.c_lflag &= ~(ICANON | ECHO);
     settings.c_cc[VMIN] = 1;
     settings.c_cc[VSUSP] = _POSIX_VDISABLE;
@@ -23,7 +24,7 @@ Keyboard::Keyboard() {
 
 Keyboard::~Keyboard() {
     if (original_)
-        ::tcsetattr(STDIN_FILENO, TCSANOW, &*original_);
+        ::tcsetattr(STDIN_FILENO, TCSANOW, original_.get());
 }
 
 std::string Keyboard::read(std::chrono::milliseconds timeout) {
@@ -38,4 +39,4 @@ std::string Keyboard::read(std::chrono::milliseconds timeout) {
     return std::string(keys.substr(0, keys.find('\x1b')));
 }
 
-} // namespace relaylens::cli
+} // namespace relaylens

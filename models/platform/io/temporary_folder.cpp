@@ -1,9 +1,11 @@
-#include "models/base/temporary_folder.h"
+#include "models/platform/io/temporary_folder.h"
 
-#include "models/base/child_process.h"
 #include "models/base/error.h"
+#include "models/platform/io/child_process.h"
+#include "models/platform/io/files.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -19,17 +21,14 @@ constexpr const char* sweeper_script = R"(
 } // namespace
 
 TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
-    std::string name = std::filesystem::absolute(parent) / "relaylens-XXXXXX";
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw SystemError("Cannot create a pipe");
+        throw SystemError("Cannot create a pipe", last_error());
     const UniqueFd reader(ends[0]);
     lifeline_ = UniqueFd(ends[1]);
-    if (!::mkdtemp(name.data()))
-        throw SystemError("Cannot create a temporary folder in " + parent.string());
-    path_ = name;
+    path_ = create_unique_folder(std::filesystem::absolute(parent) / "relaylens-");
     run_process({.program = "/bin/sh",
-                 .arguments = {"-c", sweeper_script, "relaylens-sweeper", name},
+                 .arguments = {"-c", sweeper_script, "relaylens-sweeper", path_},
                  .input_fd = reader.get(),
                  .own_session = true});
 }

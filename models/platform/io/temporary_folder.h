@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/unique_fd.h"
+#include "models/platform/io/unique_fd.h"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <unistd.h>
-
+#include <string_view>
+#include <system_error>
 #include <utility>
 
 namespace relaylens {
@@ -15,10 +15,10 @@ public:
         std::swap(fd_, other.fd_);
         return *this;
     }
-    ~UniqueFd() {
-        if (fd_ >= 0)
-            ::close(fd_);
-    }
+    ~UniqueFd();
+
+    /// Never has the number of a standard stream. Empty if that fails.
+    static UniqueFd duplicate(int fd);
 
     int get() const { return fd_; }
     explicit operator bool() const { return fd_ >= 0; }
@@ -26,5 +26,11 @@ public:
 private:
     int fd_ = -1;
 };
+
+/// Writes all of `bytes`, or throws an Error that calls the target `name`.
+void write_all(int fd, std::string_view bytes, std::string_view name);
+
+/// errno, for the files of this folder.
+std::error_code last_error();
 
 } // namespace relaylens

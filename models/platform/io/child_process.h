@@ -1,14 +1,19 @@
 #pragma once
 
 #include "models/base/time.h"
-#include "models/base/unique_fd.h"
+#include "models/platform/io/unique_fd.h"
 
 #include <filesystem>
 #include <future>
 #include <map>
+#include <memory>
 #include <optional>
 #include <thread>
 #include <vector>
+
+namespace reproc {
+class process;
+}
 
 namespace relaylens {
 
@@ -38,9 +43,13 @@ public:
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
 
-    pid_t id() const { return id_; }
+    int id() const { return id_; }
     /// Does nothing once the program has ended.
     void send_signal(int number) const;
+    /// Asks it to end.
+    void terminate() const;
+    void suspend() const;
+    void resume() const;
 
     bool running() const { return !wait_for({}); }
     /// The exit status, or 128 plus the number of the signal that ended it. Throws Cancelled.
@@ -55,7 +64,8 @@ public:
 private:
     UniqueFd output_;
     UniqueFd errors_;
-    pid_t id_ = 0;
+    std::unique_ptr<reproc::process> process_;
+    int id_ = 0;
     std::shared_future<int> status_;
     /// The kernel kills the child when the thread that forked it ends, so one lives as long as the child.
     std::jthread parent_thread_;
@@ -71,6 +81,8 @@ struct ProcessResult {
 ProcessResult run_process(const Launch& launch, const std::stop_token& stop = {});
 
 std::optional<std::filesystem::path> find_on_path(std::string_view name);
+
+int this_process_id();
 
 /// The folder that holds the running program.
 std::filesystem::path program_folder();

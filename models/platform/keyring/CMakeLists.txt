@@ -1,0 +1,1 @@
+relaylens_library(platform_keyring USES relaylens_base PkgConfig::secret)

@@ -1,0 +1,1 @@
+relaylens_test(platform USES relaylens_test_support)

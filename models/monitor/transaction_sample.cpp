@@ -1,6 +1,7 @@
 #include "models/monitor/transaction_sample.h"
 
 #include "models/base/utf8.h"
+#include "models/binlog/row_counter.h"
 #include "models/sql/credentials.h"
 #include "models/sql/statement_tables.h"
 
@@ -20,14 +21,17 @@ public:
     WorkCounter(LoggedTransaction& counted, std::uint32_t server_id)
         : counted_(counted), server_id_(server_id) {}
 
-    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows) override;
+    void on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows) override { rows_.add(rows); }
     void on_statement(const binlog::Transaction&, const binlog::Statement& statement) override;
+    /// Enters the rows in `counted`.
+    void finish();
 
 private:
     TableWork& work_on(const std::string& schema, const std::string& table);
 
     LoggedTransaction& counted_;
     std::uint32_t server_id_;
+    binlog::RowCounter rows_;
 };
 
 TableWork& WorkCounter::work_on(const std::string& schema, const std::string& table) {
@@ -37,13 +41,12 @@ TableWork& WorkCounter::work_on(const std::string& schema, const std::string& ta
     return found != tables.end() ? *found : tables.emplace_back(schema, table);
 }
 
-void WorkCounter::on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows) {
-    auto& work = work_on(rows.table->schema, rows.table->name);
-    const auto count = binlog::count_rows(rows);
-    work.rows += count;
-    if (rows.action != binlog::RowAction::Insert) {
-        work.sought_rows += count;
-        ++work.seeking_events;
+void WorkCounter::finish() {
+    for (const binlog::TableRows& each : rows_.tables()) {
+        auto& work = work_on(each.table->schema, each.table->name);
+        work.rows = each.rows.total();
+        work.sought_rows = each.rows.updated + each.rows.deleted;
+        work.seeking_events = each.update_and_delete_events;
     }
 }
 
@@ -77,6 +80,7 @@ LoggedTransaction sample_transaction(log::BinlogReader& reader, std::uint64_t ma
     const auto before = reader.bytes_read() - (reader.position().offset - transaction.position);
     WorkCounter counter(counted, reader.format_event().server_id());
     counted.read_in_part = !reader.decode_transaction(counter, max_bytes);
+    counter.finish();
     counted.size_known = !counted.read_in_part || logged_size > 0;
     counted.bytes = std::max(reader.bytes_read() - before, logged_size);
     return counted;

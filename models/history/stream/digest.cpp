@@ -37,19 +37,13 @@ StreamActivity Digest::read_on(const std::stop_token& stop) {
 }
 
 void Digest::on_begin(const binlog::Transaction&) {
-    touched_.clear();
+    rows_.clear();
+    bytes_by_table_.clear();
     statement_.clear();
 }
 
 void Digest::on_rows(const binlog::Transaction&, const binlog::RowsEvent& event) {
-    using binlog::RowAction;
-    TableWrites& writes = touched_[{event.table->schema, event.table->name}];
-    writes.bytes += std::ssize(event.rows);
-    auto& count = event.action == RowAction::Insert   ? writes.inserted
-                  : event.action == RowAction::Update ? writes.updated
-                                                      : writes.deleted;
-    for (rows_.start(event); rows_.next();)
-        ++count;
+    rows_.add(event);
 }
 
 void Digest::on_statement(const binlog::Transaction&, const binlog::Statement& statement) {
@@ -58,7 +52,7 @@ void Digest::on_statement(const binlog::Transaction&, const binlog::Statement& s
         return;
     const binlog::SqlText sql(query);
     for (const auto& table : sql::tables_changed_by(sql))
-        touched_[table].bytes += std::ssize(sql.view());
+        bytes_by_table_[table] += sql.view().size();
     if (statement_.empty()) {
         statement_ = sql.view();
         sql_mode_ = sql.mode();
@@ -72,12 +66,21 @@ void Digest::on_end(const binlog::Transaction&, binlog::Outcome outcome, std::ui
     const WallTime start = std::chrono::floor<std::chrono::minutes>(transaction->record.time);
     Minute& minute = minutes_[start];
     minute.changed = true;
-    for (const auto& [name, writes] : touched_) {
-        TableWrites& total = minute.tables.try_emplace(name, start, name.schema, name.name).first->second;
+    const auto writes_to = [&](const sql::TableName& name) -> TableWrites& {
+        return minute.tables.try_emplace(name, start, name.schema, name.name).first->second;
+    };
+    for (const binlog::TableRows& counted : rows_.tables()) {
+        const sql::TableName name{counted.table->schema, counted.table->name};
+        bytes_by_table_[name] += counted.bytes;
+        TableWrites& total = writes_to(name);
+        total.inserted += static_cast<std::int64_t>(counted.rows.inserted);
+        total.updated += static_cast<std::int64_t>(counted.rows.updated);
+        total.deleted += static_cast<std::int64_t>(counted.rows.deleted);
+    }
+    for (const auto& [name, bytes] : bytes_by_table_) {
+        TableWrites& total = writes_to(name);
         ++total.transactions;
-        for (const auto count :
-             {&TableWrites::inserted, &TableWrites::updated, &TableWrites::deleted, &TableWrites::bytes})
-            total.*count += writes.*count;
+        total.bytes += static_cast<std::int64_t>(bytes);
     }
     note_if_notable(*transaction, minute);
 }
@@ -104,7 +107,7 @@ void Digest::note_if_notable(const log::IndexedTransaction& transaction, Minute&
     // The log does not say how many rows a statement changed.
     if (statement_.empty())
         notable.rows = record.rows();
-    for (const auto& name : touched_ | std::views::keys)
+    for (const auto& name : bytes_by_table_ | std::views::keys)
         notable.tables.push_back(name.name.empty() ? name.schema : name.schema + '.' + name.name);
 }
 

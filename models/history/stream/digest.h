@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/binlog/decoder.h"
+#include "models/binlog/row_counter.h"
 #include "models/history/stream_activity.h"
 #include "models/log/index/indexed_source.h"
 
@@ -21,9 +22,8 @@ public:
     StreamActivity read_on(const std::stop_token& stop = {});
 
 private:
-    using Tables = std::map<sql::TableName, TableWrites>;
     struct Minute {
-        Tables tables;
+        std::map<sql::TableName, TableWrites> tables;
         std::map<std::string, int> notable; ///< By kind.
         bool changed = false;
     };
@@ -37,11 +37,13 @@ private:
     std::shared_ptr<const log::TransactionIndex> index_;
     log::TransactionNumber read_to_ = 0;
     const log::IndexedSource* events_ = nullptr;
-    binlog::RowReader rows_;
 
-    Tables touched_;        ///< By the open transaction.
+    // Of the open transaction.
+    binlog::RowCounter rows_;
+    std::map<sql::TableName, std::uint64_t> bytes_by_table_;
     std::string statement_; ///< Its first.
     sql::Mode sql_mode_;
+
     std::map<WallTime, Minute> minutes_;
     StreamActivity activity_;
 };

@@ -3,15 +3,8 @@
 #include "models/log/browse/summary.h"
 
 #include <map>
-#include <unordered_map>
 
 namespace relaylens::log {
-
-struct TablePart {
-    std::shared_ptr<const binlog::Table> table;
-    RowCounts rows;
-    std::uint64_t row_bytes = 0;
-};
 
 /// What one block has of a transaction.
 struct TransactionPart {
@@ -20,7 +13,7 @@ struct TransactionPart {
     std::uint64_t rows = 0; ///< That the filter selects.
     std::uint64_t unselected_rows = 0;
     TransactionClock clock;
-    const TablePart* first_table = nullptr;
+    std::optional<std::size_t> first_table; ///< An index into the tables of its block.
     bool has_statement = false, has_ddl = false;
     bool continues = false; ///< It began in an earlier block.
     bool ends = false;
@@ -35,7 +28,7 @@ struct BlockTally {
     };
 
     std::uint64_t events = 0, bytes = 0, statements = 0, ddl = 0, incidents = 0, unknown_events = 0;
-    std::unordered_map<const binlog::Table*, TablePart> tables;
+    binlog::RowCounter rows;
     std::map<sql::TableName, std::uint64_t> statements_by_table;
     std::vector<TransactionPart> parts;
     std::vector<binlog::Transaction> candidates;
@@ -44,7 +37,7 @@ struct BlockTally {
 
     void clear() {
         events = bytes = statements = ddl = incidents = unknown_events = 0;
-        tables.clear();
+        rows.clear();
         statements_by_table.clear();
         parts.clear();
         candidates.clear();

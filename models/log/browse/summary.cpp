@@ -60,7 +60,7 @@ public:
         if (verdict == Verdict::No) {
             open_.unselected_rows += count_rows(event);
         } else if (verdict == Verdict::Yes && !has_key) {
-            count(event, count_rows(event), event.rows.size());
+            note_counted(tally_.rows.add(event));
         } else {
             reader_.start(event);
             while (const binlog::Row* row = reader_.next()) {
@@ -68,7 +68,8 @@ public:
                     ++open_.unselected_rows;
                     continue;
                 }
-                count(event, 1, row->stored.size());
+                tally_.rows.add(event, *row);
+                note_counted(1);
                 if (has_key)
                     tally_.keys.add(*event.shared_table, *row);
             }
@@ -108,25 +109,13 @@ public:
         builder_.add(tally_);
         marks_ = builder_.marks();
         tally_.clear();
-        latest_ = nullptr;
     }
 
 private:
-    void count(const binlog::RowsEvent& event, std::uint64_t rows, std::uint64_t bytes) {
-        if (!latest_ || latest_->table.get() != event.table) {
-            latest_ = &tally_.tables[event.table];
-            if (!latest_->table)
-                latest_->table = *event.shared_table;
-        }
-        using enum binlog::RowAction;
-        RowCounts& counts = latest_->rows;
-        (event.action == Insert   ? counts.inserted
-         : event.action == Update ? counts.updated
-                                  : counts.deleted) += rows;
-        latest_->row_bytes += bytes;
+    void note_counted(std::uint64_t rows) {
         open_.rows += rows;
         if (!open_.first_table)
-            open_.first_table = latest_;
+            open_.first_table = tally_.rows.latest();
     }
 
     void close_part(bool may_rank) {
@@ -145,7 +134,6 @@ private:
     binlog::RowReader reader_;
     const binlog::Decoder::State* state_ = nullptr;
     BlockTally tally_;
-    TablePart* latest_ = nullptr;
     bool inside_ = false;
     TransactionPart open_;
 };

@@ -1,28 +1,17 @@
 #pragma once
 
+#include "models/binlog/row_counter.h"
 #include "models/log/browse/hot_rows.h"
 #include "models/log/browse/timeline.h"
 #include "models/log/filter/selection.h"
 
 namespace relaylens::log {
 
-struct RowCounts {
-    std::uint64_t inserted = 0, updated = 0, deleted = 0;
-
-    std::uint64_t total() const { return inserted + updated + deleted; }
-    RowCounts& operator+=(const RowCounts& other) {
-        inserted += other.inserted;
-        updated += other.updated;
-        deleted += other.deleted;
-        return *this;
-    }
-};
-
 /// What some transactions did, in figures. The `summary` command prints it and the Activity view shows it.
 struct Summary {
     struct Table {
         sql::TableName name;
-        RowCounts rows;
+        binlog::RowCounts rows;
         std::uint64_t row_bytes = 0;  ///< Of its row images, uncompressed.
         std::uint64_t statements = 0; ///< Writes in statement format.
         /// Its rows cannot be told apart, so none of them is among the hot ones.
@@ -48,7 +37,7 @@ struct Summary {
     std::uint64_t with_rows = 0, with_statements = 0, with_ddl = 0;
     std::uint64_t events = 0; ///< As stored: a compressed transaction is one.
     std::uint64_t bytes = 0;
-    RowCounts rows;
+    binlog::RowCounts rows;
     std::uint64_t statements = 0; ///< Writes in statement format, whose rows the log does not count.
     std::uint64_t unsafe =
         0; ///< Statements, and DDL that fills a table, that may give another result on a replica.

@@ -1,7 +1,6 @@
 #include "models/log/browse/summary_builder.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace relaylens::log {
 
@@ -12,11 +11,11 @@ void SummaryBuilder::add(const BlockTally& block) {
     totals_.ddl += block.ddl;
     totals_.incidents += block.incidents;
     totals_.unknown_events += block.unknown_events;
-    for (const TablePart& part : block.tables | std::views::values) {
+    for (const binlog::TableRows& part : block.rows.tables()) {
         Summary::Table& table = tables_[{part.table->schema, part.table->name}];
         table.rows += part.rows;
-        table.row_bytes += part.row_bytes;
-        table.lacks_key = table.lacks_key || part.table->primary_key.empty();
+        table.row_bytes += part.bytes;
+        table.lacks_key = table.lacks_key || part.lacks_key;
         totals_.rows += part.rows;
     }
     for (const auto& [name, count] : block.statements_by_table)
@@ -26,7 +25,7 @@ void SummaryBuilder::add(const BlockTally& block) {
     const binlog::Transaction* candidate = block.candidates.data();
     auto statement = block.ddl_and_unsafe.begin();
     for (std::size_t i = 0; i < block.parts.size(); ++i) {
-        add(block.parts[i], block.parts[i].may_rank ? candidate++ : nullptr);
+        add(block.parts[i], block.rows, block.parts[i].may_rank ? candidate++ : nullptr);
         for (; statement != block.ddl_and_unsafe.end() && statement->part == i; ++statement)
             add(*statement);
     }
@@ -55,7 +54,8 @@ Summary SummaryBuilder::summary() const {
     return summary;
 }
 
-void SummaryBuilder::add(const TransactionPart& part, const binlog::Transaction* candidate) {
+void SummaryBuilder::add(const TransactionPart& part, const binlog::RowCounter& rows,
+                         const binlog::Transaction* candidate) {
     if (part.continues) {
         open_.bytes += part.bytes;
         open_.rows += part.rows;
@@ -67,7 +67,7 @@ void SummaryBuilder::add(const TransactionPart& part, const binlog::Transaction*
         begin(part);
     }
     if (candidate && part.first_table && !first_table_)
-        first_table_ = part.first_table->table;
+        first_table_ = rows.tables()[*part.first_table].table;
     if (!part.ends)
         return;
     count_whole();

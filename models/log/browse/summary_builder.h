@@ -22,7 +22,8 @@ public:
     Summary summary() const;
 
 private:
-    void add(const TransactionPart& part, const binlog::Transaction* candidate);
+    void add(const TransactionPart& part, const binlog::RowCounter& rows,
+             const binlog::Transaction* candidate);
     void begin(const TransactionPart& part);
     void count_whole();
     void rank(std::vector<Summary::Ranked>& ranking, const Summary::Ranked& ranked,

@@ -1,5 +1,6 @@
 #include "models/log/index/indexer.h"
 
+#include "models/binlog/row_counter.h"
 #include "models/log/pipeline/block_pipeline.h"
 
 #include <fmt/format.h>
@@ -34,29 +35,29 @@ std::uint16_t trait_of(binlog::Outcome outcome) {
     }
 }
 
-void add_rows(std::uint32_t& count, std::uint64_t more) {
-    count = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(count + more, std::numeric_limits<std::uint32_t>::max()));
+std::uint32_t saturated(std::uint64_t count) {
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(count, std::numeric_limits<std::uint32_t>::max()));
 }
 
 /// A transaction, or as much of it as one block has.
 struct Draft {
     TransactionRecord record;
+    binlog::RowCounts rows;
     PackedShape shape;
     TransactionClock clock;
     Address end = 0;
 
     void clear() {
         record = {};
+        rows = {};
         shape.traits = 0;
         shape.changes.clear();
         clock = {};
         end = 0;
     }
     void go_on_with(const Draft& later) {
-        add_rows(record.inserted, later.record.inserted);
-        add_rows(record.updated, later.record.updated);
-        add_rows(record.deleted, later.record.deleted);
+        rows += later.rows;
         shape.traits |= later.shape.traits;
         for (const std::uint32_t change : later.shape.changes)
             shape.add(change);
@@ -130,11 +131,7 @@ public:
     }
 
     void on_rows(const binlog::Transaction&, const binlog::RowsEvent& rows) override {
-        TransactionRecord& record = open_.record;
-        add_rows(rows.action == binlog::RowAction::Insert   ? record.inserted
-                 : rows.action == binlog::RowAction::Update ? record.updated
-                                                            : record.deleted,
-                 binlog::count_rows(rows));
+        open_.rows.add(rows.action, binlog::count_rows(rows));
         open_.shape.add(PackedShape::change(table_number(*rows.shared_table), rows.action));
     }
 
@@ -178,6 +175,9 @@ private:
         record.seconds = std::min(draft.clock.seconds(transaction), TransactionRecord::max_seconds) &
                          TransactionRecord::max_seconds;
         record.size = (draft.end - record.address) & TransactionRecord::max_size;
+        record.inserted = saturated(draft.rows.inserted);
+        record.updated = saturated(draft.rows.updated);
+        record.deleted = saturated(draft.rows.deleted);
         record.shape = shape_number(draft.shape);
         return record;
     }

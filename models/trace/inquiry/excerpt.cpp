@@ -12,7 +12,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
+#include <map>
 
 namespace relaylens::trace {
 namespace {
@@ -63,8 +63,8 @@ std::string Excerpt::place() const {
 
 std::uint64_t Excerpt::change_count() const {
     std::uint64_t count = statements + ddl + upkeep;
-    for (const auto& counts : rows | std::views::values)
-        count += counts.all();
+    for (const binlog::TableRows& table : rows.tables())
+        count += table.rows.total();
     return count;
 }
 
@@ -73,10 +73,11 @@ std::string describe_changes(std::span<const Excerpt> transactions) {
     std::map<std::string, std::uint64_t> rows; // by "inserted into shop.orders"
     Excerpt sum;
     for (const Excerpt& each : transactions) {
-        for (const auto& [table, counts] : each.rows) {
-            rows["inserted into " + table] += counts.inserted;
-            rows["updated in " + table] += counts.updated;
-            rows["deleted from " + table] += counts.deleted;
+        for (const binlog::TableRows& counted : each.rows.tables()) {
+            const std::string table = printable(counted.table->full_name());
+            rows["inserted into " + table] += counted.rows.inserted;
+            rows["updated in " + table] += counted.rows.updated;
+            rows["deleted from " + table] += counted.rows.deleted;
         }
         sum.statements += each.statements;
         sum.ddl += each.ddl;

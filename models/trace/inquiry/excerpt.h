@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/binlog/decoder.h"
-
-#include <map>
+#include "models/binlog/row_counter.h"
 
 // The part of a transaction that an answer shows, with counts of the rest.
 namespace relaylens::trace {
@@ -46,19 +45,13 @@ struct Change {
     std::string trouble;    ///< Why it cannot be applied, where that is known.
 };
 
-struct RowCounts {
-    std::uint64_t inserted = 0, updated = 0, deleted = 0;
-
-    std::uint64_t all() const { return inserted + updated + deleted; }
-};
-
 struct Excerpt {
     static constexpr std::size_t max_changes = 1000;
 
     binlog::Transaction head;
     std::uint64_t end_position = 0; ///< As far as is known.
     std::vector<Change> changes;    ///< The first ones, and those of the failing event.
-    std::map<std::string, RowCounts> rows;
+    binlog::RowCounter rows;
     std::uint64_t statements = 0; ///< That change rows.
     std::uint64_t ddl = 0;
     std::uint64_t upkeep = 0; ///< FLUSH, ANALYZE and OPTIMIZE, which change no data.

@@ -42,16 +42,13 @@ public:
     }
 
     void on_rows(const Transaction& transaction, const binlog::RowsEvent& event) override {
-        RowCounts& counts = excerpts.back().rows[printable(event.table->full_name())];
-        std::uint64_t& count = event.action == binlog::RowAction::Insert   ? counts.inserted
-                               : event.action == binlog::RowAction::Update ? counts.updated
-                                                                           : counts.deleted;
+        binlog::RowCounter& rows = excerpts.back().rows;
         if (!also_ && !has_room()) {
-            count += binlog::count_rows(event);
+            rows.add(event);
             gap_ = true;
             return;
         }
-        for (reader_.start(event); const binlog::Row* row = reader_.next(); ++count) {
+        for (reader_.start(event); const binlog::Row* row = reader_.next(); rows.add(event, *row)) {
             if (also_)
                 also_->row(unused_, transaction, event, *row);
             if (has_room())

@@ -178,7 +178,7 @@ bool copy_utf8(Bytes& text, std::string& utf8, std::size_t limit) {
 } // namespace
 
 const Charset* Charset::of_collation(std::uint32_t id, bool written_by_mariadb) {
-    // MariaDB numbers a NO PAD collation 1024 above its padded twin.
+    // MariaDB numbers a NO PAD collation 1024 above its padded counterpart.
     if (written_by_mariadb && id / 1024 == 1)
         id -= 1024;
     if (id < std::size(early_collations))

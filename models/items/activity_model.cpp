@@ -49,36 +49,37 @@ int ActivityModel::widest_column() const {
     return ranking_ == Ranking::Tables || ranking_ == Ranking::HotRows ? 0 : 1;
 }
 
-std::vector<ActivityModel::Row> ActivityModel::rows_of(const log::Summary& summary) const {
-    using log::Summary;
+std::vector<ActivityModel::Row> ActivityModel::rows_of(const log::WorkloadSummary& summary) const {
+    using log::WorkloadSummary;
     std::vector<Row> rows;
-    const auto add_transactions = [&](const std::vector<Summary::Ranked>& ranking, List::Column measure) {
-        for (const Summary::Ranked& ranked : ranking) {
-            if (const auto each = list_.listing()->index()->find(ranked.serial))
+    const auto add_transactions = [&](const std::vector<WorkloadSummary::Ranked>& ranking,
+                                      List::Column measure) {
+        for (const WorkloadSummary::Ranked& ranked : ranking) {
+            if (const auto each = list_.listing()->index()->find(ranked.number))
                 rows.push_back({{list_.cell(*each, List::Gtid), list_.cell(*each, List::Tables),
                                  list_.cell(*each, measure)},
-                                ranked.serial});
+                                ranked.number});
         }
     };
-    const auto add_statements = [&](const std::deque<Summary::Statement>& statements) {
-        for (const Summary::Statement& statement : statements) {
+    const auto add_statements = [&](const std::deque<WorkloadSummary::Statement>& statements) {
+        for (const WorkloadSummary::Statement& statement : statements) {
             Cell text{{{line_text(statement.sql), Cell::Ink::Normal, Cell::Face::Code}}};
             text.help = unsafe_help(statement.unsafe_reasons);
             if (!statement.unsafe_reasons.empty())
                 text.spans.prepend(
                     {u"▲ %1  "_s.arg(unsafe_text(statement.unsafe_reasons)), Cell::Ink::Warning});
-            if (const auto each = list_.listing()->index()->find(statement.serial))
-                rows.push_back({{time_of_day(list_.cell(*each, List::Committed)), text}, statement.serial});
+            if (const auto each = list_.listing()->index()->find(statement.number))
+                rows.push_back({{time_of_day(list_.cell(*each, List::Committed)), text}, statement.number});
         }
     };
     switch (ranking_) {
     case Ranking::Tables: {
-        std::vector<const Summary::Table*> tables;
+        std::vector<const WorkloadSummary::Table*> tables;
         tables.reserve(summary.tables.size());
-        for (const Summary::Table& table : summary.tables)
+        for (const WorkloadSummary::Table& table : summary.tables)
             tables.push_back(&table);
-        std::ranges::stable_sort(tables, std::greater(), &Summary::Table::changes);
-        for (const Summary::Table* table : tables | std::views::take(log::Activity::max_listed))
+        std::ranges::stable_sort(tables, std::greater(), &WorkloadSummary::Table::changes);
+        for (const WorkloadSummary::Table* table : tables | std::views::take(log::ListingSummary::max_listed))
             rows.push_back({{with_bar(table_cell(table->name), table->changes(), tables.front()->changes()),
                              rows_cell(table->rows.inserted, binlog::RowAction::Insert),
                              rows_cell(table->rows.updated, binlog::RowAction::Update),
@@ -105,7 +106,7 @@ std::vector<ActivityModel::Row> ActivityModel::rows_of(const log::Summary& summa
     return rows;
 }
 
-void ActivityModel::set_summary(const log::Summary& summary) {
+void ActivityModel::set_summary(const log::WorkloadSummary& summary) {
     std::vector<Row> rows = rows_of(summary);
     const int before = rowCount(), now = static_cast<int>(rows.size());
     // No reset, so that the view stays where it is scrolled to.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/items/cell.h"
-#include "models/log/browse/activity.h"
+#include "models/log/browse/listing_summary.h"
 
 #include <QAbstractTableModel>
 
@@ -9,7 +9,7 @@ namespace relaylens::items {
 
 class TransactionListModel;
 
-/// One of the rankings of an Activity.
+/// One of the rankings of a WorkloadSummary.
 class ActivityModel : public QAbstractTableModel {
     Q_OBJECT
 
@@ -21,7 +21,7 @@ public:
     /// Transactions are worded as in `list`.
     ActivityModel(Ranking ranking, const TransactionListModel& list, QObject* parent = nullptr);
 
-    void set_summary(const log::Summary& summary);
+    void set_summary(const log::WorkloadSummary& summary);
     const Target& target(int row) const { return rows_[row].target; }
     /// The one that should get the free room.
     int widest_column() const;
@@ -37,7 +37,7 @@ private:
         Target target;
     };
 
-    std::vector<Row> rows_of(const log::Summary& summary) const;
+    std::vector<Row> rows_of(const log::WorkloadSummary& summary) const;
 
     Ranking ranking_;
     const TransactionListModel& list_;

@@ -90,9 +90,9 @@ std::optional<log::IndexedTransaction> TransactionListModel::transaction_at(int 
     return row >= 0 && row < rowCount() ? listing_->at(line_at(row)) : std::nullopt;
 }
 
-std::optional<int> TransactionListModel::row_of(log::TransactionNumber serial) const {
-    const auto line = listing_ ? listing_->line_of(serial) : std::nullopt;
-    if (!line || *line < lines_.first || *line >= lines_.end)
+std::optional<int> TransactionListModel::row_of(log::TransactionNumber number) const {
+    const auto line = listing_ ? listing_->line_of(number) : std::nullopt;
+    if (!line || !lines_.contains(*line))
         return std::nullopt;
     return static_cast<int>(*line - lines_.first);
 }
@@ -247,7 +247,7 @@ Cell TransactionListModel::notes_cell(const log::IndexedTransaction& transaction
         result.spans.append({ink == Ink::Warning ? u"▲ "_s + text : text, ink});
     };
     for (const log::Gap& gap : gaps_)
-        note(gap.next == transaction.serial, tr("gap above: %1").arg(line_text(reason_text(gap.reason))),
+        note(gap.next == transaction.number, tr("gap above: %1").arg(line_text(reason_text(gap.reason))),
              Ink::Warning);
     note(transaction.record.large(), tr("large"), Ink::Warning);
     const QString delay = delays_.note_on(binlog::id_text(transaction.id()));
@@ -273,10 +273,10 @@ log::StatementPreview TransactionListModel::preview(const log::IndexedTransactio
     namespace trait = log::trait;
     if ((transaction.shape->traits & (trait::ddl | trait::statement | trait::xa_completion)) == 0)
         return {};
-    if (const log::StatementPreview* known = previews_.object(transaction.serial))
+    if (const log::StatementPreview* known = previews_.object(transaction.number))
         return *known;
     if (wanted_previews_.size() < previews_kept / 2)
-        wanted_previews_.emplace(transaction.serial, transaction);
+        wanted_previews_.emplace(transaction.number, transaction);
     return {};
 }
 
@@ -288,19 +288,19 @@ void TransactionListModel::read_previews() {
         [index = listing_->index(),
          wanted = std::exchange(wanted_previews_, {})](const std::stop_token& stop) {
             Previews previews;
-            for (const auto& [serial, transaction] : wanted) {
+            for (const auto& [number, transaction] : wanted) {
                 try {
-                    previews[serial] = log::read_preview({index, transaction}, stop);
+                    previews[number] = log::read_preview({index, transaction}, stop);
                 } catch (const Error& error) {
-                    previews[serial] = {.sql = log::one_line(error.what())};
+                    previews[number] = {.sql = log::one_line(error.what())};
                 }
             }
             return previews;
         },
         [this](const Result<Previews>& previews) {
-            for (const auto& [serial, preview] : previews.value_or(Previews())) {
-                previews_.insert(serial, new log::StatementPreview(preview));
-                wanted_previews_.erase(serial);
+            for (const auto& [number, preview] : previews.value_or(Previews())) {
+                previews_.insert(number, new log::StatementPreview(preview));
+                wanted_previews_.erase(number);
             }
             announce_change();
         });

@@ -36,8 +36,8 @@ public:
     void set_zone(Zone zone);
 
     std::optional<log::IndexedTransaction> transaction_at(int row) const;
-    log::Listing::Line line_at(int row) const { return lines_.first + row; }
-    std::optional<int> row_of(log::TransactionNumber serial) const;
+    log::ListingLine line_at(int row) const { return lines_.first + row; }
+    std::optional<int> row_of(log::TransactionNumber number) const;
     Cell cell(const log::IndexedTransaction& transaction, Column column) const;
     /// With the server's name for its UUID, where that is known. An anonymous one goes by its position.
     QString name_of(const log::IndexedTransaction& transaction) const;
@@ -62,7 +62,7 @@ private:
 
     std::shared_ptr<const log::Listing> listing_;
     log::Listing::Progress progress_;
-    log::TransactionIndex::Bounds lines_;
+    log::LineRange lines_;
     std::map<gtid::Uuid, std::string> server_names_;
     std::vector<log::Gap> gaps_;
     DelayNotes delays_;

@@ -125,7 +125,7 @@ void inspect(const log::TransactionSource& source, const log::OutlineNode& node)
         return session->status().phase != Opening && session->status().phase != Indexing;
     });
     fmt::println(stderr, "{}\n{}", session->status().problem, fmt::join(session->status().warnings, "\n"));
-    if (const auto transaction = session->index()->find(0)) {
+    if (const auto transaction = session->index()->find({})) {
         const log::TransactionSource source{session->index(), *transaction};
         attempt([&] { log::read_preview(source, {}); });
         attempt([&] { log::first_match(source, log::Filter::parse("needle"), {}); });

@@ -1,5 +1,5 @@
 #include "models/base/text.h"
-#include "models/log/browse/summary.h"
+#include "models/log/browse/workload_summary.h"
 #include "models/log/files/file_source.h"
 #include "models/log/files/log_file.h"
 #include "models/report/changes/json_changes.h"

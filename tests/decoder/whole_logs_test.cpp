@@ -92,7 +92,7 @@ TEST_P(CompressedLogs, AreBrowsedAtRandom) {
     const auto session = browse(save(1, packed(many.transaction(count).bytes())));
     const auto index = session->index();
     ASSERT_EQ(index->bounds().size(), count);
-    const auto last = index->find(count - 1)->record;
+    const auto last = index->find(log::TransactionNumber{count - 1})->record;
     log::Block block;
     log::StoredEvents(*index).read({last.address, last.end()}, block);
     EXPECT_EQ(block.file, "bin.000001");
@@ -172,7 +172,7 @@ TEST_F(WholeLogs, AGapMakesTheResultIncomplete) {
         home.run({"summary", "logs", "--format=json"}),
         FieldsAre(1, HasSubstr(R"("complete":false)"), HasSubstr("between bin.000001 and bin.000003")));
     EXPECT_THAT(events({"logs", "--from", "11111111-1111-1111-1111-111111111111:3"}), FieldsAre(0, "3", ""));
-    EXPECT_EQ(browse(home / "logs")->index()->gaps().at(0).next, 1U);
+    EXPECT_EQ(browse(home / "logs")->index()->gaps().at(0).next, log::TransactionNumber{1});
 
     // Cut between two transactions, it looks whole by itself.
     write("logs/bin.000002", begun(2).bytes());

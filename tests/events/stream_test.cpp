@@ -82,7 +82,7 @@ void EventsTest::a_small_quota_drops_the_oldest() {
     log::ServerSession server(server_.monitor_login(), cache);
     server.session().resume();
     QTRY_VERIFY(server.holdings().confirmed && !ui_->cache_files().empty());
-    QTRY_VERIFY(!server.holdings().index->has_dropped(0));
+    QTRY_VERIFY(!server.holdings().index->has_dropped({}));
     const auto index = server.holdings().index;
     items::TransactionListModel model;
     const QAbstractItemModelTester tester(&model);
@@ -91,7 +91,7 @@ void EventsTest::a_small_quota_drops_the_oldest() {
         run(fmt::format("INSERT INTO orders VALUES ({}, 'open', REPEAT('x', 1000))", id));
         // The tester cannot bear rows that go while it looks at them.
         if (id % 25 == 0) {
-            QTRY_COMPARE(index->bounds().end, id);
+            QTRY_COMPARE(index->bounds().end, log::TransactionNumber{id});
             QTRY_VERIFY(index->find(index->bounds().first)->extent->path == ui_->cache_files().front());
             model.refresh();
         }
@@ -110,7 +110,7 @@ void EventsTest::a_small_quota_drops_the_oldest() {
              model.rowCount());
 
     const log::IndexedTransaction oldest = *model.transaction_at(0);
-    QCOMPARE(index->seek(oldest.place()), oldest.serial);
+    QCOMPARE(index->seek(oldest.place()), oldest.number);
     const log::TransactionSource source{index, oldest};
     QCOMPARE(log::read_outline(source, {}).root.row_count, 1U);
 }

@@ -12,10 +12,17 @@ namespace {
 using namespace std::chrono_literals;
 using binlog::RowAction;
 
+template <typename Left, typename Right>
+constexpr bool mixes = std::is_convertible_v<Right, Left> || requires(Left left, Right right) {
+    left < right;
+} || requires(Left left, Right right) { left - right; };
+static_assert(mixes<ListingLine, ListingLine> && !mixes<ListingLine, TransactionNumber> &&
+              !mixes<TransactionNumber, EventAddress> && !mixes<std::uint64_t, EventAddress>);
+
 /// An index of random records in several files, and the same records in a plain list.
 class RandomIndex : public testing::TestWithParam<unsigned> {
 protected:
-    static constexpr TransactionNumber per_file = 3000;
+    static constexpr std::size_t per_file = 3000;
 
     RandomIndex() {
         const auto orders = index->table_number({"shop", "orders"}),
@@ -35,8 +42,8 @@ protected:
     std::uint32_t below(std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); }
 
     void add_files(int count) {
-        for (TransactionNumber end = all.size() + count * per_file; all.size() < end;) {
-            const Address address = all.empty() ? 0 : all.back().record.end();
+        for (std::size_t end = all.size() + count * per_file; all.size() < end;) {
+            const EventAddress address = all.empty() ? EventAddress{} : all.back().record.end();
             if (all.size() % per_file == 0)
                 index->add_extent(
                     {address, name_of(all.size() / per_file), 4, name_of(all.size() / per_file), 4});
@@ -53,27 +60,28 @@ protected:
                                            below(10),
                                            below(10)};
             index->append({&record, 1});
-            all.push_back(*index->find(all.size()));
+            all.push_back(*index->find(TransactionNumber{all.size()}));
         }
     }
 
-    static std::string name_of(TransactionNumber file) { return "bin." + std::to_string(file); }
+    static std::string name_of(std::size_t file) { return "bin." + std::to_string(file); }
 
     std::vector<TransactionNumber> kept_where(const auto& holds) const {
-        std::vector<TransactionNumber> serials;
-        for (const IndexedTransaction& each : std::span(all).subspan(index->bounds().first)) {
+        std::vector<TransactionNumber> numbers;
+        for (const IndexedTransaction& each :
+             std::span(all).subspan(std::to_underlying(index->bounds().first))) {
             if (holds(each))
-                serials.push_back(each.serial);
+                numbers.push_back(each.number);
         }
-        return serials;
+        return numbers;
     }
 
     std::vector<TransactionNumber> listed(const Listing& listing) const {
         EXPECT_TRUE(test::wait_until([&] {
             const Listing::Progress progress = listing.progress();
-            return progress.searched_to == all.size() && !progress.sorting;
+            return progress.searched_to == TransactionNumber{all.size()} && !progress.sorting;
         })) << listing.progress().problem;
-        return listing.serials_in(std::array{listing.progress().lines});
+        return listing.numbers_in(std::array{listing.progress().lines});
     }
 
     std::mt19937 random{GetParam()};
@@ -83,12 +91,13 @@ protected:
 };
 
 TEST_P(RandomIndex, SeeksWhatIsKeptAndNothingElse) {
-    for (TransactionNumber dropped = 0; dropped < 4; index->drop_file(name_of(dropped++))) {
-        ASSERT_EQ(index->bounds().first, dropped * per_file);
+    for (std::size_t dropped = 0; dropped < 4; index->drop_file(name_of(dropped++))) {
+        ASSERT_EQ(index->bounds().first, TransactionNumber{dropped * per_file});
         for (int i = 0; i < 40; ++i) {
             const IndexedTransaction& wanted = all[below(4 * per_file)];
-            const auto expected =
-                wanted.serial >= dropped * per_file ? std::optional(wanted.serial) : std::nullopt;
+            const auto expected = wanted.number >= TransactionNumber{dropped * per_file}
+                                      ? std::optional(wanted.number)
+                                      : std::nullopt;
             const binlog::TransactionId id = wanted.id();
             EXPECT_EQ(index->seek(id.index() == 1 ? Place(std::get<1>(id)) : Place(std::get<2>(id))),
                       expected);
@@ -101,7 +110,7 @@ TEST_P(RandomIndex, SeeksWhatIsKeptAndNothingElse) {
     }
     EXPECT_EQ(index->bounds().size(), 0);
     add_files(1);
-    EXPECT_EQ(index->seek(all.back().place()), all.back().serial);
+    EXPECT_EQ(index->seek(all.back().place()), all.back().number);
     EXPECT_EQ(index->seek(all.back().record.time + 1h), std::nullopt);
 }
 
@@ -125,9 +134,10 @@ TEST_P(RandomIndex, FiltersAsAPlainLoopDoesWhileTheIndexChanges) {
              return each.shape->server_id == 3 && each.record.gtid_number >= 100 &&
                     each.record.gtid_number <= 5000;
          }}};
-    TransactionNumber dropped = 0;
+    std::size_t dropped = 0;
     for (const auto& [text, holds] : cases) {
-        const Listing listing(index, {.transaction_filter = sieve_for(Filter::parse(text), index, nullptr)});
+        const Listing listing(
+            index, {.transaction_filter = transaction_filter_for(Filter::parse(text), index, nullptr)});
         EXPECT_EQ(listed(listing), kept_where(holds)) << text;
         index->drop_file(name_of(dropped++));
         add_files(1);
@@ -139,11 +149,12 @@ TEST_P(RandomIndex, SortsARangeOfTimeAndKeepsTiesInLogOrder) {
     const TimeRange range{all[below(5000)].record.time, all[6000 + below(5000)].record.time};
     std::vector<TransactionNumber> expected =
         kept_where([&](const auto& each) { return range.contains(each.record.time); });
-    std::ranges::stable_sort(expected, std::greater(),
-                             [&](TransactionNumber serial) { return all[serial].record.rows(); });
+    std::ranges::stable_sort(expected, std::greater(), [&](TransactionNumber number) {
+        return all[std::to_underlying(number)].record.rows();
+    });
     const Listing listing(index, {.range = range, .key = SortKey::Rows});
     EXPECT_EQ(listed(listing), expected);
-    EXPECT_EQ(listing.line_of(expected[77]), 77);
+    EXPECT_EQ(listing.line_of(expected[77]), ListingLine{77});
 }
 
 TEST_P(RandomIndex, EachBinOfATimelineCountsItsRange) {

@@ -52,7 +52,7 @@ public:
         jobs_.start(
             [counter = counter_](const std::stop_token& stop) { return counter->advance(200ms, stop); },
             [this, end = list_.log()->session().index()->bounds().end](
-                const items::Result<log::Activity>& activity) {
+                const items::Result<log::ListingSummary>& activity) {
                 if (!activity) {
                     items::dispose(std::move(counter_));
                     return problem_->set_message(
@@ -151,14 +151,14 @@ private:
         pages_->setCurrentIndex(log ? 1 : 0);
         if (!log)
             return;
-        counter_ = std::make_shared<log::ActivityCounter>(log->session().index(), list_.list().query(),
-                                                          log->definitions());
+        counter_ = std::make_shared<log::ListingSummarizer>(log->session().index(), list_.list().query(),
+                                                            log->definitions());
         show({}, log->session().index()->bounds().end);
         read_on();
     }
 
-    void show(const log::Activity& activity, log::TransactionNumber end) {
-        const log::Summary& summary = activity.summary;
+    void show(const log::ListingSummary& activity, log::TransactionNumber end) {
+        const log::WorkloadSummary& summary = activity.summary;
         QStringList scope{list_.log()->name(), list_.filter_edit().applied_text()};
         if (const auto& range = list_.list().query().range)
             scope << range_text(*range, list_.zone());
@@ -167,7 +167,8 @@ private:
         if (loading)
             scope << tr("still reading");
         else if (activity.read_to < end)
-            scope << tr("%1 % read").arg(activity.read_to * 100 / end);
+            scope
+                << tr("%1 % read").arg(std::to_underlying(activity.read_to) * 100 / std::to_underlying(end));
         show_shortfall(status);
         scope.removeAll(QString());
         header_->set_subtitle(scope.join(u" · "_s));
@@ -196,13 +197,13 @@ private:
     }
 
     static QString count_note(std::uint64_t count) {
-        constexpr std::uint64_t listed = log::Activity::max_listed;
+        constexpr std::uint64_t listed = log::ListingSummary::max_listed;
         return count == 0       ? tr("none")
                : count > listed ? tr("the latest %1 of %2").arg(listed).arg(qt(format_count(count)))
                                 : QString::number(count);
     }
 
-    static QString totals_text(const log::Summary& summary) {
+    static QString totals_text(const log::WorkloadSummary& summary) {
         QStringList parts{qt(format_count(summary.transactions, "transaction")),
                           qt(format_bytes(summary.bytes))};
         if (summary.bytes_per_row)
@@ -222,7 +223,7 @@ private:
         return parts.join(u"  ·  "_s);
     }
 
-    QString hot_rows_note(const log::Summary& summary) const {
+    QString hot_rows_note(const log::WorkloadSummary& summary) const {
         QStringList notes;
         const std::size_t without_key = summary.tables_without_key();
         if (summary.hot_rows.empty() && without_key < summary.tables.size())
@@ -251,7 +252,7 @@ private:
     theme::Notice* problem_ = nullptr;
     std::vector<items::ActivityModel*> models_;
 
-    std::shared_ptr<log::ActivityCounter> counter_;
+    std::shared_ptr<log::ListingSummarizer> counter_;
     items::JobRunner jobs_;
     QTimer pause_;
 };

@@ -251,16 +251,16 @@ private:
         list_card->run_query();
         if (!same_log)
             return inspect_nothing();
-        const auto serial = inspected_ ? log->session().index()->seek(*inspected_) : std::nullopt;
-        reselecting_ = serial && !list.following();
-        list.restore_order(key, descending, reselecting_ ? serial : std::nullopt);
+        const auto number = inspected_ ? log->session().index()->seek(*inspected_) : std::nullopt;
+        reselecting_ = number && !list.following();
+        list.restore_order(key, descending, reselecting_ ? number : std::nullopt);
     }
 
-    void reveal(log::TransactionNumber serial) {
-        pinned_ = {serial, std::exchange(sought_change_, 0)};
+    void reveal(log::TransactionNumber number) {
+        pinned_ = {number, std::exchange(sought_change_, 0)};
         const auto shown = list_card->list().transaction_shown();
-        list_card->reveal(serial);
-        if (shown && shown->serial == serial)
+        list_card->reveal(number);
+        if (shown && shown->number == number)
             inspect_again();
     }
 
@@ -276,7 +276,7 @@ private:
         if (std::exchange(reselecting_, false) && same)
             return;
         const log::Filter& filter = list_card->filter_edit().filter();
-        const bool pinned = pinned_.change > 0 && pinned_.serial == transaction.serial && filter.empty();
+        const bool pinned = pinned_.change > 0 && pinned_.number == transaction.number && filter.empty();
         inspector_->show_transaction(log->source_of(transaction),
                                      list_card->list().transactions().name_of(transaction), filter,
                                      pinned ? std::optional(pinned_.change) : std::nullopt);
@@ -312,7 +312,7 @@ private:
     /// The change to open at: while its transaction is sought, and once that is found.
     std::uint64_t sought_change_ = 0;
     struct {
-        log::TransactionNumber serial{};
+        log::TransactionNumber number{};
         std::uint64_t change = 0;
     } pinned_;
     QTimer timer_;

@@ -47,7 +47,7 @@ void paint_gaps(const TransactionList& list) {
         const auto above = model.transaction_at(row - 1), below = model.transaction_at(row);
         // A filter may hide the neighbours of a gap.
         const auto lies_between = [&](const log::Gap& gap) {
-            return gap.next <= below->serial && (!above || gap.next > above->serial);
+            return gap.next <= below->number && (!above || gap.next > above->number);
         };
         if (below && std::ranges::any_of(gaps, lies_between))
             painter.drawLine(0, y, list.viewport()->width(), y);

@@ -98,8 +98,8 @@ void Inspector::copy_node(report::ExtractFormat format) {
         return Q_EMIT reported(tr("The transaction is still being read. Try again in a moment."),
                                theme::Tone::Warning);
     const log::TransactionSource& source = *outline_.source();
-    report::Extract extract{.index = source.index, .transactions = [serial = source.transaction.serial] {
-                                return std::vector{serial};
+    report::Extract extract{.index = source.index, .transactions = [number = source.transaction.number] {
+                                return std::vector{number};
                             }};
     if (current.parent().isValid())
         extract.rows = {outline_.rows_before(current), outline_.node(current).row_count};

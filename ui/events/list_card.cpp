@@ -170,7 +170,7 @@ void ListCard::ask_for_place() {
     place_->selectAll();
 }
 
-void ListCard::reveal(log::TransactionNumber serial) {
+void ListCard::reveal(log::TransactionNumber number) {
     list_->set_following(false);
     if (range_)
         set_range({});
@@ -179,7 +179,7 @@ void ListCard::reveal(log::TransactionNumber serial) {
         report(tr("The filter was lifted. Press Down in the filter bar to get it back."), Tone::Accent);
     }
     place_bar_->hide();
-    list_->select(serial);
+    list_->select(number);
     list_->setFocus();
 }
 
@@ -206,7 +206,7 @@ void ListCard::run_query() {
     vocabulary_.clear();
     tables_in_vocabulary_ = 0;
     searched_goal_ = index->bounds().end;
-    list_->list(index, range_, log::sieve_for(filter_->filter(), index, log_->definitions()));
+    list_->list(index, range_, log::transaction_filter_for(filter_->filter(), index, log_->definitions()));
 }
 
 QStringList ListCard::vocabulary() {
@@ -252,7 +252,7 @@ void ListCard::update_controls() {
 
 void ListCard::update_count() {
     const items::TransactionListModel& model = list_->transactions();
-    const log::TransactionIndex::Bounds all = log_->session().index()->bounds();
+    const log::TransactionRange all = log_->session().index()->bounds();
     const std::uint64_t listed = model.rowCount(),
                         unsearched = all.end - std::max(all.first, model.progress().searched_to);
     const bool sorted = !model.listing()->in_log_order();
@@ -265,8 +265,8 @@ void ListCard::update_count() {
         text += tr(", without the %1 read since sorting").arg(qt(format_count(unsearched)));
     else if (!model.listing()->lists_all() && unsearched > all.size() / 100)
         text += tr(", %1 % searched").arg(100 - unsearched * 100 / all.size());
-    if (all.first > 0)
-        text += tr(" · %1 older dropped").arg(qt(format_count(all.first)));
+    if (const std::uint64_t dropped = std::to_underlying(all.first); dropped > 0)
+        text += tr(" · %1 older dropped").arg(qt(format_count(dropped)));
     count_->setText(text);
 }
 
@@ -306,10 +306,11 @@ void ListCard::update_problems() {
 void ListCard::update_empty_state() {
     const log::SessionStatus& status = log_->status();
     const items::TransactionListModel& model = list_->transactions();
-    const log::TransactionIndex::Bounds all = log_->session().index()->bounds();
+    const log::TransactionRange all = log_->session().index()->bounds();
     const bool empty = all.size() == 0;
     const bool none_match = !empty && model.rowCount() == 0 && !model.progress().sorting &&
-                            !model.listing()->lists_all() && model.progress().searched_to > 0;
+                            !model.listing()->lists_all() &&
+                            model.progress().searched_to > log::TransactionNumber{};
     list_->setVisible(!empty && !none_match);
     strip_->setVisible(!empty && !none_match);
     empty_->setVisible(empty || none_match);

@@ -43,7 +43,7 @@ public:
     void run_query();
     void ask_for_place();
     /// Selects it, and lifts whatever would hide it.
-    void reveal(log::TransactionNumber serial);
+    void reveal(log::TransactionNumber number);
     /// About something that the user asked for. It stays until dismissed, unless it is good news.
     void report(const QString& text, theme::Tone tone = theme::Tone::Bad);
 
@@ -67,7 +67,7 @@ private:
     Zone zone_ = Zone::Local;
     std::optional<log::TimeRange> range_;
     /// Where the index ended when the query was made.
-    log::TransactionNumber searched_goal_ = 0;
+    log::TransactionNumber searched_goal_{};
     QStringList vocabulary_;
     std::size_t tables_in_vocabulary_ = 0;
     int refreshes_ = 0;

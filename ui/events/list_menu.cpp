@@ -26,11 +26,11 @@ QString id_of(const log::IndexedTransaction& transaction) {
 
 report::Extract selected_changes(const ListCard& card, const log::Filter& filter) {
     const items::TransactionListModel& model = card.list().transactions();
-    std::vector<log::TransactionIndex::Bounds> ranges;
+    std::vector<log::LineRange> ranges;
     for (const QItemSelectionRange& range : card.list().selectionModel()->selection())
         ranges.push_back({model.line_at(range.top()), model.line_at(range.bottom()) + 1});
     return {model.listing()->index(), card.log()->schema(),
-            [listing = model.listing(), ranges] { return listing->serials_in(ranges); }, filter};
+            [listing = model.listing(), ranges] { return listing->numbers_in(ranges); }, filter};
 }
 
 void add_filter_entries(QMenu& menu, ListCard& card, const log::IndexedTransaction& transaction) {

@@ -13,8 +13,8 @@ using Phase = log::SessionStatus::Phase;
 namespace {
 
 bool has_transaction_at(const log::TransactionIndex& index, const log::FilePosition& place) {
-    const auto serial = index.seek(place);
-    const auto found = serial ? index.find(*serial) : std::nullopt;
+    const auto number = index.seek(place);
+    const auto found = number ? index.find(*number) : std::nullopt;
     return found && found->place() == place;
 }
 
@@ -176,7 +176,7 @@ void OpenLog::search_server(const log::Place& place, Search search) {
                                if (last && result->index != holdings_.index)
                                    awaited_in_whole_ = last->place();
                                take_index(result->index);
-                               Q_EMIT found(result->serial);
+                               Q_EMIT found(result->number);
                            });
 }
 
@@ -197,9 +197,9 @@ void OpenLog::look_in_files() {
     if (!awaited_)
         return;
     const log::Place place = *awaited_;
-    if (const std::optional<log::TransactionNumber> serial = session_->index()->seek(place)) {
+    if (const std::optional<log::TransactionNumber> number = session_->index()->seek(place)) {
         awaited_.reset();
-        Q_EMIT found(*serial);
+        Q_EMIT found(*number);
     } else if (!running() || status_.phase == Phase::Watching) {
         awaited_.reset();
         const QString wanted = items::line_text(log::place_text(place));

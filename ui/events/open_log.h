@@ -56,9 +56,9 @@ public:
     void erase();
 
 Q_SIGNALS:
-    void found(log::TransactionNumber serial);
+    void found(log::TransactionNumber number);
     void not_found(const QString& why);
-    /// The session has another index, in which serials mean other transactions.
+    /// The session has another index, in which numbers mean other transactions.
     void index_replaced(bool same_log);
     /// The server has been reset, restored or replaced.
     void log_changed();
@@ -94,7 +94,7 @@ private:
     items::JobRunner server_search_, erasing_;
 
     QElapsedTimer rate_clock_;
-    log::TransactionNumber counted_to_ = 0;
+    log::TransactionNumber counted_to_{};
     std::optional<std::uint64_t> rate_;
 };
 

@@ -109,10 +109,10 @@ void TransactionList::refresh(bool may_select) {
     }
 }
 
-void TransactionList::select(log::TransactionNumber serial) {
+void TransactionList::select(log::TransactionNumber number) {
     set_following(false);
     sort_by(Model::Committed, Qt::AscendingOrder);
-    wanted_ = serial;
+    wanted_ = number;
     refresh(false);
 }
 
@@ -142,10 +142,10 @@ void TransactionList::currentChanged(const QModelIndex& current, const QModelInd
         return;
     QTableView::currentChanged(current, previous);
     const auto transaction = model_->transaction_at(current.row());
-    if (!transaction || transaction->serial == selected_)
+    if (!transaction || transaction->number == selected_)
         return;
     wanted_.reset();
-    selected_ = transaction->serial;
+    selected_ = transaction->number;
     Q_EMIT transaction_selected(*transaction);
 }
 

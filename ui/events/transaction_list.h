@@ -27,7 +27,7 @@ public:
     /// Takes in new transactions. While following, selects the newest if `may_select`.
     void refresh(bool may_select);
     /// Selects that transaction once it is listed.
-    void select(log::TransactionNumber serial);
+    void select(log::TransactionNumber number);
     /// The one last selected, which a filter may have hidden since.
     std::optional<log::IndexedTransaction> transaction_shown() const;
 

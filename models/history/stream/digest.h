@@ -35,7 +35,7 @@ private:
     void note_if_notable(const log::IndexedTransaction& transaction, Minute& minute);
 
     std::shared_ptr<const log::TransactionIndex> index_;
-    log::TransactionNumber read_to_ = 0;
+    log::TransactionNumber read_to_{};
     const log::IndexedSource* events_ = nullptr;
 
     // Of the open transaction.

@@ -7,7 +7,7 @@ namespace relaylens::log {
 
 /// Names one event of an indexed log.
 struct EventPlace {
-    Address address = 0;
+    EventAddress address{};
     /// 0 for the event stored at `address`; n for the nth inside that payload.
     std::uint64_t inner = 0;
 
@@ -44,7 +44,7 @@ private:
     EventPlace from_, to_, place_;
     std::stop_token stop_;
 
-    Address next_address_;
+    EventAddress next_address_;
     TransactionIndex::Storage storage_;
     StoredEvents stored_;
     Block block_;

@@ -26,6 +26,10 @@ std::uint32_t sort_key(const TransactionRecord& record, SortKey key) {
     }
 }
 
+ListingLine line_among_all(TransactionNumber number) {
+    return ListingLine{std::to_underlying(number)};
+}
+
 } // namespace
 
 std::vector<std::uint32_t> ListQuery::wanted_in(const TransactionIndex::Run& run,
@@ -55,8 +59,9 @@ Listing::Progress Listing::progress() const {
     const std::scoped_lock lock(mutex_);
     Progress progress = progress_;
     if (lists_all()) {
-        progress.lines = index_->bounds();
-        progress.searched_to = progress.lines.end;
+        const TransactionRange all = index_->bounds();
+        progress.lines = {line_among_all(all.first), line_among_all(all.end)};
+        progress.searched_to = all.end;
     }
     return progress;
 }
@@ -66,43 +71,42 @@ Timeline Listing::timeline() const {
     return timeline_;
 }
 
-std::optional<TransactionNumber> Listing::serial_at(Line line) const {
+std::optional<TransactionNumber> Listing::number_at(ListingLine line) const {
     if (lists_all())
-        return line;
+        return TransactionNumber{std::to_underlying(line)};
     const std::scoped_lock lock(mutex_);
-    if (line < progress_.lines.first || line >= progress_.lines.end)
+    if (!progress_.lines.contains(line))
         return std::nullopt;
-    return serials_[line - progress_.lines.first];
+    return numbers_[line - progress_.lines.first];
 }
 
-std::optional<IndexedTransaction> Listing::at(Line line) const {
-    return serial_at(line).and_then([&](TransactionNumber serial) { return index_->find(serial); });
+std::optional<IndexedTransaction> Listing::at(ListingLine line) const {
+    return number_at(line).and_then([&](TransactionNumber number) { return index_->find(number); });
 }
 
-std::optional<Listing::Line> Listing::line_of(TransactionNumber serial) const {
+std::optional<ListingLine> Listing::line_of(TransactionNumber number) const {
     if (lists_all())
-        return serial;
+        return line_among_all(number);
     const std::scoped_lock lock(mutex_);
     const auto found =
-        in_log_order() ? std::ranges::lower_bound(serials_, serial) : std::ranges::find(serials_, serial);
-    if (found == serials_.end() || *found != serial)
+        in_log_order() ? std::ranges::lower_bound(numbers_, number) : std::ranges::find(numbers_, number);
+    if (found == numbers_.end() || *found != number)
         return std::nullopt;
-    return progress_.lines.first + (found - serials_.begin());
+    return progress_.lines.first + (found - numbers_.begin());
 }
 
-std::vector<TransactionNumber>
-Listing::serials_in(std::span<const TransactionIndex::Bounds> ranges_of_lines) const {
-    std::vector<TransactionNumber> serials;
+std::vector<TransactionNumber> Listing::numbers_in(std::span<const LineRange> ranges_of_lines) const {
+    std::vector<TransactionNumber> numbers;
     const TransactionNumber oldest = index_->bounds().first;
-    for (const TransactionIndex::Bounds& lines : ranges_of_lines) {
-        for (Line line = lines.first; line < lines.end; ++line) {
-            const std::optional<TransactionNumber> serial = serial_at(line);
-            if (!serial || *serial < oldest)
+    for (const LineRange& lines : ranges_of_lines) {
+        for (ListingLine line = lines.first; line < lines.end; ++line) {
+            const std::optional<TransactionNumber> number = number_at(line);
+            if (!number || *number < oldest)
                 throw DroppedFromCapture();
-            serials.push_back(*serial);
+            numbers.push_back(*number);
         }
     }
-    return serials;
+    return numbers;
 }
 
 void Listing::search(const std::stop_token& stop) {
@@ -133,7 +137,7 @@ void Listing::publish(const TransactionIndex::Run& run, const std::vector<std::u
     progress_.searched_to = run.end();
     if (in_log_order() && !lists_all()) {
         for (const std::uint32_t i : offsets)
-            serials_.push_back(run.first + i);
+            numbers_.push_back(run.first + i);
         progress_.lines.end += offsets.size();
     }
     if (in_log_order())
@@ -142,22 +146,23 @@ void Listing::publish(const TransactionIndex::Run& run, const std::vector<std::u
 }
 
 void Listing::forget_dropped() {
-    const TransactionIndex::Run oldest = index_->run_from(0);
-    if (oldest.first == 0 || oldest.records.empty())
+    const TransactionIndex::Run oldest = index_->run_from({});
+    if (oldest.first == TransactionNumber{} || oldest.records.empty())
         return;
-    const auto first_kept = std::ranges::lower_bound(serials_, oldest.first);
-    progress_.lines.first += first_kept - serials_.begin();
-    serials_.erase(serials_.begin(), first_kept);
+    const auto first_kept = std::ranges::lower_bound(numbers_, oldest.first);
+    progress_.lines.first += first_kept - numbers_.begin();
+    numbers_.erase(numbers_.begin(), first_kept);
     found_.forget_before(oldest.records.front().time);
 }
 
 void Listing::sort() {
     std::ranges::sort(unsorted_);
-    for (std::uint64_t& entry : unsorted_)
-        entry = sort_base_ + static_cast<std::uint32_t>(entry);
+    std::deque<TransactionNumber> sorted;
+    for (; !unsorted_.empty(); unsorted_.pop_front())
+        sorted.push_back(sort_base_ + static_cast<std::uint32_t>(unsorted_.front()));
     const std::scoped_lock lock(mutex_);
-    serials_ = std::move(unsorted_);
-    progress_.lines.end = serials_.size();
+    numbers_ = std::move(sorted);
+    progress_.lines.end += numbers_.size();
     progress_.sorting = false;
 }
 

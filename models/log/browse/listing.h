@@ -28,12 +28,9 @@ struct ListQuery {
 /// listing follows the index. A sorted one is empty until it is sorted, and then stays as it is.
 class Listing {
 public:
-    /// Counts lines from the first ever listed, so that a line keeps its number when older ones are dropped.
-    using Line = std::uint64_t;
-
     struct Progress {
-        TransactionIndex::Bounds lines;
-        TransactionNumber searched_to = 0;
+        LineRange lines;
+        TransactionNumber searched_to{};
         bool sorting = false;
         /// Why the search has ended early.
         std::string problem;
@@ -50,14 +47,13 @@ public:
     Timeline timeline() const;
 
     /// Empty if it has been dropped.
-    std::optional<IndexedTransaction> at(Line line) const;
-    std::optional<Line> line_of(TransactionNumber serial) const;
+    std::optional<IndexedTransaction> at(ListingLine line) const;
+    std::optional<ListingLine> line_of(TransactionNumber number) const;
     /// Throws DroppedFromCapture.
-    std::vector<TransactionNumber>
-    serials_in(std::span<const TransactionIndex::Bounds> ranges_of_lines) const;
+    std::vector<TransactionNumber> numbers_in(std::span<const LineRange> ranges_of_lines) const;
 
 private:
-    std::optional<TransactionNumber> serial_at(Line line) const;
+    std::optional<TransactionNumber> number_at(ListingLine line) const;
     void search(const std::stop_token& stop);
     void publish(const TransactionIndex::Run& run, const std::vector<std::uint32_t>& offsets);
     void forget_dropped();
@@ -73,7 +69,7 @@ private:
 
     mutable std::mutex mutex_;
     Progress progress_;
-    std::deque<TransactionNumber> serials_;
+    std::deque<TransactionNumber> numbers_;
     Timeline timeline_;
 
     std::jthread thread_;

@@ -75,7 +75,7 @@ private:
             return wants(change.action, change.table->schema, change.table->name);
         };
         binlog::Decoder decoder(source_.definitions.get());
-        for (auto run = index.run_from(0); run.first < end_ && !run.records.empty();
+        for (auto run = index.run_from({}); run.first < end_ && !run.records.empty();
              run = index.run_from(run.end())) {
             IndexedSource events(index);
             std::unordered_map<std::uint32_t, bool> wanted_shapes;
@@ -143,42 +143,42 @@ private:
 };
 
 /// A row's hold on one key, from the change that gave it to the one that took it away.
-struct Tenure {
+struct KeyPeriod {
     std::string key;
     std::optional<ChangePlace> from, to;
 };
 
 /// Follows the row that has `key` at `start` to where it was inserted and to where it was deleted.
-std::deque<Tenure> tenures_of(const std::string& key, const ChangePlace& start, bool starts_by_insert,
-                              std::span<const KeyChange> changes) {
-    std::deque<Tenure> tenures{{key}};
+std::deque<KeyPeriod> periods_of(const std::string& key, const ChangePlace& start, bool starts_by_insert,
+                                 std::span<const KeyChange> changes) {
+    std::deque<KeyPeriod> periods{{key}};
     const auto later = std::ranges::partition_point(changes, [&](const KeyChange& change) {
         return starts_by_insert ? change.place <= start : change.place < start;
     });
     for (const KeyChange& change : std::span(changes.begin(), later) | std::views::reverse) {
-        if (change.after != tenures.front().key)
+        if (change.after != periods.front().key)
             continue;
-        tenures.front().from = change.place;
+        periods.front().from = change.place;
         if (change.before.empty())
             break;
-        tenures.push_front({.key = change.before, .to = change.place});
+        periods.push_front({.key = change.before, .to = change.place});
     }
     for (const KeyChange& change : std::span(later, changes.end())) {
-        if (change.before != tenures.back().key)
+        if (change.before != periods.back().key)
             continue;
-        tenures.back().to = change.place;
+        periods.back().to = change.place;
         if (change.after.empty())
             break;
-        tenures.push_back({.key = change.after, .from = change.place});
+        periods.push_back({.key = change.after, .from = change.place});
     }
-    if (tenures.size() > max_keys)
+    if (periods.size() > max_keys)
         throw Error(
             fmt::format("This row has had more than {} keys, which is too many to follow.", max_keys));
-    return tenures;
+    return periods;
 }
 
 /// It names only the limits beyond which another row has the key.
-std::string tenure_terms(const Tenure& tenure, std::span<const KeyChange> changes,
+std::string period_terms(const KeyPeriod& period, std::span<const KeyChange> changes,
                          const TransactionIndex& index) {
     const auto limit = [&](std::string_view relation, const ChangePlace& place) {
         const std::optional<IndexedTransaction> transaction = index.find_at(place.event.address);
@@ -186,15 +186,15 @@ std::string tenure_terms(const Tenure& tenure, std::span<const KeyChange> change
             throw DroppedFromCapture();
         return fmt::format(" position {} {}", relation, filter_text(place_text(transaction->place())));
     };
-    std::string terms = tenure.key;
-    if (tenure.from && std::ranges::any_of(changes, [&](const KeyChange& change) {
-            return change.place < *tenure.from && change.before == tenure.key;
+    std::string terms = period.key;
+    if (period.from && std::ranges::any_of(changes, [&](const KeyChange& change) {
+            return change.place < *period.from && change.before == period.key;
         }))
-        terms += limit(">=", *tenure.from);
-    if (tenure.to && std::ranges::any_of(changes, [&](const KeyChange& change) {
-            return change.place > *tenure.to && change.after == tenure.key;
+        terms += limit(">=", *period.from);
+    if (period.to && std::ranges::any_of(changes, [&](const KeyChange& change) {
+            return change.place > *period.to && change.after == period.key;
         }))
-        terms += limit("<=", *tenure.to);
+        terms += limit("<=", *period.to);
     return terms;
 }
 
@@ -246,13 +246,13 @@ std::string row_history_filter(const TransactionSource& source, const ChangePlac
     // Until inserts and deletes are known, the trail may run on into other rows.
     const bool inserted = row.action == binlog::RowAction::Insert;
     std::set<std::string> keys;
-    for (Tenure& tenure : tenures_of(key, place, inserted, finder.changes))
-        keys.insert(std::move(tenure.key));
+    for (KeyPeriod& period : periods_of(key, place, inserted, finder.changes))
+        keys.insert(std::move(period.key));
     finder.add_inserts_and_deletes(std::move(keys), stop);
 
     std::vector<std::string> choices;
-    for (const Tenure& tenure : tenures_of(key, place, inserted, finder.changes))
-        choices.push_back(tenure_terms(tenure, finder.changes, *source.index));
+    for (const KeyPeriod& period : periods_of(key, place, inserted, finder.changes))
+        choices.push_back(period_terms(period, finder.changes, *source.index));
     return fmt::format("{} ({})", table_term({table.schema, table.name}), fmt::join(choices, " or "));
 }
 

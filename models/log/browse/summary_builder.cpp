@@ -4,7 +4,7 @@
 
 namespace relaylens::log {
 
-void SummaryBuilder::add(const BlockTally& block) {
+void SummaryBuilder::add(const BlockCounts& block) {
     totals_.events += block.events;
     totals_.bytes += block.bytes;
     totals_.statements += block.statements;
@@ -12,7 +12,7 @@ void SummaryBuilder::add(const BlockTally& block) {
     totals_.incidents += block.incidents;
     totals_.unknown_events += block.unknown_events;
     for (const binlog::TableRows& part : block.rows.tables()) {
-        Summary::Table& table = tables_[{part.table->schema, part.table->name}];
+        WorkloadSummary::Table& table = tables_[{part.table->schema, part.table->name}];
         table.rows += part.rows;
         table.row_bytes += part.bytes;
         table.lacks_key = table.lacks_key || part.lacks_key;
@@ -31,20 +31,20 @@ void SummaryBuilder::add(const BlockTally& block) {
     }
 }
 
-RankingMarks SummaryBuilder::marks() const {
-    RankingMarks marks;
+RankingThresholds SummaryBuilder::thresholds() const {
+    RankingThresholds thresholds;
     if (totals_.largest.size() == max_listed_)
-        marks.bytes = totals_.largest.back().bytes;
+        thresholds.bytes = totals_.largest.back().bytes;
     if (totals_.longest.size() == max_listed_)
-        marks.seconds = totals_.longest.back().seconds;
-    return marks;
+        thresholds.seconds = totals_.longest.back().seconds;
+    return thresholds;
 }
 
-Summary SummaryBuilder::summary() const {
-    Summary summary = totals_;
+WorkloadSummary SummaryBuilder::summary() const {
+    WorkloadSummary summary = totals_;
     for (const auto& [name, table] : tables_)
         summary.tables.emplace_back(table).name = name;
-    std::ranges::stable_sort(summary.tables, std::greater(), [](const Summary::Table& table) {
+    std::ranges::stable_sort(summary.tables, std::greater(), [](const WorkloadSummary::Table& table) {
         return std::pair(table.rows.total(), table.statements);
     });
     summary.hot_rows = hot_rows_.hottest(max_listed_);
@@ -73,11 +73,11 @@ void SummaryBuilder::add(const TransactionPart& part, const binlog::RowCounter& 
     count_whole();
     if (!candidate)
         return;
-    const Summary::Ranked ranked{
-        *candidate, serial_, open_.bytes, open_.rows, open_.clock.seconds(*candidate), first_table_};
-    rank(totals_.largest, ranked, &Summary::Ranked::bytes);
+    const WorkloadSummary::Ranked ranked{
+        *candidate, number_, open_.bytes, open_.rows, open_.clock.seconds(*candidate), first_table_};
+    rank(totals_.largest, ranked, &WorkloadSummary::Ranked::bytes);
     if (ranked.seconds >= min_long_seconds)
-        rank(totals_.longest, ranked, &Summary::Ranked::seconds);
+        rank(totals_.longest, ranked, &WorkloadSummary::Ranked::seconds);
 }
 
 void SummaryBuilder::begin(const TransactionPart& part) {
@@ -85,9 +85,9 @@ void SummaryBuilder::begin(const TransactionPart& part) {
     first_table_.reset();
     totals_.first_time = std::min(part.time, totals_.first_time.value_or(WallTime::max()));
     totals_.last_time = std::max(part.time, totals_.last_time.value_or(WallTime::min()));
-    if (!serials.empty()) {
-        serial_ = serials.front();
-        serials = serials.subspan(1);
+    if (!numbers.empty()) {
+        number_ = numbers.front();
+        numbers = numbers.subspan(1);
     }
 }
 
@@ -103,15 +103,16 @@ void SummaryBuilder::count_whole() {
     }
 }
 
-void SummaryBuilder::rank(std::vector<Summary::Ranked>& ranking, const Summary::Ranked& ranked,
-                          std::uint64_t Summary::Ranked::* measure) const {
+void SummaryBuilder::rank(std::vector<WorkloadSummary::Ranked>& ranking,
+                          const WorkloadSummary::Ranked& ranked,
+                          std::uint64_t WorkloadSummary::Ranked::* measure) const {
     ranking.insert(std::ranges::upper_bound(ranking, ranked.*measure, std::greater(), measure), ranked);
     ranking.resize(std::min(ranking.size(), max_listed_));
 }
 
-void SummaryBuilder::add(const BlockTally::Statement& statement) {
-    const auto add_to = [&](std::deque<Summary::Statement>& latest) {
-        latest.emplace_front(statement.shown).serial = serial_;
+void SummaryBuilder::add(const BlockCounts::Statement& statement) {
+    const auto add_to = [&](std::deque<WorkloadSummary::Statement>& latest) {
+        latest.emplace_front(statement.shown).number = number_;
         latest.resize(std::min(latest.size(), max_listed_));
     };
     if (statement.ddl)

@@ -6,19 +6,19 @@ namespace relaylens::log {
 namespace {
 
 /// Notes the verdict on each transaction that it is shown.
-class Examiner : public ChangeSearch {
+class VerdictRecorder : public ChangeSearch {
 public:
     struct Case {
         const TransactionRecord* record;
         Verdict* verdict;
     };
 
-    Examiner(const Filter& filter, const IndexedSource& source, std::span<const Case> cases)
+    VerdictRecorder(const Filter& filter, const IndexedSource& source, std::span<const Case> cases)
         : ChangeSearch(filter), source_(source), cases_(cases) {}
 
     void on_begin(const binlog::Transaction& transaction) override {
         close_case();
-        const Address address = source_.address_of(transaction.position);
+        const EventAddress address = source_.address_of(transaction.position);
         while (cases_.size() > 1 && cases_.front().record->address < address)
             cases_ = cases_.subspan(1);
         open_ = true;
@@ -39,17 +39,17 @@ private:
     bool open_ = false;
 };
 
-class TransactionSieve {
+class IndexFilter {
 public:
-    TransactionSieve(Filter filter, std::shared_ptr<const TransactionIndex> index,
-                     std::shared_ptr<binlog::DefinitionSource> definitions)
+    IndexFilter(Filter filter, std::shared_ptr<const TransactionIndex> index,
+                std::shared_ptr<binlog::DefinitionSource> definitions)
         : filter_(std::move(filter)), index_(std::move(index)),
           definitions_(filter_.needs_values() ? std::move(definitions) : nullptr) {}
 
     void operator()(const TransactionIndex::Run& run, std::vector<std::uint32_t>& offsets,
                     const std::stop_token& stop) {
         std::vector<Verdict> verdicts(run.records.size());
-        std::vector<Examiner::Case> doubtful;
+        std::vector<VerdictRecorder::Case> doubtful;
         for (const std::uint32_t i : offsets) {
             verdicts[i] = judge(run.records[i]);
             if (verdicts[i] == Verdict::Unknown)
@@ -106,7 +106,8 @@ private:
         return judge_changes(*judged.shape, facts);
     }
 
-    void examine_side_by_side(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+    void examine_side_by_side(std::span<const VerdictRecorder::Case> cases,
+                              const std::stop_token& stop) const {
         constexpr std::size_t min_worth_a_thread = 256;
         const std::size_t threads = std::max(std::thread::hardware_concurrency(), 1U);
         const std::size_t share = std::max(cases.size() / threads + 1, min_worth_a_thread);
@@ -119,7 +120,7 @@ private:
             other.get();
     }
 
-    void examine(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+    void examine(std::span<const VerdictRecorder::Case> cases, const std::stop_token& stop) const {
         while (!cases.empty()) {
             try {
                 return read_cases(cases, stop);
@@ -134,14 +135,14 @@ private:
         }
     }
 
-    void read_cases(std::span<const Examiner::Case> cases, const std::stop_token& stop) const {
+    void read_cases(std::span<const VerdictRecorder::Case> cases, const std::stop_token& stop) const {
         IndexedSource source(*index_);
-        for (const Examiner::Case& each : cases)
+        for (const VerdictRecorder::Case& each : cases)
             source.add(*each.record);
         binlog::Decoder decoder(definitions_.get());
-        Examiner examiner(filter_, source, cases);
-        source.decode(decoder, examiner, stop, [&] { return examiner.last_case_matches(); });
-        examiner.close_case();
+        VerdictRecorder recorder(filter_, source, cases);
+        source.decode(decoder, recorder, stop, [&] { return recorder.last_case_matches(); });
+        recorder.close_case();
     }
 
     Filter filter_;
@@ -239,10 +240,10 @@ private:
 
 } // namespace
 
-TransactionFilter sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
-                            std::shared_ptr<binlog::DefinitionSource> definitions) {
+TransactionFilter transaction_filter_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
+                                         std::shared_ptr<binlog::DefinitionSource> definitions) {
     return filter.empty() ? TransactionFilter()
-                          : TransactionSieve(filter, std::move(index), std::move(definitions));
+                          : IndexFilter(filter, std::move(index), std::move(definitions));
 }
 
 std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,

@@ -8,8 +8,8 @@ namespace relaylens::log {
 
 /// Keeps the transactions with a change that matches `filter`. It reads only those that the index cannot
 /// decide, on all cores. Empty for an empty filter. `definitions` may be null.
-TransactionFilter sieve_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
-                            std::shared_ptr<binlog::DefinitionSource> definitions);
+TransactionFilter transaction_filter_for(const Filter& filter, std::shared_ptr<const TransactionIndex> index,
+                                         std::shared_ptr<binlog::DefinitionSource> definitions);
 
 /// The first change of a transaction that matches `filter`.
 std::optional<ChangePlace> first_match(const TransactionSource& source, const Filter& filter,

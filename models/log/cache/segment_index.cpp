@@ -8,8 +8,8 @@ namespace relaylens::log {
 namespace {
 
 /// An index keeps the shapes and table names of what it has dropped, so an endless stream needs a new one.
-bool is_mostly_dropped(const TransactionIndex::Bounds& bounds) {
-    return bounds.first >= std::max<std::uint64_t>(100'000, 4 * bounds.size());
+bool is_mostly_dropped(const TransactionRange& bounds) {
+    return std::to_underlying(bounds.first) >= std::max<std::uint64_t>(100'000, 4 * bounds.size());
 }
 
 } // namespace

@@ -30,7 +30,7 @@ public:
 private:
     struct Entry {
         Segment segment;
-        TransactionNumber first = 0;
+        TransactionNumber first{};
     };
 
     void enter(const Segment& segment);

@@ -15,7 +15,7 @@ public:
     /// A transaction. Its index is the session's, or one of its surroundings while that is incomplete.
     struct Found {
         std::shared_ptr<TransactionIndex> index;
-        TransactionNumber serial = 0;
+        TransactionNumber number{};
     };
     struct Holdings {
         CaptureCache::Usage usage;

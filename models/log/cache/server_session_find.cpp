@@ -20,7 +20,7 @@ constexpr Duration index_patience = 50ms;
 
 /// What an index says of a place.
 struct Lookup {
-    std::optional<TransactionNumber> serial;
+    std::optional<TransactionNumber> number;
     /// If not, the server may have an earlier transaction that is also at that time or later.
     bool certain = false;
     /// All before this is too early.
@@ -28,24 +28,24 @@ struct Lookup {
 };
 
 Lookup look_up(const TransactionIndex& index, const Place& place) {
-    const auto serial = index.seek(place);
+    const auto number = index.seek(place);
     const std::vector<Gap> gaps = index.gaps();
     if (const auto* at = std::get_if<FilePosition>(&place)) {
         const LogPosition wanted{at->file, at->position};
-        const auto found = serial ? index.find(*serial) : std::nullopt;
+        const auto found = number ? index.find(*number) : std::nullopt;
         // The head of a file is indexed even if its first transactions are not.
         const bool after_a_hole =
-            found && (*serial == index.bounds().first || std::ranges::contains(gaps, *serial, &Gap::next));
-        return {serial, found && found->place().file == at->file &&
+            found && (*number == index.bounds().first || std::ranges::contains(gaps, *number, &Gap::next));
+        return {number, found && found->place().file == at->file &&
                             (!after_a_hole || found->place().position <= wanted.offset)};
     }
     if (!std::holds_alternative<WallTime>(place))
-        return {serial, serial.has_value()};
-    const auto before = index.find(serial.value_or(index.bounds().end) - 1);
+        return {number, number.has_value()};
+    const auto before = index.find(number.value_or(index.bounds().end) - 1);
     if (!before)
-        return {serial};
-    return {serial,
-            serial && !std::ranges::contains(gaps, *serial, &Gap::next),
+        return {number};
+    return {number,
+            number && !std::ranges::contains(gaps, *number, &Gap::next),
             {before->place().file, before->place().position}};
 }
 
@@ -95,14 +95,14 @@ std::optional<ServerSession::Found> ServerSession::find_in_cache(const Place& pl
         copy && !lister_.has_caught_up(ticket, index_patience, stop)) {
         auto index = index_around(*copy, place, stop);
         if (const Lookup found = look_up(*index, place); found.certain)
-            return Found{std::move(index), *found.serial};
+            return Found{std::move(index), *found.number};
     }
     for (bool complete = false; !complete;) {
         complete = lister_.has_caught_up(ticket, 50ms, stop);
         auto index = latest_index();
         const Lookup found = look_up(*index, place);
-        if (found.certain || (complete && found.serial && std::holds_alternative<WallTime>(place)))
-            return Found{std::move(index), *found.serial};
+        if (found.certain || (complete && found.number && std::holds_alternative<WallTime>(place)))
+            return Found{std::move(index), *found.number};
     }
     return std::nullopt;
 }
@@ -119,7 +119,7 @@ ServerSession::Found ServerSession::find_on_server(const Place& place, const std
         known.not_before = std::max(known.not_before, not_before);
     }
     if (known.certain)
-        return {index, *known.serial};
+        return {index, *known.number};
     // The server knows nothing of what is cached from files that it has purged.
     const auto segments = log.copy.segments();
     if (const auto* time = std::get_if<WallTime>(&place)) {
@@ -128,7 +128,7 @@ ServerSession::Found ServerSession::find_on_server(const Place& place, const std
         });
         if (kept != segments.begin() && (kept == segments.end() || *time < kept->first_time + 1s)) {
             auto found = find_in_cache(place, stop);
-            const auto transaction = found ? found->index->find(found->serial) : std::nullopt;
+            const auto transaction = found ? found->index->find(found->number) : std::nullopt;
             if (transaction && compare_log_names(transaction->place().file, log.files.front().name) < 0)
                 return std::move(*found);
         }
@@ -187,12 +187,12 @@ ServerSession::find_cached(const LogCopy& copy, const LogPosition& position, con
     if (lister_.has_caught_up(lister_.ask_to_catch_up(), index_patience, stop)) {
         const auto [shown, index] = lister_.state();
         if (const Lookup found = look_up(*index, place); shown == copy && found.certain)
-            return Found{index, *found.serial};
+            return Found{index, *found.number};
     }
     // A large cache takes seconds to index.
     const auto index = index_around(copy, place, stop);
-    const auto serial = index->seek(place);
-    return serial ? std::optional(Found{index, *serial}) : std::nullopt;
+    const auto number = index->seek(place);
+    return number ? std::optional(Found{index, *number}) : std::nullopt;
 }
 
 } // namespace relaylens::log

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/log/index/ordinals.h"
 #include "models/log/place.h"
 
 namespace relaylens::log {
@@ -9,8 +10,8 @@ struct Gap {
     enum class Reason : std::uint8_t { NotFetched, Purged, Dropped, NoFile };
 
     Reason reason = Reason::NotFetched;
-    /// The serial of the transaction that follows it, or that will.
-    std::uint64_t next = 0;
+    /// The transaction that follows it, or that will.
+    TransactionNumber next{};
     FilePosition from, to;
 
     bool operator==(const Gap&) const = default;

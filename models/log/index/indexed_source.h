@@ -7,11 +7,6 @@
 
 namespace relaylens::log {
 
-/// From `from` up to, and without, `to`.
-struct AddressRange {
-    Address from = 0, to = 0;
-};
-
 /// Reads indexed events back from their files.
 class StoredEvents {
 public:
@@ -39,15 +34,17 @@ public:
     void decode(binlog::Decoder& decoder, binlog::Visitor& visitor, const std::stop_token& stop,
                 const std::function<bool()>& enough = {});
     /// Of an event in the latest block.
-    Address address_of(const binlog::Event& event) const { return address_of(event.position); }
-    Address address_of(std::uint64_t position) const { return block_address_ + (position - block_position_); }
+    EventAddress address_of(const binlog::Event& event) const { return address_of(event.position); }
+    EventAddress address_of(std::uint64_t position) const {
+        return block_address_ + (position - block_position_);
+    }
 
 private:
     const TransactionIndex& index_;
     StoredEvents stored_;
     std::deque<AddressRange> ranges_;
     std::shared_ptr<const LogFormat> format_;
-    Address block_address_ = 0;
+    EventAddress block_address_{};
     std::uint64_t block_position_ = 0;
 };
 

@@ -41,12 +41,12 @@ std::uint32_t saturated(std::uint64_t count) {
 }
 
 /// A transaction, or as much of it as one block has.
-struct Draft {
+struct PartialTransaction {
     TransactionRecord record;
     binlog::RowCounts rows;
     PackedShape shape;
     TransactionClock clock;
-    Address end = 0;
+    EventAddress end{};
 
     void clear() {
         record = {};
@@ -54,9 +54,9 @@ struct Draft {
         shape.traits = 0;
         shape.changes.clear();
         clock = {};
-        end = 0;
+        end = {};
     }
-    void go_on_with(const Draft& later) {
+    void go_on_with(const PartialTransaction& later) {
         rows += later.rows;
         shape.traits |= later.shape.traits;
         for (const std::uint32_t change : later.shape.changes)
@@ -66,14 +66,14 @@ struct Draft {
     }
 };
 
-/// What the lanes of one Indexer share.
+/// What the workers of one Indexer share.
 struct IndexTarget {
     TransactionIndex& index;
     Indexer::Warn warn;
-    /// Added to a position in the log being read, it gives the address.
-    Address shift = 0;
+    /// The address that position 0 of the log being read would have. It may wrap around.
+    EventAddress base{};
     /// The transaction that the blocks delivered so far leave open.
-    Draft carried;
+    PartialTransaction carried;
 };
 
 class IndexWorker : public DecodeWorker {
@@ -100,7 +100,7 @@ public:
     void on_begin(const binlog::Transaction& transaction) override {
         binlog::TransactionId origin = transaction.gtid.id;
         open_.clear();
-        open_.record = {.address = target_.shift + transaction.position,
+        open_.record = {.address = target_.base + transaction.position,
                         .time = transaction.time,
                         .gtid_number = take_number(origin)};
         if (!author_ || author_->server_id != transaction.server_id || author_->origin != origin) {
@@ -113,7 +113,7 @@ public:
         open_.clock.see(event);
         if (event.inside_payload)
             return;
-        const Address address = target_.shift + event.position;
+        const EventAddress address = target_.base + event.position;
         open_.end = address + event.bytes.size();
         using enum binlog::EventType;
         const binlog::EventType type = event.type();
@@ -152,7 +152,7 @@ public:
         for (auto& [address, format] : formats_)
             target_.index.add_format(address, std::move(format));
         std::ranges::for_each(warnings_, std::cref(target_.warn));
-        Draft& carried = target_.carried;
+        PartialTransaction& carried = target_.carried;
         if (head_) {
             carried.go_on_with(head_->first);
             finished_.insert(finished_.begin(), finish(carried, head_->second));
@@ -170,15 +170,15 @@ private:
         std::uint32_t number = 0;
     };
 
-    TransactionRecord finish(const Draft& draft, const binlog::Transaction& transaction) {
-        TransactionRecord record = draft.record;
-        record.seconds = std::min(draft.clock.seconds(transaction), TransactionRecord::max_seconds) &
+    TransactionRecord finish(const PartialTransaction& whole, const binlog::Transaction& transaction) {
+        TransactionRecord record = whole.record;
+        record.seconds = std::min(whole.clock.seconds(transaction), TransactionRecord::max_seconds) &
                          TransactionRecord::max_seconds;
-        record.size = (draft.end - record.address) & TransactionRecord::max_size;
-        record.inserted = saturated(draft.rows.inserted);
-        record.updated = saturated(draft.rows.updated);
-        record.deleted = saturated(draft.rows.deleted);
-        record.shape = shape_number(draft.shape);
+        record.size = (whole.end - record.address) & TransactionRecord::max_size;
+        record.inserted = saturated(whole.rows.inserted);
+        record.updated = saturated(whole.rows.updated);
+        record.deleted = saturated(whole.rows.deleted);
+        record.shape = shape_number(whole.shape);
         return record;
     }
 
@@ -204,12 +204,12 @@ private:
     std::string log_name_;
     const binlog::Decoder::State* state_ = nullptr;
 
-    Draft open_;
+    PartialTransaction open_;
     bool continues_ = false; ///< `open_` began in an earlier block.
     /// The end of such a transaction.
-    std::optional<std::pair<Draft, binlog::Transaction>> head_;
+    std::optional<std::pair<PartialTransaction, binlog::Transaction>> head_;
     std::vector<TransactionRecord> finished_;
-    std::vector<std::pair<Address, std::shared_ptr<const LogFormat>>> formats_;
+    std::vector<std::pair<EventAddress, std::shared_ptr<const LogFormat>>> formats_;
     std::vector<std::string> warnings_;
 
     std::optional<Author> author_; ///< That of `open_.shape`.
@@ -242,7 +242,7 @@ public:
             run.position != extent_.position_of(next_address_)) {
             extent_ = {next_address_, path, offset, std::string(run.file), run.position};
             target.index.add_extent(extent_);
-            target.shift = next_address_ - run.position;
+            target.base = next_address_ - run.position;
         }
         next_address_ += run.bytes.size();
     }
@@ -253,7 +253,7 @@ public:
 
 private:
     Extent extent_;
-    Address next_address_ = 0;
+    EventAddress next_address_{};
 };
 
 Indexer::Indexer(TransactionIndex& index, Warn warn)
@@ -276,14 +276,14 @@ void Indexer::add(const binlog::EventRun& run, const std::filesystem::path& path
 
 void Indexer::add(const LogFile& file, std::uint64_t position,
                   const std::function<void(const Block&)>& on_read, const std::stop_token& stop) {
-    const std::size_t lane_count =
+    const std::size_t worker_count =
         file.compressed() || file.size() > position + 2 * block_size ? useful_worker_count() : 1;
-    while (parts_->workers.size() < lane_count)
+    while (parts_->workers.size() < worker_count)
         parts_->workers.emplace_back(parts_->target);
     std::vector<DecodeWorker*> workers;
     for (IndexWorker& worker : parts_->workers)
         workers.push_back(&worker);
-    workers.resize(lane_count);
+    workers.resize(worker_count);
 
     BlocksOf source([&](Block& block) {
         if (stop.stop_requested() || !file.read(position, block))

@@ -30,7 +30,7 @@ public:
                 read_file(session, *file, stop);
             } catch (const Error& error) {
                 indexer_->start_afresh();
-                if (files_.size() == 1 && session.index()->bounds().end == 0) {
+                if (files_.size() == 1 && session.index()->bounds().size() == 0) {
                     position_ = LogFile::first_position;
                     throw;
                 }

@@ -10,7 +10,7 @@
 namespace relaylens::log {
 namespace {
 
-constexpr Address beyond_all_addresses = std::numeric_limits<Address>::max();
+constexpr EventAddress beyond_all_addresses{std::numeric_limits<std::uint64_t>::max()};
 
 } // namespace
 
@@ -44,41 +44,45 @@ std::uint64_t take_number(binlog::TransactionId& id) {
     return 0;
 }
 
-TransactionIndex::Bounds TransactionIndex::bounds() const {
+TransactionRange TransactionIndex::bounds() const {
     const std::scoped_lock lock(mutex_);
     return bounds_;
 }
 
-const TransactionRecord& TransactionIndex::record(TransactionNumber serial) const {
-    return (*pages_[serial / page_size - bounds_.first / page_size].records)[serial % page_size];
+std::size_t TransactionIndex::page_of(TransactionNumber number) const {
+    return (number - (bounds_.first - slot_of(bounds_.first))) / page_size;
 }
 
-std::optional<IndexedTransaction> TransactionIndex::find(TransactionNumber serial) const {
+const TransactionRecord& TransactionIndex::record(TransactionNumber number) const {
+    return (*pages_[page_of(number)].records)[slot_of(number)];
+}
+
+std::optional<IndexedTransaction> TransactionIndex::find(TransactionNumber number) const {
     const std::scoped_lock lock(mutex_);
-    if (serial < bounds_.first || serial >= bounds_.end)
+    if (!bounds_.contains(number))
         return std::nullopt;
-    const TransactionRecord& found = record(serial);
-    return IndexedTransaction{serial, found, unpack(found.shape),
+    const TransactionRecord& found = record(number);
+    return IndexedTransaction{number, found, unpack(found.shape),
                               std::prev(extents_.upper_bound(found.address))->second};
 }
 
-std::optional<IndexedTransaction> TransactionIndex::find_at(Address address) const {
+std::optional<IndexedTransaction> TransactionIndex::find_at(EventAddress address) const {
     std::unique_lock lock(mutex_);
-    const TransactionNumber serial = first_ending_after(address);
+    const TransactionNumber number = first_ending_after(address);
     lock.unlock();
-    auto found = find(serial);
+    auto found = find(number);
     return found && found->record.address <= address ? found : std::nullopt;
 }
 
 std::optional<TransactionNumber> TransactionIndex::seek_first(const auto& page_may_hold,
                                                               const auto& is_wanted) const {
-    TransactionNumber start = bounds_.first / page_size * page_size;
+    TransactionNumber start = bounds_.first - slot_of(bounds_.first);
     for (const Page& page : pages_) {
         const TransactionNumber end = std::min(start + page_size, bounds_.end);
         if (page_may_hold(page)) {
-            for (TransactionNumber serial = std::max(start, bounds_.first); serial < end; ++serial) {
-                if (is_wanted((*page.records)[serial % page_size]))
-                    return serial;
+            for (TransactionNumber number = std::max(start, bounds_.first); number < end; ++number) {
+                if (is_wanted((*page.records)[slot_of(number)]))
+                    return number;
             }
         }
         start = end;
@@ -101,26 +105,27 @@ std::optional<TransactionNumber> TransactionIndex::seek(const Place& place) cons
 
 std::optional<TransactionNumber> TransactionIndex::seek_id(const binlog::TransactionId& wanted) const {
     binlog::TransactionId id = wanted;
-    const std::uint64_t number = take_number(id);
+    const std::uint64_t gtid_number = take_number(id);
     const auto known = origins_.find(id);
     if (known == origins_.end())
         return std::nullopt;
     const std::uint32_t origin = known->second;
     return seek_first(
         [&](const Page& page) {
-            const auto numbers = std::ranges::find(page.numbers, origin, &Page::Numbers::origin);
-            return numbers != page.numbers.end() && numbers->lowest <= number && number <= numbers->highest;
+            const auto range = std::ranges::find(page.gtid_ranges, origin, &Page::GtidRange::origin);
+            return range != page.gtid_ranges.end() && range->lowest <= gtid_number &&
+                   gtid_number <= range->highest;
         },
         [&](const TransactionRecord& candidate) {
-            return candidate.gtid_number == number && origin_of(candidate) == origin;
+            return candidate.gtid_number == gtid_number && origin_of(candidate) == origin;
         });
 }
 
-TransactionNumber TransactionIndex::first_ending_after(Address address) const {
-    const auto serials = std::views::iota(bounds_.first, bounds_.end);
+TransactionNumber TransactionIndex::first_ending_after(EventAddress address) const {
+    const auto offsets = std::views::iota(std::uint64_t{0}, bounds_.size());
     const auto found = std::ranges::partition_point(
-        serials, [&](TransactionNumber serial) { return record(serial).end() <= address; });
-    return found == serials.end() ? bounds_.end : *found;
+        offsets, [&](std::uint64_t offset) { return record(bounds_.first + offset).end() <= address; });
+    return found == offsets.end() ? bounds_.end : bounds_.first + *found;
 }
 
 std::optional<TransactionNumber> TransactionIndex::seek_position(const FilePosition& place) const {
@@ -134,13 +139,13 @@ std::optional<TransactionNumber> TransactionIndex::seek_position(const FilePosit
     }
     if (!nearest)
         return std::nullopt;
-    const Address address =
+    const EventAddress address =
         nearest->address + (std::max(place.position, nearest->log_position) - nearest->log_position);
     const auto next = extents_.upper_bound(nearest->address);
     if (address < nearest->address || (next != extents_.end() && address >= next->first))
         return std::nullopt;
-    const TransactionNumber serial = first_ending_after(address);
-    return serial < bounds_.end ? std::optional(serial) : std::nullopt;
+    const TransactionNumber number = first_ending_after(address);
+    return number < bounds_.end ? std::optional(number) : std::nullopt;
 }
 
 TransactionIndex::Run TransactionIndex::run_from(TransactionNumber from) const {
@@ -149,13 +154,13 @@ TransactionIndex::Run TransactionIndex::run_from(TransactionNumber from) const {
     if (from >= bounds_.end)
         return {from};
     return {from,
-            {&record(from), std::min(page_size - from % page_size, bounds_.end - from)},
-            pages_[from / page_size - bounds_.first / page_size].records};
+            {&record(from), std::min(page_size - slot_of(from), bounds_.end - from)},
+            pages_[page_of(from)].records};
 }
 
-void TransactionIndex::wait_for(TransactionNumber serial, const std::stop_token& stop) const {
+void TransactionIndex::wait_for(TransactionNumber number, const std::stop_token& stop) const {
     std::unique_lock lock(mutex_);
-    grown_.wait(lock, stop, [&] { return serial < bounds_.end; });
+    grown_.wait(lock, stop, [&] { return number < bounds_.end; });
 }
 
 std::shared_ptr<const Shape> TransactionIndex::shape(std::uint32_t number) const {
@@ -190,7 +195,7 @@ std::vector<sql::TableName> TransactionIndex::tables() const {
     return names;
 }
 
-TransactionIndex::Storage TransactionIndex::storage_at(Address address) const {
+TransactionIndex::Storage TransactionIndex::storage_at(EventAddress address) const {
     const std::scoped_lock lock(mutex_);
     const auto next = extents_.upper_bound(address);
     if (next == extents_.begin())
@@ -199,7 +204,7 @@ TransactionIndex::Storage TransactionIndex::storage_at(Address address) const {
             std::prev(formats_.upper_bound(address))->second};
 }
 
-bool TransactionIndex::has_dropped(Address address) const {
+bool TransactionIndex::has_dropped(EventAddress address) const {
     const std::scoped_lock lock(mutex_);
     return extents_.empty() || address < extents_.begin()->first;
 }
@@ -239,7 +244,7 @@ void TransactionIndex::add_extent(Extent extent) {
     extents_[shared->address] = shared;
 }
 
-void TransactionIndex::add_format(Address from, std::shared_ptr<const LogFormat> format) {
+void TransactionIndex::add_format(EventAddress from, std::shared_ptr<const LogFormat> format) {
     const std::scoped_lock lock(mutex_);
     formats_[from] = std::move(format);
 }
@@ -247,19 +252,20 @@ void TransactionIndex::add_format(Address from, std::shared_ptr<const LogFormat>
 void TransactionIndex::append(std::span<const TransactionRecord> records) {
     const std::scoped_lock lock(mutex_);
     for (const TransactionRecord& added : records) {
-        if (bounds_.end % page_size == 0)
+        if (slot_of(bounds_.end) == 0)
             pages_.emplace_back();
         Page& page = pages_.back();
-        (*page.records)[bounds_.end++ % page_size] = added;
+        (*page.records)[slot_of(bounds_.end)] = added;
+        ++bounds_.end;
         page.latest = std::max(page.latest, added.time);
 
         const std::uint32_t origin = origin_of(added);
-        const auto numbers = std::ranges::find(page.numbers, origin, &Page::Numbers::origin);
-        if (numbers == page.numbers.end()) {
-            page.numbers.push_back({origin, added.gtid_number, added.gtid_number});
+        const auto range = std::ranges::find(page.gtid_ranges, origin, &Page::GtidRange::origin);
+        if (range == page.gtid_ranges.end()) {
+            page.gtid_ranges.push_back({origin, added.gtid_number, added.gtid_number});
         } else {
-            numbers->lowest = std::min(numbers->lowest, added.gtid_number);
-            numbers->highest = std::max(numbers->highest, added.gtid_number);
+            range->lowest = std::min(range->lowest, added.gtid_number);
+            range->highest = std::max(range->highest, added.gtid_number);
         }
     }
     grown_.notify_all();
@@ -279,10 +285,9 @@ void TransactionIndex::drop_file(const std::filesystem::path& file) {
     const std::scoped_lock lock(mutex_);
     while (!extents_.empty() && extents_.begin()->second->path == file)
         extents_.erase(extents_.begin());
-    const Address kept = extents_.empty() ? beyond_all_addresses : extents_.begin()->first;
+    const EventAddress kept = extents_.empty() ? beyond_all_addresses : extents_.begin()->first;
     const TransactionNumber first = first_ending_after(kept);
-    pages_.erase(pages_.begin(),
-                 pages_.begin() + static_cast<std::ptrdiff_t>(first / page_size - bounds_.first / page_size));
+    pages_.erase(pages_.begin(), pages_.begin() + static_cast<std::ptrdiff_t>(page_of(first)));
     bounds_.first = first;
     if (const auto after = formats_.upper_bound(kept); after != formats_.begin())
         formats_.erase(formats_.begin(), std::prev(after));

@@ -2,6 +2,7 @@
 
 #include "models/binlog/rows_event.h"
 #include "models/log/index/gap.h"
+#include "models/log/index/ordinals.h"
 #include "models/log/index/transaction_clock.h"
 #include "models/log/place.h"
 #include "models/sql/table_name.h"
@@ -17,22 +18,16 @@
 
 namespace relaylens::log {
 
-/// Counts the bytes of all indexed events as if they lay in one file, so that a transaction is one range
-/// even when it spans files.
-using Address = std::uint64_t;
-/// Counts transactions from the first ever indexed. It stays the same when older ones are dropped.
-using TransactionNumber = std::uint64_t;
-
 /// Events that are neighbours both in a file on this disk and in the log that they came from.
 struct Extent {
-    Address address = 0;
+    EventAddress address{};
     std::filesystem::path path;
     std::uint64_t offset = 0; ///< In `path`.
     std::string log_name;     ///< Differs from `path` for a capture.
     std::uint64_t log_position = 0;
 
-    std::uint64_t offset_of(Address inside) const { return offset + (inside - address); }
-    std::uint64_t position_of(Address inside) const { return log_position + (inside - address); }
+    std::uint64_t offset_of(EventAddress inside) const { return offset + (inside - address); }
+    std::uint64_t position_of(EventAddress inside) const { return log_position + (inside - address); }
 };
 
 /// A format description, as parsed and as stored.
@@ -98,7 +93,7 @@ struct TransactionRecord {
     static constexpr std::uint64_t max_size = (std::uint64_t{1} << 42) - 1;
     static constexpr std::uint64_t max_seconds = (1 << 22) - 1;
 
-    Address address = 0;
+    EventAddress address{};
     std::uint64_t size : 42 = 0;
     /// See TransactionClock.
     std::uint64_t seconds : 22 = 0;
@@ -107,7 +102,7 @@ struct TransactionRecord {
     std::uint32_t shape = 0;
     std::uint32_t inserted = 0, updated = 0, deleted = 0;
 
-    Address end() const { return address + size; }
+    EventAddress end() const { return address + size; }
     std::uint64_t rows() const { return std::uint64_t{inserted} + updated + deleted; }
     bool took_long() const { return seconds >= min_long_seconds; }
     bool large() const { return is_large(size, rows()); }
@@ -116,7 +111,7 @@ static_assert(sizeof(TransactionRecord) == 48);
 
 /// A record with what it refers to.
 struct IndexedTransaction {
-    TransactionNumber serial = 0;
+    TransactionNumber number{};
     TransactionRecord record;
     std::shared_ptr<const Shape> shape;
     std::shared_ptr<const Extent> extent; ///< Where it starts.
@@ -133,45 +128,39 @@ public:
 /// The transactions of a log, in order. One thread adds to it while any others read.
 class TransactionIndex {
 public:
-    struct Bounds {
-        TransactionNumber first = 0;
-        TransactionNumber end = 0;
-
-        std::uint64_t size() const { return end - first; }
-    };
     /// How to read the events from some address on.
     struct Storage {
         std::shared_ptr<const Extent> extent;
-        Address extent_end = 0;
+        EventAddress extent_end{};
         std::shared_ptr<const LogFormat> format;
     };
     /// Neighbouring records, which stay readable whatever happens to the index.
     struct Run {
-        TransactionNumber first = 0;
+        TransactionNumber first{};
         std::span<const TransactionRecord> records;
         std::shared_ptr<const void> owner;
 
         TransactionNumber end() const { return first + records.size(); }
     };
 
-    Bounds bounds() const;
+    TransactionRange bounds() const;
     /// Empty if it has been dropped.
-    std::optional<IndexedTransaction> find(TransactionNumber serial) const;
+    std::optional<IndexedTransaction> find(TransactionNumber number) const;
     /// The one that has the event at `address`.
-    std::optional<IndexedTransaction> find_at(Address address) const;
+    std::optional<IndexedTransaction> find_at(EventAddress address) const;
     /// The transaction with that GTID; the one that holds that position or else the next in its file; or the
     /// first in log order that was committed at that time or later.
     std::optional<TransactionNumber> seek(const Place& place) const;
     /// Some thousands from `from` on, or from the oldest if that has been dropped. Empty at the end.
     Run run_from(TransactionNumber from) const;
-    /// Returns once `serial` has been added, or on `stop`.
-    void wait_for(TransactionNumber serial, const std::stop_token& stop) const;
+    /// Returns once `number` has been added, or on `stop`.
+    void wait_for(TransactionNumber number, const std::stop_token& stop) const;
     std::shared_ptr<const Shape> shape(std::uint32_t number) const;
     /// All that have been changed in row format.
     std::vector<sql::TableName> tables() const;
     /// `address` must lie within a transaction. Throws DroppedFromCapture.
-    Storage storage_at(Address address) const;
-    bool has_dropped(Address address) const;
+    Storage storage_at(EventAddress address) const;
+    bool has_dropped(EventAddress address) const;
     /// In log order. Only a capture has any.
     std::vector<Gap> gaps() const;
 
@@ -180,7 +169,7 @@ public:
     std::uint32_t author_number(const Author& author);
     std::uint32_t add_shape(const PackedShape& shape);
     void add_extent(Extent extent);
-    void add_format(Address from, std::shared_ptr<const LogFormat> format);
+    void add_format(EventAddress from, std::shared_ptr<const LogFormat> format);
     void append(std::span<const TransactionRecord> records);
     void set_gaps(std::vector<Gap> gaps);
     /// Forgets the oldest extents, which lie in `file`, and the transactions that start in them.
@@ -192,28 +181,31 @@ private:
 
     /// Its summary lets a search pass over it.
     struct Page {
-        struct Numbers {
+        struct GtidRange {
             std::uint32_t origin = 0;
             std::uint64_t lowest = 0, highest = 0;
         };
 
         std::shared_ptr<Records> records = std::make_shared<Records>();
         WallTime latest = WallTime::min();
-        std::vector<Numbers> numbers;
+        std::vector<GtidRange> gtid_ranges;
     };
 
+    static std::size_t slot_of(TransactionNumber number) { return std::to_underlying(number) % page_size; }
+
     // These take no lock.
-    const TransactionRecord& record(TransactionNumber serial) const;
+    std::size_t page_of(TransactionNumber number) const;
+    const TransactionRecord& record(TransactionNumber number) const;
     std::shared_ptr<const Shape> unpack(std::uint32_t shape) const;
     std::uint32_t origin_of(const TransactionRecord& record) const;
-    TransactionNumber first_ending_after(Address address) const;
+    TransactionNumber first_ending_after(EventAddress address) const;
     std::optional<TransactionNumber> seek_first(const auto& page_may_hold, const auto& is_wanted) const;
     std::optional<TransactionNumber> seek_id(const binlog::TransactionId& wanted) const;
     std::optional<TransactionNumber> seek_position(const FilePosition& place) const;
 
     mutable std::mutex mutex_;
     mutable std::condition_variable_any grown_;
-    Bounds bounds_;
+    TransactionRange bounds_;
     std::deque<Page> pages_; ///< From the one that holds, or is to hold, `bounds_.first`.
     std::vector<std::shared_ptr<const sql::TableName>> tables_;
     std::map<sql::TableName, std::uint32_t> table_numbers_;
@@ -224,8 +216,8 @@ private:
     /// With thousands of tables nearly each transaction has a shape of its own, so shapes must be small. Each
     /// is its author, its traits, the count of its changes and those. Its number is where it starts.
     std::deque<std::uint32_t> shapes_;
-    std::map<Address, std::shared_ptr<const Extent>> extents_;
-    std::map<Address, std::shared_ptr<const LogFormat>> formats_;
+    std::map<EventAddress, std::shared_ptr<const Extent>> extents_;
+    std::map<EventAddress, std::shared_ptr<const LogFormat>> formats_;
     std::vector<Gap> gaps_;
 };
 

@@ -11,8 +11,8 @@
 namespace relaylens::log {
 namespace {
 
-/// A lane reads a block and skims it for the next lane, alone; decodes it, beside the others; and delivers
-/// it, in turn. So a block stays in one core's cache all the way.
+/// A worker reads a block and skims it for the next worker, alone; decodes it, beside the others; and
+/// delivers it, in turn. So a block stays in one core's cache all the way.
 class Pipeline {
 public:
     Pipeline(const binlog::Decoder::State& state, EventSource& source, binlog::DefinitionSource* definitions,
@@ -143,7 +143,7 @@ private:
     std::stop_source abort_;
 
     std::mutex read_mutex_;
-    binlog::Decoder skimmer_; ///< Has seen every block read. A lone lane decodes with it instead.
+    binlog::Decoder skimmer_; ///< Has seen every block read. A lone worker decodes with it instead.
     std::uint64_t next_number_ = 0;
     bool ended_ = false;
     std::string file_;

@@ -8,7 +8,7 @@
 namespace relaylens::log {
 
 /// Visits some of a log's blocks, on a thread of its own, and delivers what it made of them in log order.
-/// The alignment keeps neighbouring lanes out of each other's cache lines.
+/// The alignment keeps neighbouring workers out of each other's cache lines.
 class alignas(128) DecodeWorker : public binlog::Visitor {
 public:
     /// `state` is what the blocks before this one have left.
@@ -16,14 +16,14 @@ public:
     /// Called in turn. If the block is not `whole`, visiting ended at a fault, and no other block follows.
     virtual void deliver(bool whole) = 0;
 
-    /// Set while decoding. Returns once all earlier blocks are delivered, so that a lane can deliver early.
+    /// Set while decoding. Returns once all earlier blocks are delivered, so that a worker can deliver early.
     std::function<void()> wait_for_turn;
 };
 
-/// How many lanes are worth having on this machine.
+/// How many workers are worth having on this machine.
 std::size_t useful_worker_count();
 
-/// Decodes all of `source`, the lanes taking blocks in turn. At a fault, what came before it is delivered,
+/// Decodes all of `source`, the workers taking blocks in turn. At a fault, what came before it is delivered,
 /// and then the Error is thrown. Returns the transaction that a log still being written leaves unfinished, if
 /// any.
 std::optional<binlog::Transaction> decode_in_parallel(EventSource& source,

@@ -83,7 +83,7 @@ public:
     }
 
 private:
-    /// A lane whose text outgrows this stands still until its turn.
+    /// A worker whose text outgrows this stands still until its turn.
     static constexpr std::size_t capacity = 16 * block_size;
 
     static bool is_unusual(EventType type) {

@@ -29,7 +29,7 @@ public:
     /// After the last call, unless reading failed. A transaction may have begun and not ended.
     virtual void finish(TextBuffer&) {}
 
-    /// A writer whose text for a call does not depend on earlier calls returns a twin. The two then take
+    /// A writer whose text for a call does not depend on earlier calls returns a clone. The two then take
     /// blocks in turn, on threads of their own. Any other sees every call, in order.
     virtual std::unique_ptr<ChangeWriter> clone() const { return nullptr; }
 };

@@ -44,11 +44,11 @@ private:
 
 void run(const Extract& extract, log::ChangeWriter& writer, const WriteBytes& output,
          const std::stop_token& stop) {
-    std::vector<log::TransactionNumber> serials = extract.transactions();
-    std::ranges::sort(serials);
+    std::vector<log::TransactionNumber> numbers = extract.transactions();
+    std::ranges::sort(numbers);
     log::IndexedSource source(*extract.index);
-    for (const log::TransactionNumber serial : serials) {
-        const auto transaction = extract.index->find(serial);
+    for (const log::TransactionNumber number : numbers) {
+        const auto transaction = extract.index->find(number);
         if (!transaction)
             throw log::DroppedFromCapture();
         source.add(transaction->record);

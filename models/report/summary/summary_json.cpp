@@ -5,7 +5,7 @@ namespace relaylens::report {
 
 namespace {
 
-using log::Summary;
+using log::WorkloadSummary;
 
 Json place_json(const binlog::Transaction& transaction) {
     return {{"gtid", or_null(binlog::id_text(transaction.gtid.id))},
@@ -14,9 +14,9 @@ Json place_json(const binlog::Transaction& transaction) {
             {"position", transaction.position}};
 }
 
-Json ranking_json(const std::vector<Summary::Ranked>& ranking) {
+Json ranking_json(const std::vector<WorkloadSummary::Ranked>& ranking) {
     Json list = Json::array();
-    for (const Summary::Ranked& each : ranking) {
+    for (const WorkloadSummary::Ranked& each : ranking) {
         Json& entry = list.emplace_back(place_json(each.transaction));
         entry["bytes"] = each.bytes;
         entry["rows"] = each.rows;
@@ -26,9 +26,9 @@ Json ranking_json(const std::vector<Summary::Ranked>& ranking) {
     return list;
 }
 
-Json statements_json(const std::deque<Summary::Statement>& statements) {
+Json statements_json(const std::deque<WorkloadSummary::Statement>& statements) {
     Json list = Json::array();
-    for (const Summary::Statement& each : statements) {
+    for (const WorkloadSummary::Statement& each : statements) {
         Json& entry = list.emplace_back(place_json(each.transaction));
         entry["sql"] = each.sql;
         if (!each.unsafe_reasons.empty())
@@ -52,7 +52,7 @@ Json timeline_json(const log::Timeline& timeline) {
 
 } // namespace
 
-std::string summary_json(const Summary& summary) {
+std::string summary_json(const WorkloadSummary& summary) {
     constexpr std::size_t max_bins = 300;
     const auto time_or_null = [](const std::optional<WallTime>& time) {
         return time ? Json(format_iso(*time)) : Json();

@@ -12,7 +12,7 @@
 namespace relaylens::report {
 namespace {
 
-using log::Summary;
+using log::WorkloadSummary;
 
 constexpr auto right = TextTable::Align::Right;
 
@@ -20,7 +20,7 @@ std::string paragraph(const TextTable& table) {
     return fmt::format("\n{}\n", fmt::join(table.lines(), "\n"));
 }
 
-std::string totals_text(const Summary& summary) {
+std::string totals_text(const WorkloadSummary& summary) {
     std::string text = fmt::format("{}, {}, {}{}\n", format_count(summary.transactions, "transaction"),
                                    format_count(summary.events, "event"), format_bytes(summary.bytes),
                                    summary.fault ? " (incomplete)" : "");
@@ -52,7 +52,7 @@ std::string totals_text(const Summary& summary) {
     return text;
 }
 
-std::string tables_text(const Summary& summary) {
+std::string tables_text(const WorkloadSummary& summary) {
     constexpr std::size_t max_shown = 30;
     TextTable table({{"TABLE"},
                      {"INSERTED", right},
@@ -79,19 +79,20 @@ std::vector<std::string> with_place(std::vector<std::string> cells, const binlog
     return cells;
 }
 
-std::string ranking_text(const char* title, const std::vector<Summary::Ranked>& ranking, auto measure_text) {
+std::string ranking_text(const char* title, const std::vector<WorkloadSummary::Ranked>& ranking,
+                         auto measure_text) {
     TextTable table(
         {{title, right}, {"ROWS", right}, {"FIRST TABLE"}, {"TIME (UTC)"}, {"POSITION"}, {"GTID"}});
-    for (const Summary::Ranked& each : ranking)
+    for (const WorkloadSummary::Ranked& each : ranking)
         table.add(with_place({measure_text(each), format_count(each.rows),
                               each.first_table ? each.first_table->full_name() : "-"},
                              each.transaction));
     return ranking.empty() ? "" : paragraph(table);
 }
 
-std::string statements_text(const char* title, const std::deque<Summary::Statement>& statements) {
+std::string statements_text(const char* title, const std::deque<WorkloadSummary::Statement>& statements) {
     TextTable table({{"TIME (UTC)"}, {"POSITION"}, {title}});
-    for (const Summary::Statement& each : statements) {
+    for (const WorkloadSummary::Statement& each : statements) {
         std::vector<std::string> cells = with_place({}, each.transaction);
         cells.back() = each.unsafe_reasons.empty()
                            ? each.sql
@@ -101,7 +102,7 @@ std::string statements_text(const char* title, const std::deque<Summary::Stateme
     return statements.empty() ? "" : paragraph(table);
 }
 
-std::string hot_rows_text(const Summary& summary) {
+std::string hot_rows_text(const WorkloadSummary& summary) {
     TextTable table({{"CHANGES", right}, {"TABLE"}, {"HOT ROW"}});
     for (const auto& [name, key_terms, changes] : summary.hot_rows)
         table.add({format_count(changes), name.schema + '.' + name.name, key_terms});
@@ -138,7 +139,7 @@ std::string timeline_text(const log::Timeline& timeline) {
 
 } // namespace
 
-std::string summary_table(const Summary& summary) {
+std::string summary_table(const WorkloadSummary& summary) {
     constexpr std::size_t max_bins = 30;
     return totals_text(summary) +
            timeline_text(summary.timeline.coarsened(max_bins, std::chrono::seconds(1))) +

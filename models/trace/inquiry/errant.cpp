@@ -77,7 +77,7 @@ std::string verdict_on(std::span<const Excerpt> transactions, std::string_view s
         return fmt::format("{} changed data: {}.", subject, changes);
     if (any([](const Excerpt& each) { return each.statements + each.ddl > 0; }))
         return fmt::format("{} may have changed data, tables or accounts: {}.", subject, changes);
-    if (any([](const Excerpt& each) { return each.upkeep > 0; }))
+    if (any([](const Excerpt& each) { return each.maintenance > 0; }))
         return fmt::format("{} changed no data: only {}.", subject, changes);
     return fmt::format("{} changed no data, being empty.", subject);
 }
@@ -168,7 +168,7 @@ void finish_errant(const Inquiry& inquiry, Answer& answer, const std::stop_token
         before += std::max(each.changes.size(), 1UZ);
     }
     if (!inquiry.is_past() && std::ranges::any_of(transactions, [](const Excerpt& each) {
-            return each.change_count() > each.upkeep;
+            return each.change_count() > each.maintenance;
         }))
         offer_undo(inquiry, undo, all_read && std::ranges::all_of(transactions, &Excerpt::whole), answer,
                    stop);

@@ -62,7 +62,7 @@ std::string Excerpt::place() const {
 }
 
 std::uint64_t Excerpt::change_count() const {
-    std::uint64_t count = statements + ddl + upkeep;
+    std::uint64_t count = statements + ddl + maintenance;
     for (const binlog::TableRows& table : rows.tables())
         count += table.rows.total();
     return count;
@@ -81,7 +81,7 @@ std::string describe_changes(std::span<const Excerpt> transactions) {
         }
         sum.statements += each.statements;
         sum.ddl += each.ddl;
-        sum.upkeep += each.upkeep;
+        sum.maintenance += each.maintenance;
     }
     std::vector<std::pair<std::string, std::uint64_t>> largest(rows.begin(), rows.end());
     std::ranges::stable_sort(largest, std::greater(), [](const auto& entry) { return entry.second; });
@@ -100,7 +100,7 @@ std::string describe_changes(std::span<const Excerpt> transactions) {
     add(other_rows, "other row");
     add(sum.statements, "statement", "logged as SQL");
     add(sum.ddl, "DDL statement");
-    add(sum.upkeep, "maintenance statement");
+    add(sum.maintenance, "maintenance statement");
     if (parts.empty())
         return "nothing";
     const std::string last = std::move(parts.back());
@@ -139,7 +139,7 @@ std::optional<Change> change_of(const binlog::Query& query) {
                   .sql = sql::without_credentials(beginning_of(sql.view(), max_statement))};
 }
 
-bool is_upkeep(const binlog::Query& query) {
+bool is_maintenance(const binlog::Query& query) {
     return sql::is_one_of(sql::Lexer(query.sql).next().text, {"flush", "analyze", "optimize"});
 }
 

@@ -54,8 +54,8 @@ struct Excerpt {
     binlog::RowCounter rows;
     std::uint64_t statements = 0; ///< That change rows.
     std::uint64_t ddl = 0;
-    std::uint64_t upkeep = 0; ///< FLUSH, ANALYZE and OPTIMIZE, which change no data.
-    bool whole = false;       ///< If not, the counts are lower bounds.
+    std::uint64_t maintenance = 0; ///< FLUSH, ANALYZE and OPTIMIZE, which change no data.
+    bool whole = false;            ///< If not, the counts are lower bounds.
 
     /// Its GTID, or else FILE:POS.
     std::string place() const;
@@ -68,6 +68,6 @@ std::string describe_changes(std::span<const Excerpt> transactions);
 Change change_of(const binlog::RowsEvent& event, const binlog::Row& row);
 /// Empty for one that only steers its transaction, as SAVEPOINT does.
 std::optional<Change> change_of(const binlog::Query& query);
-bool is_upkeep(const binlog::Query& query);
+bool is_maintenance(const binlog::Query& query);
 
 } // namespace relaylens::trace

@@ -59,15 +59,15 @@ public:
     }
 
     void on_statement(const Transaction& transaction, const binlog::Statement& statement) override {
-        const bool upkeep = is_upkeep(statement.query);
-        if (also_ && !upkeep)
+        const bool maintenance = is_maintenance(statement.query);
+        if (also_ && !maintenance)
             also_->statement(unused_, transaction, statement);
         Excerpt& excerpt = excerpts.back();
         if (auto change = change_of(statement.query)) {
             const bool ddl = statement.query.kind == binlog::QueryKind::Ddl;
             if (has_room())
                 keep(std::move(*change));
-            ++(upkeep ? excerpt.upkeep : ddl ? excerpt.ddl : excerpt.statements);
+            ++(maintenance ? excerpt.maintenance : ddl ? excerpt.ddl : excerpt.statements);
             gap_ = true;
         }
     }

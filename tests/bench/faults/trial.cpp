@@ -213,7 +213,8 @@ private:
         traffic_.emplace(primary(), random_());
         await("a capture of the new log", [&] {
             const auto holdings = onlooker_.holdings();
-            return copy() && holdings.shown == copy() && holdings.index->bounds().end > 0;
+            return copy() && holdings.shown == copy() &&
+                   holdings.index->bounds().end > log::TransactionNumber{};
         });
     }
 

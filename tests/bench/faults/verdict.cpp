@@ -45,8 +45,8 @@ void judge(const demo::Server& server, const Era& era, const log::LogCopy& copy,
     for (const log::Gap& gap : listed.index()->gaps()) {
         require(gap.reason == log::Gap::Reason::Purged, "a gap says: " + gap_text(gap));
         // What follows the last captured transaction of a log that was cut off is counted above.
-        if (gap.next < captured.size() || era.settled)
-            after_marks.insert(gap.next);
+        if (std::to_underlying(gap.next) < captured.size() || era.settled)
+            after_marks.insert(std::to_underlying(gap.next));
     }
     require(after_marks == after_missing,
             fmt::format("gaps are marked before {}, and transactions are missing before {}", after_marks,

@@ -95,7 +95,7 @@ protected:
     }
     static std::string id_found(ServerSession& window, const log::Place& place) {
         const auto found = window.find(place, {});
-        return binlog::id_text(found.index->find(found.serial)->id());
+        return binlog::id_text(found.index->find(found.number)->id());
     }
     log::LogCopy copy() const { return cache.copies_of(login().route()).back(); }
     void expect_all_cached() const {
@@ -218,7 +218,7 @@ TEST_P(Cache, ShowsWhatIsPurgedOrOutOfReachAndMarksOnlyRealGaps) {
     auto window = stream(4);
     EXPECT_EQ(gaps_of(*window), std::vector{Gap::Reason::Purged});
     EXPECT_EQ(id_found(*window, kept), place_text(kept));
-    EXPECT_EQ(window->find(WallTime(), {}).serial, 0U);
+    EXPECT_EQ(window->find(WallTime(), {}).number, log::TransactionNumber{});
     EXPECT_THROW(window->find(lost, {}), mysql::LogPurged);
 
     link.cut();
@@ -241,7 +241,7 @@ TEST_P(Cache, KeepsAResetLogApartThoughItsGtidsAndPositionsAreTheSame) {
     const auto window = open();
     const auto found = window->find(same, {});
     EXPECT_NE(copy(), before);
-    EXPECT_EQ(found.index->find(found.serial)->extent->path.parent_path(), copy().folder());
+    EXPECT_EQ(found.index->find(found.number)->extent->path.parent_path(), copy().folder());
     EXPECT_TRUE(print_transactions(server, copy()) ==
                 std::vector{print_transactions(server, server.binlog_files()).back()});
     ServerSession earlier(login(), cache, before);
@@ -437,14 +437,14 @@ TEST_P(Cache, FindsTheFileOfEachPlaceWithoutAnIndex) {
     const auto index = stream(14)->holdings().index;
     const auto segments = copy().segments();
     ASSERT_GT(segments.size(), 4U);
-    for (log::TransactionNumber serial = 0; serial < 14; ++serial) {
-        const auto transaction = *index->find(serial);
+    for (log::TransactionNumber number{}; number < log::TransactionNumber{14}; ++number) {
+        const auto transaction = *index->find(number);
         const auto gtid = log::parse_place(binlog::id_text(transaction.id()), {});
         EXPECT_EQ(log::likeliest_segment(segments, gtid).value().path, transaction.extent->path);
         EXPECT_EQ(log::likeliest_segment(segments, transaction.place()).value().path,
                   transaction.extent->path);
         const WallTime time = transaction.record.time + Duration(1);
-        const auto last_before = index->find(index->seek(time).value_or(14) - 1);
+        const auto last_before = index->find(index->seek(time).value_or(log::TransactionNumber{14}) - 1);
         EXPECT_EQ(log::likeliest_segment(segments, time).value().path, last_before->extent->path);
     }
 }
@@ -464,7 +464,7 @@ TEST_P(Cache, DropsBehindAFetchedTransactionSeldom) {
 
 TEST_P(Cache, GivesUpAnIndexThatHasDroppedMuch) {
     write(1);
-    const auto transaction = *stream(1)->holdings().index->find(0);
+    const auto transaction = *stream(1)->holdings().index->find({});
     const auto path = transaction.extent->path;
     const std::string events = read_file(path).substr(
         transaction.extent->offset_of(transaction.record.address), transaction.record.size);

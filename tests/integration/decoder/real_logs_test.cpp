@@ -4,7 +4,7 @@
 #include "models/base/text.h"
 #include "models/binlog/event_description.h"
 #include "models/binlog/event_fields.h"
-#include "models/log/browse/summary.h"
+#include "models/log/browse/workload_summary.h"
 #include "models/log/files/file_source.h"
 #include "models/log/index/log_session.h"
 #include "models/platform/io/sockets.h"
@@ -123,8 +123,8 @@ TEST_P(RealLogs, ASummaryRanksWhatWasDoneAcrossBlocks) {
     EXPECT_EQ(transactions, 3);
 
     const auto session = log::browse_files({log});
-    ASSERT_TRUE(wait_until([&] { return session->index()->bounds().end == 3; }));
-    const log::IndexedTransaction indexed = session->index()->find(1).value();
+    ASSERT_TRUE(wait_until([&] { return session->index()->bounds().size() == 3; }));
+    const log::IndexedTransaction indexed = session->index()->find(log::TransactionNumber{1}).value();
     EXPECT_EQ(std::tuple(indexed.record.inserted, indexed.record.updated, indexed.shape->changes.size()),
               std::tuple(2, 2, 2));
     EXPECT_TRUE(indexed.record.took_long());

@@ -134,7 +134,7 @@ TEST_P(Recording, KeepsAStallAnErrorAndARestartThroughAKill) {
 TEST_P(Recording, KeepsWhatAStreamSawWithoutItsValues) {
     log::ServerSession server(source.root_login(), log::CaptureCache(home / "cache"));
     server.session().resume();
-    ASSERT_TRUE(wait_until([&] { return !server.holdings().index->has_dropped(0); }));
+    ASSERT_TRUE(wait_until([&] { return !server.holdings().index->has_dropped({}); }));
     Fleet fleet(1);
     history::Recorder recorder(home / "h.db");
     recorder.record(fleet.snapshot);

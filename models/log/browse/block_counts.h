@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/log/browse/summary.h"
+#include "models/log/browse/workload_summary.h"
 
 #include <map>
 
@@ -17,14 +17,14 @@ struct TransactionPart {
     bool has_statement = false, has_ddl = false;
     bool continues = false; ///< It began in an earlier block.
     bool ends = false;
-    bool may_rank = false; ///< Then it has an entry in `BlockTally::candidates`.
+    bool may_rank = false; ///< Then it has an entry in `BlockCounts::candidates`.
 };
 
-struct BlockTally {
+struct BlockCounts {
     struct Statement {
         std::size_t part = 0;
         bool ddl = false;
-        Summary::Statement shown;
+        WorkloadSummary::Statement shown;
     };
 
     std::uint64_t events = 0, bytes = 0, statements = 0, ddl = 0, incidents = 0, unknown_events = 0;

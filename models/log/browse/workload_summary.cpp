@@ -1,4 +1,4 @@
-#include "models/log/browse/summary.h"
+#include "models/log/browse/workload_summary.h"
 
 #include "models/log/browse/outline.h"
 #include "models/log/browse/summary_builder.h"
@@ -20,14 +20,14 @@ public:
     /// `filtered` is null without a filter. With `whole_log`, what lies between transactions counts too.
     CountingWorker(SummaryBuilder& builder, const Filter& filter, FilteredSource* filtered, bool whole_log)
         : builder_(builder), filtered_(filtered), whole_log_(whole_log), matcher_(filter),
-          marks_(builder.marks()) {}
+          thresholds_(builder.thresholds()) {}
 
     void start_block(const Block& block, const binlog::Decoder::State& state) override {
         state_ = &state;
         inside_ = state.boundaries.inside();
         open_ = {.continues = true};
         if (block.position == LogFile::first_position && !block.bytes.empty() && whole_log_)
-            tally_.bytes += binlog::file_magic.size();
+            counts_.bytes += binlog::file_magic.size();
     }
 
     void on_begin(const binlog::Transaction& transaction) override {
@@ -42,14 +42,14 @@ public:
         const auto type = event.type();
         open_.clock.see(event);
         if (!event.inside_payload && (inside_ || whole_log_)) {
-            ++tally_.events;
-            tally_.bytes += event.bytes.size();
+            ++counts_.events;
+            counts_.bytes += event.bytes.size();
             open_.bytes += event.bytes.size();
         }
         if (type == Incident)
-            ++tally_.incidents;
+            ++counts_.incidents;
         else if (!is_known(type))
-            ++tally_.unknown_events;
+            ++counts_.unknown_events;
         else if (filtered_ && (type == RowsQuery || type == AnnotateRows))
             matcher_.set_rows_query(binlog::parse_rows_query(event));
     }
@@ -60,7 +60,7 @@ public:
         if (verdict == Verdict::No) {
             open_.unselected_rows += count_rows(event);
         } else if (verdict == Verdict::Yes && !has_key) {
-            note_counted(tally_.rows.add(event));
+            note_counted(counts_.rows.add(event));
         } else {
             reader_.start(event);
             while (const binlog::Row* row = reader_.next()) {
@@ -68,10 +68,10 @@ public:
                     ++open_.unselected_rows;
                     continue;
                 }
-                tally_.rows.add(event, *row);
+                counts_.rows.add(event, *row);
                 note_counted(1);
                 if (has_key)
-                    tally_.keys.add(*event.shared_table, *row);
+                    counts_.keys.add(*event.shared_table, *row);
             }
         }
     }
@@ -83,46 +83,46 @@ public:
         if ((!ddl && query.kind != binlog::QueryKind::Statement) || (filtered_ && !matcher_.matches(query)))
             return;
         const binlog::SqlText sql(query);
-        ++(ddl ? tally_.ddl : tally_.statements);
+        ++(ddl ? counts_.ddl : counts_.statements);
         (ddl ? open_.has_ddl : open_.has_statement) = true;
         if (!ddl) {
             for (const sql::TableName& table : sql::tables_changed_by(sql))
-                ++tally_.statements_by_table[table];
+                ++counts_.statements_by_table[table];
         }
         std::vector<std::string_view> reasons = sql::unsafe_reasons(sql);
         if (ddl || !reasons.empty())
-            tally_.ddl_and_unsafe.push_back(
-                {tally_.parts.size(),
+            counts_.ddl_and_unsafe.push_back(
+                {counts_.parts.size(),
                  ddl,
-                 {transaction, 0, sql::without_credentials(one_line(sql.view())), std::move(reasons)}});
+                 {transaction, {}, sql::without_credentials(one_line(sql.view())), std::move(reasons)}});
     }
 
     void on_end(const binlog::Transaction& transaction, binlog::Outcome outcome, std::uint64_t) override {
         open_.ends = outcome != binlog::Outcome::Abandoned;
-        close_part(open_.continues || open_.bytes > marks_.bytes ||
-                   open_.clock.seconds(transaction) > marks_.seconds);
+        close_part(open_.continues || open_.bytes > thresholds_.bytes ||
+                   open_.clock.seconds(transaction) > thresholds_.seconds);
     }
 
     void deliver(bool) override {
         if (inside_)
             close_part(true);
-        builder_.add(tally_);
-        marks_ = builder_.marks();
-        tally_.clear();
+        builder_.add(counts_);
+        thresholds_ = builder_.thresholds();
+        counts_.clear();
     }
 
 private:
     void note_counted(std::uint64_t rows) {
         open_.rows += rows;
         if (!open_.first_table)
-            open_.first_table = tally_.rows.latest();
+            open_.first_table = counts_.rows.latest();
     }
 
     void close_part(bool may_rank) {
         open_.may_rank = may_rank;
-        tally_.parts.push_back(open_);
+        counts_.parts.push_back(open_);
         if (may_rank)
-            tally_.candidates.push_back(state_->transaction);
+            counts_.candidates.push_back(state_->transaction);
         inside_ = false;
     }
 
@@ -130,22 +130,22 @@ private:
     FilteredSource* filtered_;
     bool whole_log_;
     ChangeMatcher matcher_;
-    RankingMarks marks_;
+    RankingThresholds thresholds_;
     binlog::RowReader reader_;
     const binlog::Decoder::State* state_ = nullptr;
-    BlockTally tally_;
+    BlockCounts counts_;
     bool inside_ = false;
     TransactionPart open_;
 };
 
 } // namespace
 
-class SummaryCounter::Parts {
+class WorkloadSummarizer::Parts {
 public:
     Parts(std::size_t max_listed, binlog::DefinitionSource* source_of_definitions)
         : builder(max_listed), definitions(source_of_definitions) {}
 
-    /// A lane with a filter must see every transaction, so it is the only one.
+    /// A worker with a filter must see every transaction, so it is the only one.
     void count(EventSource& source, const Filter& filter, FilteredSource* filtered, bool whole_log,
                const std::stop_token& stop) {
         std::list<CountingWorker> counting;
@@ -165,12 +165,12 @@ public:
     std::exception_ptr fault;
 };
 
-SummaryCounter::SummaryCounter(std::size_t max_listed, binlog::DefinitionSource* definitions)
+WorkloadSummarizer::WorkloadSummarizer(std::size_t max_listed, binlog::DefinitionSource* definitions)
     : parts_(std::make_unique<Parts>(max_listed, definitions)) {}
 
-SummaryCounter::~SummaryCounter() = default;
+WorkloadSummarizer::~WorkloadSummarizer() = default;
 
-void SummaryCounter::count(EventSource& source, const Selection& selection, const std::stop_token& stop) {
+void WorkloadSummarizer::count(EventSource& source, const Selection& selection, const std::stop_token& stop) {
     if (selection.filter.empty())
         return parts_->count(source, {}, nullptr, true, stop);
     FilteredSource filtered(source, parts_->definitions, selection.filter, FilteredSource::Facts::Keep);
@@ -178,26 +178,26 @@ void SummaryCounter::count(EventSource& source, const Selection& selection, cons
                   stop);
 }
 
-void SummaryCounter::count(EventSource& source, std::span<const TransactionNumber> serials,
-                           const std::stop_token& stop) {
-    parts_->builder.serials = serials;
+void WorkloadSummarizer::count(EventSource& source, std::span<const TransactionNumber> numbers,
+                               const std::stop_token& stop) {
+    parts_->builder.numbers = numbers;
     parts_->count(source, {}, nullptr, false, stop);
-    parts_->builder.serials = {};
+    parts_->builder.numbers = {};
 }
 
-Summary SummaryCounter::summary() const {
-    Summary summary = parts_->builder.summary();
+WorkloadSummary WorkloadSummarizer::summary() const {
+    WorkloadSummary summary = parts_->builder.summary();
     summary.unfinished = parts_->unfinished;
     summary.fault = parts_->fault;
     return summary;
 }
 
-Summary summarize(EventSource& source, binlog::DefinitionSource* definitions, const Selection& selection,
-                  const std::stop_token& stop) {
+WorkloadSummary summarize(EventSource& source, binlog::DefinitionSource* definitions,
+                          const Selection& selection, const std::stop_token& stop) {
     constexpr std::size_t max_listed = 10;
-    SummaryCounter counter(max_listed, definitions);
-    counter.count(source, selection, stop);
-    return counter.summary();
+    WorkloadSummarizer summarizer(max_listed, definitions);
+    summarizer.count(source, selection, stop);
+    return summarizer.summary();
 }
 
 } // namespace relaylens::log

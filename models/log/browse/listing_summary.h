@@ -1,33 +1,34 @@
 #pragma once
 
 #include "models/log/browse/listing.h"
-#include "models/log/browse/summary.h"
+#include "models/log/browse/workload_summary.h"
 
 namespace relaylens::log {
 
-struct Activity {
+/// Of the transactions that a ListQuery lists, as far as they have been read.
+struct ListingSummary {
     static constexpr std::size_t max_listed = 100;
 
-    Summary summary;
-    TransactionNumber read_to = 0;
+    WorkloadSummary summary;
+    TransactionNumber read_to{};
 };
 
 /// Sums up the transactions that a query lists, a part at a time, for one thread at a time.
-class ActivityCounter {
+class ListingSummarizer {
 public:
     /// `definitions` may be null.
-    ActivityCounter(std::shared_ptr<const TransactionIndex> index, ListQuery query,
-                    std::shared_ptr<binlog::DefinitionSource> definitions);
+    ListingSummarizer(std::shared_ptr<const TransactionIndex> index, ListQuery query,
+                      std::shared_ptr<binlog::DefinitionSource> definitions);
 
     /// Reads on for about `time`, or to the end of the index. Returns all that is known by then.
-    Activity advance(Duration time, const std::stop_token& stop);
+    ListingSummary advance(Duration time, const std::stop_token& stop);
 
 private:
     std::shared_ptr<const TransactionIndex> index_;
     ListQuery query_;
     std::shared_ptr<binlog::DefinitionSource> definitions_;
-    SummaryCounter counter_;
-    TransactionNumber read_to_ = 0;
+    WorkloadSummarizer summarizer_;
+    TransactionNumber read_to_{};
 };
 
 } // namespace relaylens::log

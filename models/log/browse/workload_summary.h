@@ -8,7 +8,7 @@
 namespace relaylens::log {
 
 /// What some transactions did, in figures. The `summary` command prints it and the Activity view shows it.
-struct Summary {
+struct WorkloadSummary {
     struct Table {
         sql::TableName name;
         binlog::RowCounts rows;
@@ -21,13 +21,13 @@ struct Summary {
     };
     struct Ranked {
         binlog::Transaction transaction;
-        TransactionNumber serial = 0; ///< See SummaryCounter::count.
+        TransactionNumber number{}; ///< See WorkloadSummarizer::count.
         std::uint64_t bytes = 0, rows = 0, seconds = 0;
         std::shared_ptr<const binlog::Table> first_table; ///< Null without rows.
     };
     struct Statement {
         binlog::Transaction transaction;
-        TransactionNumber serial = 0;
+        TransactionNumber number{};
         std::string sql; ///< The start of it, on one line.
         std::vector<std::string_view> unsafe_reasons;
     };
@@ -66,19 +66,19 @@ struct Summary {
 };
 
 /// Adds up one source after another, on several cores. It verifies every checksum and counts every row.
-class SummaryCounter {
+class WorkloadSummarizer {
 public:
     /// Rankings have at most `max_listed` entries. `definitions` may be null.
-    SummaryCounter(std::size_t max_listed, binlog::DefinitionSource* definitions);
-    ~SummaryCounter();
+    WorkloadSummarizer(std::size_t max_listed, binlog::DefinitionSource* definitions);
+    ~WorkloadSummarizer();
 
     /// With a filter, it counts the selected changes, and the events and bytes of the transactions that have
     /// one. Throws Cancelled.
     void count(EventSource& source, const Selection& selection, const std::stop_token& stop);
     /// For a source of just these transactions of an index, which the summary then refers to by their
-    /// serials.
-    void count(EventSource& source, std::span<const TransactionNumber> serials, const std::stop_token& stop);
-    Summary summary() const;
+    /// numbers.
+    void count(EventSource& source, std::span<const TransactionNumber> numbers, const std::stop_token& stop);
+    WorkloadSummary summary() const;
 
 private:
     class Parts;
@@ -86,7 +86,7 @@ private:
 };
 
 /// Of one source, with rankings of ten.
-Summary summarize(EventSource& source, binlog::DefinitionSource* definitions, const Selection& selection,
-                  const std::stop_token& stop);
+WorkloadSummary summarize(EventSource& source, binlog::DefinitionSource* definitions,
+                          const Selection& selection, const std::stop_token& stop);
 
 } // namespace relaylens::log

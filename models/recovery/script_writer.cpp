@@ -2,6 +2,7 @@
 
 #include "models/base/byte_scan.h"
 #include "models/recovery/catalog_checks.h"
+#include "models/sql/lexer.h"
 
 #include <fmt/format.h>
 
@@ -26,12 +27,11 @@ std::string comment_on(const Transaction& transaction) {
 
 /// The server writes "SAVEPOINT `name`" and "ROLLBACK TO `name`", with the quotes of the session's mode.
 std::string savepoint_in(const binlog::Query& query) {
-    const auto keywords =
-        std::string_view(query.kind == binlog::QueryKind::Savepoint ? "SAVEPOINT" : "ROLLBACK TO");
-    auto name = trimmed(query.sql.substr(std::min(keywords.size(), query.sql.size())));
-    if (name.size() >= 2 && (name.starts_with('`') || name.starts_with('"')))
-        name = name.substr(1, name.size() - 2);
-    return lowercase(name);
+    sql::Lexer lexer(query.sql, binlog::SqlText(query).mode());
+    lexer.next();
+    if (query.kind != binlog::QueryKind::Savepoint)
+        lexer.next();
+    return lowercase(lexer.unquoted(lexer.next()));
 }
 
 std::string ScriptWriter::settings() {

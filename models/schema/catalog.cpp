@@ -2,6 +2,7 @@
 
 #include "models/base/sql_quoting.h"
 #include "models/mysql/cells.h"
+#include "models/sql/lexer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -19,22 +20,16 @@ std::string text_of(const mysql::Cell& cell) {
     return cell.value_or("");
 }
 
-char unescaped(char letter) {
-    return letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter == '0' ? '\0' : letter;
-}
-
 /// From "enum('a','it''s')". None if the server had to spell one in hexadecimal.
 std::vector<std::string> parse_labels(std::string_view type) {
     std::vector<std::string> labels;
-    for (std::size_t i = type.find('(') + 1; i < type.size() && type[i - 1] != ')'; i += 2) {
-        if (type[i] != '\'')
+    sql::Lexer lexer(type.substr(type.find('(') + 1));
+    do {
+        const sql::Token label = lexer.next();
+        if (!label.text.starts_with('\''))
             return {};
-        auto& label = labels.emplace_back();
-        for (++i; i + 1 < type.size() && (type[i] != '\'' || type[i + 1] == '\''); ++i) {
-            const bool escape = type[i] == '\\' || type[i] == '\'';
-            label += escape ? unescaped(type[++i]) : type[i];
-        }
-    }
+        labels.push_back(lexer.unquoted(label));
+    } while (lexer.next().text == ",");
     return labels;
 }
 

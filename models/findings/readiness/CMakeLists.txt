@@ -1,1 +1,1 @@
-relaylens_library(findings_readiness USES relaylens_findings_rules)
+relaylens_library(findings_readiness USES relaylens_findings_rules relaylens_sql)

@@ -5,6 +5,7 @@
 #include "models/base/sql_quoting.h"
 #include "models/base/text.h"
 #include "models/platform/strings.h"
+#include "models/sql/lexer.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,18 +21,10 @@ bool is_quote(char character) {
 
 /// Takes a quoted name off the front of `text`. Empty if the quote is never closed.
 std::optional<std::string> take_quoted(std::string_view& text) {
-    const char quote = text.front();
-    std::string name;
-    for (std::size_t at = 1; at < text.size(); ++at) {
-        const bool is_end = text[at] == quote && !text.substr(at + 1).starts_with(quote);
-        if (is_end) {
-            text = trimmed(text.substr(at + 1));
-            return name;
-        }
-        at += text[at] == quote ? 1 : 0; // a doubled quote stands for one
-        name += text[at];
-    }
-    return std::nullopt;
+    sql::Lexer lexer(text, {sql::Mode::Backslash::Ordinary});
+    const sql::Token name = lexer.next();
+    text = trimmed(text.substr(name.text.size()));
+    return name.unclosed ? std::nullopt : std::optional(lexer.unquoted(name));
 }
 
 std::optional<AccountName> read_account_name(std::string_view text) {

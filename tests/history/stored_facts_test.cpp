@@ -128,10 +128,5 @@ TEST(StoredFacts, OfALaterVersionShowTheirSentences) {
     EXPECT_THAT(finding.details->repair.steps, IsEmpty());
 }
 
-TEST(StoredFacts, DUMP) {
-    for (const Finding& live : every_finding("No values in here"))
-        fmt::print("J{}\n", row_of(live).facts);
-}
-
 } // namespace
 } // namespace relaylens::history

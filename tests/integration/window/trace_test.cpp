@@ -95,11 +95,18 @@ private Q_SLOTS:
         click_menu(window, "Demo", "Duplicate key");
         user_->finding("applier-error");
         EVENTUALLY(user_->server("reports")->errant.count() == 2);
+        auto& finding = user_->finding("applier-error");
+        click_button(finding, "Repair SQL");
+        EVENTUALLY(text_in(finding).contains(u"Deletes from shop.coupons"));
+        click_button(finding, "Copy SQL");
+        const QString of_overview = QApplication::clipboard()->text();
+        QApplication::clipboard()->clear();
         trace_finding("applier-error", "Show the row");
         QVERIFY2(changes().contains(u"code = SPRING-2 | ✕ already on reports"), qPrintable(changes()));
         QVERIFY(row_with(find<QTableView>(page(), "Columns of the row"), "marketing | analyst").isValid());
         QVERIFY(text_in(page()).contains(u"This discards 1 row inserted into shop.coupons"));
         click_button(page(), "Copy SQL");
+        QCOMPARE(QApplication::clipboard()->text(), of_overview);
         QVERIFY(QApplication::clipboard()->text().contains(QRegularExpression(
             QStringLiteral("\nDELETE IGNORE FROM `shop`.`coupons` WHERE .*`code` = 'SPRING-2'"))));
         click_button(page(), "After how long?");

@@ -5,5 +5,5 @@ relaylens_program(relaylens USES
   relaylens_report_lag
   relaylens_report_status
   relaylens_report_summary
-  relaylens_trace_inquiry
+  relaylens_trace_why
 )

@@ -6,7 +6,7 @@
 #include "models/report/status/terminal_text.h"
 #include "models/report/words/words.h"
 #include "models/topology/graph.h"
-#include "models/trace/inquiry/answer.h"
+#include "models/trace/why/answer.h"
 
 #include <fmt/format.h>
 

@@ -189,7 +189,7 @@ void Navigator::note_transaction(const log::IndexedTransaction* transaction, boo
     Location next = navigation_history_.here();
     next.log = streamed_server();
     next.transaction = transaction_shown_;
-    views_.reach.set_transaction(trace::Sighting{
+    views_.reach.set_transaction(trace::TransactionPlace{
         transaction->id(), next.log, {start.file, start.position + transaction->record.size}});
     if (picked && next.view == Events)
         visit(next);

@@ -21,7 +21,7 @@ std::vector<FindingSpan> read_findings(SQLite::Database& database, Millis from, 
             SELECT id FROM findings WHERE last_ms IS NULL AND first_ms < ?2 UNION ALL SELECT * FROM (
                 SELECT id FROM findings WHERE last_ms >= ?1 AND first_ms < ?2 ORDER BY first_ms - last_ms LIMIT ?3))
         ORDER BY first_ms, findings.id)",
-                                      detail_columns));
+                                      columns_of<FindingRow>()));
     std::vector<FindingSpan> spans;
     std::map<std::tuple<std::string, std::string, std::string, Millis>, std::size_t> places;
     for (query.with(from, to, most); query.next();) {

@@ -17,7 +17,7 @@ std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange 
                fmt::format("SELECT time_ms, reworded, {} FROM diagnoses WHERE series_id = ?1 AND time_ms >= "
                            "coalesce((SELECT time_ms FROM diagnoses WHERE series_id = ?1 AND time_ms <= ?2 "
                            "AND NOT reworded ORDER BY time_ms DESC LIMIT 1), 0) ORDER BY time_ms",
-                           diagnosis_columns));
+                           columns_of<DiagnosisRow>()));
     std::vector<DiagnosisSpan> spans;
     for (DiagnosisSpan span; series.next();) {
         series.read(span.series, span.identity, span.channel);
@@ -49,7 +49,7 @@ std::vector<DiagnosisSpan> read_diagnoses(SQLite::Database& database, TimeRange 
 
 DiagnosisWriter::DiagnosisWriter(SQLite::Database& database)
     : database_(database),
-      add_(row_writer(database, "diagnoses", fmt::format("reworded, {}", diagnosis_columns))) {}
+      add_(row_writer(database, "diagnoses", fmt::format("reworded, {}", columns_of<DiagnosisRow>()))) {}
 
 void DiagnosisWriter::add(Millis time, const std::map<std::int64_t, const PolledSeries*>& series,
                           bool after_gap) {

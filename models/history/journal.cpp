@@ -111,7 +111,9 @@ void Journal::add_detail(OpenFinding& open, const FindingRow& detail, Millis tim
     const bool due = time - open.detailed >= wait_before_rewording(time - open.first);
     if (kind(open.detail) == kind(detail) && (!due || open.detail == detail))
         return;
-    row_writer(database_, "finding_details", detail_columns, "finding_id").with(time, open.id, detail).run();
+    row_writer(database_, "finding_details", columns_of<FindingRow>(), "finding_id")
+        .with(time, open.id, detail)
+        .run();
     open.detail = detail;
     open.detailed = time;
 }

@@ -125,14 +125,14 @@ private:
                      fmt::format("SELECT {} FROM states WHERE series_id = ?1 AND time_ms = coalesce("
                                  "(SELECT max(time_ms) FROM states WHERE series_id = ?1 AND time_ms <= ?2), "
                                  "(SELECT min(time_ms) FROM states WHERE series_id = ?1))",
-                                 state_columns));
+                                 columns_of<State>()));
         Query rows(
             database_,
             fmt::format(
                 "SELECT series_id, server_id, identity, name, channel, {} FROM {} "
                 "CROSS JOIN series ON series.id = series_id CROSS JOIN servers ON servers.id = server_id "
                 "WHERE time_ms = ? ORDER BY server_id, channel",
-                is_poll ? sample_columns : summary_columns, tier_of(moment_.resolution).table));
+                is_poll ? columns_of<Sample>() : columns_of<LagRollup>(), tier_of(moment_.resolution).table));
         for (rows.with(moment_.time); rows.next();) {
             std::int64_t series = 0;
             std::int64_t id = 0;
@@ -285,7 +285,7 @@ private:
                         "CROSS JOIN finding_details ON finding_id = id AND time_ms = ("
                         "SELECT max(time_ms) FROM finding_details WHERE finding_id = id AND time_ms <= ?1) "
                         "WHERE {} ORDER BY id",
-                        detail_columns, in_force));
+                        columns_of<FindingRow>(), in_force));
         for (rows.with(time_); rows.next();) {
             Figure id;
             std::string name;
@@ -324,7 +324,7 @@ private:
         database_,
         "SELECT started_ms FROM starts WHERE server_id = ? AND time_ms <= ? ORDER BY time_ms DESC LIMIT 1"};
     Query position_{database_, fmt::format("SELECT {} FROM positions WHERE time_ms = ? AND server_id = ?",
-                                           position_columns)};
+                                           columns_of<Position>())};
 };
 
 /// What a live window showed at `time`: the last poll, for as long as the next one was not overdue.

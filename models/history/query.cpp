@@ -9,50 +9,6 @@
 #include <algorithm>
 
 namespace relaylens::history {
-namespace {
-
-auto sample_fields(auto& s) {
-    return std::tie(s.lag_ms, s.lag_min_ms, s.lag_max_ms, s.writes_per_minute, s.hop_lag_ms, s.receive_lag_ms,
-                    s.seconds_behind_source, s.transactions_behind, s.not_received, s.not_applied,
-                    s.bytes_behind);
-}
-
-auto state_fields(auto& s) {
-    return std::tie(s.address, s.contact, s.health, s.receiver, s.applier, s.receiver_errno, s.applier_errno,
-                    s.source_address, s.source_identity, s.delay_ms, s.takes_writes, s.problem, s.why_unknown,
-                    s.receiver_error, s.applier_error, s.group_members, s.link_kind);
-}
-
-auto summary_figures(auto& s) {
-    return std::tie(s.recorded_ms, s.unknown_ms, s.bounded_ms, s.writes_unknown_ms, s.min_lag_ms,
-                    s.max_lag_ms, s.min_bound_ms, s.max_bound_ms, s.max_writes_per_minute, s.max_hop_lag_ms,
-                    s.max_receive_lag_ms, s.max_seconds_behind_source, s.max_transactions_behind,
-                    s.max_bytes_behind, s.mean_writes_per_minute, s.mean_lag_ms);
-}
-
-auto position_fields(auto& p) {
-    return std::tie(p.read_ms, p.gtid_executed, p.gtid_purged, p.errant, p.binlog_file, p.binlog_position,
-                    p.workers);
-}
-
-auto detail_fields(auto& d) {
-    return std::tie(d.severity, d.cause, d.muted, d.summary, d.evidence, d.gtids, d.tables, d.repair_sql,
-                    d.facts);
-}
-
-auto diagnosis_fields(auto& d) {
-    return std::tie(d.cause, d.summary, d.evidence, d.culprit, d.tables, d.repair_sql, d.facts);
-}
-
-template <typename Field>
-auto stored(const Field& field) {
-    if constexpr (std::is_same_v<Field, std::string>)
-        return null_if_empty(field);
-    else
-        return Figure(field);
-}
-
-} // namespace
 
 std::optional<std::string> null_if_empty(const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
@@ -115,29 +71,8 @@ void Query::bind(const std::optional<std::string>& text) {
     text ? bind(*text) : bind(Figure());
 }
 
-void Query::bind(const Sample& sample) {
-    std::apply([this](const auto&... fields) { (bind(fields), ...); }, sample_fields(sample));
-}
-
-void Query::bind(const State& state) {
-    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, state_fields(state));
-}
-
-void Query::bind(const Position& position) {
-    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, position_fields(position));
-}
-
-void Query::bind(const FindingRow& detail) {
-    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, detail_fields(detail));
-}
-
-void Query::bind(const DiagnosisRow& diagnosis) {
-    std::apply([this](const auto&... fields) { (bind(stored(fields)), ...); }, diagnosis_fields(diagnosis));
-}
-
-void Query::bind(const LagRollup& summary) {
-    std::apply([this](const auto&... fields) { (bind(fields), ...); }, summary_figures(summary));
-    bind(null_if_empty(histogram_text(summary.histogram)));
+void Query::bind(const Histogram& histogram) {
+    bind(null_if_empty(histogram_text(histogram)));
 }
 
 void Query::take(std::int64_t& value) {
@@ -172,31 +107,10 @@ void Query::take(std::optional<std::string>& text) {
     ++taken_;
 }
 
-void Query::take(Sample& sample) {
-    std::apply([this](auto&... fields) { read(fields...); }, sample_fields(sample));
-}
-
-void Query::take(State& state) {
-    std::apply([this](auto&... fields) { read(fields...); }, state_fields(state));
-}
-
-void Query::take(Position& position) {
-    std::apply([this](auto&... fields) { read(fields...); }, position_fields(position));
-}
-
-void Query::take(FindingRow& detail) {
-    std::apply([this](auto&... fields) { read(fields...); }, detail_fields(detail));
-}
-
-void Query::take(DiagnosisRow& diagnosis) {
-    std::apply([this](auto&... fields) { read(fields...); }, diagnosis_fields(diagnosis));
-}
-
-void Query::take(LagRollup& summary) {
-    std::apply([this](auto&... fields) { read(fields...); }, summary_figures(summary));
-    std::string histogram;
-    take(histogram);
-    summary.histogram = parse_histogram(histogram);
+void Query::take(Histogram& histogram) {
+    std::string text;
+    take(text);
+    histogram = parse_histogram(text);
 }
 
 Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns,

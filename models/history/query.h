@@ -2,6 +2,9 @@
 
 #include "models/history/lag_rollup.h"
 
+#include <boost/pfr.hpp>
+#include <fmt/ranges.h>
+
 struct sqlite3_stmt;
 
 namespace SQLite {
@@ -9,6 +12,17 @@ class Database;
 }
 
 namespace relaylens::history {
+
+/// A struct whose fields are named as the columns of a table.
+template <typename Row>
+concept TableRow = std::is_aggregate_v<Row> && !std::is_array_v<Row>;
+
+template <TableRow Row>
+std::string columns_of() {
+    return fmt::to_string(fmt::join(boost::pfr::names_as_array<Row>(), ", "));
+}
+
+std::optional<std::string> null_if_empty(const std::string& text);
 
 /// A prepared statement that speaks our types: unknown is NULL. It throws SQLite::Exception.
 /// Unlike SQLite::Statement, it reads a column without counting references, which charts cannot afford.
@@ -46,12 +60,18 @@ private:
     void bind(const std::optional<double>& value);
     void bind(const std::string& text);
     void bind(const std::optional<std::string>& text);
-    void bind(const Sample& sample);
-    void bind(const State& state);
-    void bind(const LagRollup& summary);
-    void bind(const Position& position);
-    void bind(const FindingRow& detail);
-    void bind(const DiagnosisRow& diagnosis);
+    void bind(const Histogram& histogram);
+    /// Its fields in order, with NULL for an empty text.
+    void bind(const TableRow auto& row) {
+        boost::pfr::for_each_field(row, [this]<typename Field>(const Field& field) {
+            if constexpr (std::is_same_v<Field, std::string>)
+                bind(null_if_empty(field));
+            else if constexpr (std::is_same_v<Field, bool>)
+                bind(std::int64_t{field});
+            else
+                bind(field);
+        });
+    }
 
     void take(std::int64_t& value);
     void take(bool& value);
@@ -59,41 +79,20 @@ private:
     void take(std::optional<double>& value);
     void take(std::string& text);
     void take(std::optional<std::string>& text);
-    void take(Sample& sample);
-    void take(State& state);
-    void take(LagRollup& summary);
-    void take(Position& position);
-    void take(FindingRow& detail);
-    void take(DiagnosisRow& diagnosis);
+    void take(Histogram& histogram);
+    void take(TableRow auto& row) {
+        boost::pfr::for_each_field(row, [this](auto& field) { take(field); });
+    }
 
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
     int bound_ = 0;
     int taken_ = 0;
 };
 
-// Each of these structs is bound and read as these columns, in this order.
-constexpr std::string_view sample_columns =
-    "lag_ms, lag_min_ms, lag_max_ms, writes_per_minute, hop_lag_ms, receive_lag_ms, seconds_behind_source, "
-    "transactions_behind, not_received, not_applied, bytes_behind";
-constexpr std::string_view state_columns =
-    "address, contact, health, receiver, applier, receiver_errno, "
-    "applier_errno, source_address, source_identity, delay_ms, "
-    "takes_writes, problem, why_unknown, receiver_error, applier_error, group_members, link_kind";
-constexpr std::string_view position_columns =
-    "read_ms, gtid_executed, gtid_purged, errant, binlog_file, binlog_position, workers";
-constexpr std::string_view detail_columns =
-    "severity, cause, muted, summary, evidence, gtids, tables, repair_sql, facts";
-constexpr std::string_view diagnosis_columns = "cause, summary, evidence, culprit, tables, repair_sql, facts";
-constexpr std::string_view summary_columns =
-    "recorded_ms, unknown_ms, bounded_ms, writes_unknown_ms, min_lag_ms, max_lag_ms, min_bound_ms, "
-    "max_bound_ms, max_writes_per_minute, max_hop_lag_ms, max_receive_lag_ms, max_seconds_behind_source, "
-    "max_transactions_behind, max_bytes_behind, mean_writes_per_minute, mean_lag_ms, histogram";
-
 /// Takes a time, the id of the row's `owner` and a value for each of `columns`.
 Query row_writer(SQLite::Database& database, std::string_view table, std::string_view columns,
                  std::string_view owner = "series_id");
 
-std::optional<std::string> null_if_empty(const std::string& text);
 /// Lists are stored with one entry a line.
 std::vector<std::string> lines_of(std::string_view text);
 

@@ -183,12 +183,12 @@ void Reader::each_lag_row(const RowQuery& query, const std::function<void(const 
     });
     explaining(file_, [&] {
         auto samples = choice.samples(*database_);
-        auto summaries = choice.summaries(*database_, summary_columns);
+        auto summaries = choice.summaries(*database_, columns_of<LagRollup>());
         Query states(
             *database_,
             fmt::format("SELECT (SELECT min(time_ms) FROM states WHERE series_id = ?1 AND time_ms > ?2), {} "
                         "FROM states WHERE series_id = ?1 AND time_ms <= ?2 ORDER BY time_ms DESC LIMIT 1",
-                        state_columns));
+                        columns_of<State>()));
         std::vector<StateCursor> cursors(choice.series.size());
         const auto moments = moments_fitted_to(*database_, query.range, query.resolution);
         for (std::size_t done = 0; const Moment& moment : moments) {

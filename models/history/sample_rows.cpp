@@ -77,7 +77,7 @@ std::vector<std::int64_t> firsts_in_rows(std::span<const std::int64_t> series) {
 } // namespace
 
 SampleWriter::SampleWriter(SQLite::Database& database)
-    : add_plain_(row_writer(database, "plain_samples", sample_columns)),
+    : add_plain_(row_writer(database, "plain_samples", columns_of<Sample>())),
       add_packed_(row_writer(database, "packed_samples", packed_columns, "first_series_id")) {}
 
 void SampleWriter::add(Millis time, const std::map<std::int64_t, const PolledSeries*>& series) {
@@ -101,7 +101,7 @@ SampleScan::SampleScan(SQLite::Database& database, std::span<const std::int64_t>
       packed_(database, "packed_samples", packed_columns, first_ids_, all_series / series_per_row,
               "first_series_id"),
       // Most polls have few of these, if any, so passing over them beats looking for each.
-      plain_(database, "plain_samples", sample_columns, series_, all_series / series_per_row) {}
+      plain_(database, "plain_samples", columns_of<Sample>(), series_, all_series / series_per_row) {}
 
 void SampleScan::each_at(Millis time, const std::function<void(std::size_t, const Sample&)>& visit) {
     packed_.each_at(time, [this](std::size_t row, Query& words) {

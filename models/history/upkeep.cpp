@@ -14,8 +14,8 @@ using Summaries = std::map<std::pair<Millis, std::int64_t>, LagRollup>;
 void merge_into(SQLite::Database& database, Resolution resolution, const Summaries& minutes) {
     const Tier& tier = tier_of(resolution);
     Query stored(database, fmt::format("SELECT {} FROM {} WHERE time_ms = ? AND series_id = ?",
-                                       summary_columns, tier.table));
-    Query write = row_writer(database, tier.table, summary_columns);
+                                       columns_of<LagRollup>(), tier.table));
+    Query write = row_writer(database, tier.table, columns_of<LagRollup>());
     for (const auto& [key, minute] : minutes) {
         const Millis time = start_of(key.first, tier.step);
         LagRollup summary;
@@ -36,7 +36,7 @@ void roll_up(SQLite::Database& database) {
     Query waiting(database,
                   fmt::format("SELECT time_ms, duration_ms, series_id, {} FROM polls CROSS JOIN samples "
                               "USING (time_ms) WHERE rolled_up = 0",
-                              sample_columns));
+                              columns_of<Sample>()));
     while (waiting.next()) {
         Millis time = 0;
         Millis duration = 0;

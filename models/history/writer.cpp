@@ -111,8 +111,8 @@ private:
     Query previous_poll_{database(), "SELECT max(time_ms) FROM polls WHERE time_ms < ?"};
     Query add_poll_{database(),
                     "INSERT INTO polls (time_ms, duration_ms, after_gap, rolled_up) VALUES (?, ?, ?, 0)"};
-    Query add_state_ = row_writer(database(), "states", state_columns);
-    Query add_position_ = row_writer(database(), "positions", position_columns, "server_id");
+    Query add_state_ = row_writer(database(), "states", columns_of<State>());
+    Query add_position_ = row_writer(database(), "positions", columns_of<Position>(), "server_id");
 };
 
 Writer::Writer(const std::filesystem::path& file, const Retention& retention)

@@ -67,7 +67,7 @@ TEST(Samples, ComeBackExactlyFromTheViewAndTheReaderWhetherPackedOrNot) {
 
     EXPECT_EQ(ask(file, "SELECT (SELECT count(*) FROM plain_samples) BETWEEN 1000 AND 5000"), "1");
     EXPECT_EQ(ask(file, fmt::format("SELECT {} FROM samples WHERE series_id > 1 ORDER BY time_ms, series_id",
-                                    sample_columns)) +
+                                    columns_of<Sample>())) +
                   '\n',
               all);
     const auto read = [&](std::vector<std::int64_t> series) {

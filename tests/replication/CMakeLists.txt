@@ -1,1 +1,1 @@
-relaylens_test(replication USES relaylens_analysis relaylens_report_status)
+relaylens_test(replication USES relaylens_analysis relaylens_report_status relaylens_trace_reach)

@@ -1,5 +1,5 @@
 #include "models/trace/navigation_history.h"
-#include "models/trace/reach.h"
+#include "models/trace/reach/reach.h"
 #include "tests/replication/world.h"
 
 #include <gmock/gmock.h>
@@ -13,7 +13,7 @@ using replication::World;
 using testing::ElementsAre;
 using enum Stage;
 
-std::vector<Stage> stages_of(const Sighting& transaction, World& world) {
+std::vector<Stage> stages_of(const TransactionPlace& transaction, World& world) {
     std::vector<Stage> stages;
     for (const auto& arrival : reach_of(transaction, world.run(1)))
         stages.push_back(arrival.stage);
@@ -52,7 +52,7 @@ TEST(Reach, APositionSpeaksOnlyForDirectReplicas) {
 
 TEST(Reach, WhatIsNewerThanThePollsIsNotYetMissed) {
     World world({0, 1});
-    const Sighting streamed{gtid::Gtid{{World::uuid(1)}, 101}, ServerKey{1}};
+    const TransactionPlace streamed{gtid::Gtid{{World::uuid(1)}, 101}, ServerKey{1}};
     EXPECT_THAT(stages_of(streamed, world), ElementsAre(Wrote, Unknown));
     world.commit(1, World::gtids(1, "101"));
     EXPECT_THAT(stages_of(streamed, world), ElementsAre(Wrote, NotReceived));

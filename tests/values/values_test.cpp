@@ -128,23 +128,21 @@ TEST(DisplayText, CutsBetweenCharactersAndGivesBothReadings) {
     EXPECT_EQ(display_text({&integer, Value::State::Present, "\xff"}), "-1 (or 255)");
 }
 
-TEST(Spool, GivesBackLinesOfAnyLengthInBothOrders) {
+TEST(Spool, GivesBackLinesOfAnyLength) {
     std::mt19937 random(2);
     Spool spool(1000);
-    std::string forwards, backwards;
+    std::string forwards;
     for (int index = 0; index < 60; ++index) {
         const auto line =
             std::string(random() % (index % 20 == 0 ? 700'000 : 900), static_cast<char>('A' + index)) + '\n';
         spool.text().append(line);
         forwards += line;
-        backwards.insert(0, line);
         spool.text().append(std::string(random() % 3000, '!'));
         spool.truncate(forwards.size());
     }
     std::string copied;
     spool.copy(0, spool.size(), [&](std::string_view piece) { copied += piece; });
-    spool.copy_lines_backwards([&](std::string_view piece) { copied += piece; });
-    EXPECT_TRUE(copied == forwards + backwards);
+    EXPECT_TRUE(copied == forwards);
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/items/job_runner.h"
-#include "models/trace/inquiry/answer.h"
+#include "models/trace/why/answer.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/snippet.h"

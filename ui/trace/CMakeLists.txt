@@ -1,1 +1,1 @@
-relaylens_library(ui_trace QT USES relaylens_items relaylens_trace_inquiry relaylens_ui_state)
+relaylens_library(ui_trace QT USES relaylens_items relaylens_trace_why relaylens_ui_state)

@@ -42,7 +42,7 @@ ReachStrip::ReachStrip(const state::ViewState& view_state, QWidget* parent)
     connect(&view_state, &state::ViewState::polled, this, &ReachStrip::refresh);
 }
 
-void ReachStrip::set_transaction(std::optional<trace::Sighting> transaction) {
+void ReachStrip::set_transaction(std::optional<trace::TransactionPlace> transaction) {
     if (transaction == transaction_)
         return;
     job_.cancel();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/items/job_runner.h"
-#include "models/trace/inquiry/delays.h"
+#include "models/trace/reach/delays.h"
 #include "ui/state/appearance.h"
 #include "ui/theme/controls.h"
 
@@ -18,7 +18,7 @@ class ReachStrip : public QFrame {
 public:
     ReachStrip(const state::ViewState& view_state, QWidget* parent = nullptr);
 
-    void set_transaction(std::optional<trace::Sighting> transaction);
+    void set_transaction(std::optional<trace::TransactionPlace> transaction);
     /// Has each replica look up when it committed the transaction.
     void measure_delays();
 
@@ -32,7 +32,7 @@ private:
     state::Phrase phrase_for(const trace::Arrival& arrival) const;
 
     const state::ViewState& view_state_;
-    std::optional<trace::Sighting> transaction_;
+    std::optional<trace::TransactionPlace> transaction_;
     trace::Delays delays_;
     std::array<theme::ElidedLabel*, 4> servers_{};
     QGridLayout* grid_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/trace/inquiry/answer.h"
+#include "models/trace/why/answer.h"
 #include "ui/theme/card.h"
 
 namespace relaylens::tracing {

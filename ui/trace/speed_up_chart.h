@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/trace/inquiry/workers.h"
+#include "models/trace/why/workers_outlook.h"
 
 #include <QWidget>
 

@@ -131,9 +131,9 @@ void TransactionCard::show_line() {
     sql_->setPlainText(change ? qt(change->sql) : QString());
     sql_->setVisible(change && !change->sql.empty());
     reach_->set_transaction(
-        trace::Sighting{head.gtid.id,
-                        answer_->lead->server,
-                        {head.file, std::max(transaction->end_position, head.position + 1)}});
+        trace::TransactionPlace{head.gtid.id,
+                                answer_->lead->server,
+                                {head.file, std::max(transaction->end_position, head.position + 1)}});
 }
 
 void TransactionCard::show_fields(const trace::Change& change) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/items/job_runner.h"
-#include "models/trace/inquiry/workers.h"
+#include "models/trace/why/workers_outlook.h"
 #include "ui/state/view_state.h"
 #include "ui/theme/card.h"
 #include "ui/theme/controls.h"

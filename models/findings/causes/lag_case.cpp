@@ -1,8 +1,12 @@
 #include "models/findings/causes/lag_case.h"
 
+#include "models/base/diagnostic_log.h"
 #include "models/lag/commit_stamps.h"
+#include "models/topology/wording.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace relaylens::replication {
 namespace {
@@ -25,6 +29,29 @@ std::string head_of(const Channel& channel) {
     if (const auto* busy = oldest_busy_worker(channel.status))
         return std::to_string(busy->immediate_commit->time_since_epoch().count());
     return channel.status.applied.text();
+}
+
+void log_inputs(const Evidence& facts, const Diagnosis& diagnosis) {
+    const auto state = [](const void* seen, bool is_current) {
+        return !seen ? "none" : is_current ? "current" : "older";
+    };
+    const auto* applier = facts.applier;
+    const Workload sample(facts.backlog ? std::span(facts.backlog->transactions)
+                                        : std::span<const LoggedTransaction>());
+    diagnostic(
+        "cause {}: {} at {}; own lag {:.3f} s, {}; standing {:.3f} s; underfed {:.3f} s; source logs {:.0f} "
+        "B/s, usually {:.0f}; look at the applier: {}, {} lock waits, {} in a row; sample of the backlog: "
+        "{}, {} "
+        "transactions, {} rows; {} blind spots",
+        channel_name(facts.replica, facts.channel), diagnosis.cause ? name_of(*diagnosis.cause) : "undecided",
+        diagnosis.transaction.empty() ? "no transaction" : diagnosis.transaction,
+        to_seconds(own_lag(facts.channel)),
+        std::array{"no trend", "growing", "shrinking"}.at(std::to_underlying(facts.trend)),
+        to_seconds(facts.standing), to_seconds(facts.underfed), facts.write_rate,
+        facts.usual_rate.value_or(facts.earlier_rate.value_or(0)), state(applier, facts.applier_is_current),
+        applier ? applier->waits.size() : 0, facts.blocked_streak,
+        state(facts.backlog, facts.backlog_is_current),
+        facts.backlog ? facts.backlog->transactions.size() : 0, sample.rows, diagnosis.blind_spots.size());
 }
 
 } // namespace
@@ -95,6 +122,8 @@ std::shared_ptr<const Diagnosis> LagCase::update(Evidence facts, Instant now) {
     facts.blind_spots = binlog_blind_spots_;
 
     auto diagnosis = diagnose(facts);
+    if (diagnostics_enabled())
+        log_inputs(facts, diagnosis);
     if (!diagnosis.cause && keeps_cause(now))
         return shown_;
     doubted_since_.reset();

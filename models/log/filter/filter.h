@@ -60,8 +60,6 @@ public:
     bool needs_changes() const { return needs_changes_; }
     /// Whether it looks at values, which need their table's definition.
     bool needs_values() const { return needs_values_; }
-    /// Whether it calls a column by a name, which not every table has.
-    bool needs_column_names() const { return needs_column_names_; }
     /// Whether its text may hold what rows hold, and so should not be saved.
     bool quotes_data() const { return quotes_data_; }
     /// A sentence for each column that it or a copy has sought in some rows, and found in none of them.

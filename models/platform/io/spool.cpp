@@ -69,31 +69,4 @@ void Spool::copy(std::uint64_t begin, std::uint64_t end, const WriteBytes& outpu
     }
 }
 
-void Spool::copy_lines_backwards(const WriteBytes& output) const {
-    TextBuffer lines(piece_size, output);
-    std::string storage;
-    auto line_end = size();
-    for (auto piece_end = size(); piece_end > 0;) {
-        const auto piece_begin = piece_end - std::min(piece_end, piece_size);
-        const auto piece = read(piece_begin, piece_end, storage);
-        const auto pass_line_from = [&](std::uint64_t begin) {
-            if (line_end <= piece_end)
-                lines.append(piece.substr(begin - piece_begin, line_end - begin));
-            else
-                copy(begin, line_end, [&](std::string_view part) { lines.append(part); });
-            lines.end_record();
-            line_end = begin;
-        };
-        for (auto left = piece.size();
-             const auto* found = static_cast<const char*>(::memrchr(piece.data(), '\n', left));) {
-            left = found - piece.data();
-            pass_line_from(piece_begin + left + 1);
-        }
-        if (piece_begin == 0)
-            pass_line_from(0);
-        piece_end = piece_begin;
-    }
-    lines.flush();
-}
-
 } // namespace relaylens

@@ -21,8 +21,6 @@ public:
 
     /// Passes on a range, in pieces that end with a line where they can.
     void copy(std::uint64_t begin, std::uint64_t end, const WriteBytes& output) const;
-    /// Passes on all lines, the last one first.
-    void copy_lines_backwards(const WriteBytes& output) const;
 
 private:
     void store(std::string_view bytes);

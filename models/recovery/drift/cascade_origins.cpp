@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 std::vector<CascadeOrigin> cascade_origins(mysql::Connection& connection, const sql::TableName& table) {
     std::vector<CascadeOrigin> origins;
@@ -30,4 +30,4 @@ std::vector<CascadeOrigin> cascade_origins(mysql::Connection& connection, const 
     return origins;
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -2,7 +2,7 @@
 
 #include "models/schema/catalog.h"
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 /// What a change to an ancestor can do to a table's rows by cascades, which most servers do not log.
 struct CascadeEffect {
@@ -27,4 +27,4 @@ struct CascadeOrigin {
 /// From however far up. Throws ServerError.
 std::vector<CascadeOrigin> cascade_origins(mysql::Connection& connection, const sql::TableName& table);
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

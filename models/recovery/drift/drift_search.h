@@ -2,7 +2,7 @@
 
 #include "models/recovery/drift/restoration.h"
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 /// All that it takes to tell how a replica's table differs from what its source had.
 struct DriftSearch {
@@ -11,14 +11,14 @@ struct DriftSearch {
     mysql::Connection& replica;
     mysql::Connection& source;
     const UnappliedLog& unapplied;
-    std::shared_ptr<const recovery::SqlTable> table;
+    std::shared_ptr<const SqlTable> table;
     schema::Definition definition; ///< On the replica, as are the keys.
     std::vector<Columns> unique_keys;
     std::vector<CascadeOrigin> origins;
     std::stop_token stop;
 };
 
-// These throw recovery::Inexact.
+// These throw Inexact.
 
 /// Only the rows that are missing or in the way, and those in the way of restoring them.
 std::vector<RowRepair> keyed_drift(const DriftSearch& search, std::span<const BlockedChange> changes);
@@ -31,4 +31,4 @@ void require_unapplied(const DriftSearch& search, const binlog::Transaction& tra
 [[noreturn]] void throw_partial_image();
 void require_few(std::size_t repairs);
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -7,7 +7,7 @@
 #include <ranges>
 #include <set>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 using binlog::ValueKind;
@@ -27,7 +27,7 @@ public:
         }
         for (int round = 0; resolved_ < rows_.size(); ++round) {
             if (round == max_rounds)
-                throw recovery::Inexact("each row that would be restored has another in its way");
+                throw Inexact("each row that would be restored has another in its way");
             require_few(rows_.size());
             const auto first = std::exchange(resolved_, rows_.size());
             recall(std::span(rows_).subspan(first));
@@ -153,7 +153,7 @@ private:
     void put_in_order(std::size_t index) {
         Suspect& row = rows_[index];
         if (row.order == Suspect::Order::Visiting)
-            throw recovery::Inexact("rows have swapped the values of a unique key");
+            throw Inexact("rows have swapped the values of a unique key");
         if (row.order == Suspect::Order::Placed || !differs(row.repair))
             return;
         row.order = Suspect::Order::Visiting;
@@ -164,7 +164,7 @@ private:
     }
 
     const DriftSearch& search_;
-    const recovery::SqlTable& table_;
+    const SqlTable& table_;
     std::vector<Suspect> rows_;
     std::map<std::string, std::size_t> by_key_;
     std::size_t resolved_ = 0;
@@ -177,4 +177,4 @@ std::vector<RowRepair> keyed_drift(const DriftSearch& search, std::span<const Bl
     return KeyedDrift(search).find(changes);
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <ranges>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 constexpr std::uint64_t max_compared_rows = 100'000;
 constexpr std::uint64_t max_compared_bytes = 32 << 20;
 
-bool is_small(mysql::Connection& server, const recovery::SqlTable& table) {
+bool is_small(mysql::Connection& server, const SqlTable& table) {
     const auto sizes = writable_columns(table) | std::views::transform([&](std::size_t column) {
                            return fmt::format("COALESCE(LENGTH({}), 0)", table.columns[column].name);
                        });
@@ -55,7 +55,7 @@ struct Copies {
 } // namespace
 
 std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const BlockedChange> changes) {
-    const recovery::SqlTable& table = *search.table;
+    const SqlTable& table = *search.table;
     const Columns columns = writable_columns(table);
     const Committed committed(search.source);
     const bool whole = is_small(search.replica, table) && is_small(search.source, table);
@@ -110,7 +110,7 @@ std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const 
         if (copies.doubtful)
             continue;
         if (copies.on_source < 0)
-            throw recovery::Inexact("the source's rows do not agree with its binlog");
+            throw Inexact("the source's rows do not agree with its binlog");
         require_few(repairs.size() + std::abs(copies.on_replica - copies.on_source));
         for (auto count = copies.on_replica; count > copies.on_source; --count)
             repairs.push_back({.table = search.table, .present = copies.row, .copies = copies.on_replica});
@@ -122,4 +122,4 @@ std::vector<RowRepair> keyless_drift(const DriftSearch& search, std::span<const 
     return repairs;
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

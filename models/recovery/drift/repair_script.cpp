@@ -13,12 +13,11 @@
 #include <ranges>
 #include <set>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 using binlog::RowAction;
-using recovery::SqlTable;
-using Expect = recovery::ScriptGuard::Expect;
+using Expect = ScriptGuard::Expect;
 
 constexpr std::string_view nothing_changed = "Nothing was changed.";
 constexpr std::size_t max_summary_lines = 12;
@@ -110,7 +109,7 @@ void RepairScript::change_rows(std::span<const RowRepair> repairs) {
     check_copies(repairs);
     if (lifts)
         check_super_read_only(repairs);
-    recovery::ScriptGuard::leave_transaction(out_);
+    ScriptGuard::leave_transaction(out_);
     guard_.raise_if_failed(out_, nothing_changed);
     rehearse(repairs);
 
@@ -126,7 +125,7 @@ void RepairScript::change_rows(std::span<const RowRepair> repairs) {
     for (const RowRepair& repair : repairs)
         change_row(repair);
     guard_.commit(out_);
-    recovery::ScriptGuard::leave_transaction(out_);
+    ScriptGuard::leave_transaction(out_);
     // After a reconnection the variables are gone, and what was polled is the best that is known.
     if (lifts)
         out_.append(fmt::format("SET GLOBAL super_read_only = @@super_read_only OR COALESCE(@rl_lift, {});\n",
@@ -136,16 +135,15 @@ void RepairScript::change_rows(std::span<const RowRepair> repairs) {
 }
 
 void RepairScript::check_tables(std::span<const RowRepair> repairs) {
-    std::map<std::string_view, recovery::ParentChange> parents;
+    std::map<std::string_view, ParentChange> parents;
     for (const RowRepair& repair : repairs) {
         const binlog::Table& table = *repair.table->table;
         if (repair.table->period || repair.table->is_sequence)
-            throw recovery::Inexact(printable(table.full_name()) +
-                                    " is a sequence, or keeps its own history");
+            throw Inexact(printable(table.full_name()) + " is a sequence, or keeps its own history");
         const auto [parent, is_new] = parents.try_emplace(repair.table->name, &table);
         if (is_new) {
-            guard_.stop_if(out_, recovery::columns_check(table, writable_columns(*repair.table)));
-            guard_.stop_if(out_, recovery::engine_check(table));
+            guard_.stop_if(out_, columns_check(table, writable_columns(*repair.table)));
+            guard_.stop_if(out_, engine_check(table));
         }
         parent->second.deletes |= repair.action() == RowAction::Delete && !is_checked_for_referrers(repair);
         for (const auto column : repair.changed_columns()) {
@@ -154,14 +152,13 @@ void RepairScript::check_tables(std::span<const RowRepair> repairs) {
         }
     }
     for (const RowRepair* repair : each_kind(repairs))
-        guard_.stop_if(out_, recovery::trigger_check(*repair->table->table, repair->action()));
+        guard_.stop_if(out_, trigger_check(*repair->table->table, repair->action()));
     if (std::ranges::any_of(repairs, is_checked_for_referrers))
-        guard_.stop_if(out_, recovery::sees_all_keys_check());
+        guard_.stop_if(out_, sees_all_keys_check());
     std::erase_if(parents,
                   [](const auto& each) { return !each.second.deletes && each.second.columns.empty(); });
     if (!parents.empty())
-        guard_.stop_if(
-            out_, recovery::cascade_check(parents | std::views::values | std::ranges::to<std::vector>()));
+        guard_.stop_if(out_, cascade_check(parents | std::views::values | std::ranges::to<std::vector>()));
 }
 
 /// No key would keep a second run from inserting another copy, or from deleting one that belongs there.
@@ -180,8 +177,8 @@ void RepairScript::check_copies(std::span<const RowRepair> repairs) {
 }
 
 void RepairScript::check_super_read_only(std::span<const RowRepair> repairs) {
-    require(fmt::format("NOT @@read_only OR {} OR {}", recovery::has_global_privilege("SUPER"),
-                        recovery::has_global_privilege("CONNECTION_ADMIN")),
+    require(fmt::format("NOT @@read_only OR {} OR {}", has_global_privilege("SUPER"),
+                        has_global_privilege("CONNECTION_ADMIN")),
             "this account needs SUPER or CONNECTION_ADMIN to write despite read_only");
     // The server renews INNODB_TRX only if nobody has read it for 0.1 s.
     guard_.run(out_, "DO SLEEP(IF(@@super_read_only, 0.12, 0))");
@@ -224,8 +221,8 @@ void RepairScript::require_no_referrers(const RowRepair& repair) {
     const SqlTable& table = *repair.table;
     const auto row = fmt::format(" WHERE {} FOR UPDATE", key_condition(table, repair.present, table.key));
     out_.append("SET @rl_referred = NULL;\n");
-    execute_if_well(fmt::format("CONCAT(CONVERT({} USING utf8mb4), {})",
-                                recovery::referrers_query(*table.table), sql_string(row)));
+    execute_if_well(
+        fmt::format("CONCAT(CONVERT({} USING utf8mb4), {})", referrers_query(*table.table), sql_string(row)));
     require("@rl_referred = 0", fmt::format("other rows refer to the row of {}", table.table->full_name()));
 }
 
@@ -238,14 +235,14 @@ void RepairScript::change_row(const RowRepair& repair) {
         statement += fmt::format(" AND {}{}", exact_condition(table, repair.present),
                                  table.key.empty() ? " LIMIT 1" : "");
     if (statement.size() > max_statement_size)
-        throw recovery::Inexact("a row is too large for one statement");
+        throw Inexact("a row is too large for one statement");
     out_.append(statement + ';');
     guard_.advance(out_, Expect::OneRow, "@@warning_count = 0");
     summarise(summary_of(repair));
 }
 
 void RepairScript::commit_empty_transactions(const gtid::GtidSet& gtids) {
-    recovery::ScriptGuard::leave_transaction(out_);
+    ScriptGuard::leave_transaction(out_);
     out_.append(replication::empty_transactions_sql(gtids, all_is_well()) + '\n');
     require(fmt::format("GTID_SUBSET('{}', @@global.gtid_executed)", gtids.text()),
             "an empty transaction was refused");
@@ -255,7 +252,7 @@ void RepairScript::commit_empty_transactions(const gtid::GtidSet& gtids) {
 // None of these is a step: after a STOP, the START must run whatever has failed between them.
 void RepairScript::run(const replication::RepairSteps& steps) {
     const auto statements = sql_of(steps, server_);
-    recovery::ScriptGuard::leave_transaction(out_);
+    ScriptGuard::leave_transaction(out_);
     for (auto statement : split(statements, '\n')) {
         statement = statement.substr(0, statement.rfind(';'));
         execute_if_well(sql_string(statement));
@@ -282,11 +279,11 @@ void RepairScript::summarise(std::string_view statement) {
 std::string RepairScript::finish() {
     TextBuffer start;
     const bool is_plain = is_ascii(out_.view());
-    recovery::ScriptGuard before_all(is_plain ? 1 : 0);
+    ScriptGuard before_all(is_plain ? 1 : 0);
     before_all.begin(start, "NAMES utf8mb4, time_zone = '+00:00', sql_mode = "
                             "'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', foreign_key_checks = 1");
     if (!is_plain)
-        before_all.stop_if(start, recovery::text_check);
+        before_all.stop_if(start, text_check);
     guard_.end(out_, nothing_changed);
     if (const auto all = summary_.size(); all > max_summary_lines) {
         summary_.resize(max_summary_lines - 1);
@@ -295,4 +292,4 @@ std::string RepairScript::finish() {
     return fmt::format("-- {}\n{}{}", fmt::join(summary_, "\n-- "), start.view(), out_.view());
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -4,7 +4,7 @@
 #include "models/recovery/drift/sql_row.h"
 #include "models/recovery/guard.h"
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 /// A script for one server, which does all that it is given or, if a condition fails, nothing.
 class RepairScript {
@@ -17,7 +17,7 @@ public:
 
     // What follows comes after all conditions.
 
-    /// In one transaction, outside the binlog and despite super_read_only. Throws recovery::Inexact.
+    /// In one transaction, outside the binlog and despite super_read_only. Throws Inexact.
     void change_rows(std::span<const RowRepair> repairs);
     void commit_empty_transactions(const gtid::GtidSet& gtids);
     void run(const replication::RepairSteps& steps);
@@ -37,9 +37,9 @@ private:
     void summarise(std::string_view statement);
 
     const replication::ServerStatus& server_;
-    recovery::ScriptGuard guard_;
+    ScriptGuard guard_;
     TextBuffer out_;
     std::vector<std::string> summary_;
 };
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -11,10 +11,8 @@
 #include <ranges>
 #include <set>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
-
-using recovery::Inexact;
 
 /// Whether `other` has a row whose columns `theirs` are those of `row` at `ours`. Empty if that is not known.
 std::optional<bool> has_match(mysql::Connection& replica, const sql::TableName& other,
@@ -77,7 +75,7 @@ void require_no_side_effects(mysql::Connection& replica, std::span<const RowRepa
 
 void require_no_triggers(mysql::Connection& replica, std::span<const RowRepair> repairs) {
     const binlog::Table& table = *repairs.front().table->table;
-    if (const auto fault = replica.query_value("SELECT " + recovery::engine_check(table)); !fault.empty())
+    if (const auto fault = replica.query_value("SELECT " + engine_check(table)); !fault.empty())
         throw Inexact(fault);
     for (const auto& trigger : schema::triggers_of(replica, {table.schema, table.name})) {
         if (std::ranges::any_of(repairs, [&](const RowRepair& repair) {
@@ -87,4 +85,4 @@ void require_no_triggers(mysql::Connection& replica, std::span<const RowRepair> 
     }
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -2,13 +2,13 @@
 
 #include "models/recovery/drift/sql_row.h"
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
-/// Throws recovery::Inexact if `repairs`, which are of one table, would fire a trigger, cascade, make an
+/// Throws Inexact if `repairs`, which are of one table, would fire a trigger, cascade, make an
 /// orphan or be impossible to roll back. It goes by what the account may see: the script checks again when it
 /// runs.
 void require_no_side_effects(mysql::Connection& replica, std::span<const RowRepair> repairs);
 /// The part of that which does not depend on the other rows.
 void require_no_triggers(mysql::Connection& replica, std::span<const RowRepair> repairs);
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

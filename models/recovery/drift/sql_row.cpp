@@ -10,12 +10,11 @@
 #include <algorithm>
 #include <ranges>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 using binlog::Value;
 using binlog::ValueKind;
-using recovery::SqlTable;
 
 /// Text loses the types inside a document. The first character says whether this one has any to lose.
 constexpr std::string_view json_with_proof =
@@ -44,7 +43,7 @@ std::string selected(const SqlTable& table, std::size_t index) {
 }
 
 SqlValue selected_value(const SqlTable& table, std::size_t index, const mysql::Cell& cell,
-                        recovery::RowStatements& statements) {
+                        RowStatements& statements) {
     if (!cell)
         return {"NULL"};
     const binlog::Column& column = table.table->columns[index];
@@ -61,7 +60,7 @@ SqlValue selected_value(const SqlTable& table, std::size_t index, const mysql::C
     }
     case ValueKind::Float:
     case ValueKind::Double:
-        recovery::write_double_literal(text, mysql::number_in<double>(cell));
+        write_double_literal(text, mysql::number_in<double>(cell));
         return {std::string(text.view())};
     case ValueKind::Enum:
     case ValueKind::Set:
@@ -71,7 +70,7 @@ SqlValue selected_value(const SqlTable& table, std::size_t index, const mysql::C
     case ValueKind::Geometry:
     case ValueKind::Vector: return as_if_logged(*cell);
     case ValueKind::Json:
-        recovery::write_text_literal(text, std::string_view(*cell).substr(1));
+        write_text_literal(text, std::string_view(*cell).substr(1));
         return {cell->starts_with('1') ? fmt::format("CAST({} AS JSON)", text.view()) : "", cell->substr(1)};
     default: return {fmt::format("'{}'", *cell)};
     }
@@ -96,7 +95,7 @@ std::string sameness(const SqlTable& table, const SqlRow& row, std::size_t index
     case ValueKind::Vector: return fmt::format("CAST({} AS BINARY) = {}", name, value.literal);
     case ValueKind::Json: {
         TextBuffer text;
-        recovery::write_text_literal(text, value.json_text);
+        write_text_literal(text, value.json_text);
         return fmt::format("CAST({} AS BINARY) = {}", name, text.view());
     }
     default: return equality(table, row, index);
@@ -141,14 +140,13 @@ std::string identity_of(const SqlRow& row, const Columns& columns) {
 
 const std::string& literal_of(const SqlTable& table, const SqlRow& row, std::size_t column) {
     if (row[column].literal.empty())
-        throw recovery::Inexact(
-            fmt::format("no literal has the exact value of {}", table.columns[column].name));
+        throw Inexact(fmt::format("no literal has the exact value of {}", table.columns[column].name));
     return row[column].literal;
 }
 
 SqlRow logged_row(const SqlTable& table, std::span<const Value> image, const Columns* only) {
     SqlRow row(image.size());
-    recovery::RowStatements statements;
+    RowStatements statements;
     for (std::size_t index = 0; index < image.size(); ++index) {
         const Value& value = image[index];
         if (value.absent() || value.state == Value::State::JsonDiff || value.column->internal ||
@@ -173,7 +171,7 @@ std::vector<std::vector<SqlRow>> select_rows(mysql::Connection& connection, cons
     for (const auto& condition : conditions)
         sql += fmt::format("SELECT {} FROM {} WHERE {};", list, table.name, condition);
     std::vector<std::vector<SqlRow>> found;
-    recovery::RowStatements statements;
+    RowStatements statements;
     for (const auto& result : connection.query_all(sql)) {
         auto& rows = found.emplace_back();
         for (const auto& cells : result.rows) {
@@ -198,4 +196,4 @@ std::string exact_condition(const SqlTable& table, const SqlRow& row) {
     });
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

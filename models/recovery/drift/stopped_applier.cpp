@@ -9,11 +9,10 @@
 
 #include <algorithm>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 namespace step = replication::step;
-using recovery::Inexact;
 
 constexpr std::string_view moved_on = "the applier has been started since. Ask again";
 
@@ -94,10 +93,9 @@ step::StartReplica start_of(const StoppedApplier& applier) {
 std::string StoppedApplier::restoring_script(std::span<const RowRepair> repairs) const {
     RepairScript script(replica);
     require_stopped(*this, script);
-    script.require(
-        fmt::format("{} OR {}", recovery::has_global_privilege("SUPER"),
-                    recovery::has_global_privilege(replica.settings->dialect.words.start_replica_privilege)),
-        "this account may not start the applier");
+    script.require(fmt::format("{} OR {}", has_global_privilege("SUPER"),
+                               has_global_privilege(replica.settings->dialect.words.start_replica_privilege)),
+                   "this account may not start the applier");
     script.change_rows(repairs);
     script.run({start_of(*this)});
     return script.finish();
@@ -138,4 +136,4 @@ std::string StoppedApplier::skipping_script() const {
     return script.finish();
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

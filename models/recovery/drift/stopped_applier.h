@@ -4,10 +4,10 @@
 #include "models/recovery/drift/repair_script.h"
 #include "models/topology/error_text.h"
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 /// A channel whose applier has failed. Its scripts do nothing once the applier has moved on. They throw
-/// recovery::Inexact if a script could not tell.
+/// Inexact if a script could not tell.
 struct StoppedApplier {
     const replication::ServerStatus& replica;
     const replication::ChannelStatus& channel;
@@ -23,4 +23,4 @@ struct StoppedApplier {
     bool skips_by_position() const;
 };
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

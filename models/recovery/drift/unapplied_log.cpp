@@ -9,12 +9,11 @@
 
 #include <algorithm>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 namespace {
 
 using binlog::QueryKind;
 using binlog::Transaction;
-using recovery::Inexact;
 
 bool is_named(const binlog::Table& table, std::string_view schema, std::string_view name) {
     return table.schema == schema && table.name == name;
@@ -88,7 +87,7 @@ private:
             (event.flags & (binlog::rows_flag::cascades_logged | binlog::rows_flag::no_foreign_key_checks)))
             return;
         const auto changes = [&](std::size_t column) {
-            return column >= row.after.size() || recovery::RowChange{row.before, row.after}.changes(column);
+            return column >= row.after.size() || RowChange{row.before, row.after}.changes(column);
         };
         for (const CascadeOrigin& origin : reader_.origins_) {
             if (!is_named(*event.table, origin.table.schema, origin.table.name) ||
@@ -134,4 +133,4 @@ UnappliedRowReader::Answer UnappliedRowReader::find(const binlog::Table& table, 
     return {is_named(table, table_.schema, table_.name) ? table_.definition : nullptr};
 }
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

@@ -7,7 +7,7 @@
 
 #include <functional>
 
-namespace relaylens::trace {
+namespace relaylens::recovery {
 
 /// What a source has logged and its stopped replica has not applied.
 struct UnappliedLog {
@@ -28,11 +28,11 @@ public:
                        std::span<const CascadeOrigin> origins)
         : unapplied_(unapplied), table_(table), origins_(origins) {}
 
-    /// Passes on its changed rows in order, up to `end`. Throws Error, and recovery::Inexact at the first
+    /// Passes on its changed rows in order, up to `end`. Throws Error, and Inexact at the first
     /// thing that may have changed any of its rows unseen.
     void read(const mysql::LogPosition& end, const OnRow& on_row, const std::stop_token& stop);
 
-    /// Throws recovery::Inexact if what has been read so far may have cascaded to the table in that way.
+    /// Throws Inexact if what has been read so far may have cascaded to the table in that way.
     void require_no_cascade(CascadeEffect effect) const;
 
 private:
@@ -46,4 +46,4 @@ private:
     std::string deleted_by_, updated_by_; ///< The ancestors that may have cascaded.
 };
 
-} // namespace relaylens::trace
+} // namespace relaylens::recovery

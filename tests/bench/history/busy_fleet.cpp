@@ -93,21 +93,22 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
         return timed(fmt::format("series_id, {}", columns));
     };
     repeat("polls", 48h, timed("duration_ms, 0, 1"), once);
-    repeat("plain_samples", 48h, per_series(history::sample_columns), once);
+    repeat("plain_samples", 48h, per_series(history::columns_of<Sample>()), once);
     repeat("packed_samples", 48h,
            timed(ask(pattern,
                      "SELECT group_concat(name) FROM pragma_table_info('packed_samples') WHERE cid > 0")),
            once);
     repeat("diagnoses", 400 * 24h,
-           fmt::format("series_id, time_ms - {{shift}}, reworded, {}", history::diagnosis_columns),
+           fmt::format("series_id, time_ms - {{shift}}, reworded, {}", history::columns_of<DiagnosisRow>()),
            once + " AND ({copy} < 8 OR NOT reworded)");
-    repeat("minutes", 35 * 24h, per_series(history::summary_columns));
-    repeat("hours", 400 * 24h, per_series(history::summary_columns));
-    repeat("days", 400 * 24h, per_series(history::summary_columns), "{copy} % 4 = 0");
+    repeat("minutes", 35 * 24h, per_series(history::columns_of<LagRollup>()));
+    repeat("hours", 400 * 24h, per_series(history::columns_of<LagRollup>()));
+    repeat("days", 400 * 24h, per_series(history::columns_of<LagRollup>()), "{copy} % 4 = 0");
     sql += "UPDATE days SET recorded_ms = 4 * recorded_ms;";
-    repeat("states", 400 * 24h, fmt::format("series_id, time_ms - {{shift}}, {}", history::state_columns),
+    repeat("states", 400 * 24h,
+           fmt::format("series_id, time_ms - {{shift}}, {}", history::columns_of<State>()),
            once + " AND ({copy} = 1599 OR time_ms > (SELECT min(time_ms) FROM pattern.polls))");
-    repeat("positions", 35 * 24h, timed(fmt::format("server_id, {}", history::position_columns)),
+    repeat("positions", 35 * 24h, timed(fmt::format("server_id, {}", history::columns_of<Position>())),
            once + " AND ({copy} < 8 OR time_ms IN (SELECT min(time_ms) FROM pattern.positions GROUP BY "
                   "time_ms / 3600000))");
     const std::string lasting = "(SELECT id FROM pattern.findings WHERE last_ms IS NULL)";
@@ -116,7 +117,7 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
            "channel, code",
            "{copy} = 1599 OR id NOT IN " + lasting);
     repeat("finding_details", 400 * 24h,
-           fmt::format("finding_id + {{ids}}, time_ms - {{shift}}, {}", history::detail_columns),
+           fmt::format("finding_id + {{ids}}, time_ms - {{shift}}, {}", history::columns_of<FindingRow>()),
            "({copy} = 1599 OR finding_id NOT IN " + lasting +
                ") AND ({copy} < 8 OR rowid IN ("
                "SELECT min(rowid) FROM pattern.finding_details GROUP BY finding_id, time_ms / 60000 UNION "

@@ -1,1 +1,1 @@
-relaylens_test(tracing SERVERS SHARDS 2 USES relaylens_test_monitoring relaylens_trace_inquiry)
+relaylens_test(tracing SERVERS SHARDS 2 USES relaylens_test_monitoring relaylens_trace_why)

@@ -4,8 +4,8 @@
 #include "models/findings/diagnosis.h"
 #include "models/platform/io/sockets.h"
 #include "models/report/words/words.h"
-#include "models/trace/inquiry/delays.h"
-#include "models/trace/inquiry/workers.h"
+#include "models/trace/reach/delays.h"
+#include "models/trace/why/workers_outlook.h"
 #include "tests/support/flavours.h"
 #include "tests/support/monitoring/snapshot_waiter.h"
 #include "tests/support/words/worded.h"
@@ -134,7 +134,7 @@ protected:
 
     void expect_stage(const Answer& answer, const Inquiry& inquiry, Stage stage) {
         const Excerpt& excerpt = answer.transactions.at(0);
-        const Sighting sighting{
+        const TransactionPlace sighting{
             excerpt.head.gtid.id, answer.lead->server, {excerpt.head.file, excerpt.end_position}};
         EXPECT_THAT(reach_of(sighting, *inquiry.live),
                     ElementsAre(testing::Field(&Arrival::stage, Stage::Wrote),

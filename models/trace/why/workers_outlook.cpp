@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/workers.h"
+#include "models/trace/why/workers_outlook.h"
 
 #include "models/base/text.h"
 #include "models/findings/causes/logical_clock.h"

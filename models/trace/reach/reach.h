@@ -8,13 +8,13 @@
 namespace relaylens::trace {
 
 /// A transaction as one log has it.
-struct Sighting {
+struct TransactionPlace {
     std::variant<std::monostate, gtid::Gtid, gtid::MariadbGtid> id;
     /// Whose binlog that is. Empty for a file, where only a MySQL GTID says enough.
     std::optional<replication::ServerKey> server;
     replication::LogPosition end; ///< Just past its last event.
 
-    bool operator==(const Sighting&) const = default;
+    bool operator==(const TransactionPlace&) const = default;
 };
 
 /// Worst first.
@@ -32,7 +32,7 @@ struct Arrival {
 bool is_recorded(const replication::ServerStatus& status);
 
 /// For the servers that have it and all below them, in the snapshot's order.
-std::vector<Arrival> reach_of(const Sighting& transaction, const replication::Snapshot& snapshot);
+std::vector<Arrival> reach_of(const TransactionPlace& transaction, const replication::Snapshot& snapshot);
 
 /// The time between two commits, each by the clock of its own server. A difference between the clocks is
 /// taken out where the polls prove one.

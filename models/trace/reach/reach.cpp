@@ -1,4 +1,4 @@
-#include "models/trace/reach.h"
+#include "models/trace/reach/reach.h"
 
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
@@ -13,7 +13,7 @@ using replication::Server;
 
 class Reach {
 public:
-    Reach(const Sighting& transaction, const replication::Snapshot& snapshot)
+    Reach(const TransactionPlace& transaction, const replication::Snapshot& snapshot)
         : transaction_(transaction), graph_(snapshot.servers),
           holder_(transaction.server ? snapshot.find(*transaction.server) : nullptr),
           mysql_(std::get_if<gtid::Gtid>(&transaction.id)),
@@ -90,7 +90,7 @@ private:
         return mariadb_ ? server.server_id == mariadb_->server_id : server.channels.empty();
     }
 
-    const Sighting& transaction_;
+    const TransactionPlace& transaction_;
     replication::Graph graph_;
     const Server* holder_;
     const gtid::Gtid* mysql_;
@@ -103,7 +103,7 @@ bool is_recorded(const replication::ServerStatus& status) {
     return status.received == Instant();
 }
 
-std::vector<Arrival> reach_of(const Sighting& transaction, const replication::Snapshot& snapshot) {
+std::vector<Arrival> reach_of(const TransactionPlace& transaction, const replication::Snapshot& snapshot) {
     const Reach reach(transaction, snapshot);
     std::vector<Arrival> arrivals;
     for (const auto& server : snapshot.servers) {

@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/excerpt.h"
+#include "models/trace/excerpt/excerpt.h"
 
 #include "models/base/text.h"
 #include "models/base/utf8.h"

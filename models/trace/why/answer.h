@@ -1,10 +1,10 @@
 #pragma once
 
 #include "models/findings/repair.h"
-#include "models/trace/inquiry/excerpt.h"
+#include "models/trace/excerpt/excerpt.h"
 #include "models/trace/logins.h"
 #include "models/trace/question.h"
-#include "models/trace/transaction_link.h"
+#include "models/trace/reach/transaction_link.h"
 
 namespace relaylens::trace {
 

@@ -1,11 +1,11 @@
-#include "models/trace/inquiry/restoring.h"
+#include "models/trace/why/restore_rows.h"
 
 #include "models/recovery/drift/restoration.h"
 #include "models/recovery/literal.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 #include "models/topology/variables.h"
-#include "models/trace/inquiry/cases.h"
+#include "models/trace/why/cases.h"
 
 #include <algorithm>
 
@@ -16,8 +16,8 @@ using mysql::LogPosition;
 using recovery::Inexact;
 
 /// With GTIDs, transactions before the failed one may wait too, and some after it may have been applied.
-UnappliedLog unapplied_log_of(const StoppedApplier& applier, const binlog::Transaction& failed,
-                              mysql::ConnectionOptions source) {
+recovery::UnappliedLog unapplied_log_of(const recovery::StoppedApplier& applier,
+                                        const binlog::Transaction& failed, mysql::ConnectionOptions source) {
     const auto& replica = applier.replica;
     const auto& settings = *replica.settings;
     const LogPosition start{failed.file, failed.position};
@@ -54,7 +54,7 @@ std::vector<const KeptRow*> rows_in_question(const Excerpt& excerpt, const repli
 
 } // namespace
 
-Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const Answer& answer,
+Repair restore_rows(const Inquiry& inquiry, const recovery::StoppedApplier& applier, const Answer& answer,
                     std::span<const Conflict> conflicts, const std::stop_token& stop) {
     const Excerpt& failed = answer.transactions.front();
     const auto rows = rows_in_question(failed, applier.fault, conflicts);
@@ -67,7 +67,7 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
         throw Inexact("only its source can tell what the rows should be");
 
     const recovery::SqlTable table(rows.front()->table());
-    std::vector<BlockedChange> changes;
+    std::vector<recovery::BlockedChange> changes;
     binlog::RowReader reader;
     for (const KeptRow* kept : rows) {
         const binlog::Row& row = kept->read(reader);
@@ -80,13 +80,14 @@ Repair restore_rows(const Inquiry& inquiry, const StoppedApplier& applier, const
 
     const replication::Graph graph(inquiry.moment->servers);
     const bool has_other_writers = inquiry.server()->channels.size() > 1 || graph.in_ring(*inquiry.server());
-    if (has_other_writers && !std::ranges::all_of(repairs, &SqlRow::empty, &RowRepair::present))
+    if (has_other_writers &&
+        !std::ranges::all_of(repairs, &recovery::SqlRow::empty, &recovery::RowRepair::present))
         throw Inexact("the row in the way may be another writer's, which this source does not know");
     const bool feeds_others =
         std::ranges::any_of(graph.replicas_of(*inquiry.server()),
                             [](const auto* below) { return below->contact != replication::Contact::Reader; });
     const auto count = [&](binlog::RowAction action) -> std::size_t {
-        return std::ranges::count(repairs, action, &RowRepair::action);
+        return std::ranges::count(repairs, action, &recovery::RowRepair::action);
     };
     using enum binlog::RowAction;
     return script_repair(

@@ -4,8 +4,8 @@
 #include "models/findings/catalogue.h"
 #include "models/log/pipeline/change_writer.h"
 #include "models/report/words/words.h"
-#include "models/trace/inquiry/answer.h"
-#include "models/trace/inquiry/fetch.h"
+#include "models/trace/excerpt/fetch.h"
+#include "models/trace/why/answer.h"
 
 // The two halves of each kind of answer. The first needs a server with a status and, unless it is about
 // errant transactions, its channel. The second needs a lead, and may throw an Error: what it has added by

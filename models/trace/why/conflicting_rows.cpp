@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/conflicts.h"
+#include "models/trace/why/conflicting_rows.h"
 
 #include "models/base/text.h"
 #include "models/recovery/drift/sql_row.h"

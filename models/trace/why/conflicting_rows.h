@@ -2,7 +2,7 @@
 
 #include "models/mysql/connection.h"
 #include "models/topology/error_text.h"
-#include "models/trace/inquiry/excerpt.h"
+#include "models/trace/excerpt/excerpt.h"
 
 // Which rows of a failed transaction the replica cannot apply. Its error names only the event.
 namespace relaylens::trace {

@@ -1,7 +1,7 @@
 #include "models/findings/causes/poll_causes.h"
 #include "models/findings/diagnosis.h"
 #include "models/monitor/past_spike.h"
-#include "models/trace/inquiry/cases.h"
+#include "models/trace/why/cases.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "models/trace/transaction_link.h"
+#include "models/trace/reach/transaction_link.h"
 
 #include "models/base/error.h"
 #include "models/base/text.h"

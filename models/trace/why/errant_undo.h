@@ -19,7 +19,7 @@ public:
                        mysql::Connection* source) const;
 
 private:
-    std::vector<RowRepair> repairs_; ///< Oldest first.
+    std::vector<recovery::RowRepair> repairs_; ///< Oldest first.
     std::string refusal_;
 };
 

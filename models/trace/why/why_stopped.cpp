@@ -2,10 +2,10 @@
 #include "models/mysql/probe/poller.h"
 #include "models/recovery/literal.h"
 #include "models/topology/progress.h"
-#include "models/trace/inquiry/cases.h"
-#include "models/trace/inquiry/conflicts.h"
-#include "models/trace/inquiry/restoring.h"
-#include "models/trace/reach.h"
+#include "models/trace/reach/reach.h"
+#include "models/trace/why/cases.h"
+#include "models/trace/why/conflicting_rows.h"
+#include "models/trace/why/restore_rows.h"
 
 #include <fmt/format.h>
 
@@ -43,8 +43,8 @@ bool is_about_rows(const ApplierFault& fault) {
 }
 
 /// `failed` is null until the transaction has been read.
-StoppedApplier applier_of(const Inquiry& inquiry, const Excerpt* failed) {
-    StoppedApplier applier{*inquiry.server()->status, inquiry.channel()->status, fault_of(inquiry)};
+recovery::StoppedApplier applier_of(const Inquiry& inquiry, const Excerpt* failed) {
+    recovery::StoppedApplier applier{*inquiry.server()->status, inquiry.channel()->status, fault_of(inquiry)};
     if (!failed)
         return applier;
     applier.logged_id = failed->head.gtid.id;
@@ -67,7 +67,7 @@ Repair mend_by_hand(const Inquiry& inquiry) {
 }
 
 Repair skip(const Inquiry& inquiry, const Excerpt* failed) {
-    const StoppedApplier applier = applier_of(inquiry, failed);
+    const recovery::StoppedApplier applier = applier_of(inquiry, failed);
     const aim::SkipTransaction skipping{failed ? describe_changes({failed, 1}) : "",
                                         applier.skips_by_position()};
     try {
@@ -211,7 +211,7 @@ void finish_stopped(const Inquiry& inquiry, Answer& answer, const std::stop_toke
     if (!answer.repairs.empty())
         answer.repairs[1] = skip(inquiry, &excerpt);
 
-    const StoppedApplier applier = applier_of(inquiry, &excerpt);
+    const recovery::StoppedApplier applier = applier_of(inquiry, &excerpt);
     const auto conflicts = find_conflicts(inquiry, applier.fault, answer, stop);
     show_conflicts(inquiry, applier.fault, conflicts, answer, stop);
     if (answer.repairs.empty() || !is_about_rows(applier.fault))

@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/fetch.h"
+#include "models/trace/excerpt/fetch.h"
 
 #include "models/base/text.h"
 #include "models/log/browse/outline.h"

@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/delays.h"
+#include "models/trace/reach/delays.h"
 
 #include "models/lag/commit_stamps.h"
 #include "models/log/server/missing_transaction.h"
@@ -9,7 +9,7 @@
 
 namespace relaylens::trace {
 
-std::vector<replication::ServerKey> timeable(const Sighting& transaction,
+std::vector<replication::ServerKey> timeable(const TransactionPlace& transaction,
                                              const replication::Snapshot& snapshot) {
     constexpr std::size_t max_asked = 8;
     const auto* gtid = std::get_if<gtid::Gtid>(&transaction.id);
@@ -25,8 +25,8 @@ std::vector<replication::ServerKey> timeable(const Sighting& transaction,
     return keys;
 }
 
-Delays delays_of(const Sighting& transaction, const replication::Snapshot& snapshot, const Logins& logins,
-                 const std::stop_token& stop) {
+Delays delays_of(const TransactionPlace& transaction, const replication::Snapshot& snapshot,
+                 const Logins& logins, const std::stop_token& stop) {
     Delays delays;
     for (const auto key : timeable(transaction, snapshot)) {
         const auto& gtid = std::get<gtid::Gtid>(transaction.id);

@@ -1,8 +1,8 @@
 #include "models/base/text.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
-#include "models/trace/inquiry/cases.h"
-#include "models/trace/inquiry/errant_undo.h"
+#include "models/trace/why/cases.h"
+#include "models/trace/why/errant_undo.h"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ bool has_replicas(const Server& server, const replication::Snapshot& snapshot) {
 }
 
 std::string reset_binlog_script(const Server& server) {
-    RepairScript script(*server.status);
+    recovery::RepairScript script(*server.status);
     for (const auto& last : server.mariadb_errant)
         script.require(fmt::format("FIND_IN_SET('{}', @@gtid_binlog_state)", last.text()),
                        "it has logged more of its own since, or has been reset. Ask again");
@@ -63,7 +63,7 @@ Repair settle_gtids(const Inquiry& inquiry) {
     Repair repair{replication::commit_empty_transactions(server.errant), server.status,
                   aim::EqualiseGtids{place}, target->key};
     if (target->status && !repair.steps.empty()) {
-        RepairScript script(*target->status);
+        recovery::RepairScript script(*target->status);
         script.commit_empty_transactions(server.errant);
         return script_repair(repair.aim, *target, script.finish());
     }

@@ -1,4 +1,4 @@
-#include "models/trace/inquiry/errant_undo.h"
+#include "models/trace/why/errant_undo.h"
 
 #include "models/recovery/catalog_checks.h"
 #include "models/recovery/drift/side_effects.h"
@@ -17,15 +17,16 @@ using recovery::Inexact;
 constexpr std::size_t max_rows_undone = 10'000;
 
 /// An undo would then take the replica away from its source, not back to it.
-void require_source_disagrees(mysql::Connection& source, std::span<const RowRepair> repairs) {
+void require_source_disagrees(mysql::Connection& source, std::span<const recovery::RowRepair> repairs) {
     const recovery::SqlTable& table = *repairs.front().table;
     std::vector<std::string> conditions;
-    for (const RowRepair& repair : repairs) {
+    for (const recovery::RowRepair& repair : repairs) {
         if (!repair.present.empty())
             conditions.push_back(exact_condition(table, repair.present));
     }
     try {
-        if (std::ranges::all_of(select_rows(source, table, conditions), &std::vector<SqlRow>::empty))
+        if (std::ranges::all_of(select_rows(source, table, conditions),
+                                &std::vector<recovery::SqlRow>::empty))
             return;
     } catch (const mysql::ServerError& error) {
         if (constexpr unsigned no_schema = 1049, no_table = 1146;
@@ -54,7 +55,8 @@ void ErrantUndo::row(TextBuffer&, const binlog::Transaction&, const binlog::Rows
         if (table->key.empty())
             throw Inexact(fmt::format("{} has no known key, so nothing tells their rows from the source's",
                                       printable(table->table->full_name())));
-        RowRepair repair{table, logged_row(*table, changed.after), logged_row(*table, changed.before)};
+        recovery::RowRepair repair{table, logged_row(*table, changed.after),
+                                   logged_row(*table, changed.before)};
         if (repair.present != repair.wanted)
             repairs_.push_back(std::move(repair));
     } catch (const Error& failure) {
@@ -76,11 +78,11 @@ std::string ErrantUndo::script(const replication::ServerStatus& status, mysql::C
                                mysql::Connection* source) const {
     if (!refusal_.empty() || repairs_.empty())
         throw Inexact(refusal_.empty() ? "they left every row as it was" : refusal_);
-    std::map<std::string_view, std::vector<RowRepair>> by_table;
-    for (const RowRepair& repair : repairs_)
+    std::map<std::string_view, std::vector<recovery::RowRepair>> by_table;
+    for (const recovery::RowRepair& repair : repairs_)
         by_table[repair.table->name].push_back(repair);
 
-    RepairScript script(status);
+    recovery::RepairScript script(status);
     // Once it is promoted, they are errant no longer.
     if (status.read_only)
         script.require("@@read_only NOT IN ('0', 'OFF')", "the server is no longer read-only. Ask again");
@@ -90,7 +92,8 @@ std::string ErrantUndo::script(const replication::ServerStatus& status, mysql::C
         if (source)
             require_source_disagrees(*source, repairs);
         auto& change = made.emplace_back(repairs.front().table->table.get());
-        change.deletes = std::ranges::any_of(repairs, &SqlRow::empty, &RowRepair::present);
+        change.deletes =
+            std::ranges::any_of(repairs, &recovery::SqlRow::empty, &recovery::RowRepair::present);
     }
     // What they deleted by a cascade is not in the log, and would stay deleted.
     if (std::ranges::any_of(made, &recovery::ParentChange::deletes))

@@ -1,10 +1,10 @@
-#include "models/trace/inquiry/answer.h"
+#include "models/trace/why/answer.h"
 
 #include "models/base/error.h"
 #include "models/findings/diagnosis.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
-#include "models/trace/inquiry/cases.h"
+#include "models/trace/why/cases.h"
 
 #include <fmt/format.h>
 

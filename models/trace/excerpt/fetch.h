@@ -3,7 +3,7 @@
 #include "models/log/pipeline/change_writer.h"
 #include "models/log/place.h"
 #include "models/schema/server_schema.h"
-#include "models/trace/inquiry/excerpt.h"
+#include "models/trace/excerpt/excerpt.h"
 
 // Short dumps that end as soon as they have what is wanted, and leave nothing on disk. They block, and throw
 // Cancelled or an Error that names a purged binlog or the missing GRANT.

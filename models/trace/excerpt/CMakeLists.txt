@@ -1,0 +1,1 @@
+relaylens_library(trace_excerpt USES relaylens_log_browse relaylens_schema)

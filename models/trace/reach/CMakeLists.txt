@@ -1,0 +1,1 @@
+relaylens_library(trace_reach USES relaylens_lag relaylens_log_server relaylens_trace)

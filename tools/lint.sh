@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs shellcheck, clang-format and clang-tidy. Started by `./dev lint [--fix] [FOLDER...]`.
+# Runs shellcheck, clang-format, a check for system calls, and clang-tidy. Started by `./dev lint [--fix] [FOLDER...]`.
 set -euo pipefail
 
 readonly passed=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/relaylens-dev}/tidy-passed
@@ -35,6 +35,16 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources
 for folder; do files "$folder/*.cpp" "$folder/*.h"; done | xargs -0 -r clang-format "${format[@]}"
+
+# Only models/platform may include a C header that is not one of our libraries', use errno, call into the global
+# namespace or name a path of the system.
+readonly libraries='fmt/|spdlog/|openssl/|SQLiteCpp/|sqlite3|mysql|errmsg|simdutf|utf8proc|iconv|libdeflate|zlib|zstd|lzma'
+if git grep --untracked -nP -e "#include <(?!$libraries)(.*\.h|cerrno|csignal)>" \
+  -e '\berrno\b|(^|[ (!])::(?!iconv)[a-z_0-9]+\(|"/(proc|dev|sys|etc|usr|var)/' \
+  -- models/\*.{h,cpp} ui/\*.{h,cpp} app/\*.{h,cpp} ':!models/platform'; then
+  echo "These lines belong in models/platform." >&2
+  exit 1
+fi
 
 mkdir -p "$passed"
 cmake build/lint --log-level=WARNING >/dev/null

@@ -1,5 +1,6 @@
 #include "models/mysql/bastion.h"
 
+#include "models/base/diagnostic_log.h"
 #include "models/base/shell_quoting.h"
 #include "models/base/text.h"
 #include "models/mysql/server_error.h"
@@ -56,7 +57,9 @@ Launch login_to(std::string_view destination, const std::filesystem::path& folde
 } // namespace
 
 Bastion::Bastion(std::string destination)
-    : destination_(std::move(destination)), ssh_(login_to(destination_, folder_.path())) {}
+    : destination_(std::move(destination)), ssh_(login_to(destination_, folder_.path())) {
+    diagnostic("{}: ssh started as process {}", destination_, ssh_.id());
+}
 
 std::shared_ptr<Bastion> Bastion::reach(const std::string& destination, const std::stop_token& stop) {
     static std::mutex mutex;

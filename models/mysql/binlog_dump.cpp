@@ -1,5 +1,6 @@
 #include "models/mysql/binlog_dump.h"
 
+#include "models/base/diagnostic_log.h"
 #include "models/base/sql_quoting.h"
 #include "models/binlog/small_events.h"
 
@@ -79,7 +80,9 @@ BinlogDump::BinlogDump(Connection& connection, DumpStart start, AtLogEnd at_end)
     }
 }
 
-BinlogDump::~BinlogDump() = default;
+BinlogDump::~BinlogDump() {
+    diagnostic("{}: binlog dump ends at {}:{}", connection_.log_name(), end_.file, end_.offset);
+}
 
 void BinlogDump::request(AtLogEnd at_end) {
     connection_.require_no_stuck_dump();
@@ -110,6 +113,11 @@ void BinlogDump::request(AtLogEnd at_end) {
         dump_->gtid_set_arg = encoded.data();
         dump_->gtid_set_encoded_size = encoded.size();
     }
+    if (diagnostics_enabled())
+        diagnostic("{}: binlog dump {} '{}', {}", connection_.log_name(),
+                   std::holds_alternative<LogPosition>(start_) ? "from" : "after",
+                   std::visit([](const auto& place) { return place.text(); }, start_),
+                   at_end == AtLogEnd::Wait ? "waiting for more" : "up to the end");
     if (mysql_binlog_open(connection_.handle(), dump_.get()) != 0)
         throw_explained();
 }
@@ -170,6 +178,7 @@ void BinlogDump::throw_explained() {
     const auto code = mysql_errno(connection_.handle());
     const std::string_view reason = mysql_error(connection_.handle());
     const auto& address = connection_.address();
+    diagnostic("{}: binlog dump fails with error {}", connection_.log_name(), code);
     if (code == ER_SPECIFIC_ACCESS_DENIED_ERROR)
         throw_missing_grant(connection_, account_, "REPLICATION SLAVE", "read the binlog");
     if (code != ER_SOURCE_FATAL_ERROR_READING_BINLOG)

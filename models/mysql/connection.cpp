@@ -55,10 +55,18 @@ Connection::Connection(const ConnectionOptions& options, std::stop_token stop)
 Connection::~Connection() = default;
 
 void Connection::open() {
-    auto login = log_in(options_, stop_);
+    Login login;
+    log_.start();
+    try {
+        login = log_in(options_, stop_);
+    } catch (const ServerError& error) {
+        log_.refused(error);
+        throw;
+    }
     tunnel_ = std::move(login.tunnel);
     handle_ = std::move(login.handle);
     transport_ = std::move(login.transport);
+    log_.opened(mysql_thread_id(handle()), options_.user, transport_);
     socket_ = UniqueFd::duplicate(handle_->net.fd);
     interrupt_.emplace(stop_, [this] { interrupt(); });
     // The hint stands in for the session's limit, which cannot be set before the dialect is known.
@@ -194,22 +202,24 @@ void Connection::require_no_warning(const std::vector<Result>& results) {
 }
 
 std::vector<Result> Connection::send(std::string_view sql) {
-    if (mysql_real_query(handle(), sql.begin(), sql.size()) != 0)
-        throw_last_error();
+    log_.start();
     std::vector<Result> results;
-    while (true) {
+    // Negative after the last result, and positive after an error.
+    int status = mysql_real_query(handle(), sql.begin(), sql.size()) == 0 ? 0 : 1;
+    for (; status == 0; status = mysql_next_result(handle())) {
         const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> stored(mysql_store_result(handle()),
                                                                               mysql_free_result);
         if (!stored && mysql_field_count(handle()) != 0)
-            throw_last_error();
+            break;
         results.push_back(stored ? copy_result(stored.get()) : Result());
         results.back().warnings = mysql_warning_count(handle());
-        const int next = mysql_next_result(handle());
-        if (next < 0)
-            return results;
-        if (next > 0)
-            throw_last_error();
     }
+    if (status >= 0) {
+        log_.failed(sql, mysql_errno(handle()));
+        throw_last_error();
+    }
+    log_.answered(sql, results);
+    return results;
 }
 
 Result Connection::query(std::string_view sql, OnWarning on_warning) {

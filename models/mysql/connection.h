@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/dialect/dialect.h"
+#include "models/mysql/connection_log.h"
 #include "models/mysql/connection_options.h"
 #include "models/mysql/result.h"
 #include "models/mysql/server_error.h"
@@ -52,6 +53,7 @@ public:
 
     /// For the other files of this folder.
     void require_no_stuck_dump();
+    const std::string& log_name() const { return log_.name(); }
     MYSQL* handle() { return handle_.get(); }
     [[noreturn]] void throw_last_error();
 
@@ -66,6 +68,7 @@ private:
     void interrupt() const;
 
     ConnectionOptions options_;
+    ConnectionLog log_{options_};
     std::string user_; ///< As the process list shows it.
     StuckThreads stuck_;
     std::unique_ptr<SshTunnel> tunnel_;

@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-COMPILED_IN = {"cli11", "nlohmann_json"}
+COMPILED_IN = {"cli11", "libboost-headers", "nlohmann_json"}
 
 INTRODUCTION = """\
 Relaylens comes with these libraries, as built by conda-forge. Their licences are in the folders beside this

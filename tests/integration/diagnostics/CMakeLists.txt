@@ -1,0 +1,2 @@
+relaylens_test(diagnostics SERVERS USES relaylens_test_support)
+add_dependencies(diagnostics_test relaylens)

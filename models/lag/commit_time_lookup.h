@@ -18,7 +18,7 @@ struct CommitTimeLookup {
 /// The answer, by the source's and the origin's clocks.
 struct CommitTime {
     DatedCommit commit;   ///< Its GTID in the terms of progress.h.
-    WallTime header_time; ///< Whole seconds, from when the statement began.
+    WallTime header_time; ///< The second in which its statement or the one before began, whichever is later.
 };
 
 } // namespace relaylens::replication

@@ -1,58 +1,50 @@
 #pragma once
 
-#include "models/lag/channel_lag.h"
+#include "models/lag/lag_memory.h"
+#include "models/topology/graph.h"
 
 namespace relaylens::replication {
 
-/// One channel held against its direct source: what the replica lacks, and when that was committed.
-class Hop {
-public:
-    struct Reading {
-        bool by_gtid = false;
-        bool by_seconds_behind = false; ///< Which a long statement makes too high.
-        gtid::GtidSet applied;
-        gtid::GtidSet missing;
-        gtid::GtidSet not_received;
-        CommitWindow hop;
-        CommitWindow receive;
-        CommitWindow at_origin; ///< Of `missing`, without what the source itself lacks.
-    };
+/// What a replica lacks of its direct source, and when that was committed.
+struct HopReading {
+    bool by_gtid = false;
+    bool by_seconds_behind = false; ///< Which a long statement makes too high.
+    gtid::GtidSet applied;
+    gtid::GtidSet missing;
+    gtid::GtidSet not_received;
+    CommitWindow immediate;
+    CommitWindow original; ///< Without what the source itself lacks.
+    CommitWindow receive;
+};
 
-    Hop(LagMemory& meter, const Graph& graph, const Server& replica, const Channel& channel);
+/// One link held against its direct source, with what its estimator needs.
+struct Hop {
+    LagMemory& meter;
+    const Graph& graph;
+    const Server& replica;
+    const ServerStatus& status; ///< The replica's.
+    const ChannelStatus& channel;
+    const Server& source;
+    LagMemory::OfChannel& memory;
 
-    /// Empty if the two servers have neither GTIDs nor file positions to compare.
-    std::optional<Reading> compare();
-
-    /// After a reset or a restore, the source gives old numbers to new transactions, which so seem applied.
-    bool source_went_back();
-    /// Whether the bounds are close enough to put a number on it.
+    LagMemory::OfServer& memory_of(const Server& server) const { return meter.servers[server.key]; }
+    /// Whether the estimate is fine enough to put a number on it.
     bool is_sharp(const CommitWindow& window) const;
     /// The top of the chain, if that is a plain chain and we know its clock.
     const Server* only_origin() const;
-    std::vector<Anchor> anchors(bool at_origin) const;
-    CommitWindow on_server(const Server& server, const gtid::GtidSet& missing, std::span<const Anchor> known);
-
-private:
-    LagMemory::OfServer& memory_of(const Server& server) { return meter_.servers[server.key]; }
-    /// Those of `missing` that share their origin with the first in the source's log, if that is known.
-    gtid::GtidSet of_first_origin(const gtid::GtidSet& missing) const;
-    /// The server whose clock stamped the transaction's original commit.
-    const Server* origin_of(const gtid::Gtid& gtid) const;
-    Reading read(bool by_gtid, const gtid::GtidSet& logged, gtid::GtidSet applied,
-                 const gtid::GtidSet& received);
-    Reading read_gtids();
-    Reading read_positions();
-    /// Workers commit as a group, and show as busy for a moment after. So unless the oldest was already held
-    /// at the last poll, all that they hold may be applied. Returns the time that this spans.
-    Duration perhaps_committed(const Worker& oldest_busy);
-
-    LagMemory& meter_;
-    const Graph& graph_;
-    const Server& replica_;
-    const ServerStatus& status_;
-    const Channel& channel_;
-    const Server& source_;
-    LagMemory::OfChannel& memory_;
+    /// The commit times that the replica's threads and the last look-up tell.
+    Anchors anchors(Commit commit, bool by_gtid) const;
+    /// Dates what is not `applied` by the source's watermarks. The anchors are for the source's own commits.
+    HopReading read(bool by_gtid, gtid::GtidSet applied, const gtid::GtidSet& received,
+                    const Anchors& immediate) const;
 };
+
+bool is_origin(const Server& server);
+
+/// Empty if the two servers have nothing to compare. There is one for each kind of link, in a file of its
+/// own.
+using Estimator = std::optional<HopReading>(const Hop& hop);
+Estimator estimate_channel;
+Estimator estimate_group;
 
 } // namespace relaylens::replication

@@ -52,20 +52,24 @@ void LagMeter::measure_server(Server& server, const Graph& graph, Instant now,
         return;
     }
 
-    auto lacking = CommitWindow::none_before(server.status->sent);
+    Unapplied unapplied{CommitWindow::none_before(server.status->sent), gtid::GtidSet()};
     std::string why_unknown;
     // A server that hides whether it replicates passes for an origin only if it takes writes.
     if (server.status->missing_grants.contains(Privilege::ReplicaStatus) && server.status->read_only) {
-        lacking = {};
+        unapplied = {};
         why_unknown = "the replica status of " + server.name + " cannot be read";
     }
     for (auto& channel : server.channels) {
-        lacking = oldest(lacking, measure_channel(memory_, graph, server, channel, now, requests));
+        const auto more = measure_channel(memory_, graph, server, channel, now, requests);
+        unapplied = {oldest(unapplied.oldest, more.oldest),
+                     unapplied.transactions && more.transactions
+                         ? std::optional(*unapplied.transactions | *more.transactions)
+                         : std::nullopt};
         if (!channel.lag.value)
             why_unknown = "the lag of " + server.name + " is unknown";
     }
     auto& memory = memory_.servers[server.key];
-    memory.lacking = lacking;
+    memory.unapplied = std::move(unapplied);
     memory.why_unknown = std::move(why_unknown);
 }
 
@@ -74,10 +78,11 @@ void LagMeter::record(const Server& server) {
     if (!server.status || memory.recorded == server.status)
         return;
     const auto& status = *server.status;
+    memory.previous_binlog_end = memory.recorded ? memory.recorded->binlog_end : LogPosition();
     memory.recorded = server.status;
     memory.transactions = logged_transactions(status);
     memory.log.record(memory.transactions | as_set(status.binlog_end), status.sent, status.received,
-                      memory.lacking);
+                      memory.unapplied.oldest);
 }
 
 void LagMeter::forget(std::span<const Server> servers, const Graph& graph) {
@@ -91,9 +96,9 @@ void LagMeter::forget(std::span<const Server> servers, const Graph& graph) {
     }
 }
 
-void LagMeter::learn(const ChannelId& channel, const CommitTime& dating) {
+void LagMeter::learn(const ChannelId& channel, const CommitTime& time) {
     if (const auto found = memory_.channels.find(channel); found != memory_.channels.end())
-        found->second.dating = dating;
+        found->second.looked_up = time;
 }
 
 } // namespace relaylens::replication

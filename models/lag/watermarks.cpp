@@ -1,72 +1,67 @@
 #include "models/lag/watermarks.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace relaylens::replication {
 namespace {
 
 constexpr std::size_t recent_marks = 32;
-/// A day of one-second polls, at some 350 bytes each. Beyond it older marks are merged, and bounds widen.
+/// A day of one-second polls, at some 400 bytes each. Beyond it older marks are merged, and bounds widen.
 constexpr std::size_t max_marks = 90'000;
 
-Watermark merged(const Watermark& older, const Watermark& newer) {
-    return {older.added | newer.added, CommitWindow::between(older.here.earliest, newer.here.latest),
-            CommitWindow::between(older.at_origin.earliest, newer.at_origin.latest)};
-}
-
-CommitWindow locate_one(const gtid::Gtid& wanted, std::span<const gtid::Interval> added,
-                        const CommitWindow& window, std::span<const Anchor> anchors) {
+/// Dates the first of `missing`, which are of one origin, among the `added` that `window` spans.
+CommitWindow interpolate(const gtid::GtidSet& missing, const gtid::GtidSet& added, CommitWindow window,
+                         const Anchors& anchors) {
+    const auto& [origin, intervals] = missing.entries().front();
+    const auto wanted = intervals.front().first;
     // A poll falls between two transactions, hence the halves.
-    double low_number = static_cast<double>(added.front().first - wanted.number) - 0.5;
-    double high_number = static_cast<double>(added.back().last - wanted.number) + 0.5;
-    Instant low = window.earliest;
-    Instant high = window.latest;
-    for (const auto& anchor : anchors) {
-        // An anchor past the window's end says that the server lacked something still older.
-        if (anchor.gtid.origin != wanted.origin || anchor.earliest > window.latest)
+    double low = static_cast<double>(added.intervals_of(origin).front().first - wanted) - 0.5;
+    double high = static_cast<double>(added.intervals_of(origin).back().last - wanted) + 0.5;
+    auto& [from, likely, to] = window.estimate;
+    CommitWindow anchored;
+    for (const auto& [gtid, time] : anchors.known) {
+        if (gtid.origin != origin)
             continue;
-        const auto number = static_cast<double>(anchor.gtid.number - wanted.number);
-        if (number == 0) {
-            const Instant latest = std::min(anchor.latest, window.latest);
-            // The stamp is taken before the commit shows, so it may precede the window.
-            return CommitWindow::between(latest < low ? anchor.earliest : std::max(low, anchor.earliest),
-                                         latest);
-        }
-        if (number < 0 && anchor.earliest > low)
-            std::tie(low_number, low) = std::pair(number, anchor.earliest);
-        if (number > 0 && anchor.latest < high)
-            std::tie(high_number, high) = std::pair(number, anchor.latest);
+        if (anchors.in_order && gtid.number <= wanted)
+            anchored.earliest = std::max(anchored.earliest, time.earliest);
+        if (anchors.in_order ? gtid.number >= wanted : missing.contains(gtid))
+            anchored.latest = std::min(anchored.latest, time.latest);
+        const auto distance = static_cast<double>(gtid.number - wanted);
+        // An anchor past the window's end says that the server lacked something still older.
+        if (distance <= 0 && time.estimate.from > from && time.estimate.from <= to)
+            std::tie(low, from) = std::pair(distance, time.estimate.from);
+        if (distance >= 0 && time.estimate.to < to)
+            std::tie(high, to) = std::pair(distance, time.estimate.to);
     }
-    low = std::min(low, high);
-    const double share = -low_number / (high_number - low_number);
-    return {low, low + std::chrono::duration_cast<Duration>((high - low) * share), high};
+    from = std::min(from, to);
+    const double share = low < high ? std::clamp(-low / (high - low), 0.0, 1.0) : 0.5;
+    likely = from + std::chrono::duration_cast<Duration>((to - from) * share);
+    return narrowed(anchored, window);
 }
 
 } // namespace
 
-CommitWindow locate(const gtid::GtidSet& missing, const Watermark& mark, const CommitWindow& window,
-                    std::span<const Anchor> anchors) {
-    auto result = CommitWindow::none_before(distant_future);
-    const auto candidates = missing & mark.added;
-    auto added = mark.added.entries().begin();
-    for (const auto& [origin, intervals] : candidates.entries()) {
-        while (added->origin != origin)
-            ++added;
-        result =
-            oldest(result, locate_one({origin, intervals.front().first}, added->intervals, window, anchors));
-    }
-    return result;
+gtid::GtidSet of_origin(const gtid::GtidSet& set, const gtid::Origin& origin) {
+    gtid::GtidSet part;
+    for (const auto& interval : set.intervals_of(origin))
+        part.add(origin, interval);
+    return part;
 }
 
 void WatermarkLog::record(gtid::GtidSet progress, Instant sent, Instant received,
                           const CommitWindow& lacking) {
-    if (marks_.empty() || !progress.contains(progress_))
+    if (!progress.contains(progress_))
         *this = {};
-    const Instant previous = marks_.empty() ? distant_past : last_sent_;
-    if (auto added = progress - progress_; marks_.empty() || !added.empty())
-        marks_.push_back({std::move(added), CommitWindow::between(previous, received),
-                          CommitWindow::between(std::min(previous, last_lacking_.earliest),
-                                                std::min(received, lacking.latest))});
+    if (auto added = progress - progress_; marks_.empty() || !added.empty()) {
+        // All that was not yet logged at the last poll is as young as what was lacking then. But what is
+        // lacking now proves nothing, since the poll reads that before it reads the end of the binlog.
+        const auto original =
+            oldest(CommitWindow::between(last_sent_, received, Basis::Watermark),
+                   {.earliest = last_lacking_.earliest,
+                    .estimate = {.from = last_lacking_.estimate.from, .to = lacking.estimate.to}});
+        marks_.push_back({std::move(added), last_sent_, received, original});
+    }
     progress_ = std::move(progress);
     last_sent_ = sent;
     last_lacking_ = lacking;
@@ -74,9 +69,25 @@ void WatermarkLog::record(gtid::GtidSet progress, Instant sent, Instant received
         coarsen();
 }
 
-const Watermark* WatermarkLog::oldest_with(const gtid::GtidSet& missing) {
-    if (missing.empty() || marks_.empty())
-        return nullptr;
+CommitWindow WatermarkLog::locate(const gtid::GtidSet& missing, Commit commit, const Anchors& anchors) {
+    auto result = CommitWindow::none_before(missing.empty() ? last_sent_ : distant_future);
+    for (const auto& entry : missing.entries()) {
+        const auto part = of_origin(missing, entry.origin);
+        const auto& mark = oldest_with(part);
+        const auto window = commit == Commit::Original
+                                ? mark.original
+                                : CommitWindow::between(mark.after, mark.by, Basis::Watermark);
+        result = oldest(result, interpolate(part, mark.added, window, anchors));
+    }
+    return result;
+}
+
+gtid::GtidSet WatermarkLog::first_added_after(Instant moment) const {
+    const auto mark = std::ranges::upper_bound(marks_, moment, {}, &Watermark::after);
+    return mark == marks_.end() ? gtid::GtidSet() : mark->added;
+}
+
+const WatermarkLog::Watermark& WatermarkLog::oldest_with(const gtid::GtidSet& missing) {
     // A replica that is far behind is found at once from the old end, any other from the new end.
     const auto holds_any = [&](std::size_t index) { return !(missing & marks_[index].added).empty(); };
     std::size_t index = 0;
@@ -88,7 +99,14 @@ const Watermark* WatermarkLog::oldest_with(const gtid::GtidSet& missing) {
             unfound -= (marks_[--index].added & missing).count();
     }
     oldest_used_ = std::min(oldest_used_, index);
-    return &marks_[index];
+    return marks_[index];
+}
+
+WatermarkLog::Watermark WatermarkLog::merged(const Watermark& older, const Watermark& newer) {
+    auto original = oldest(older.original, newer.original);
+    original.latest = newer.original.latest;
+    original.estimate.to = newer.original.estimate.to;
+    return {older.added | newer.added, older.after, newer.by, original};
 }
 
 void WatermarkLog::forget_unused() {

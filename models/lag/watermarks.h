@@ -7,24 +7,23 @@
 
 namespace relaylens::replication {
 
-/// What a server committed between two polls.
-struct Watermark {
-    gtid::GtidSet added;
-    CommitWindow here; ///< When it was committed on this server.
-    CommitWindow
-        at_origin; ///< When the oldest transaction lacked by a replica that stops here was first committed.
+/// Which of a transaction's commits is meant, in MySQL's words.
+enum class Commit {
+    Immediate, ///< On the server whose binlog it is read from.
+    Original,  ///< On its origin.
 };
 
 /// A transaction whose commit time is known, which narrows the time of its neighbours.
 struct Anchor {
     gtid::Gtid gtid;
-    Instant earliest;
-    Instant latest;
+    CommitWindow time;
 };
 
-/// When the oldest of `missing` was committed, given that `mark` holds it and spans `window`.
-CommitWindow locate(const gtid::GtidSet& missing, const Watermark& mark, const CommitWindow& window,
-                    std::span<const Anchor> anchors);
+struct Anchors {
+    std::vector<Anchor> known;
+    /// Whether a higher number means a later commit. If not, a neighbour suggests a time but proves none.
+    bool in_order = true;
+};
 
 /// The history of one server's progress, kept as differences so that large sets cost little.
 class WatermarkLog {
@@ -33,23 +32,37 @@ public:
     /// Progress that went backwards starts the history again.
     void record(gtid::GtidSet progress, Instant sent, Instant received, const CommitWindow& lacking);
 
-    /// The oldest watermark holding any of `missing`, which must be a part of the last progress.
-    /// Null if `missing` is empty. It is kept at the next `forget_unused`.
-    const Watermark* oldest_with(const gtid::GtidSet& missing);
+    /// When the oldest of `missing` was committed. That must be a part of the last progress.
+    /// The watermarks that it takes are kept at the next `forget_unused`.
+    CommitWindow locate(const gtid::GtidSet& missing, Commit commit, const Anchors& anchors = {});
+    /// The first additions that were certainly committed after `moment`. Empty if there are none.
+    gtid::GtidSet first_added_after(Instant moment) const;
 
     /// Folds together what no replica has asked for since the last call, but for the recent past.
     void forget_unused();
 
-    std::size_t size() const { return marks_.size(); }
-
 private:
+    /// What was committed between two polls.
+    struct Watermark {
+        gtid::GtidSet added;
+        Instant after; ///< When the first was sent.
+        Instant by;    ///< When the second was answered.
+        /// For a replica that stops here, and so also lacks what this server lacked then.
+        CommitWindow original;
+    };
+
+    static Watermark merged(const Watermark& older, const Watermark& newer);
+    const Watermark& oldest_with(const gtid::GtidSet& missing);
     void coarsen();
 
     std::deque<Watermark> marks_; ///< The first holds all that came before, at an unknown time.
     gtid::GtidSet progress_;
-    Instant last_sent_;
+    Instant last_sent_ = distant_past;
     CommitWindow last_lacking_;
     std::size_t oldest_used_ = SIZE_MAX;
 };
+
+/// The transactions of `set` that have this origin.
+gtid::GtidSet of_origin(const gtid::GtidSet& set, const gtid::Origin& origin);
 
 } // namespace relaylens::replication

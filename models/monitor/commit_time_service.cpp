@@ -17,6 +17,33 @@ using namespace replication;
 constexpr Duration time_to_ask_freely = 10s;
 constexpr Duration rest = 60s;
 
+/// Where a dump must start to begin with the transaction that its origin numbered just before `id`.
+std::optional<mysql::DumpStart> before_previous(const binlog::TransactionId& id,
+                                                const ServerStatus& replica) {
+    if (const auto* next = std::get_if<gtid::Gtid>(&id); next && next->number > 1)
+        return replica.executed - gtid::GtidSet({next->origin, next->number - 1});
+    if (const auto* next = std::get_if<gtid::MariadbGtid>(&id); next && next->sequence > 2) {
+        auto position = replica.mariadb_replicated;
+        position.advance({next->domain, next->server_id, next->sequence - 2});
+        return position;
+    }
+    return std::nullopt;
+}
+
+/// A row event has the time at which its statement began. If that ran for long, the transaction that was
+/// committed before it may well have begun later.
+WallTime not_before(const log::TransactionStart& found, const ServerStatus& replica,
+                    const mysql::ConnectionOptions& source, const std::stop_token& stop) {
+    const auto start = found.immediate_commit ? std::nullopt : before_previous(found.gtid, replica);
+    try {
+        const auto previous = start ? log::first_missing_transaction(source, *start, stop) : std::nullopt;
+        if (previous && previous->position < found.position)
+            return std::max(previous->logged_at, found.logged_at);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): it is purged, or another server wrote it
+    }
+    return found.logged_at;
+}
+
 std::optional<CommitTime> date(const CommitTimeLookup& request, const mysql::ConnectionOptions& source,
                                const std::stop_token& stop) {
     const auto& replica = *request.replica;
@@ -29,7 +56,7 @@ std::optional<CommitTime> date(const CommitTimeLookup& request, const mysql::Con
     if (!found)
         return std::nullopt;
     CommitTime dating{{.original = found->original_commit, .immediate = found->immediate_commit},
-                      found->logged_at};
+                      not_before(*found, replica, source, stop)};
     if (request.position)
         dating.commit.gtid = as_gtid(*request.position);
     else if (const auto* mariadb = std::get_if<gtid::MariadbGtid>(&found->gtid))

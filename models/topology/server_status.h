@@ -74,6 +74,7 @@ struct Worker {
     /// When what it is applying was committed, known from MySQL 8.0 on even without GTIDs.
     std::optional<WallTime> original_commit;
     std::optional<WallTime> immediate_commit;
+    std::optional<WallTime> last_applied_commit; ///< The immediate commit of the last that it finished.
 };
 
 struct ChannelStatus {

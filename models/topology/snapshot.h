@@ -20,6 +20,8 @@ struct Lag {
     std::optional<Duration> at_least; ///< Empty if nothing is known.
     std::optional<Duration> at_most;
     std::string why_unknown; ///< A phrase, whenever `value` is empty.
+    /// What it is likely to be at least. That can be far more than is proven, as by the times of row events.
+    std::optional<Duration> likely_at_least;
 };
 
 /// The one word for how a server or channel is doing, worst last.

@@ -128,24 +128,27 @@ TEST(Lag, StaysWithinItsBoundsByFilePositionsBelowARelayThatCatchesUp) {
     }
 }
 
-TEST(Lag, ByFilePositionsAllowsThatBusyWorkersHaveJustCommitted) {
+TEST(Lag, ByFilePositionsGoesByTheOldestWorkerThatOthersHaveNotGonePast) {
     RandomChain chain(0, false);
     chain.drop_gtids(1);
     auto& world = chain.world;
     world[2].settings.applier_workers = 2;
+    world[2].settings.variables["replica_preserve_commit_order"] = "ON";
     world.run(1);
-    const auto first = world.now + 200ms;
-    world.commit(1, {});
-    world.commit(1, {});
+    const auto first = world.clock_of(1, world.now + 200ms);
+    for (int count = 0; count < 3; ++count)
+        world.commit(1, {});
+    auto& workers = world[2].channel().workers;
     for (const auto committed : {first, first + 400ms})
-        world[2].channel().workers.push_back({.original_commit = world.clock_of(1, committed),
-                                              .immediate_commit = world.clock_of(1, committed)});
+        workers.push_back({.original_commit = committed, .immediate_commit = committed});
 
     auto lag = world.run(1).servers[1].channels.at(0).lag;
     EXPECT_NEAR(to_seconds(lag.value.value()), 0.8, 0.01);
-    EXPECT_NEAR(to_seconds(lag.at_least.value()), 0.1, 0.01); // Less their span and a checkpoint.
-    lag = world.run(1).servers[1].channels.at(0).lag;         // Still there, so it is stuck.
-    EXPECT_NEAR(to_seconds(lag.at_least.value()), 1.5, 0.01);
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 0.8, 0.01);
+    workers[1].last_applied_commit = first + 200ms;
+    lag = world.run(1).servers[1].channels.at(0).lag;
+    EXPECT_NEAR(to_seconds(lag.value.value()), 1.4, 0.01);
+    EXPECT_NEAR(to_seconds(lag.at_least.value()), 1.4, 0.01);
 }
 
 TEST(Lag, IsNeverZeroForWantOfKnowledge) {

@@ -17,7 +17,7 @@ constexpr std::size_t max_rates = 300;
 Duration sure_lag(const Channel& channel) {
     // A delayed applier sleeps in whole seconds.
     const auto by_design = channel.path_delay > 0s ? channel.path_delay + 1s : 0s;
-    return channel.lag.at_least.value_or(0s) - by_design;
+    return std::max(channel.lag.at_least, channel.lag.likely_at_least).value_or(0s) - by_design;
 }
 
 /// Its lag need not be waited out: it will last.

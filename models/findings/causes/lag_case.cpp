@@ -92,17 +92,18 @@ void LagCase::follow(const Channel& channel, Instant polled) {
 void LagCase::follow_trend(const Lag& lag) {
     if (!lag.at_least || !lag.at_most)
         return;
+    const auto least = *std::max(lag.at_least, lag.likely_at_least);
     // Only a change beyond the bounds of both readings counts, and it takes more to turn than to begin.
-    const auto swing = trend_ == LagTrend::Unknown ? 750ms : std::clamp<Duration>(*lag.at_least / 4, 2s, 15s);
-    const bool grew = trend_ != LagTrend::Growing && *lag.at_least - swing >= lowest_;
+    const auto swing = trend_ == LagTrend::Unknown ? 750ms : std::clamp<Duration>(least / 4, 2s, 15s);
+    const bool grew = trend_ != LagTrend::Growing && least - swing >= lowest_;
     const bool shrank = trend_ != LagTrend::Shrinking && *lag.at_most + swing <= highest_;
     if (grew || shrank) {
         trend_ = grew ? LagTrend::Growing : LagTrend::Shrinking;
         lowest_ = *lag.at_most;
-        highest_ = *lag.at_least;
+        highest_ = least;
     }
     lowest_ = std::min(lowest_, *lag.at_most);
-    highest_ = std::max(highest_, *lag.at_least);
+    highest_ = std::max(highest_, least);
 }
 
 std::shared_ptr<const Diagnosis> LagCase::update(Evidence facts, Instant now) {

@@ -1,6 +1,7 @@
 #include "models/base/text.h"
 #include "models/findings/readiness/checklist.h"
 #include "models/findings/readiness/rule.h"
+#include "models/topology/health.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
 
@@ -240,7 +241,7 @@ private:
             channel.configured_delay > Duration()) {
             if (contender.by_gtid ? !backlog.empty() : channel.applied < channel.received) {
                 against.wait = channel.applier == ThreadState::Running
-                                   ? contender.channel->lag.at_least.value_or(Duration()) +
+                                   ? replication::lag_beyond(contender.channel->lag, Duration()) +
                                          channel.configured_delay + Duration(1)
                                    : Duration::max();
                 line.result = against.incomplete ? CheckResult::Fail : CheckResult::Warn;

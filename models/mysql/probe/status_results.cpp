@@ -295,6 +295,7 @@ void read_workers(const Result& result, Answers& answers) {
             if (row.size() > 5) {
                 channel->workers.back().original_commit = time_of(row[4]);
                 channel->workers.back().immediate_commit = time_of(row[5]);
+                channel->workers.back().last_applied_commit = time_of(row.at(8));
             }
             add_commits(std::span(row).subspan(3), *channel);
         }

@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+
 namespace relaylens::test {
 namespace {
 
@@ -84,7 +86,70 @@ TEST_P(LagOnServers, IsKnownAtOnceForAReplicaThatWasAlreadyBehind) {
     }
 }
 
+TEST_P(LagOnServers, DoesNotCountTheTimeThatARowStatementRanBeforeItsCommit) {
+    demo::Sandbox sandbox;
+    const auto servers = sandbox.start_all({2, {.flavour = GetParam()}});
+    const auto &source = *servers[0], &replica = *servers[1];
+    replicate(replica, source);
+    source.query("CREATE DATABASE shop; CREATE TABLE shop.t (n INT)");
+    // It logs its first row at once, and the second when the lock is free.
+    const auto holder = source.connect();
+    holder->query("DO GET_LOCK('gate', 0)");
+    const auto began = instant_now();
+    auto statement = std::async(
+        std::launch::async, [&] { source.query("INSERT INTO shop.t VALUES (1), (GET_LOCK('gate', 60))"); });
+    ASSERT_TRUE(wait_until([&] { return instant_now() > began + 4s; }));
+    const auto before_commit = instant_now();
+    source.query("INSERT INTO shop.t VALUES (2)");
+    wait_until_caught_up(replica, source);
+    stop_replica(replica, "SQL_THREAD");
+    holder->query("DO RELEASE_LOCK('gate')");
+    statement.get();
+
+    const auto snapshot = SnapshotWaiter(servers).until([&](const Snapshot& seen) {
+        return !server_in(seen, replica).channels.empty() && channel_in(seen, replica).lag.value;
+    });
+    const auto most = instant_now() - before_commit;
+    EXPECT_LE(channel_in(*snapshot, replica).lag.at_least, most);
+    EXPECT_LE(channel_in(*snapshot, replica).lag.value, most + 1s);
+}
+
 RELAYLENS_ON_EACH_FLAVOUR(LagOnServers);
+
+TEST(Lag, DoesNotGoByAPositionThatTrailsItsWorkers) {
+    demo::Sandbox sandbox;
+    const auto servers = sandbox.start_all({2, {.gtids = false}});
+    const auto &source = *servers[0], &replica = *servers[1];
+    replicate(replica, source, {.by_position = true});
+    source.query("CREATE DATABASE shop; CREATE TABLE shop.t (n INT)");
+    wait_until_caught_up(replica, source);
+    stop_replica(replica, "SQL_THREAD");
+    replica.query("CHANGE REPLICATION SOURCE TO SOURCE_DELAY = 6");
+    start_replica(replica, "SQL_THREAD");
+    SnapshotWaiter watch(servers);
+    watch.settled();
+
+    // The coordinator hands out the first and at once sleeps for the second, with no checkpoint in between.
+    source.query("INSERT INTO shop.t VALUES (1)");
+    watch.until([&](const Snapshot& seen) { return channel_in(seen, replica).lag.at_least > 4s; });
+    const auto before_second = instant_now();
+    source.query("INSERT INTO shop.t VALUES (2)");
+    ASSERT_TRUE(wait_until([&] {
+        return replica.query_value("SELECT COUNT(*) FROM shop.t") != "0" &&
+               replica.query_value(
+                   "SELECT COUNT(*) FROM performance_schema.replication_applier_status_by_worker "
+                   "WHERE applying_transaction != ''") == "0";
+    }));
+    const auto first_applied = instant_now();
+    watch.until([&](const Snapshot& seen) {
+        const auto sent = server_in(seen, replica).status->sent;
+        const auto& lag = channel_in(seen, replica).lag;
+        if (sent > first_applied) {
+            EXPECT_LE(lag.at_least, sent - before_second);
+        }
+        return sent > first_applied && lag.value == 0s;
+    });
+}
 
 TEST(Lag, SplitsIntoItsPartsAndAdmitsWhatItCannotSee) {
     Chain chain(demo::Flavour::Mysql84, false);

@@ -1,0 +1,1 @@
+relaylens_test(lag USES relaylens_lag)

@@ -2,6 +2,7 @@
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/report/lag/report_file.h"
+#include "models/report/lag/svg_topology.h"
 #include "tests/history/support/story.h"
 #include "tests/support/home.h"
 
@@ -111,6 +112,18 @@ TEST_F(Formats, AChoiceOfReplicasLeavesOutTheOthersTroubles) {
                 AllOf(HasSubstr("db3 went above"), HasSubstr("db1 and its replicas"), Not(HasSubstr("db2"))));
     EXPECT_THAT([&] { series_named(history::Reader(file), {"db9"}); },
                 ThrowsMessage<UsageError>(HasSubstr("It has db1, db2, db3")));
+}
+
+TEST(TopologyFigures, GatherACrowdAndDrawEachLinkOfARing) {
+    test::Fleet fleet(30);
+    fleet.replicate(1, 2);
+    for (int number = 16; number <= 31; ++number)
+        fleet.server(number).health = replication::Health::Lagging;
+    const std::string svg = topology_figures(fleet.snapshot);
+    EXPECT_THAT(svg, AllOf(HasSubstr(">db1<"), HasSubstr(">db2<"), HasSubstr(">13 replicas<"),
+                           HasSubstr(">db27<"), Not(HasSubstr(">db28<")), HasSubstr(">4 more<")));
+    // Two between the ring's members, and one to the frame around the rest.
+    EXPECT_EQ(std::ranges::distance(svg | std::views::split(std::string_view("<path "))) - 1, 3);
 }
 
 TEST_F(Formats, NamesStayText) {

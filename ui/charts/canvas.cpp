@@ -42,10 +42,10 @@ Canvas::Canvas(const Plot& plot, Zone zone, QSize size) : plot_(plot), zone_(zon
     writes_area_ = {left, size.height() - metrics.height() - 8 - writes_height, width, writes_height};
     lag_area_ = {left, metrics.height() + 2, width,
                  std::max(writes_area_.top() - metrics.height() - 14, 1.0)};
-    lag_ticks_ =
-        plot.style == Style::Logarithmic
-            ? logarithmic_ticks(highest_lag(plot))
-            : lag_ticks(highest_lag(plot), std::clamp(static_cast<int>(lag_area_.height() / 32), 2, 6));
+    lag_ticks_ = plot.style == Style::Logarithmic
+                     ? drawing::logarithmic_ticks(highest_lag(plot))
+                     : drawing::lag_ticks(highest_lag(plot),
+                                          std::clamp(static_cast<int>(lag_area_.height() / 32), 2, 6));
 }
 
 double Canvas::x_of(WallTime time) const {
@@ -104,7 +104,7 @@ void Canvas::paint_scales(QPainter& painter) const {
     painter.drawText(QPointF(theme::padding, baseline), qt(format_time(plot_.range.to, zone_, "%Z")));
     const int max_steps =
         static_cast<int>(lag_area_.width() / metrics.horizontalAdvance(u"00:00:00"_s) / 1.8);
-    for (const auto& [time, label] : time_ticks(plot_.range, zone_, max_steps)) {
+    for (const auto& [time, label] : drawing::time_ticks(plot_.range, zone_, max_steps)) {
         const double half = metrics.horizontalAdvance(qt(label)) / 2;
         painter.fillRect(QRectF(std::round(x_of(time)), writes_area_.bottom(), 1, 4), theme::colors().border);
         if (x_of(time) - half > lag_area_.left() - label_gap &&

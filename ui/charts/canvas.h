@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/drawing/axis_ticks.h"
 #include "ui/charts/plot.h"
-#include "ui/charts/ticks.h"
 
 #include <QCoreApplication>
 #include <QRectF>
@@ -63,7 +63,7 @@ private:
 
     const Plot& plot_;
     Zone zone_;
-    std::vector<Tick<Duration>> lag_ticks_;
+    std::vector<drawing::Tick<Duration>> lag_ticks_;
     QRectF lag_area_;
     QRectF writes_area_;
 };

@@ -29,7 +29,11 @@ double min_text() {
     return pixels / QFontInfo(theme::font()).pixelSize();
 }
 
-Spacing spacing_for(bool compact, std::span<const Server* const> servers) {
+QRectF area_of(const drawing::Rect& rect) {
+    return {rect.left, rect.top, rect.width, rect.height};
+}
+
+drawing::Spacing spacing_for(bool compact, std::span<const Server* const> servers) {
     const QFontMetricsF metrics(theme::font());
     const double digit = metrics.horizontalAdvance(u'0');
     if (compact) {
@@ -108,18 +112,7 @@ bool Diagram::update() {
     for (const auto* server : servers)
         index_.emplace(server->key, index_.size());
 
-    std::vector<Node> nodes;
-    std::map<gtid::Uuid, std::size_t> groups;
-    for (const auto* server : servers) {
-        Node node;
-        for (const auto& channel : server->channels) {
-            if (channel.source && traits_of(channel.kind).reads_binlog)
-                node.sources.push_back(index_.at(*channel.source));
-        }
-        if (server->group)
-            node.group = groups.emplace(*server->group, nodes.size()).first->second;
-        nodes.push_back(std::move(node));
-    }
+    auto nodes = drawing::nodes_of(servers);
     if (nodes == nodes_)
         return false;
 
@@ -137,12 +130,17 @@ bool Diagram::update() {
 
 QRectF Diagram::bounds() const {
     const double side = spacing_.column_gap * 0.25;
-    return QRectF({}, layout_.size).adjusted(-side, -spacing_.row_gap, side, spacing_.row_gap);
+    return QRectF(0, 0, layout_.size.width, layout_.size.height)
+        .adjusted(-side, -spacing_.row_gap, side, spacing_.row_gap);
+}
+
+QRectF Diagram::card_of(const Server& server) const {
+    return area_of(layout_.cards[index_.at(server.key)]);
 }
 
 const Server* Diagram::server_at(QPointF point) const {
     const auto card =
-        std::ranges::find_if(layout_.cards, [&](const QRectF& area) { return area.contains(point); });
+        std::ranges::find_if(layout_.cards, [&](const auto& rect) { return area_of(rect).contains(point); });
     return card == layout_.cards.end() ? nullptr : view_state_.servers()[card - layout_.cards.begin()];
 }
 
@@ -177,17 +175,18 @@ void Diagram::paint(QPainter& painter, const QRectF& visible, double scale) cons
     }
 }
 
-void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
+void Diagram::paint_frame(QPainter& painter, const drawing::Frame& frame) const {
+    const QRectF area = area_of(frame.area);
     painter.setPen(frame.source ? theme::colors().border : theme::colors().muted);
     painter.setBrush(theme::colors().window);
-    painter.drawRoundedRect(frame.area, theme::corner_radius, theme::corner_radius);
+    painter.drawRoundedRect(area, theme::corner_radius, theme::corner_radius);
     if (frame.source) {
-        draw_arrow(painter, layout_.cards[*frame.source], frame.area, spacing_.column_gap, Tone::Muted,
+        draw_arrow(painter, area_of(layout_.cards[*frame.source]), area, spacing_.column_gap, Tone::Muted,
                    Qt::SolidLine);
     } else if (!compact_) {
         const QFont font = theme::font(0.85);
         const QString title = ViewState::tr("group");
-        QRectF tab(frame.area.topLeft(), QFontMetricsF(font).size(0, title) + QSizeF(10, 0));
+        QRectF tab(area.topLeft(), QFontMetricsF(font).size(0, title) + QSizeF(10, 0));
         tab.translate(theme::padding, -tab.height() / 2);
         painter.fillRect(tab, theme::colors().surface);
         draw_text(painter, tab, Qt::AlignHCenter, {title, Tone::Muted}, font);
@@ -196,13 +195,15 @@ void Diagram::paint_frame(QPainter& painter, const Frame& frame) const {
 
 void Diagram::paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const {
     const Server& server = *view_state_.servers()[replica];
-    const QRectF card = layout_.cards[replica];
+    const QRectF card = area_of(layout_.cards[replica]);
     std::vector<const replication::Channel*> channels;
     for (const auto& channel : server.channels) {
         if (channel.source && traits_of(channel.kind).reads_binlog)
             channels.push_back(&channel);
     }
-    const auto source_card = [&](const auto* channel) { return layout_.cards[index_.at(*channel->source)]; };
+    const auto source_card = [&](const auto* channel) {
+        return area_of(layout_.cards[index_.at(*channel->source)]);
+    };
     std::ranges::stable_sort(channels, {}, [&](const auto* channel) { return source_card(channel).top(); });
 
     // Each channel arrives at a part of the card's edge of its own.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "models/drawing/topology_layout.h"
 #include "ui/state/appearance.h"
-#include "ui/topology/layout.h"
+
+#include <QRectF>
 
 class QPainter;
 
@@ -16,7 +18,7 @@ public:
     bool update();
     QRectF bounds() const;
 
-    QRectF card_of(const state::Server& server) const { return layout_.cards[index_.at(server.key)]; }
+    QRectF card_of(const state::Server& server) const;
     const state::Server* server_at(QPointF point) const;
     /// Whether `point` is on the link of a card, such as "Connect…". A small card shows none.
     bool is_on_link(QPointF point, double scale) const;
@@ -27,7 +29,7 @@ public:
 private:
     /// Empty unless the server is behind or has stopped.
     QRectF why_link_of(const state::Server& server) const;
-    void paint_frame(QPainter& painter, const Frame& frame) const;
+    void paint_frame(QPainter& painter, const drawing::Frame& frame) const;
     void paint_arrows(QPainter& painter, std::size_t replica, bool labelled) const;
     void paint_card(QPainter& painter, const state::Server& server, double scale) const;
     void paint_full_text(QPainter& painter, const state::Server& server, const state::Phrase& state) const;
@@ -36,10 +38,10 @@ private:
 
     const state::ViewState& view_state_;
     std::unordered_map<state::ServerKey, std::size_t> index_;
-    std::vector<Node> nodes_;
+    std::vector<drawing::Node> nodes_;
     bool compact_ = false; ///< One line per card, for large topologies.
-    Spacing spacing_;
-    Layout layout_;
+    drawing::Spacing spacing_;
+    drawing::Layout layout_;
     std::vector<bool> shares_arrow_;
 };
 

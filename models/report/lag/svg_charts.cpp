@@ -1,51 +1,19 @@
 #include "models/report/lag/svg_charts.h"
 
-#include "models/base/text.h"
+#include "models/drawing/axis_ticks.h"
 #include "models/report/lag/markup.h"
 #include "models/report/lag/request.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 
 namespace relaylens::report {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::array<std::string_view, max_chart_lines> line_colors{"#2563c9", "#d9730d", "#1a8f5a",
                                                                     "#9645c2", "#0e96a8", "#c9397d"};
-
-/// 1, 2 or 5 times a power of ten.
-double round_number_from(double least) {
-    const double power = std::pow(10, std::floor(std::log10(least)));
-    const double digit = least / power;
-    return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
-}
-
-Duration round_duration_from(Duration least) {
-    constexpr std::array<Duration, 16> steps{10s,   15s, 30s, 1min, 2min, 5min, 10min, 15min,
-                                             30min, 1h,  2h,  3h,   6h,   12h,  24h,   48h};
-    if (least > 5s && least <= steps.back())
-        return *std::ranges::lower_bound(steps, least);
-    const Duration unit = least <= 5s ? Duration(1ms) : 24h;
-    return unit * std::llround(round_number_from(std::max(to_seconds(least) / to_seconds(unit), 1.0)));
-}
-
-std::string axis_label(Duration value, Duration step) {
-    for (const auto& [unit, name] : {std::pair<Duration, const char*>{24h, "d"}, {1h, "h"}, {1min, "min"}}) {
-        if (step >= unit)
-            return fmt::format("{} {}", value / unit, name);
-    }
-    return fmt::format("{} s", to_seconds(value));
-}
-
-Duration offset_from_utc(WallTime time, Zone zone) {
-    const std::string offset = format_time(time, zone, "%z");
-    const int digits = parse_number<int>(offset.substr(1)).value_or(0);
-    return (digits / 100 * 1h + digits % 100 * 1min) * (offset.starts_with('-') ? -1 : 1);
-}
 
 /// Axes, gaps and a legend around lines.
 class Plot {
@@ -66,30 +34,19 @@ public:
                             top, std::max(x(gap.to) - x(gap.from), 1.0), bottom_ - top, ink::wash);
     }
 
-    /// `label` gets the number of steps.
-    void add_value_axis(double highest, double step, const std::function<std::string(int)>& label) {
-        const int steps = std::max(static_cast<int>(std::ceil(highest / step)), 1);
-        highest_ = steps * step;
-        for (int i = 0; i <= steps; ++i) {
-            add_path(fmt::format("M{} {:.1f}H{}", left, y(i * step), right), ink::rule);
-            svg_ += svg_text(left - 8, y(i * step) + 4, label(i), ink::muted, R"(text-anchor="end")");
+    /// `number` gives a tick's value as `y` takes it.
+    void add_value_axis(const auto& ticks, const auto& number) {
+        highest_ = number(ticks.back().value);
+        for (const auto& [value, label] : ticks) {
+            add_path(fmt::format("M{} {:.1f}H{}", left, y(number(value)), right), ink::rule);
+            svg_ += svg_text(left - 8, y(number(value)) + 4, label, ink::muted, R"(text-anchor="end")");
         }
     }
 
     void add_time_axis(Zone zone) {
-        const Duration span = range_.to - range_.from;
-        const Duration step = round_duration_from(std::max<Duration>(span / 8, 1s));
-        const char* pattern = step < 1min ? "%T" : step >= 24h ? "%e %b" : span > 24h ? "%e %b %R" : "%R";
-        const WallTime first_reading = range_.from + offset_from_utc(range_.from, zone);
-        for (WallTime reading = first_reading - first_reading.time_since_epoch() % step;; reading += step) {
-            const WallTime time = reading - offset_from_utc(reading - offset_from_utc(reading, zone), zone);
-            if (time > range_.to)
-                return;
-            if (time < range_.from)
-                continue;
+        for (const auto& [time, label] : drawing::time_ticks(range_, zone, 8)) {
             add_path(fmt::format("M{:.1f} {}v5", x(time), bottom_), ink::muted);
-            svg_ += svg_text(x(time), bottom_ + 19, trimmed(format_time(time, zone, pattern)), ink::muted,
-                             R"(text-anchor="middle")");
+            svg_ += svg_text(x(time), bottom_ + 19, label, ink::muted, R"(text-anchor="middle")");
         }
     }
 
@@ -145,12 +102,10 @@ std::string lag_figure(const history::Chart& chart, history::TimeRange range, Du
     Duration highest = objective;
     for (const auto& line : chart.lags)
         highest = std::max(highest, std::ranges::max(line.points, {}, &history::LagPoint::max).max);
-    const Duration step = round_duration_from(highest / 5);
 
     Plot plot(range, 230);
     plot.shade(chart.gaps);
-    plot.add_value_axis(to_seconds(highest), to_seconds(step),
-                        [&](int i) { return axis_label(i * step, step); });
+    plot.add_value_axis(drawing::lag_ticks(highest, 5), to_seconds);
     plot.add_time_axis(zone);
     for (const auto& line : chart.lags) {
         std::string solid;
@@ -177,11 +132,10 @@ std::string write_figure(const history::Chart& chart, history::TimeRange range, 
     double highest = 1;
     for (const auto& line : chart.writes)
         highest = std::max(highest, std::ranges::max(line.points, {}, &history::WritePoint::mean).mean);
-    const double step = round_number_from(std::max(highest / 3, 1.0));
 
     Plot plot(range, 100);
     plot.shade(chart.gaps);
-    plot.add_value_axis(highest, step, [&](int i) { return format_count(std::llround(i * step)); });
+    plot.add_value_axis(drawing::count_ticks(highest, 3), std::identity());
     plot.add_time_axis(zone);
     for (const auto& line : chart.writes) {
         std::string path;

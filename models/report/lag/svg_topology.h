@@ -4,7 +4,7 @@
 
 namespace relaylens::report {
 
-/// One figure for each source, with its replicas to the right.
+/// One figure for each set of linked servers, laid out as in the window.
 /// A crowd of replicas that are all in sync becomes one box.
 std::string topology_figures(const replication::Snapshot& snapshot);
 

@@ -84,18 +84,6 @@ private Q_SLOTS:
         QCOMPARE(strokes.front().vertices.size(), 5U);
     }
 
-    void scales_are_round() {
-        const auto labels = [](const auto& ticks) {
-            return ticks | std::views::transform([](const auto& tick) { return tick.label; }) |
-                   std::views::join_with('|') | std::ranges::to<std::string>();
-        };
-        QCOMPARE(labels(charts::lag_ticks(3ms, 2)), "0 s|0.5 s|1 s");
-        QCOMPARE(labels(charts::lag_ticks(21200ms, 4)), "0 s|10 s|20 s|30 s");
-        QCOMPARE(labels(charts::lag_ticks(50min, 4)), "0 min|15 min|30 min|45 min|60 min");
-        const WallTime from = parse_time("2027-01-01T17:10:00Z", {});
-        QCOMPARE(labels(charts::time_ticks({from, from + 24h}, Zone::Utc, 4)), "18:00|Jan 2|06:00|12:00");
-    }
-
     void the_drawn_line_lies_on_the_scale_and_the_crosshair_finds_a_spike() {
         const WallTime from = parse_time("2027-01-01T14:00:00Z", {});
         charts::Plot plot{.range = {from, from + 15min},

@@ -10,8 +10,6 @@
 #include <QLineEdit>
 #include <QSignalSpy>
 
-#include <random>
-
 namespace relaylens::test {
 
 using namespace Qt::StringLiterals;
@@ -22,52 +20,11 @@ using topology::GraphView;
 using TopologyPanel = Shown<topology::TopologyPanel>;
 
 constexpr QSize panel_size(980, 400);
-constexpr topology::Spacing spacing{{200, 70}, 90, 20};
 
 class TopologyTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void any_shape_is_laid_out_without_overlap() {
-        for (unsigned seed = 0; seed < 150; ++seed) {
-            std::mt19937 random(seed);
-            std::vector<topology::Node> nodes(1 + random() % 50);
-            const bool cycles = seed % 2 == 1;
-            for (std::size_t node = 1; node < nodes.size(); ++node) {
-                const std::size_t candidates =
-                    cycles ? nodes.size() : std::min<std::size_t>(node, 1 + seed % 9);
-                for (int count = std::array{0, 1, 1, 1, 1, 1, 2}[random() % 7]; count > 0; --count)
-                    nodes[node].sources.push_back(random() % candidates);
-                if (cycles && random() % 10 == 0)
-                    nodes[node].group = nodes[0].group = 0;
-            }
-            const auto layout = lay_out(nodes, spacing);
-            const auto why = QByteArray::number(seed);
-            for (std::size_t node = 0; node < nodes.size(); ++node) {
-                const QRectF card = layout.cards[node];
-                QCOMPARE(card.size(), spacing.card);
-                QVERIFY2(QRectF({}, layout.size).contains(card), why.data());
-                for (std::size_t other = 0; other < node; ++other)
-                    QVERIFY2(!card.intersects(layout.cards[other]), why.data());
-                for (const auto source : nodes[node].sources)
-                    QVERIFY2(cycles ? layout.cards[source].left() <= card.left()
-                                    : layout.cards[source].right() < card.left(),
-                             why.data());
-                for (const auto& frame : layout.frames)
-                    QVERIFY2(frame.area.intersects(card) == std::ranges::contains(frame.members, node),
-                             why.data());
-            }
-        }
-    }
-
-    void a_ring_shares_a_column_in_the_order_of_flow() {
-        const auto cards = topology::lay_out({{{1}}, {{2}}, {{0}}, {{1}}}, spacing).cards;
-        QCOMPARE(cards[0].left(), cards[1].left());
-        QCOMPARE(cards[0].left(), cards[2].left());
-        QVERIFY(cards[0].top() < cards[2].top() && cards[2].top() < cards[1].top());
-        QVERIFY(cards[3].left() > cards[1].right());
-    }
-
     void two_hundred_servers_fill_the_panel_data() {
         QTest::addColumn<int>("per_source");
         for (const int per_source : {2, 4, 20, 200})

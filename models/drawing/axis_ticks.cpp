@@ -1,11 +1,15 @@
-#include "ui/charts/ticks.h"
+#include "models/drawing/axis_ticks.h"
 
-#include <QDateTime>
+#include "models/base/text.h"
+#include "models/platform/clock.h"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
-namespace relaylens::charts {
+namespace relaylens::drawing {
 namespace {
 
 using namespace std::chrono_literals;
@@ -29,9 +33,7 @@ std::string lag_label(Duration value, Duration step) {
 }
 
 Duration offset_from_utc(WallTime time, Zone zone) {
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
-    return std::chrono::seconds(zone == Zone::Utc ? 0
-                                                  : QDateTime::fromSecsSinceEpoch(seconds).offsetFromUtc());
+    return zone == Zone::Utc ? 0s : local_utc_offset(std::chrono::floor<std::chrono::seconds>(time));
 }
 
 } // namespace
@@ -56,6 +58,18 @@ std::vector<Tick<Duration>> logarithmic_ticks(Duration highest) {
     return ticks;
 }
 
+std::vector<Tick<double>> count_ticks(double highest, int max_steps) {
+    highest = std::max(highest, 1.0);
+    const double least = std::max(highest / max_steps, 1.0);
+    const double power = std::pow(10, std::floor(std::log10(least)));
+    const double digit = least / power;
+    const double step = power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+    std::vector<Tick<double>> ticks;
+    for (int index = 0; index * step < highest + step; ++index)
+        ticks.push_back({index * step, format_count(std::llround(index * step))});
+    return ticks;
+}
+
 std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zone, int max_steps) {
     const Duration step = std::max<Duration>(round_step(range.to - range.from, max_steps), 1s);
     const Duration first_offset = offset_from_utc(range.from, zone);
@@ -76,4 +90,4 @@ std::vector<Tick<WallTime>> time_ticks(const history::TimeRange& range, Zone zon
     }
 }
 
-} // namespace relaylens::charts
+} // namespace relaylens::drawing

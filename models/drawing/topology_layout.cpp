@@ -1,15 +1,14 @@
-#include "ui/topology/layout.h"
+#include "models/drawing/topology_layout.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <unordered_map>
 
-namespace relaylens::topology {
+namespace relaylens::drawing {
 namespace {
 
 using Indices = std::vector<std::size_t>;
-
-/// The shape of the panel that a layout usually has to fill.
-constexpr double wanted_aspect = 2.6;
 
 struct Packing {
     std::size_t min_in_frame = 0;
@@ -132,7 +131,7 @@ public:
         for (const auto& roots : clusters) {
             if (top > packing.tallest) {
                 top = 0;
-                left_ = layout.size.width() + spacing.column_gap / 2;
+                left_ = layout.size.width + spacing.column_gap / 2;
             }
             for (const auto root : roots)
                 top += place_branch(units[root], top);
@@ -143,27 +142,31 @@ public:
     Layout layout;
 
 private:
-    double pitch() const { return spacing_.card.height() + spacing_.row_gap; }
-    double left_of(int column) const {
-        return left_ + column * (spacing_.card.width() + spacing_.column_gap);
-    }
+    double pitch() const { return spacing_.card.height + spacing_.row_gap; }
+    double left_of(int column) const { return left_ + column * (spacing_.card.width + spacing_.column_gap); }
 
     bool fits_in_frame(const Unit& unit) const {
         return unit.members.size() == 1 && unit.sources.size() == 1 && !unit.feeds &&
                !nodes_[unit.members[0]].group;
     }
 
-    void place_card(std::size_t node, QPointF corner) {
-        layout.cards[node] = {corner, spacing_.card};
-        layout.size = layout.size.expandedTo({layout.cards[node].right(), layout.cards[node].bottom()});
+    void place_card(std::size_t node, double left, double top) {
+        const Rect card = layout.cards[node] = {left, top, spacing_.card.width, spacing_.card.height};
+        layout.size = {std::max(layout.size.width, card.right()),
+                       std::max(layout.size.height, card.bottom())};
     }
 
     void add_frame(const Indices& members, std::optional<std::size_t> source) {
-        QRectF area;
-        for (const auto node : members)
-            area |= layout.cards[node];
+        const auto cards = members | std::views::transform([&](auto node) { return layout.cards[node]; });
+        const auto [leftmost, rightmost] = std::ranges::minmax(cards, {}, &Rect::left);
+        const auto [highest, lowest] = std::ranges::minmax(cards, {}, &Rect::top);
         const double margin = spacing_.row_gap * 0.45;
-        layout.frames.push_back({area.adjusted(-margin, -margin, margin, margin), members, source});
+        const double left = leftmost.left - margin;
+        const double top = highest.top - margin;
+        layout.frames.push_back(
+            {{left, top, rightmost.right() + margin - left, lowest.bottom() + margin - top},
+             members,
+             source});
     }
 
     /// These return the height they take.
@@ -171,9 +174,10 @@ private:
         const std::size_t rows = (replicas.size() + packing_.frame_columns - 1) / packing_.frame_columns;
         for (const auto [index, node] : std::views::enumerate(replicas)) {
             const std::size_t across = index / rows;
-            place_card(node, {left_of(column) +
-                                  static_cast<double>(across) * (spacing_.card.width() + spacing_.row_gap),
-                              top + spacing_.row_gap / 4 + static_cast<double>(index % rows) * pitch()});
+            place_card(node,
+                       left_of(column) +
+                           static_cast<double>(across) * (spacing_.card.width + spacing_.row_gap),
+                       top + spacing_.row_gap / 4 + static_cast<double>(index % rows) * pitch());
         }
         add_frame(replicas, source);
         return static_cast<double>(rows) * pitch() + spacing_.row_gap / 2;
@@ -204,7 +208,7 @@ private:
         std::map<std::size_t, Indices> groups;
         top += (height - own_height) / 2;
         for (const auto node : unit.members) {
-            place_card(node, {left_of(unit.column), top});
+            place_card(node, left_of(unit.column), top);
             top += pitch();
             if (nodes_[node].group)
                 groups[*nodes_[node].group].push_back(node);
@@ -223,11 +227,31 @@ private:
 
 } // namespace
 
+std::vector<Node> nodes_of(std::span<const replication::Server* const> servers) {
+    std::unordered_map<replication::ServerKey, std::size_t> index;
+    for (const auto* server : servers)
+        index.emplace(server->key, index.size());
+
+    std::vector<Node> nodes;
+    std::map<gtid::Uuid, std::size_t> groups;
+    for (const auto* server : servers) {
+        Node node;
+        for (const auto& channel : server->channels) {
+            if (channel.source && traits_of(channel.kind).reads_binlog)
+                node.sources.push_back(index.at(*channel.source));
+        }
+        if (server->group)
+            node.group = groups.emplace(*server->group, nodes.size()).first->second;
+        nodes.push_back(std::move(node));
+    }
+    return nodes;
+}
+
 Layout lay_out(const std::vector<Node>& nodes, const Spacing& spacing) {
     const auto units = units_of(nodes);
     const auto clusters = clusters_of(units);
-    const auto room_needed = [](const Layout& layout) {
-        return std::max(layout.size.width(), layout.size.height() * wanted_aspect);
+    const auto room_needed = [&](const Layout& layout) {
+        return std::max(layout.size.width, layout.size.height * spacing.aspect);
     };
 
     // A few replicas give up their own arrows only in a crowd.
@@ -237,7 +261,7 @@ Layout lay_out(const std::vector<Node>& nodes, const Spacing& spacing) {
         for (const double rows :
              {1e6, 64.0, 48.0, 38.0, 32.0, 26.0, 22.0, 18.0, 15.0, 12.0, 8.0, 6.0, 4.0, 2.0}) {
             const Packing packing{min_in_frame, frame_columns,
-                                  rows * (spacing.card.height() + spacing.row_gap)};
+                                  rows * (spacing.card.height + spacing.row_gap)};
             Layout layout = Arrangement(nodes, units, clusters, spacing, packing).layout;
             // The plainer arrangement stays unless the other is clearly better.
             if (!best || room_needed(layout) < 0.95 * room_needed(*best))
@@ -247,4 +271,4 @@ Layout lay_out(const std::vector<Node>& nodes, const Spacing& spacing) {
     return std::move(*best);
 }
 
-} // namespace relaylens::topology
+} // namespace relaylens::drawing

@@ -1,1 +1,1 @@
-relaylens_library(app_demo USES relaylens_monitor)
+relaylens_library(app_demo USES relaylens_monitor relaylens_resources)

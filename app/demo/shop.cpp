@@ -1,6 +1,7 @@
 #include "app/demo/shop.h"
 
 #include "models/base/sql_quoting.h"
+#include "models/resources/resources.h"
 
 #include <fmt/format.h>
 
@@ -8,56 +9,6 @@
 
 namespace relaylens::demo {
 namespace {
-
-constexpr const char* shop_schema = R"(
-CREATE DATABASE shop CHARACTER SET utf8mb4;
-USE shop;
-CREATE TABLE customers (
-  id INT UNSIGNED AUTO_INCREMENT PRIMARY KEY,
-  email VARCHAR(80) NOT NULL,
-  city VARCHAR(40) NOT NULL,
-  preferences JSON,
-  joined_at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP);
-CREATE TABLE items (
-  id INT UNSIGNED AUTO_INCREMENT PRIMARY KEY,
-  name VARCHAR(60) NOT NULL,
-  price DECIMAL(8,2) NOT NULL,
-  stock INT NOT NULL);
-CREATE TABLE carts (
-  id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY,
-  customer_id INT UNSIGNED NOT NULL,
-  item_id INT UNSIGNED NOT NULL,
-  added_at DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP);
-CREATE TABLE orders (
-  id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY,
-  customer_id INT UNSIGNED NOT NULL,
-  status ENUM('open', 'paid', 'shipped') NOT NULL DEFAULT 'open',
-  total DECIMAL(10,2) NOT NULL,
-  delivery JSON NOT NULL,
-  note VARCHAR(120),
-  updated_at DATETIME(6) NOT NULL DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6),
-  KEY (status));
-CREATE TABLE order_lines (
-  order_id BIGINT UNSIGNED NOT NULL,
-  item_id INT UNSIGNED NOT NULL,
-  quantity TINYINT UNSIGNED NOT NULL,
-  price DECIMAL(8,2) NOT NULL,
-  PRIMARY KEY (order_id, item_id));
-CREATE TABLE coupons (
-  code VARCHAR(24) PRIMARY KEY,
-  percent TINYINT UNSIGNED NOT NULL,
-  issued_by VARCHAR(24) NOT NULL);
-CREATE TABLE price_history (
-  day DATE NOT NULL,
-  item_id INT UNSIGNED NOT NULL,
-  price DECIMAL(8,2) NOT NULL,
-  PRIMARY KEY (day, item_id),
-  KEY (item_id, price));
-INSERT INTO items (name, price, stock)
-  SELECT CONCAT(material, ' ', thing), 4.90 + CRC32(CONCAT(material, thing)) % 90, 200
-  FROM (VALUES ROW('Oak'), ROW('Copper'), ROW('Glass'), ROW('Bamboo'), ROW('Slate')) AS m (material),
-       (VALUES ROW('lamp'), ROW('bowl'), ROW('tray'), ROW('vase'), ROW('clock'), ROW('frame'), ROW('coaster'),
-               ROW('planter'), ROW('bookend'), ROW('candlestick')) AS t (thing))";
 
 constexpr int item_count = 50;
 constexpr int customer_count = 40;
@@ -68,13 +19,13 @@ public:
     std::string next() {
         ++turn_;
         if (turn_ % 400 == 60)
-            return rebuild_bestsellers();
+            return std::string(resources::rebuild_bestsellers_sql);
         if (turn_ % 100 == 20)
             return as_statement("DELETE FROM carts ORDER BY id LIMIT 25");
         if (turn_ % 100 == 70)
             return as_statement("UPDATE items SET stock = stock + 100 WHERE stock < 190");
         if (turn_ % 100 == 40)
-            return archive_orders();
+            return std::string(resources::archive_orders_sql);
         switch (between(0, 9)) {
         case 0: return between(0, 3) == 0 ? sign_up() : change_preferences();
         case 1:
@@ -141,19 +92,6 @@ private:
             between(10'000'000, 99'999'999));
     }
 
-    static std::string archive_orders() {
-        return "DELETE orders, order_lines FROM orders JOIN order_lines ON order_id = id "
-               "WHERE status = 'shipped' AND updated_at < NOW() - INTERVAL 1 MINUTE";
-    }
-
-    static std::string rebuild_bestsellers() {
-        return "DROP TABLE IF EXISTS bestsellers; "
-               "CREATE TABLE bestsellers (item_id INT UNSIGNED PRIMARY KEY, sold INT NOT NULL); "
-               "INSERT INTO bestsellers SELECT item_id, SUM(quantity) AS sold FROM order_lines "
-               "GROUP BY item_id ORDER BY sold DESC LIMIT 10; "
-               "ALTER TABLE bestsellers ADD KEY (sold)";
-    }
-
     std::mt19937 random_{std::random_device()()};
     std::uint64_t turn_ = 0;
 };
@@ -162,7 +100,7 @@ private:
 
 void create_shop(const Server& source) {
     const auto session = source.connect();
-    session->query(shop_schema);
+    session->query(resources::create_shop_sql);
     Trade trade;
     session->query("BEGIN");
     for (int i = 0; i < customer_count; ++i)

@@ -2,6 +2,7 @@
 
 #include "app/demo/replication.h"
 #include "models/gtid/gtid_set.h"
+#include "models/resources/resources.h"
 
 #include <fmt/format.h>
 
@@ -20,12 +21,7 @@ Cure Staging::cause(Incident incident) {
 
 Cure Staging::commit_huge_transaction() {
     // Reading committed rows takes no locks on items, so the shop trades on meanwhile.
-    topology_.source().query(R"(
-        TRUNCATE shop.price_history;
-        SET cte_max_recursion_depth = 10000, transaction_isolation = 'READ-COMMITTED';
-        INSERT INTO shop.price_history
-        WITH RECURSIVE days (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM days WHERE n < 10000)
-        SELECT CURDATE() - INTERVAL n DAY, id, ROUND(price * (0.5 + RAND()), 2) FROM days, shop.items)");
+    topology_.source().query(resources::huge_transaction_sql);
     return {};
 }
 

@@ -1,1 +1,1 @@
-relaylens_library(x)
+relaylens_library(drawing USES relaylens_history)

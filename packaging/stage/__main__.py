@@ -17,7 +17,7 @@ CHECKOUT = Path(__file__).parents[2]
 COPIES = {
     "packaging/desktop/*.desktop": "applications",
     "packaging/desktop/*.metainfo.xml": "metainfo",
-    "packaging/desktop/*.svg": "icons/hicolor/scalable/apps",
+    "resources/icons/*.svg": "icons/hicolor/scalable/apps",
     "packaging/systemd/*": "doc/relaylens/packaging/systemd",
     "packaging/prometheus/*": "doc/relaylens/packaging/prometheus",
     "*.md": "doc/relaylens",

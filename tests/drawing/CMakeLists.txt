@@ -1,1 +1,1 @@
-relaylens_test(drawing)
+relaylens_test(drawing USES relaylens_drawing)

@@ -1,1 +1,1 @@
-relaylens_library(ui_charts QT USES relaylens_history relaylens_ui_theme Qt6::Charts)
+relaylens_library(ui_charts QT USES relaylens_drawing relaylens_ui_theme Qt6::Charts)

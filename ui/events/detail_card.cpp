@@ -24,8 +24,6 @@ DetailCard::DetailCard(QWidget* parent)
     table_->setModel(&model_);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     show_cell_table(*table_);
-    table_->setStyleSheet(
-        QStringLiteral("QTableCornerButton::section { background: transparent; border: none; }"));
     names_note_->setObjectName("namesNote");
     names_note_->setContentsMargins(theme::padding, 4, theme::padding, 0);
     add_body(message_);

@@ -1,1 +1,1 @@
-relaylens_library(ui_theme QT USES relaylens_base Qt6::Svg)
+relaylens_library(ui_theme QT USES relaylens_base relaylens_resources Qt6::Svg)

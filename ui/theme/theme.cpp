@@ -1,5 +1,6 @@
 #include "ui/theme/theme.h"
 
+#include "models/resources/resources.h"
 #include "ui/theme/style.h"
 
 #include <QApplication>
@@ -50,87 +51,8 @@ constexpr std::array<QRgb, series_color_count> dark_series{0x79a7ff, 0xf5a04c, 0
 Scheme chosen_scheme = Scheme::System;
 bool dark_in_use = false;
 
-constexpr auto style_rules = R"(
-    QMenuBar, QStatusBar, #toolbar { background: @surface; }
-    #toolbar { border: none; border-bottom: 1px solid @border; }
-    #toolbar[past="true"] { background: @selection; border-bottom: 1px solid @accent; }
-    #toolbar[past="true"] QPushButton:checked { background: @surface; }
-    QMenu { menu-scrollable: 1; }
-    QStatusBar { border-top: 1px solid @border; }
-    QStatusBar QLabel, #toolbar QLabel { margin: 2px 10px; qproperty-indent: 0; }
-    #toolbar #timeBar QLabel { margin: 0 10px; }
-    QStatusBar::item { border: none; }
-    QSplitter::handle { background: transparent; }
-    QToolTip { background: @surface; color: @text; border: 1px solid @border; padding: 4px; }
-
-    relaylens--theme--Card { background: @surface; border: 1px solid @border; border-radius: 8px; }
-    #cardHeader { border: none; border-bottom: 1px solid @border; }
-    relaylens--theme--Card QAbstractScrollArea { border: none; }
-    relaylens--theme--Notice[inCard="true"] { margin: 4px 8px; }
-    relaylens--theme--Notice, #inset { background: @window; border: 1px solid @border; border-radius: 6px; }
-
-    QLabel[tone="1"] { color: @muted; }
-    QLabel[tone="2"] { color: @accent; }
-    QLabel[tone="3"] { color: @good; }
-    QLabel[tone="4"] { color: @warning; }
-    QLabel[tone="5"] { color: @bad; }
-
-    QPushButton { background: @surface; color: @text; border: 1px solid @border; border-radius: 6px;
-                  padding: 4px 11px; outline: none; }
-    QPushButton:hover { background: @window; }
-    QPushButton:pressed, QPushButton:checked { background: @selection; color: @accent; border-color: @selection; }
-    QPushButton:focus { border-color: @accent; }
-    QPushButton[kind="1"] { background: @accent; color: @surface; border-color: @accent; }
-    QPushButton[kind="1"]:focus { border-color: @text; }
-    QPushButton[kind="2"] { background: transparent; color: @muted; border-color: transparent; padding: 5px 12px; }
-    QPushButton[kind="2"]:hover { color: @text; }
-    QPushButton[kind="2"]:checked { background: @selection; color: @accent; }
-    QPushButton[kind="3"] { background: transparent; color: @accent; border-color: transparent; padding: 0;
-                            border-radius: 2px; }
-    QPushButton[kind="3"]:hover { text-decoration: underline; }
-    QPushButton[kind="2"]:focus, QPushButton[kind="3"]:focus { border-color: @accent; }
-    QPushButton:disabled { background: @window; color: @muted; border-color: @border; }
-    QPushButton[kind="3"]:disabled { background: transparent; border-color: transparent; }
-
-    QPushButton#step { padding: 4px 8px; }
-    QPushButton#step:disabled { background: transparent; color: @border; }
-
-    QTabWidget::pane { border: none; border-top: 1px solid @border; }
-    QTabBar { qproperty-drawBase: 0; }
-    QTabBar::tab { color: @muted; border: 1px solid transparent; border-radius: 6px; padding: 4px 12px;
-                   margin-bottom: 4px; }
-    QTabBar::tab:selected { background: @selection; color: @accent; }
-    QTabBar::tab:selected:focus { border-color: @accent; }
-
-    QLineEdit { background: @surface; border: 1px solid @border; border-radius: 6px; padding: 3px 6px; }
-    QLineEdit:focus { border-color: @accent; }
-    QLineEdit:disabled { background: @window; }
-    QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: none; padding: 0; }
-
-    QHeaderView, QTableCornerButton::section { background: @surface; border: none; }
-    QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @border;
-                           padding: 4px 6px; }
-    QHeaderView::section:vertical { border: none; }
-
-    QTableView[padded="true"] { outline: none; }
-    QTableView[padded="true"]::item { padding: 0 7px; }
-    QTableView[padded="true"]::item:selected { background: @selection; }
-    QTableView[padded="true"] QHeaderView::section { padding: 4px 10px; }
-
-    QAbstractScrollArea::corner { border: none; }
-    QScrollBar { background: transparent; }
-    QScrollBar:vertical { width: 12px; }
-    QScrollBar:horizontal { height: 12px; }
-    QScrollBar::handle { background: @border; border-radius: 3px; margin: 3px; }
-    QScrollBar::handle:vertical { min-height: 28px; }
-    QScrollBar::handle:horizontal { min-width: 28px; }
-    QScrollBar::handle:hover { background: @muted; }
-    QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
-    QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
-)";
-
 QString style_sheet(const Colors& c) {
-    QString sheet = QString::fromLatin1(style_rules);
+    QString sheet = QString::fromUtf8(resources::window_qss);
     for (const auto& [name, value] : {std::pair{"@window"_L1, c.window},
                                       {"@surface"_L1, c.surface},
                                       {"@border"_L1, c.border},

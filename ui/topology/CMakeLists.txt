@@ -1,1 +1,1 @@
-relaylens_library(ui_topology QT USES relaylens_ui_state)
+relaylens_library(ui_topology QT USES relaylens_drawing relaylens_ui_state)

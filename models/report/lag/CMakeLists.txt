@@ -1,1 +1,1 @@
-relaylens_library(report_lag USES relaylens_history nlohmann_json::nlohmann_json)
+relaylens_library(report_lag USES relaylens_drawing relaylens_resources nlohmann_json::nlohmann_json)

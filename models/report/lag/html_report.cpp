@@ -7,6 +7,7 @@
 #include "models/report/lag/svg_charts.h"
 #include "models/report/lag/svg_topology.h"
 #include "models/report/words/words.h"
+#include "models/resources/resources.h"
 #include "models/topology/wording.h"
 
 #include <fmt/ranges.h>
@@ -23,26 +24,6 @@ using history::to_duration;
 using history::to_time;
 
 constexpr std::size_t max_rows = 500;
-
-constexpr std::string_view style = R"(
-body {{ font-family: sans-serif; font-size: 14px; color: {0}; background: #fff; }}
-h1 {{ font-size: 26px; margin-bottom: 4px; }}
-h2 {{ font-size: 17px; margin-top: 28px; margin-bottom: 8px; }}
-p {{ margin-top: 6px; margin-bottom: 6px; }}
-table {{ border-collapse: collapse; font-size: 12px; margin-top: 4px; }}
-th, td {{ padding: 5px 8px; border-bottom: 1px solid {2}; vertical-align: top; }}
-th {{ color: {1}; background-color: {3}; }}
-.short {{ white-space: nowrap; }}
-.verdict {{ font-size: 17px; font-weight: bold; }}
-.text, .note {{ line-height: 135%; }}
-.note {{ color: {1}; font-size: 12px; }}
-.warning {{ color: {4}; }}
-.critical {{ color: {5}; font-weight: bold; }}
-main {{ max-width: {6}px; margin: 32px auto; padding: 0 16px; overflow-wrap: break-word; }}
-svg {{ max-width: 100%; height: auto; }}
-h2 {{ break-after: avoid; }}
-tr {{ break-inside: avoid; }}
-)";
 
 struct Column {
     enum Kind { Text, Short, Number };
@@ -88,10 +69,7 @@ public:
             R"(<meta name="viewport" content="width=device-width, initial-scale=1">)"
             R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">)";
         add("title", "Replication lag, " + period);
-        html_ += "<style>" +
-                 fmt::format(style, ink::text, ink::muted, ink::rule, ink::wash, ink::warning, ink::bad,
-                             figure_width) +
-                 "</style></head><body><main>\n";
+        html_ += fmt::format("<style>\n{}</style></head><body><main>\n", resources::report_css);
         add("h1", "Replication lag report");
         add("p", fmt::format("{} ({})", period, format_duration(analysis_.range.to - analysis_.range.from)),
             "note");

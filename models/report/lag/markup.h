@@ -12,6 +12,7 @@ std::string escaped(std::string_view text);
 /// At most `letters` long, with an ellipsis in the middle: names often differ only at their end.
 std::string shortened(std::string_view text, std::size_t letters);
 
+// resources/styles/report.css has this width and these colours too.
 constexpr int figure_width = 880;
 
 /// A report is a document for paper as much as for a screen, so it is always light.

@@ -107,7 +107,7 @@ std::string svg_box(const Box& box, const Rect& area) {
 }
 
 std::string cluster_figure(Graph::Servers servers, const Graph& graph) {
-    const auto boxes = boxes_for(servers, graph);
+    auto boxes = boxes_for(servers, graph);
     std::erase_if(servers, [&](const Server* server) { return !boxes.contains(server->key); });
     auto nodes = drawing::nodes_of(servers);
     const auto layout = drawing::lay_out(nodes, box_spacing);
@@ -127,9 +127,14 @@ std::string cluster_figure(Graph::Servers servers, const Graph& graph) {
         for (const auto member : frame.members)
             nodes[member].sources.clear();
     }
-    for (const auto& [node, card] : std::views::zip(nodes, layout.cards)) {
-        for (const auto source : node.sources)
-            svg += svg_arrow(place(layout.cards[source]), place(card));
+    for (const auto& [server, node, card] : std::views::zip(servers, nodes, layout.cards)) {
+        for (const auto source : node.sources) {
+            const Rect& from = layout.cards[source];
+            svg += svg_arrow(place(from), place(card));
+            // The arrow that closes a ring is easily overlooked.
+            if (from.right() > card.left && from.top > card.top)
+                boxes.at(server->key).note = "from " + servers[source]->name;
+        }
     }
     for (const auto& [server, card] : std::views::zip(servers, layout.cards))
         svg += svg_box(boxes.at(server->key), place(card));

@@ -65,6 +65,7 @@ private:
     void ask_for_history();
     /// In place of this one, if that is empty.
     void open_window(const Startup& startup);
+    void show_diagnostics();
     void show_about();
 
     Storage storage_;

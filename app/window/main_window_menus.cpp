@@ -4,6 +4,7 @@
 #include "app/window/retention_editor.h"
 #include "app/window/settings_dialogs.h"
 #include "app/window/time_bar.h"
+#include "ui/diagnostics/diagnostics_dialog.h"
 #include "ui/overview/overview_view.h"
 #include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
@@ -50,6 +51,7 @@ void MainWindow::add_menus() {
     QMenu* help = menuBar()->addMenu(tr("&Help"));
     if (!demo_menu_)
         help->addAction(tr("Start the &demo"), this, &MainWindow::open_demo_window);
+    help->addAction(tr("D&iagnostics"), this, &MainWindow::show_diagnostics);
     help->addAction(tr("&About Relaylens"), this, &MainWindow::show_about);
 }
 
@@ -111,6 +113,14 @@ void MainWindow::add_server_menu() {
         menu->addAction(tr("&Lag thresholds…"), this,
                         [this] { ask_for_thresholds(controller_.book(), this); });
     });
+}
+
+void MainWindow::show_diagnostics() {
+    auto* dialog = findChild<diagnostics::DiagnosticsDialog*>();
+    if (!dialog)
+        dialog = new diagnostics::DiagnosticsDialog(this);
+    dialog->show();
+    dialog->activateWindow();
 }
 
 void MainWindow::show_about() {

@@ -1,3 +1,4 @@
+#include "models/base/diagnostic_log.h"
 #include "tests/integration/window/suites.h"
 
 #include <QApplication>
@@ -7,6 +8,7 @@
 int main(int argc, char** argv) {
     using namespace relaylens::test;
     qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+    relaylens::keep_recent_diagnostics();
     const QApplication application(argc, argv);
     auto arguments = QApplication::arguments();
     const QString only = arguments.size() > 1 ? arguments.takeAt(1) : QString();

@@ -1,4 +1,5 @@
 #include "app/demo/replication.h"
+#include "models/base/diagnostic_log.h"
 #include "models/history/reader.h"
 #include "models/platform/io/files.h"
 #include "models/platform/io/sockets.h"
@@ -9,9 +10,13 @@
 #include "ui/overview/details_panel.h"
 #include "ui/theme/text.h"
 
+#include <QClipboard>
 #include <QDialog>
+#include <QFileDialog>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QTableView>
 #include <QTreeView>
@@ -101,6 +106,44 @@ private Q_SLOTS:
         click_button(find<QDialog>(user.window), "Remove");
         EVENTUALLY(text_in(user.window).contains(u"Watch MySQL replication"));
         EVENTUALLY(monitor::load_settings().servers.empty());
+    }
+
+    void diagnostics_are_followed_filtered_copied_and_saved() {
+        Operator user({.servers = {source_->definition()}});
+        click_menu(user.window, "Help", "Diagnostics");
+        auto& dialog = find<QDialog>(user.window);
+        auto& log = find<QPlainTextEdit>(dialog);
+        QVERIFY(dialog.width() <= 1280 && dialog.height() <= 720);
+        EVENTUALLY(log.toPlainText().contains(qt(source_->address())));
+        for (int line = 0; line < 100; ++line)
+            diagnostic("<b>marker</b> {}", line);
+        EVENTUALLY(log.toPlainText().contains(u"<b>marker</b> 99"));
+        QScrollBar& bar = *log.verticalScrollBar();
+        QVERIFY(bar.value() > 0 && bar.value() == bar.maximum());
+
+        QTest::keyClick(&log, Qt::Key_Home, Qt::ControlModifier);
+        diagnostic("a later marker");
+        EVENTUALLY(text_in(dialog).contains(u"Paused"));
+        QVERIFY(bar.value() == 0 && !log.toPlainText().contains(u"a later marker"));
+
+        type_into(find<QLineEdit>(dialog, "Filter"), u"LATER MARKER"_s);
+        EVENTUALLY(log.toPlainText().endsWith(u"a later marker") && log.blockCount() == 1);
+        click_button(dialog, "Copy");
+        QCOMPARE(QGuiApplication::clipboard()->text(), log.toPlainText());
+
+        const auto save = [&](const std::filesystem::path& file) {
+            click_button(dialog, "Save…");
+            auto& chooser = find<QFileDialog>(dialog);
+            find<QLineEdit>(chooser, "fileNameEdit").setText(qt(file.native()));
+            click_button(chooser, "Save");
+        };
+        save(*home_ / "saved.log");
+        EVENTUALLY(text_in(dialog).contains(u"Wrote "));
+        const std::string saved = read_file(*home_ / "saved.log");
+        QVERIFY(saved.contains("<b>marker</b> 0\n") && saved.contains(source_->address()));
+        QVERIFY(!saved.contains(source_->monitor_login().password));
+        save(*home_ / "none/saved.log");
+        EVENTUALLY(text_in(dialog).contains(u"No such file"));
     }
 
     void one_address_leads_to_the_rest() {

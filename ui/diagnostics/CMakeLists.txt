@@ -1,0 +1,1 @@
+relaylens_library(ui_diagnostics QT USES relaylens_items relaylens_ui_theme)

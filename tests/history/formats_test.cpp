@@ -164,8 +164,8 @@ TEST_F(Formats, TheTopologyDrawsRingsAndGathersCrowds) {
     fleet.replicate(1, 2);
     fleet.set_lag(5, 1min);
     fleet.record(writer, 2);
-    EXPECT_THAT(report("lag.html"),
-                AllOf(HasSubstr(">29 replicas<"), HasSubstr("from db2"), HasSubstr("lagging · 8.4.2")));
+    EXPECT_THAT(report("lag.html"), AllOf(HasSubstr(">28 replicas<"), HasSubstr(">db2<"),
+                                          HasSubstr("from db2"), HasSubstr("lagging · 8.4.2")));
 }
 
 } // namespace

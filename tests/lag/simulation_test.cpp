@@ -1,3 +1,4 @@
+#include "models/base/diagnostic_log.h"
 #include "models/lag/lag_meter.h"
 #include "tests/lag/simulated_chain.h"
 
@@ -202,6 +203,19 @@ TEST(LagBounds, HoldWhileADelayedCoordinatorMakesNoCheckpoint) {
                         .length = 40s,
                         .pauses = 0.9};
     });
+}
+
+TEST(LagDeathTest, LogsWhatEachBoundRestsOn) {
+    // The log is for the whole process and cannot be turned off, hence a child.
+    const auto run = [] {
+        write_diagnostics_to_stderr();
+        watch({.replicas = {{.workers = 4, .row_locks = {period(2300ms, 30s)}}}, .length = 5s},
+              [](const Sample&) {});
+        std::_Exit(0);
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(0),
+                "at least 1\\.[0-9]+ by commit timestamp, at most 1\\.[0-9]+ by commit timestamp; lacks "
+                "0.*:1[0-9]+-");
 }
 
 struct Precision {

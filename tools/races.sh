@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Runs the tests of the engine's threads under TSan, and fails on any report. Called by `./dev races`.
+# Runs the tests of the engine's and the window's threads under TSan, and fails on any report. Called by `./dev races`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly tests=(cache causes history index monitor record stream) reports=$PWD/build/tsan/reports
+readonly tests=(cache causes events_view export_dialog history index monitor record server_book stream views window)
+readonly reports=$PWD/build/tsan/reports
 
 cmake --build build/tsan --target "${tests[@]/%/_test}" >&2
 rm -rf "$reports"

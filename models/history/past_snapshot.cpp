@@ -76,12 +76,19 @@ void restore(const Position& position, Server& server, ServerStatus& status) {
 
 /// A finding's facts are stored now and then, but lag at every poll, and its cause whenever that changes.
 void bring_up_to_date(Finding& finding, const Server& replica, Channel channel) {
-    const auto* stored = std::get_if<fact::ReplicaLagging>(&finding.details->fact);
-    if (!stored)
+    const bool measured = channel.lag.value || channel.lag.at_least;
+    if (const auto* stored = std::get_if<fact::ReplicaLagging>(&finding.details->fact)) {
+        channel.lag = measured ? channel.lag : stored->lag;
+        channel.status.applier_activity = stored->applier_says.text;
+    } else if (const auto* old = std::get_if<fact::Sentences>(&finding.details->fact); old && measured) {
+        constexpr std::string_view lead = "Its applier says: "; // as formats 1 and 2 word it
+        for (const auto& [line] : old->evidence) {
+            if (line.starts_with(lead))
+                channel.status.applier_activity = line.substr(lead.size());
+        }
+    } else {
         return;
-    if (!channel.lag.value && !channel.lag.at_least)
-        channel.lag = stored->lag;
-    channel.status.applier_activity = stored->applier_says.text;
+    }
     channel.oldest_missing = finding.gtids;
     const Finding then = lagging_finding(replica, channel);
     finding.details = then.details;
@@ -302,8 +309,11 @@ private:
             finding.server = *key;
             finding.channel = series;
             finding.since = to_time(since);
-            if (const Channel* channel = channel_of(key, series))
-                bring_up_to_date(finding, *server, *channel);
+            // It outlives its channel by a poll, but its KILL must not.
+            if (finding.code == fact::ReplicaLagging::code) {
+                const Channel* channel = channel_of(key, series);
+                bring_up_to_date(finding, *server, channel ? *channel : Channel{.status = {.name = series}});
+            }
             snapshot_.findings.push_back(std::move(finding));
         }
         std::ranges::stable_sort(snapshot_.findings, std::greater(), &Finding::severity);

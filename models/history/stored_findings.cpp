@@ -29,10 +29,11 @@ Sentences sentences_in(const auto& row) {
     return sentences;
 }
 
-/// Formats 1 and 2 have ? in place of each literal, which leaves nothing to run.
+/// Formats 1 and 2 may have ? in place of each literal, which leaves nothing to run, or a KILL of a
+/// connection that is another by now.
 Repair old_repair(const std::string& sql) {
     const bool masked = (sql.contains('?') || sql.ends_with("…")) && !sql.contains('\'');
-    return {masked || sql.empty() ? RepairSteps() : RepairSteps{step::Sql{sql}}};
+    return {masked || sql.empty() || sql.contains("KILL ") ? RepairSteps() : RepairSteps{step::Sql{sql}}};
 }
 
 } // namespace

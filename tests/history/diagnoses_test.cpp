@@ -1,3 +1,4 @@
+#include "models/findings/catalogue.h"
 #include "models/history/reader.h"
 #include "models/report/lag/analysis.h"
 #include "models/report/lag/html_report.h"
@@ -87,6 +88,26 @@ TEST_F(Diagnoses, OfferNoRepairThatAnOlderHistoryHasMasked) {
     test::ask(file,
               "UPDATE diagnoses SET facts = NULL, repair_sql = 'SET GLOBAL replica_parallel_workers = ?;'");
     EXPECT_THAT(Reader(file).diagnoses({new_year, new_year + 1s}).at(0).diagnosis.repair.steps, IsEmpty());
+}
+
+TEST_F(Diagnoses, OfferNoKillThatAnOlderHistoryHolds) {
+    fleet.add_finding(2, "replica-lagging", Severity::Warning, "db2 is 1 s behind.");
+    lag(2, Cause::LockWait);
+    for (const auto* table : {"diagnoses", "finding_details"})
+        test::ask(file, fmt::format("UPDATE {} SET facts = NULL, repair_sql = 'KILL 7;'", table));
+    const auto past = Reader(file).snapshot_at(new_year).value().snapshot;
+    EXPECT_THAT(past.servers.at(1).channels.at(0).diagnosis->repair.steps, IsEmpty());
+    EXPECT_THAT(past.findings.at(0).details->repair.steps, IsEmpty());
+}
+
+TEST_F(Diagnoses, OfferNoKillInAFindingThatOutlivesItsChannel) {
+    fleet.diagnose(2, {.cause = Cause::LockWait, .repair = {{step::Kill{7}}, fleet.server(2).status}});
+    fleet.snapshot.findings = {lagging_finding(fleet.server(2), fleet.channel(2))};
+    fleet.record(*writer, 1);
+    fleet.server(2).channels.clear();
+    fleet.record(*writer, 1);
+    const auto past = Reader(file).snapshot_at(new_year + 1s).value().snapshot;
+    EXPECT_THAT(past.findings.at(0).details->repair.steps, IsEmpty());
 }
 
 TEST_F(Diagnoses, DoNotLastThroughAGapOrACrash) {

@@ -99,7 +99,8 @@ TEST_P(Story, ShowsLagAndItsFindingAsTheyWere) {
 TEST_P(Story, ShowsTheCauseIfItsFormatHadOne) {
     const auto snapshot = at(39s);
     const Channel& channel = snapshot.servers.at(2).channels.at(0);
-    EXPECT_EQ(diagnosis_in(snapshot.findings.at(0)), GetParam() == "new" ? channel.diagnosis.get() : nullptr);
+    EXPECT_EQ(diagnosis_in(snapshot.findings.at(0)), channel.diagnosis.get());
+    EXPECT_THAT(report::words_of(snapshot.findings.at(0)).summary, StartsWith("db3 is 20.0 s behind."));
     if (GetParam().starts_with("version1")) {
         EXPECT_EQ(channel.diagnosis, nullptr);
         return;

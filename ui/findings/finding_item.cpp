@@ -125,10 +125,11 @@ void FindingItem::show_repair() {
             if (!repairs || repairs->empty() || repairs->front().steps.empty())
                 return show_own();
             const auto& safest = repairs->front();
-            repair_->set_text(qt(safest.sql()),
-                              tr("%1. %2 Run it on %3; Relaylens never does.")
-                                  .arg(qt(report::title_of(safest)), qt(report::consequence_of(safest)),
-                                       qt(inquiry.name_of(*safest.run_on))));
+            repair_->set_text(qt(safest.sql()), tr("%1, as of %2. %3 Run it on %4; Relaylens never does.")
+                                                    .arg(qt(report::title_of(safest)),
+                                                         clock_time(view_state_, inquiry.live->time),
+                                                         qt(report::consequence_of(safest)),
+                                                         qt(inquiry.name_of(*safest.run_on))));
         });
 }
 

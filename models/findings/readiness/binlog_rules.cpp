@@ -38,8 +38,7 @@ Outcome read_log_bin(const Subject& subject) {
     if (subject.settings.dialect.has_binlog_by_default)
         reading.caveat = "Remove skip-log-bin or disable-log-bin from its options.";
     else if (subject.status.server_id == 0)
-        reading.repair =
-            reading.repair + set_at_restart(subject.settings, "server_id", free_server_id(subject));
+        reading.repair += set_at_restart(subject.settings, "server_id", free_server_id(subject));
     return reading;
 }
 

@@ -6,11 +6,8 @@
 #include <utility>
 
 namespace relaylens::readiness {
-namespace {
 
 using replication::Check;
-
-} // namespace
 
 std::string_view name_of(Step::State state) {
     return std::array{"done", "next", "later", "by hand"}[std::to_underlying(state)];

@@ -12,9 +12,11 @@ std::uint64_t RowCounter::add(const RowsEvent& event) {
 void RowCounter::clear() {
     indexes_.clear();
     tables_.clear();
+    latest_table_.reset();
 }
 
 void RowCounter::switch_to(const std::shared_ptr<const Table>& table) {
+    latest_table_ = table;
     latest_ = indexes_.try_emplace({table->schema, table->name}, tables_.size()).first->second;
     if (latest_ == tables_.size())
         tables_.push_back({table});

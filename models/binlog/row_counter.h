@@ -52,7 +52,7 @@ private:
     };
 
     void add(const RowsEvent& event, std::uint64_t rows, std::uint64_t bytes) {
-        if (empty() || tables_[latest_].table.get() != event.table)
+        if (latest_table_.get() != event.table)
             switch_to(*event.shared_table);
         tables_[latest_].rows.add(event.action, rows);
         tables_[latest_].bytes += bytes;
@@ -62,6 +62,8 @@ private:
     std::vector<TableRows> tables_;
     std::unordered_map<Name, std::size_t, NameHash> indexes_;
     std::size_t latest_ = 0;
+    /// Not always the first of its name: another decoder or table id gives another.
+    std::shared_ptr<const Table> latest_table_;
 };
 
 } // namespace relaylens::binlog

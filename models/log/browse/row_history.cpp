@@ -243,7 +243,7 @@ std::string row_history_filter(const TransactionSource& source, const ChangePlac
         }))
         return key_filter(row, key_columns);
 
-    // Until inserts and deletes are known, the trail may run on into other rows.
+    // Until inserts and deletes are known, the periods may run on into other rows.
     const bool inserted = row.action == binlog::RowAction::Insert;
     std::set<std::string> keys;
     for (KeyPeriod& period : periods_of(key, place, inserted, finder.changes))

@@ -140,55 +140,43 @@ private:
 
 } // namespace
 
-class WorkloadSummarizer::Parts {
-public:
-    Parts(std::size_t max_listed, binlog::DefinitionSource* source_of_definitions)
-        : builder(max_listed), definitions(source_of_definitions) {}
-
-    /// A worker with a filter must see every transaction, so it is the only one.
-    void count(EventSource& source, const Filter& filter, FilteredSource* filtered, bool whole_log,
-               const std::stop_token& stop) {
-        std::list<CountingWorker> counting;
-        std::vector<DecodeWorker*> workers;
-        while (workers.size() < (filtered ? 1 : useful_worker_count()))
-            workers.push_back(&counting.emplace_back(builder, filter, filtered, whole_log));
-        try {
-            unfinished = decode_in_parallel(source, definitions, workers, stop);
-        } catch (const Error&) {
-            fault = std::current_exception();
-        }
-    }
-
-    SummaryBuilder builder;
-    binlog::DefinitionSource* definitions;
-    std::optional<binlog::Transaction> unfinished;
-    std::exception_ptr fault;
-};
-
 WorkloadSummarizer::WorkloadSummarizer(std::size_t max_listed, binlog::DefinitionSource* definitions)
-    : parts_(std::make_unique<Parts>(max_listed, definitions)) {}
+    : builder_(std::make_unique<SummaryBuilder>(max_listed)), definitions_(definitions) {}
 
 WorkloadSummarizer::~WorkloadSummarizer() = default;
 
 void WorkloadSummarizer::count(EventSource& source, const Selection& selection, const std::stop_token& stop) {
     if (selection.filter.empty())
-        return parts_->count(source, {}, nullptr, true, stop);
-    FilteredSource filtered(source, parts_->definitions, selection.filter, FilteredSource::Facts::Keep);
-    parts_->count(filtered, selection.whole_transactions ? Filter() : selection.filter, &filtered, false,
-                  stop);
+        return decode(source, {}, nullptr, true, stop);
+    FilteredSource filtered(source, definitions_, selection.filter, FilteredSource::Facts::Keep);
+    decode(filtered, selection.whole_transactions ? Filter() : selection.filter, &filtered, false, stop);
 }
 
 void WorkloadSummarizer::count(EventSource& source, std::span<const TransactionNumber> numbers,
                                const std::stop_token& stop) {
-    parts_->builder.numbers = numbers;
-    parts_->count(source, {}, nullptr, false, stop);
-    parts_->builder.numbers = {};
+    builder_->numbers = numbers;
+    decode(source, {}, nullptr, false, stop);
+    builder_->numbers = {};
+}
+
+/// A worker with a filter must see every transaction, so it is the only one.
+void WorkloadSummarizer::decode(EventSource& source, const Filter& filter, FilteredSource* filtered,
+                                bool whole_log, const std::stop_token& stop) {
+    std::list<CountingWorker> counting;
+    std::vector<DecodeWorker*> workers;
+    while (workers.size() < (filtered ? 1 : useful_worker_count()))
+        workers.push_back(&counting.emplace_back(*builder_, filter, filtered, whole_log));
+    try {
+        unfinished_ = decode_in_parallel(source, definitions_, workers, stop);
+    } catch (const Error&) {
+        fault_ = std::current_exception();
+    }
 }
 
 WorkloadSummary WorkloadSummarizer::summary() const {
-    WorkloadSummary summary = parts_->builder.summary();
-    summary.unfinished = parts_->unfinished;
-    summary.fault = parts_->fault;
+    WorkloadSummary summary = builder_->summary();
+    summary.unfinished = unfinished_;
+    summary.fault = fault_;
     return summary;
 }
 

@@ -7,6 +7,9 @@
 
 namespace relaylens::log {
 
+class FilteredSource;
+class SummaryBuilder;
+
 /// What some transactions did, in figures. The `summary` command prints it and the Activity view shows it.
 struct WorkloadSummary {
     struct Table {
@@ -81,8 +84,13 @@ public:
     WorkloadSummary summary() const;
 
 private:
-    class Parts;
-    std::unique_ptr<Parts> parts_;
+    void decode(EventSource& source, const Filter& filter, FilteredSource* filtered, bool whole_log,
+                const std::stop_token& stop);
+
+    std::unique_ptr<SummaryBuilder> builder_;
+    binlog::DefinitionSource* definitions_;
+    std::optional<binlog::Transaction> unfinished_;
+    std::exception_ptr fault_;
 };
 
 /// Of one source, with rankings of ten.

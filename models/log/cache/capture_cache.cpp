@@ -124,11 +124,11 @@ std::uint64_t parse_quota(std::string_view text) {
     // A bare 500 is hardly meant as bytes.
     if (!number || !unit || *unit == 1)
         throw UsageError(fmt::format("'{}' is not a size. Write it as 500 MB or 4 GB.", printable(text)));
-    constexpr std::uint64_t largest = std::uint64_t{1000} << 40;
+    constexpr std::uint64_t max_quota = std::uint64_t{1000} << 40;
     const double bytes = *number * *unit;
-    if (bytes < min_capture_quota || bytes > largest)
+    if (bytes < min_capture_quota || bytes > max_quota)
         throw UsageError(fmt::format("The quota must be between {} and {}.", format_bytes(min_capture_quota),
-                                     format_bytes(largest)));
+                                     format_bytes(max_quota)));
     return static_cast<std::uint64_t>(bytes);
 }
 
@@ -277,9 +277,9 @@ LogCopy CaptureCache::begin_copy(const std::string& route, const std::optional<L
     const std::string last = copies.empty() ? "" : copies.back().folder().filename();
     const auto server = folder_ / escape_name(route);
     create_private_folder(server);
-    // It gets its name when its ledger is in it. The random part tells it from one that was erased.
+    // It gets its name when its manifest is in it. The random part tells it from one that was erased.
     const std::string draft = create_unique_folder(server / ".");
-    LogCopy(draft).edit_ledger([&](CacheManifest& manifest) { manifest = {identity, !copies.empty()}; });
+    LogCopy(draft).edit_manifest([&](CacheManifest& manifest) { manifest = {identity, !copies.empty()}; });
     const auto folder =
         server / fmt::format("{:06}-{}", parse_number<unsigned>(last.substr(0, 6)).value_or(0) + 1,
                              draft.substr(draft.size() - 6));

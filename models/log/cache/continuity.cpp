@@ -88,9 +88,9 @@ MatchedLog match_once(const CaptureCache& cache, const mysql::ConnectionOptions&
     const auto files = mysql::list_binlogs(connection);
     if (last && known.identity == identity) {
         MatchedLog log{*last, files};
-        // With no events left, nothing vouches for what the ledger says.
+        // With no events left, nothing vouches for what the manifest says.
         if (!cached) {
-            last->edit_ledger(
+            last->edit_manifest(
                 [](CacheManifest& manifest) { manifest = {manifest.identity, manifest.successor}; });
             return log;
         }

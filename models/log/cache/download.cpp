@@ -176,7 +176,7 @@ bool fetch(const CaptureRoute& route, const MatchedLog& log, const LogPosition& 
         from = log.bytes_between(before, target) < std::min(min_hole, more) ? before : target;
     }
     const auto claim_fetched = [&](const LogPosition& to) {
-        log.copy.edit_ledger([&](CacheManifest& manifest) {
+        log.copy.edit_manifest([&](CacheManifest& manifest) {
             manifest.fetched = {from, to};
             manifest.fetched_at = wall_now();
         });
@@ -220,7 +220,7 @@ void follow(const CaptureRoute& route, const MatchedLog& log,
             if (noted || download.writer().bytes_written() == 0)
                 continue;
             noted = true;
-            log.copy.edit_ledger([&](CacheManifest& manifest) {
+            log.copy.edit_manifest([&](CacheManifest& manifest) {
                 manifest.streamed = true;
                 manifest.marks.add(marks);
             });

@@ -10,8 +10,8 @@ namespace relaylens::log {
 namespace {
 
 /// Hidden, like the locks, so that `mysqlbinlog FOLDER/*` gets only binlogs.
-constexpr std::string_view ledger_name = ".ledger";
-/// The ledger as it was before the first new segment, then a line for each of those. A copy without this
+constexpr std::string_view manifest_name = ".ledger";
+/// The manifest as it was before the first new segment, then a line for each of those. A copy without this
 /// file, as from a release that always kept its captures, has none.
 constexpr std::string_view journal_name = ".new";
 constexpr std::string_view segment_key = "segment ";
@@ -44,21 +44,21 @@ std::optional<WallTime> LogCopy::first_time() const {
 }
 
 CacheManifest LogCopy::manifest() const {
-    return CacheManifest::parse(read_small_file(folder_ / ledger_name).value_or(""));
+    return CacheManifest::parse(read_small_file(folder_ / manifest_name).value_or(""));
 }
 
-void LogCopy::edit_ledger(const std::function<void(CacheManifest&)>& change) const {
+void LogCopy::edit_manifest(const std::function<void(CacheManifest&)>& change) const {
     const auto held = lock();
     CacheManifest edited = manifest();
     const std::string before = edited.text();
     change(edited);
     if (const std::string after = edited.text(); after != before)
-        replace_file(folder_ / ledger_name, after);
+        replace_file(folder_ / manifest_name, after);
 }
 
 void LogCopy::note_if_room(const std::function<void(CacheManifest&)>& change) const {
     try {
-        edit_ledger(change);
+        edit_manifest(change);
     } catch (const SystemError& failure) {
         if (!is_out_of_space(failure.code()))
             throw;
@@ -135,7 +135,7 @@ void LogCopy::erase_new() const {
     // The GTIDs that the new ones had reached would hide the gap that they leave.
     CacheManifest before = CacheManifest::parse(*journal);
     before.oldest_file = manifest().oldest_file;
-    replace_file(folder_ / ledger_name, before.text());
+    replace_file(folder_ / manifest_name, before.text());
     keep_new();
 }
 
@@ -159,13 +159,13 @@ std::vector<Segment> LogCopy::repaired_segments() const {
 bool LogCopy::drop(const Segment& segment) const {
     {
         const auto held = OpenFile::lock(folder_, Lock::Exclusive);
-        // The file goes first, as the disk may have no room for a new ledger.
+        // The file goes first, as the disk may have no room for a new manifest.
         if (const auto file = claim_segment(segment.path); !file || !try_remove(segment.path))
             return false;
     }
     note_if_room([&](CacheManifest& manifest) {
         LogSpan span{segment.start, segment.end()};
-        // Taking in the quiet before it joins it to the file dropped before, which keeps the ledger short.
+        // Taking in the quiet before it joins it to the file dropped before, which keeps the manifest short.
         std::erase_if(manifest.quiet, [&](const LogSpan& quiet) {
             const bool joins =
                 quiet.to == span.from && std::ranges::contains(manifest.dropped, quiet.from, &LogSpan::to);

@@ -31,7 +31,7 @@ public:
     std::optional<WallTime> first_time() const;
     CacheManifest manifest() const;
     /// Throws CaptureErased.
-    void edit_ledger(const std::function<void(CacheManifest&)>& change) const;
+    void edit_manifest(const std::function<void(CacheManifest&)>& change) const;
     /// The same for what may be lost without harm, so that a full disk keeps nobody from reading or dropping.
     void note_if_room(const std::function<void(CacheManifest&)>& change) const;
 

@@ -18,11 +18,10 @@ struct FirstTransaction {
 std::optional<FirstTransaction> first_transaction(const Segment& segment) try {
     constexpr std::size_t step = 4096;
     const LogFile file(segment.path);
+    const auto format = file.format();
     Block block;
-    file.read(LogFile::first_position, block, binlog::header_size);
-    const binlog::Format format = binlog::parse_format(block.bytes.view());
-    for (std::uint64_t offset = segment.head_size; file.read(offset, block, step);) {
-        const binlog::Event event = binlog::event_at(block.bytes.view(), offset, format);
+    for (std::uint64_t offset = segment.head_size; format && file.read(offset, block, step);) {
+        const binlog::Event event = binlog::event_at(block.bytes.view(), offset, *format);
         if (binlog::is_gtid(event.type())) {
             const binlog::GtidEvent gtid = binlog::parse_gtid(event);
             return FirstTransaction{gtid.id, binlog::transaction_time(event, gtid)};

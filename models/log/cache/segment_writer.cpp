@@ -78,7 +78,7 @@ void SegmentWriter::skip_to(const LogPosition& position) {
     if (position == position_)
         return;
     close();
-    copy_.edit_ledger([&](CacheManifest& manifest) { add_span(manifest.quiet, {position_, position}); });
+    copy_.edit_manifest([&](CacheManifest& manifest) { add_span(manifest.quiet, {position_, position}); });
     position_ = position;
     boundaries_ = {};
 }
@@ -137,7 +137,7 @@ void SegmentWriter::close() {
         return;
     if (const auto failure = close_segment(std::exchange(file_, {}), whole_size_))
         throw SystemError("Cannot write " + path_.string(), failure);
-    copy_.edit_ledger([&](CacheManifest& manifest) { manifest.marks.add(marks_); });
+    copy_.edit_manifest([&](CacheManifest& manifest) { manifest.marks.add(marks_); });
 }
 
 } // namespace relaylens::log

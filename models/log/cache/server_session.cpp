@@ -9,20 +9,12 @@ namespace relaylens::log {
 using namespace std::chrono_literals;
 using Phase = SessionStatus::Phase;
 
-class ServerSession::Streamer : public LogSession::Reader {
-public:
-    explicit Streamer(ServerSession& owner) : owner_(owner) {}
-
-    void run(LogSession&, const std::stop_token& stop) override { owner_.stream(stop); }
-
-private:
-    ServerSession& owner_;
-};
-
 ServerSession::ServerSession(mysql::ConnectionOptions server, CaptureCache cache,
                              std::optional<LogCopy> earlier)
     : route_{std::move(server), std::move(cache), [this](bool new_files) { lister_.wake(new_files); }},
-      earlier_(std::move(earlier)), session_(std::make_unique<Streamer>(*this), LogSession::Start::Stopped),
+      earlier_(std::move(earlier)),
+      session_([this](LogSession&, const std::stop_token& stop) { stream(stop); },
+               LogSession::Start::Stopped),
       lister_([this](const std::string& warning) { session_.warn(warning); }, [this] { take_stock(); }) {
     if (earlier_)
         session_.warn("The server was reset, restored or replaced after this capture. It may have committed "
@@ -92,13 +84,6 @@ MatchedLog ServerSession::match(const std::stop_token& stop) {
     return log;
 }
 
-void ServerSession::set_phase(Phase phase, const std::string& problem) {
-    session_.update([&](SessionStatus& status) {
-        status.phase = phase;
-        status.problem = problem;
-    });
-}
-
 void ServerSession::interrupt_stream() {
     std::unique_lock lock(mutex_);
     const std::stop_source running = interruption_;
@@ -140,7 +125,7 @@ void ServerSession::stream(const std::stop_token& stop) {
                 holdings().confirmed || !route_.cache.copies_of(route_.server.route()).empty();
             if (!error.connection_lost() || !worth_waiting)
                 throw;
-            set_phase(Phase::Reconnecting, error.what());
+            session_.set_phase(Phase::Reconnecting, error.what());
         } catch (const Error&) {
             if (route_.cache.quota() >= quota)
                 throw;
@@ -159,7 +144,7 @@ void ServerSession::stream_once(const std::stop_token& stop) {
     OpenFile right;
     while (fetches_ > 0 || !(right = copy.try_claim(LogCopy::Right::PastTheEnd))) {
         set_streamed_by_another(fetches_ == 0);
-        set_phase(Phase::Streaming);
+        session_.set_phase(Phase::Streaming);
         if (!sleep_for(100ms, stop))
             throw Cancelled();
         if (holdings().shown != copy)
@@ -173,8 +158,9 @@ void ServerSession::stream_once(const std::stop_token& stop) {
     follow(
         route_, log,
         [this](const StreamState& state) {
-            set_phase(state.phase == StreamState::Phase::Streaming ? Phase::Streaming : Phase::Reconnecting,
-                      state.problem);
+            session_.set_phase(state.phase == StreamState::Phase::Streaming ? Phase::Streaming
+                                                                            : Phase::Reconnecting,
+                               state.problem);
         },
         stop);
 }

@@ -49,12 +49,9 @@ public:
     void erase();
 
 private:
-    class Streamer;
-
     std::shared_ptr<TransactionIndex> latest_index() const { return lister_.state().index; }
     void stream(const std::stop_token& stop);
     void stream_once(const std::stop_token& stop);
-    void set_phase(SessionStatus::Phase phase, const std::string& problem = {});
     MatchedLog match(const std::stop_token& stop);
     void show_last_copy();
     void take_stock();

@@ -2,7 +2,7 @@
 
 namespace relaylens::log {
 
-LogSession::LogSession(std::unique_ptr<Reader> reader, Start start)
+LogSession::LogSession(Reader reader, Start start)
     : reader_(std::move(reader)),
       status_{start == Start::Running ? SessionStatus::Phase::Opening : SessionStatus::Phase::Stopped},
       should_run_(start == Start::Running),
@@ -58,6 +58,12 @@ void LogSession::update(const std::function<void(SessionStatus&)>& change) {
     change(status_);
 }
 
+void LogSession::set_phase(SessionStatus::Phase phase, const std::string& problem) {
+    const std::scoped_lock lock(mutex_);
+    status_.phase = phase;
+    status_.problem = problem;
+}
+
 void LogSession::warn(const std::string& warning) {
     constexpr std::size_t warnings_kept = 3;
     const std::scoped_lock lock(mutex_);
@@ -78,7 +84,7 @@ void LogSession::work(const std::stop_token& closing) {
         SessionStatus::Phase phase = Stopped;
         std::string problem;
         try {
-            reader_->run(*this, stop);
+            reader_(*this, stop);
         } catch (const Cancelled&) {
             phase = Stopped;
         } catch (const std::exception& error) {

@@ -35,15 +35,11 @@ struct SessionStatus {
 class LogSession {
 public:
     /// Fills the index until it is stopped. It runs again after each `resume`, to go on where it was stopped.
-    class Reader {
-    public:
-        virtual ~Reader() = default;
-        virtual void run(LogSession& session, const std::stop_token& stop) = 0;
-    };
+    using Reader = std::move_only_function<void(LogSession& session, const std::stop_token& stop)>;
 
     enum class Start : std::uint8_t { Running, Stopped };
 
-    explicit LogSession(std::unique_ptr<Reader> reader, Start start = Start::Running);
+    explicit LogSession(Reader reader, Start start = Start::Running);
     ~LogSession();
 
     std::shared_ptr<TransactionIndex> index() const;
@@ -60,6 +56,7 @@ public:
 
     // For the reader.
     void update(const std::function<void(SessionStatus&)>& change);
+    void set_phase(SessionStatus::Phase phase, const std::string& problem = {});
     void warn(const std::string& warning);
 
 private:
@@ -67,7 +64,7 @@ private:
 
     std::shared_ptr<TransactionIndex> index_ = std::make_shared<TransactionIndex>();
 
-    std::unique_ptr<Reader> reader_;
+    Reader reader_;
 
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;

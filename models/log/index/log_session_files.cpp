@@ -14,14 +14,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class FileSessionReader : public LogSession::Reader {
+class FileSessionReader {
 public:
     explicit FileSessionReader(std::vector<std::filesystem::path> paths) : paths_(std::move(paths)) {}
 
-    void run(LogSession& session, const std::stop_token& stop) override {
+    void operator()(LogSession& session, const std::stop_token& stop) {
         if (!indexer_)
             list_files(session);
-        set_phase(session, SessionStatus::Phase::Indexing);
+        session.set_phase(SessionStatus::Phase::Indexing);
         for (; next_file_ < files_.size(); ++next_file_, position_ = LogFile::first_position, counted_ = 0) {
             try {
                 const auto file = std::make_shared<const LogFile>(files_[next_file_]);
@@ -40,13 +40,6 @@ public:
     }
 
 private:
-    static void set_phase(LogSession& session, SessionStatus::Phase phase, const std::string& problem = {}) {
-        session.update([&](SessionStatus& status) {
-            status.phase = phase;
-            status.problem = problem;
-        });
-    }
-
     void list_files(LogSession& session) {
         if (std::ranges::contains(paths_, "-"))
             throw Error("Standard input cannot be browsed. Save it to a file and open that.");
@@ -68,7 +61,7 @@ private:
         if (file.compressed())
             file.require_sound_end(position_, true);
         while (next_file_ + 1 == files_.size()) {
-            set_phase(session, SessionStatus::Phase::Watching, what_is_lacking(file));
+            session.set_phase(SessionStatus::Phase::Watching, what_is_lacking(file));
             if (!sleep_for(100ms, stop))
                 throw Cancelled();
             require_unharmed(file);
@@ -170,7 +163,8 @@ private:
 } // namespace
 
 std::unique_ptr<LogSession> browse_files(std::vector<std::filesystem::path> paths) {
-    return std::make_unique<LogSession>(std::make_unique<FileSessionReader>(std::move(paths)));
+    return std::make_unique<LogSession>(
+        LogSession::Reader(std::in_place_type<FileSessionReader>, std::move(paths)));
 }
 
 } // namespace relaylens::log

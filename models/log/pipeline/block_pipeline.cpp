@@ -159,8 +159,8 @@ private:
 
 std::size_t useful_worker_count() {
     // Beyond this, reading and skimming set the pace.
-    constexpr unsigned most = 4;
-    return std::clamp(std::thread::hardware_concurrency(), 1U, most);
+    constexpr unsigned max_workers = 4;
+    return std::clamp(std::thread::hardware_concurrency(), 1U, max_workers);
 }
 
 std::optional<binlog::Transaction> decode_in_parallel(EventSource& source,

@@ -69,9 +69,7 @@ private:
             try {
                 return read_one_connection(stop);
             } catch (const mysql::ServerError& error) {
-                const bool may_pass = identity_ ? !error.login_refused() && !error.access_denied()
-                                                : request_.retry_first_connection && error.connection_lost();
-                if (!may_pass)
+                if (!identity_ || error.login_refused() || error.access_denied())
                     throw;
                 wait_to_retry(error.what(), stop);
             }

@@ -37,8 +37,6 @@ struct StreamRequest {
     StreamStart from;
     /// Whether to wait for new transactions, or to stop where the log ended on connecting.
     bool follow = false;
-    /// Whether a server that is out of reach from the start is waited for too.
-    bool retry_first_connection = false;
     /// How long to try reconnecting; for ever if empty.
     std::optional<Duration> patience;
     /// Called on the stream's own thread, on connecting and after each failed attempt.

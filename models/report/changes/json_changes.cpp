@@ -89,7 +89,7 @@ private:
     std::vector<std::size_t> key_starts_; ///< Each key has a comma before it. The last entry is the end.
 };
 
-/// The alignment keeps twins out of each other's cache lines.
+/// The alignment keeps clones out of each other's cache lines.
 class alignas(128) JsonChangeWriter : public log::ChangeWriter {
 public:
     void begin(TextBuffer&, const Transaction&) override { place_.clear(); }
@@ -169,7 +169,7 @@ public:
     std::unique_ptr<ChangeWriter> clone() const override { return json_change_writer(); }
 
 private:
-    /// A twin may have been told of this transaction's beginning in our place.
+    /// A clone may have been told of this transaction's beginning in our place.
     void open_line(TextBuffer& out, const Transaction& transaction) {
         if (place_.view().empty() || transaction.position != position_ || transaction.time != time_ ||
             transaction.file != file_) {

@@ -62,7 +62,7 @@ std::string tables_text(const WorkloadSummary& summary) {
                      {"STATEMENTS", right}});
     for (const auto& [name, rows, bytes, statements, lacks_key] :
          summary.tables | std::views::take(max_shown))
-        table.add({name.schema + '.' + name.name, format_count(rows.inserted), format_count(rows.updated),
+        table.add({name.full_name(), format_count(rows.inserted), format_count(rows.updated),
                    format_count(rows.deleted), format_bytes(bytes), format_count(statements)});
     if (summary.tables.size() <= max_shown)
         return paragraph(table);
@@ -105,7 +105,7 @@ std::string statements_text(const char* title, const std::deque<WorkloadSummary:
 std::string hot_rows_text(const WorkloadSummary& summary) {
     TextTable table({{"CHANGES", right}, {"TABLE"}, {"HOT ROW"}});
     for (const auto& [name, key_terms, changes] : summary.hot_rows)
-        table.add({format_count(changes), name.schema + '.' + name.name, key_terms});
+        table.add({format_count(changes), name.full_name(), key_terms});
     std::string text = summary.hot_rows.empty() ? "" : paragraph(table);
     if (summary.uncounted_changes > 0 && !text.empty())
         text += fmt::format("There are too many rows to count each: a count may be up to {} short.\n",

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <mysqld_error.h>
 
+#include <algorithm>
+
 namespace relaylens::mysql {
 namespace {
 
@@ -28,10 +30,15 @@ Result query_binlog_state(Connection& connection, std::string_view sql) {
 } // namespace
 
 std::vector<LogFile> list_binlogs(Connection& connection) {
+    // The listed size counts this header of MySQL's, and positions do not.
+    constexpr std::uint64_t encryption_header_size = 512;
     std::vector<LogFile> files;
     const auto sql = fmt::format("{};SHOW BINARY LOGS", connection.dialect().queries.binlog_status);
-    for (const auto& row : query_binlog_state(connection, sql).rows)
-        files.push_back({row.at(0).value_or(""), number_in(row.at(1))});
+    const auto listed = query_binlog_state(connection, sql);
+    for (const auto& row : listed.rows) {
+        const auto header_size = listed.cell(row, "Encrypted") == "Yes" ? encryption_header_size : 0;
+        files.push_back({row.at(0).value_or(""), std::max(number_in(row.at(1)), header_size) - header_size});
+    }
     return files;
 }
 

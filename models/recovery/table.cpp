@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace relaylens::recovery {
@@ -78,6 +79,12 @@ SqlTable::SqlTable(std::shared_ptr<const binlog::Table> logged)
     }
     if (std::ranges::any_of(key, [&](std::size_t index) { return table->columns[index].internal; }))
         key.clear();
+}
+
+std::vector<std::size_t> writable_columns(const SqlTable& table) {
+    return std::views::iota(0UZ, table.columns.size()) |
+           std::views::filter([&](std::size_t index) { return table.columns[index].writable; }) |
+           std::ranges::to<std::vector>();
 }
 
 bool is_whole(const SqlTable& table, std::span<const binlog::Value> image) {

@@ -62,6 +62,7 @@ struct RowChange {
     }
 };
 
+std::vector<std::size_t> writable_columns(const SqlTable& table);
 /// Whether an image lacks nothing that a statement can write.
 bool is_whole(const SqlTable& table, std::span<const binlog::Value> image);
 

@@ -23,12 +23,6 @@ std::uint64_t content_of(const ScriptTable& table, std::span<const Value> row) {
     return hash;
 }
 
-std::vector<std::size_t> writable_columns(const SqlTable& table) {
-    return std::views::iota(0UZ, table.columns.size()) |
-           std::views::filter([&](std::size_t index) { return table.columns[index].writable; }) |
-           std::ranges::to<std::vector>();
-}
-
 /// An UPDATE or DELETE of a row whose columns others have written since.
 struct AdaptedChange {
     std::vector<Value> before, after;

@@ -53,8 +53,12 @@ void read_ddl_statistics(mysql::Connection& connection, const mysql::Result& sta
         if (successes == 0 || text.starts_with("DROP TEMPORARY"))
             continue;
         last_change = std::max<WallTime>(last_change, std::chrono::ceil<std::chrono::seconds>(latest));
-        for (auto& change : sql::schema_changes_in({text, mysql::text_in(row.at(0))}))
-            activity.digests.push_back({std::move(change), earliest, latest});
+        const bool drops_schema = text.starts_with("DROP SCHEMA") || text.starts_with("DROP DATABASE");
+        for (auto& change : sql::schema_changes_in({text, mysql::text_in(row.at(0))})) {
+            // A long digest is cut. The name that it then lacks must not stand for all tables.
+            if (drops_schema || !change.table.empty())
+                activity.digests.push_back({std::move(change), earliest, latest});
+        }
     }
     if (counted == 0 || (digested == counted && connection.dialect().has_ddl_digests))
         activity.unaltered_since = last_change;
@@ -119,17 +123,18 @@ SchemaActivity schema_activity(mysql::Connection& connection, Binlogs binlogs) {
 std::vector<ObservedDdl> observed_ddl_on(const sql::TableName& table,
                                          const binlog::TableDefinition* definition,
                                          const SchemaActivity& activity) {
+    using enum sql::SchemaChange::Effect;
+    const auto created = definition ? definition->create_time : std::nullopt;
     std::vector<ObservedDdl> observed;
     for (const ObservedDdl& ddl : activity.digests) {
-        if (ddl.change.effect != sql::SchemaChange::Effect::Keeps &&
-            ddl.change.concerns(table.schema, table.name))
+        // A DROP that the table has outlived was of another, such as a temporary one, which is not logged.
+        const bool outlived = ddl.change.effect == Drops && created && ddl.is_after(*created + time_rounding);
+        if (ddl.change.effect != Keeps && !outlived && ddl.change.concerns(table.schema, table.name))
             observed.push_back(ddl);
     }
-    if (definition && definition->create_time)
-        observed.push_back({{.schema = table.schema, .table = table.name},
-                            *definition->create_time,
-                            *definition->create_time,
-                            std::chrono::seconds(1)});
+    if (created)
+        observed.push_back(
+            {{.schema = table.schema, .table = table.name}, *created, *created, std::chrono::seconds(1)});
     return observed;
 }
 

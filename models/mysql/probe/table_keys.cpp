@@ -1,11 +1,12 @@
 #include "models/mysql/probe/table_keys.h"
 
-#include "models/base/sql_quoting.h"
 #include "models/mysql/server_error.h"
 #include "models/schema/catalog.h"
 
-#include <algorithm>
 #include <fmt/format.h>
+#include <mysqld_error.h>
+
+#include <algorithm>
 
 namespace relaylens::mysql {
 namespace {
@@ -62,15 +63,13 @@ look_up_keys(Connection& replica, std::span<LoggedTransaction> transactions, std
             if (error.connection_lost())
                 throw;
             // A table that the replica lacks is one that it filters out, or else has under another name.
-            if (constexpr unsigned no_schema = 1049, no_table = 1146;
-                !filters.empty() && (error.code() == no_schema || error.code() == no_table))
+            if (!filters.empty() && (error.code() == ER_BAD_DB_ERROR || error.code() == ER_NO_SUCH_TABLE))
                 continue;
             table.keys_unknown = true;
             auto& spot = blind_spots.emplace_back(
                 replication::BlindSpot{.what = replication::BlindSpot::Of::Keys, .table = table.name()});
             if (error.access_denied())
-                spot.grant = fmt::format("GRANT SELECT ON {}.* TO {};", sql_name(table.schema),
-                                         sql_account(replica.query_value("SELECT CURRENT_USER()")));
+                spot.grant = schema::grant_to_see(replica, table.schema) + ';';
             else
                 spot.error = {error.what()};
         }

@@ -119,12 +119,6 @@ Columns RowRepair::changed_columns() const {
     return columns;
 }
 
-Columns writable_columns(const SqlTable& table) {
-    return std::views::iota(0UZ, table.columns.size()) |
-           std::views::filter([&](std::size_t index) { return table.columns[index].writable; }) |
-           std::ranges::to<Columns>();
-}
-
 bool has_values(const SqlRow& row, const Columns& columns, bool as_key) {
     return !row.empty() && std::ranges::none_of(columns, [&](std::size_t index) {
         return row[index].identity().empty() || (as_key && row[index].is_null());

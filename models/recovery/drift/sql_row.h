@@ -33,7 +33,6 @@ struct RowRepair {
     Columns changed_columns() const;
 };
 
-Columns writable_columns(const SqlTable& table);
 /// Whether it has all these values. With `as_key`, none may be NULL, which collides with nothing.
 bool has_values(const SqlRow& row, const Columns& columns, bool as_key = false);
 /// Equal for rows that have the very same values there.

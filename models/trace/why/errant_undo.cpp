@@ -5,6 +5,7 @@
 #include "models/recovery/literal.h"
 
 #include <fmt/format.h>
+#include <mysqld_error.h>
 
 #include <algorithm>
 #include <ranges>
@@ -29,8 +30,7 @@ void require_source_disagrees(mysql::Connection& source, std::span<const recover
                                 &std::vector<recovery::SqlRow>::empty))
             return;
     } catch (const mysql::ServerError& error) {
-        if (constexpr unsigned no_schema = 1049, no_table = 1146;
-            error.code() == no_schema || error.code() == no_table)
+        if (error.code() == ER_BAD_DB_ERROR || error.code() == ER_NO_SUCH_TABLE)
             return;
         throw;
     }

@@ -153,6 +153,41 @@ TEST_P(SchemaTest, SeesAnUnloggedChangeBehindALoggedRebuild) {
     expect_rows(inserts_from_server(), {unnamed}, "no log at hand shows how");
 }
 
+TEST_P(SchemaTest, KeepsNamesAfterDdlThatLeavesTheTableAlone) {
+    std::string drops = "DROP TABLE IF EXISTS first";
+    // Too many for a digest, which is then cut after a comma.
+    for (int number = 0; number < 30; ++number)
+        drops += fmt::format(", {:x>60}", number);
+    run(std::string(one_row) + ";" + drops +
+        "; ALTER TABLE t ADD KEY k (a), COMMENT 'x', ALGORITHM = INPLACE, LOCK = NONE;"
+        "ALTER TABLE t ALTER b SET DEFAULT -1, DROP INDEX k; /*!40000 ALTER TABLE t DISABLE KEYS */;"
+        "OPTIMIZE TABLE t; ANALYZE LOCAL TABLE t;"
+        "SET sql_log_bin = 0; CREATE TABLE u LIKE t; ALTER TABLE u DROP a; DROP TABLE u");
+    expect_rows(inserts_from_server(), {named});
+}
+
+TEST_P(SlowSchemaTest, KeepsNamesAfterATemporaryTableOfTheSameName) {
+    run(std::string(one_row) + "; DO SLEEP(3.1); CREATE TEMPORARY TABLE t (z INT); DROP TABLE t");
+    expect_rows(inserts_from_server(), {named});
+}
+
+TEST_P(SchemaTest, SearchesAnEncryptedBinlogToItsEnd) {
+    if (GetParam() != demo::Flavour::Mysql80)
+        GTEST_SKIP() << "only there can options alone load a keyring for the binlog";
+    demo::Sandbox sandbox;
+    const auto& encrypting =
+        sandbox.start({.flavour = GetParam(),
+                       .options = {"--early-plugin-load=keyring_file.so", "--binlog-encryption=ON",
+                                   "--keyring-file-data=" + (sandbox.folder() / "keyring").string()}});
+    encrypting.query("CREATE DATABASE d; CREATE TABLE d.t (a INT, b INT); INSERT INTO d.t VALUES (1, 2);"
+                     "FLUSH BINARY LOGS; ALTER TABLE d.t ADD INDEX (a)");
+    const auto root = encrypting.connect();
+    EXPECT_EQ(mysql::list_binlogs(*root).back().size, mysql::binlog_end(*root).offset);
+    expect_rows(home.run({"events", encrypting.url(), "--format=json", "--filter=type:insert",
+                          "--defaults-file", encrypting.monitor_option_file()}),
+                {named});
+}
+
 TEST_P(SlowSchemaTest, KnowsSinceWhenNoTableHasChangedOrElseSaysNothing) {
     demo::Sandbox sandbox;
     const auto& fresh = sandbox.start({.flavour = GetParam(), .options = {"--performance-schema=ON"}});

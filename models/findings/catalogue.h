@@ -5,7 +5,7 @@
 
 // Every code, and what is known about a finding that has it. report/words/finding_words.cpp has the
 // sentences. History stores these structs by their names and those of their fields, and enumerations by
-// number: add, but never rename or change a default.
+// number: add, but never rename or change a default, here or in the types of their fields.
 namespace relaylens::replication {
 namespace fact {
 

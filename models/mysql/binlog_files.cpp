@@ -29,12 +29,10 @@ Result query_binlog_state(Connection& connection, std::string_view sql) {
 
 } // namespace
 
-std::vector<LogFile> list_binlogs(Connection& connection) {
+std::vector<BinlogFile> binlogs_in(const Result& listed) {
     // The listed size counts this header of MySQL's, and positions do not.
     constexpr std::uint64_t encryption_header_size = 512;
-    std::vector<LogFile> files;
-    const auto sql = fmt::format("{};SHOW BINARY LOGS", connection.dialect().queries.binlog_status);
-    const auto listed = query_binlog_state(connection, sql);
+    std::vector<BinlogFile> files;
     for (const auto& row : listed.rows) {
         const auto header_size = listed.cell(row, "Encrypted") == "Yes" ? encryption_header_size : 0;
         files.push_back({row.at(0).value_or(""), std::max(number_in(row.at(1)), header_size) - header_size});
@@ -42,12 +40,17 @@ std::vector<LogFile> list_binlogs(Connection& connection) {
     return files;
 }
 
+std::vector<BinlogFile> list_binlogs(Connection& connection) {
+    const auto sql = fmt::format("{};SHOW BINARY LOGS", connection.dialect().queries.binlog_status);
+    return binlogs_in(query_binlog_state(connection, sql));
+}
+
 LogPosition binlog_end(Connection& connection) {
     const auto result = query_binlog_state(connection, connection.dialect().queries.binlog_status);
     return {result.rows[0].at(0).value_or(""), number_in(result.rows[0].at(1))};
 }
 
-std::uint64_t bytes_between(const std::vector<LogFile>& files, const LogPosition& from,
+std::uint64_t bytes_between(const std::vector<BinlogFile>& files, const LogPosition& from,
                             const LogPosition& to) {
     std::uint64_t bytes = 0;
     for (const auto& file : files) {

@@ -7,6 +7,7 @@
 
 namespace relaylens::mysql {
 
+using replication::BinlogFile;
 using replication::LogPosition;
 
 /// Where the first event of a binlog begins, after the magic number.
@@ -18,20 +19,18 @@ public:
     using Error::Error;
 };
 
-struct LogFile {
-    std::string name;
-    std::uint64_t size = 0;
-};
+/// From the result of SHOW BINARY LOGS.
+std::vector<BinlogFile> binlogs_in(const Result& listed);
 
 // Both need REPLICATION CLIENT. Their errors name the remedy for a missing grant and for `log_bin` off.
 
 /// Oldest first; never empty.
-std::vector<LogFile> list_binlogs(Connection& connection);
+std::vector<BinlogFile> list_binlogs(Connection& connection);
 /// Where the next transaction will be written.
 LogPosition binlog_end(Connection& connection);
 
 /// How much of `files` lies from `from` up to `to`.
-std::uint64_t bytes_between(const std::vector<LogFile>& files, const LogPosition& from,
+std::uint64_t bytes_between(const std::vector<BinlogFile>& files, const LogPosition& from,
                             const LogPosition& to);
 
 [[noreturn]] void throw_binlog_off(const Connection& connection);

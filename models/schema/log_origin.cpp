@@ -78,7 +78,7 @@ bool LogOrigin::is_own_file(const Transaction& transaction, const SchemaActivity
 /// A dump takes a login. So one answers for all that comes from one server, and for all files that were
 /// written under this server's id since its log began.
 bool LogOrigin::finds_file(const Transaction& transaction, const SchemaActivity& activity) {
-    const auto listed = std::ranges::find(activity.binlogs, transaction.file, &mysql::LogFile::name);
+    const auto listed = std::ranges::find(activity.binlogs, transaction.file, &mysql::BinlogFile::name);
     if (listed == activity.binlogs.end() || listed->size <= transaction.position)
         return false;
     if (!request_.log_server) {

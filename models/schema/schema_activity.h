@@ -28,7 +28,7 @@ struct SchemaActivity {
     gtid::GtidSet executed;
     gtid::MariadbPosition mariadb_executed;
     /// Empty if they cannot be listed.
-    std::vector<mysql::LogFile> binlogs;
+    std::vector<mysql::BinlogFile> binlogs;
     std::string binlog_problem;
 
     /// Whether it ran that transaction, or others from the same origin.

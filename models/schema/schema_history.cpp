@@ -102,7 +102,7 @@ ServerHistory::ServerHistory(mysql::ConnectionOptions server, std::uint64_t max_
                              SearchProgress progress)
     : server_(std::move(server)), max_bytes_(max_bytes), progress_(std::move(progress)) {}
 
-void ServerHistory::cover(const LogPosition& from, const std::vector<mysql::LogFile>& files,
+void ServerHistory::cover(const LogPosition& from, const std::vector<mysql::BinlogFile>& files,
                           std::optional<WallTime> enough, const std::stop_token& stop) {
     if (end_.position.file.empty() || from > end_.position) {
         changes_.clear();
@@ -119,7 +119,7 @@ void ServerHistory::cover(const LogPosition& from, const std::vector<mysql::LogF
 }
 
 ServerHistory::Reach ServerHistory::search(const LogPosition& from, const LogPosition& to,
-                                           const std::vector<mysql::LogFile>& files,
+                                           const std::vector<mysql::BinlogFile>& files,
                                            std::optional<WallTime> enough, const std::stop_token& stop) {
     auto bytes = mysql::bytes_between(files, from, to);
     if (bytes > max_bytes_ && enough)

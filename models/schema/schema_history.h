@@ -52,7 +52,7 @@ public:
 
     /// Makes sure that `changes` has all from `from` to the end of `files`, or only until the log passes
     /// the time `enough`. Throws as BinlogReader does, or an Error if that means reading more than the limit.
-    void cover(const LogPosition& from, const std::vector<mysql::LogFile>& files,
+    void cover(const LogPosition& from, const std::vector<mysql::BinlogFile>& files,
                std::optional<WallTime> enough, const std::stop_token& stop);
 
     /// In no order.
@@ -63,7 +63,7 @@ private:
         LogPosition position;
         WallTime time;
     };
-    Reach search(const LogPosition& from, const LogPosition& to, const std::vector<mysql::LogFile>& files,
+    Reach search(const LogPosition& from, const LogPosition& to, const std::vector<mysql::BinlogFile>& files,
                  std::optional<WallTime> enough, const std::stop_token& stop);
 
     mysql::ConnectionOptions server_;

@@ -53,7 +53,7 @@ bool continues(MatchedLog& log, const SegmentEnd& cached, const CacheManifest& k
                mysql::Connection& connection, const mysql::ConnectionOptions& server,
                const std::stop_token& stop) {
     const LogPosition& end = cached.position;
-    if (const auto file = std::ranges::find(log.files, end.file, &mysql::LogFile::name);
+    if (const auto file = std::ranges::find(log.files, end.file, &mysql::BinlogFile::name);
         file != log.files.end()) {
         const bool past_reach = end.offset > mysql::max_dump_offset && file + 1 != log.files.end();
         log.sequel = past_reach ? LogPosition{file[1].name, mysql::first_event_offset} : end;

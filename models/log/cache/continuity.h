@@ -8,7 +8,7 @@ namespace relaylens::log {
 /// A server's log as it is now, and the copy that belongs to it.
 struct MatchedLog {
     LogCopy copy;
-    std::vector<mysql::LogFile> files;
+    std::vector<mysql::BinlogFile> files;
     /// The first place after all that is cached which the server still has. Empty if nothing is cached.
     std::optional<LogPosition> sequel;
 

@@ -114,7 +114,7 @@ LogPosition stream_start(const MatchedLog& log, std::uint64_t quota) {
     if (log.sequel && log.bytes_between(*log.sequel, log.end()) <= max_catch_up)
         return *log.sequel;
     LogPosition start = log.end();
-    for (const mysql::LogFile& file : log.files | std::views::reverse) {
+    for (const mysql::BinlogFile& file : log.files | std::views::reverse) {
         const LogPosition head{file.name, mysql::first_event_offset};
         if (log.bytes_between(head, log.end()) > std::min(quota, unasked_bytes))
             break;

@@ -34,7 +34,7 @@ gtid::GtidSet samples_of(const gtid::GtidSet& set, std::uint64_t count) {
     return samples;
 }
 
-using LogFiles = std::vector<mysql::LogFile>;
+using LogFiles = std::vector<mysql::BinlogFile>;
 
 class Locator {
 public:

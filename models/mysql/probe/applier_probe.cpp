@@ -254,7 +254,8 @@ private:
                                      "processlist_id IN ({}) ORDER BY 1",
                                      max_statement_length, fmt::join(ids, ", ")))
                 .rows;
-        const auto list = query("SHOW FULL PROCESSLIST");
+        // FULL would send every session's statement, of any size.
+        const auto list = query("SHOW PROCESSLIST");
         std::vector<Row> rows;
         for (const auto& row : list.rows) {
             const auto cell = [&](std::string_view column) { return list.cell(row, column); };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/mysql/binlog_files.h"
 #include "models/mysql/cells.h"
 #include "models/mysql/stuck_threads.h"
 #include "models/sql/credentials.h"
@@ -231,10 +232,7 @@ void read_variables(const Result& result, Answers& answers) {
 }
 
 void read_binlog_list(const Result& result, Answers& answers) {
-    auto& binlogs = changed_settings(answers).binlogs;
-    binlogs.clear();
-    for (const auto& row : result.rows)
-        binlogs.push_back({std::string(text_in(row.at(0))), number_in(row.at(1))});
+    changed_settings(answers).binlogs = binlogs_in(result);
 }
 
 void read_progress(const Result& result, Answers& answers) {

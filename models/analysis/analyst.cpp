@@ -34,7 +34,7 @@ std::size_t depth_of(const Server& server, const Graph& graph) {
 } // namespace
 
 Analysis Analyst::analyse(std::vector<Server> servers, const LagThresholds& thresholds, WallTime time,
-                          Instant now, const MuteTest& mutes) {
+                          Instant now, const MuteTest& mutes, const ReusedGtids& reused) {
     identify(servers);
     topology_.link(servers);
     Analysis analysis{
@@ -49,8 +49,8 @@ Analysis Analyst::analyse(std::vector<Server> servers, const LagThresholds& thre
         analysis.depths[server.key] = depth_of(server, graph);
     }
     analysis.inquiries = diagnostician_.update(snapshot.servers, graph, thresholds, now);
-    tracker_.update(suspect({snapshot.servers, graph, thresholds, tracker_.findings(), mutes}), graph, time,
-                    now);
+    tracker_.update(suspect({snapshot.servers, graph, thresholds, tracker_.findings(), mutes, reused}), graph,
+                    time, now);
     snapshot.findings = tracker_.findings();
     snapshot.settled = is_settled(snapshot, graph, now);
     return analysis;

@@ -24,7 +24,7 @@ public:
 
     /// `servers` have their names, contact and last status. `time` and `now` are one moment.
     Analysis analyse(std::vector<Server> servers, const LagThresholds& thresholds, WallTime time, Instant now,
-                     const MuteTest& mutes = {});
+                     const MuteTest& mutes = {}, const ReusedGtids& reused = {});
     void learn(const ChannelId& channel, const CommitTime& dating) { lag_meter_.learn(channel, dating); }
     void learn(GatheredEvidence result, Instant now) { diagnostician_.learn(std::move(result), now); }
 

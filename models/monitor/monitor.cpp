@@ -5,6 +5,7 @@
 #include "models/findings/readiness/advice.h"
 #include "models/monitor/commit_time_service.h"
 #include "models/monitor/evidence_service.h"
+#include "models/monitor/gtid_reuse_service.h"
 #include "models/monitor/server_watcher.h"
 #include "models/mysql/refused_logins.h"
 
@@ -231,8 +232,9 @@ private:
             return !settings.muted.empty() && code != failure_code &&
                    settings.muted.contains(mute_for(server, std::string(code.name)));
         };
-        auto [snapshot, datings, depths, inquiries] = analyst_->analyse(
-            std::move(servers), settings.thresholds, wall_now() - (now - moment), moment, mutes);
+        auto [snapshot, datings, depths, inquiries] =
+            analyst_->analyse(std::move(servers), settings.thresholds, wall_now() - (now - moment), moment,
+                              mutes, gtid_reuse_.collect());
         depths_ = std::move(depths);
         const auto find = [this](ServerKey key) { return definition(key); };
         bool discovered = false;
@@ -242,9 +244,10 @@ private:
         };
         attempt("ask for the age of a backlog", [&] { dating_.ask(std::move(datings), snapshot, find); });
         attempt("look for the cause of lag", [&] { inquiries_.ask(std::move(inquiries), find); });
+        attempt("look for reused GTIDs", [&] { gtid_reuse_.ask(snapshot, find); });
         attempt("add a discovered server", [&] { discovered = discover(snapshot, settings.discovery); });
         attempt("check the servers' settings", [&] { adviser_.advise(snapshot, moment); });
-        snapshot.settled = snapshot.settled && !discovered && !dating_.is_busy();
+        snapshot.settled = snapshot.settled && !discovered && !dating_.is_busy() && !gtid_reuse_.is_busy();
         for (auto* findings : {&snapshot.findings, &snapshot.advice}) {
             for (auto& finding : *findings)
                 finding.muted = mutes(*snapshot.find(finding.server), finding.code);
@@ -299,6 +302,7 @@ private:
     readiness::Adviser adviser_;
     CommitTimeService dating_;
     EvidenceService inquiries_;
+    GtidReuseService gtid_reuse_;
     std::unordered_map<ServerKey, std::size_t> depths_;
     std::set<std::string> discovered_;
     std::size_t answering_ = 0;

@@ -74,14 +74,19 @@ bool both_have(const std::string& gtids, const Server& replica, const Server& so
 
 /// Once the source has used the lost numbers again the sets are equal, though the data need not be.
 std::optional<LossOnChannel> reused_by_source(const Server& replica, const Channel& channel,
-                                              const Server& source, std::span<const Finding> standing) {
-    const auto loss = std::ranges::find_if(standing, [&](const Finding& finding) {
+                                              const Server& source, const RuleContext& context) {
+    const auto loss = std::ranges::find_if(context.standing, [&](const Finding& finding) {
         return finding.code == fact::SourceLostTransactions::code && finding.server == replica.key &&
                finding.channel == channel.status.name;
     });
-    if (loss == standing.end() || !source.status || !both_have(loss->gtids, replica, source))
+    std::string gtids;
+    if (loss != context.standing.end())
+        gtids = loss->gtids;
+    else if (const auto read = context.reused.find({replica.key, source.key}); read != context.reused.end())
+        gtids = read->second.text();
+    if (gtids.empty() || !source.status || !both_have(gtids, replica, source))
         return std::nullopt;
-    return LossOnChannel{&replica, &channel, loss->gtids, 0, true};
+    return LossOnChannel{&replica, &channel, gtids, 0, true};
 }
 
 /// The holes that will not close by themselves, as those between parallel workers do.
@@ -121,7 +126,7 @@ void suspect_gtids(const RuleContext& context, PendingFindings& found) {
             const auto& source = *context.graph.source_of(channel);
             if (auto lost = lost_in_domain(replica, channel, source))
                 report_loss(source, std::move(*lost));
-            else if (auto reused = reused_by_source(replica, channel, source, context.standing);
+            else if (auto reused = reused_by_source(replica, channel, source, context);
                      reused && replica.lost_by_source.empty())
                 report_loss(source, std::move(*reused));
             if (!source.status || !source.uuid || !traits_of(channel.kind).reads_binlog)

@@ -11,12 +11,16 @@ namespace relaylens::replication {
 /// Whether the user has muted the finding with that code on that server.
 using MuteTest = std::function<bool(const Server&, Code code)>;
 
+/// By replica and source: a GTID under which their binlogs hold different transactions.
+using ReusedGtids = std::map<std::pair<ServerKey, ServerKey>, gtid::Gtid>;
+
 struct RuleContext {
     std::span<const Server> servers;
     const Graph& graph;
     LagThresholds thresholds;
     std::span<const Finding> standing; ///< The findings of the last poll.
     MuteTest mutes;                    ///< May be empty.
+    ReusedGtids reused{};
 
     /// A muted finding is still made, but stands in for no other.
     bool is_muted(const Server& server, Code code) const { return mutes && mutes(server, code); }

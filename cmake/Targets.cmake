@@ -96,8 +96,9 @@ function(relaylens_test name)
   foreach(test ${names})
     list(FIND names ${test} index)
     add_test(NAME ${test} COMMAND ${target})
-    set_tests_properties(${test} PROPERTIES TIMEOUT 900
-      ENVIRONMENT "QT_QPA_PLATFORM=offscreen;GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index}")
+    set(variables QT_QPA_PLATFORM=offscreen XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache GTEST_TOTAL_SHARDS=${count}
+                  GTEST_SHARD_INDEX=${index})
+    set_tests_properties(${test} PROPERTIES TIMEOUT 900 ENVIRONMENT "${variables}")
     if(arg_SERVERS)
       set_tests_properties(${test} PROPERTIES LABELS servers COST 100)
     elseif(NOT arg_QT)

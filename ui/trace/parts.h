@@ -1,4 +1,5 @@
 #pragma once
+#include "ui/state/view_state.h"
 
 class QBoxLayout;
 class QLabel;

@@ -93,7 +93,7 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
         return timed(fmt::format("series_id, {}", columns));
     };
     repeat("polls", 48h, timed("duration_ms, 0, 1"), once);
-    repeat("plain_samples", 48h, per_series(history::columns_of<Sample>()), once);
+    repeat("plain_samples", 48h, per_series(history::columns_of<history::Sample>()), once);
     repeat("packed_samples", 48h,
            timed(ask(pattern,
                      "SELECT group_concat(name) FROM pragma_table_info('packed_samples') WHERE cid > 0")),

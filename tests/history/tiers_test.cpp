@@ -155,7 +155,7 @@ TEST_F(Tiers, WordingThatChangesEachPollIsWrittenSeldom) {
 
 TEST_F(Tiers, APastFindingStatesTheLagOfThatMoment) {
     Writer writer(file);
-    fleet.diagnose(2, diagnosis_of(replication::reason::SourceBehind{"db1"}));
+    fleet.diagnose(2, replication::diagnosis_of(replication::reason::SourceBehind{"db1"}));
     fleet.record(writer, 50, [&](int poll) {
         fleet.channel(2).lag = {poll * 1s, poll * 1s, poll * 1s};
         fleet.snapshot.findings = {lagging_finding(fleet.server(2), fleet.channel(2))};

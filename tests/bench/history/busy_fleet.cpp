@@ -99,16 +99,18 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
                      "SELECT group_concat(name) FROM pragma_table_info('packed_samples') WHERE cid > 0")),
            once);
     repeat("diagnoses", 400 * 24h,
-           fmt::format("series_id, time_ms - {{shift}}, reworded, {}", history::columns_of<DiagnosisRow>()),
+           fmt::format("series_id, time_ms - {{shift}}, reworded, {}",
+                       history::columns_of<history::DiagnosisRow>()),
            once + " AND ({copy} < 8 OR NOT reworded)");
-    repeat("minutes", 35 * 24h, per_series(history::columns_of<LagRollup>()));
-    repeat("hours", 400 * 24h, per_series(history::columns_of<LagRollup>()));
-    repeat("days", 400 * 24h, per_series(history::columns_of<LagRollup>()), "{copy} % 4 = 0");
+    repeat("minutes", 35 * 24h, per_series(history::columns_of<history::LagRollup>()));
+    repeat("hours", 400 * 24h, per_series(history::columns_of<history::LagRollup>()));
+    repeat("days", 400 * 24h, per_series(history::columns_of<history::LagRollup>()), "{copy} % 4 = 0");
     sql += "UPDATE days SET recorded_ms = 4 * recorded_ms;";
     repeat("states", 400 * 24h,
-           fmt::format("series_id, time_ms - {{shift}}, {}", history::columns_of<State>()),
+           fmt::format("series_id, time_ms - {{shift}}, {}", history::columns_of<history::State>()),
            once + " AND ({copy} = 1599 OR time_ms > (SELECT min(time_ms) FROM pattern.polls))");
-    repeat("positions", 35 * 24h, timed(fmt::format("server_id, {}", history::columns_of<Position>())),
+    repeat("positions", 35 * 24h,
+           timed(fmt::format("server_id, {}", history::columns_of<history::Position>())),
            once + " AND ({copy} < 8 OR time_ms IN (SELECT min(time_ms) FROM pattern.positions GROUP BY "
                   "time_ms / 3600000))");
     const std::string lasting = "(SELECT id FROM pattern.findings WHERE last_ms IS NULL)";
@@ -117,7 +119,8 @@ void make_full_history(const std::filesystem::path& file, WallTime end) {
            "channel, code",
            "{copy} = 1599 OR id NOT IN " + lasting);
     repeat("finding_details", 400 * 24h,
-           fmt::format("finding_id + {{ids}}, time_ms - {{shift}}, {}", history::columns_of<FindingRow>()),
+           fmt::format("finding_id + {{ids}}, time_ms - {{shift}}, {}",
+                       history::columns_of<history::FindingRow>()),
            "({copy} = 1599 OR finding_id NOT IN " + lasting +
                ") AND ({copy} < 8 OR rowid IN ("
                "SELECT min(rowid) FROM pattern.finding_details GROUP BY finding_id, time_ms / 60000 UNION "

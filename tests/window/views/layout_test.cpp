@@ -1,3 +1,4 @@
+#include "tests/support/words/worded.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
@@ -178,4 +179,3 @@ std::unique_ptr<QObject> layout_suite() {
 } // namespace relaylens::test
 
 #include "layout_test.moc"
-#include "tests/support/words/worded.h"

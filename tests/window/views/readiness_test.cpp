@@ -1,3 +1,4 @@
+#include "tests/support/words/worded.h"
 #include "tests/window/driving/driving.h"
 #include "tests/window/views/fleet.h"
 #include "tests/window/views/suites.h"
@@ -153,4 +154,3 @@ std::unique_ptr<QObject> readiness_suite() {
 } // namespace relaylens::test
 
 #include "readiness_test.moc"
-#include "tests/support/words/worded.h"

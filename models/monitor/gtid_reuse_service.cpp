@@ -31,7 +31,7 @@ bool has_in_binlog(const ServerStatus& status, const gtid::Gtid& gtid) {
     return status.executed.contains(gtid) && !status.purged.contains(gtid);
 }
 
-ReusedGtids compare_all(const ComparisonsBySource& comparisons, const std::stop_token& stop) {
+GtidReuseService::Verdicts compare_all(const ComparisonsBySource& comparisons, const std::stop_token& stop) {
     const auto attempt = [&](const auto& step) {
         try {
             if (!stop.stop_requested())
@@ -40,21 +40,23 @@ ReusedGtids compare_all(const ComparisonsBySource& comparisons, const std::stop_
             diagnostic("cannot look for reused GTIDs: {}", failure.what());
         }
     };
-    ReusedGtids reused;
+    GtidReuseService::Verdicts verdicts;
     for (const auto& [source_key, comparison] : comparisons) {
         std::vector<TransactionCopy> firsts;
         attempt([&] { firsts = first_after_starts(comparison.source, stop); });
         for (const auto& [key, replica] : comparison.replicas) {
-            for (const auto& first : firsts) {
-                attempt([&] {
-                    if (has_in_binlog(*replica.status, first.gtid) &&
+            attempt([&] {
+                auto reused = proven_reuse(replica, *comparison.source.status->uuid, stop);
+                for (const auto& first : firsts) {
+                    if (!reused && has_in_binlog(*replica.status, first.gtid) &&
                         has_other_transaction(replica, first, stop))
-                        reused.try_emplace({key, source_key}, first.gtid);
-                });
-            }
+                        reused = first.gtid;
+                }
+                verdicts[{key, source_key}] = reused;
+            });
         }
     }
-    return reused;
+    return verdicts;
 }
 
 } // namespace
@@ -62,7 +64,7 @@ ReusedGtids compare_all(const ComparisonsBySource& comparisons, const std::stop_
 void GtidReuseService::ask(const Snapshot& snapshot, const FindDefinition& find) {
     std::erase_if(reused_, [&](const auto& entry) {
         const auto* replica = snapshot.find(entry.first.first);
-        return !replica || !replica->status || !has_in_binlog(*replica->status, entry.second);
+        return !replica || !replica->status || !replica->status->executed.contains(entry.second);
     });
     const auto now = instant_now();
     std::map<std::size_t, ComparisonsBySource> batches;
@@ -91,8 +93,14 @@ void GtidReuseService::ask(const Snapshot& snapshot, const FindDefinition& find)
 
 const ReusedGtids& GtidReuseService::collect() {
     for (auto& job : jobs_) {
-        if (job.valid() && job.wait_for(0s) == std::future_status::ready)
-            reused_.merge(job.get());
+        if (!job.valid() || job.wait_for(0s) != std::future_status::ready)
+            continue;
+        for (const auto& [pair, gtid] : job.get()) {
+            if (gtid)
+                reused_[pair] = *gtid;
+            else
+                reused_.erase(pair);
+        }
     }
     return reused_;
 }

@@ -12,6 +12,9 @@ namespace relaylens::monitor {
 /// A replica is compared with its source when the two are first seen, and then every few minutes.
 class GtidReuseService {
 public:
+    /// Empty for a pair that was compared, and has none.
+    using Verdicts = std::map<replication::ReusedGtids::key_type, std::optional<gtid::Gtid>>;
+
     GtidReuseService() = default;
     GtidReuseService(const GtidReuseService&) = delete;
     GtidReuseService& operator=(const GtidReuseService&) = delete;
@@ -27,7 +30,7 @@ private:
     replication::ReusedGtids reused_;
     std::map<replication::ReusedGtids::key_type, Instant> due_;
     /// Sources share these, so that a fleet never has more dumps open.
-    std::array<std::future<replication::ReusedGtids>, 4> jobs_;
+    std::array<std::future<Verdicts>, 4> jobs_;
 };
 
 } // namespace relaylens::monitor

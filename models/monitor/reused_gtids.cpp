@@ -43,6 +43,11 @@ bool is_other(const TransactionCopy& first, const std::optional<TransactionCopy>
     return copy->began < std::min(first.began, first.file_created);
 }
 
+std::filesystem::path kept_answer(const ComparedServer& replica, std::string_view question) {
+    return user_folder(UserFolder::Cache) / "gtid-checks" /
+           fmt::format("{} {}", replica.status->uuid->text(), question);
+}
+
 } // namespace
 
 std::vector<TransactionCopy> first_after_starts(const ComparedServer& source, const std::stop_token& stop) {
@@ -69,28 +74,47 @@ std::vector<TransactionCopy> first_after_starts(const ComparedServer& source, co
 
 bool has_other_transaction(const ComparedServer& replica, const TransactionCopy& first,
                            const std::stop_token& stop) {
-    const auto differs_at = [&](mysql::DumpStart start) {
-        log::BinlogReader reader(replica.connection, {std::move(start)}, stop);
-        const auto copy = next_of(first.gtid.origin.uuid, reader);
-        return is_other(first, copy) ? std::optional(copy->position) : std::nullopt;
-    };
-    // It holds "same", or where the other transaction is, or nothing if the scan has not finished.
-    const auto file = user_folder(UserFolder::Cache) / "gtid-checks" /
-                      fmt::format("{} {} {}", replica.status->uuid->text(), first.gtid.text(),
-                                  std::max(first.original_commit, first.began).time_since_epoch().count());
-    if (const auto kept = read_small_file(file)) {
-        // The replica may have been rebuilt, and to read at a position costs it nothing.
-        if (mysql::LogPosition at; std::istringstream(*kept) >> at.offset >> at.file)
-            return differs_at(at).has_value();
-        const auto age = std::chrono::file_clock::now() - std::filesystem::last_write_time(file);
+    const auto& source = first.gtid.origin.uuid;
+    // It is empty until the scan has finished.
+    const auto scanned = kept_answer(
+        replica, fmt::format("{} {}", first.gtid.text(),
+                             std::max(first.original_commit, first.began).time_since_epoch().count()));
+    if (const auto kept = read_small_file(scanned)) {
+        const auto age = std::chrono::file_clock::now() - std::filesystem::last_write_time(scanned);
         if (!kept->empty() || age < min_time_between_scans)
             return false;
     }
-    create_private_folder(file.parent_path());
-    replace_file(file, "");
-    const auto other = differs_at(replica.status->executed - gtid::GtidSet(first.gtid));
-    replace_file(file, other ? fmt::format("{} {}", other->offset, other->file) : "same");
-    return other.has_value();
+    create_private_folder(scanned.parent_path());
+    replace_file(scanned, "");
+    log::BinlogReader reader(replica.connection, {replica.status->executed - gtid::GtidSet(first.gtid)},
+                             stop);
+    const auto copy = next_of(source, reader);
+    const bool differs = is_other(first, copy);
+    if (differs)
+        replace_file(kept_answer(replica, source.text()),
+                     fmt::format("{} {} {}", first.gtid.number, copy->file_created.time_since_epoch().count(),
+                                 copy->position.file));
+    replace_file(scanned, "done");
+    return differs;
+}
+
+std::optional<gtid::Gtid> proven_reuse(const ComparedServer& replica, const gtid::Uuid& source,
+                                       const std::stop_token& stop) {
+    const auto file = kept_answer(replica, source.text());
+    gtid::Gtid reused{{source}};
+    std::int64_t created = 0;
+    std::string binlog;
+    if (!(std::istringstream(read_small_file(file).value_or("")) >> reused.number >> created >> binlog))
+        return std::nullopt;
+    // A purge leaves the binlog's numbers going on. A rebuild starts them anew.
+    const auto& files = replica.status->settings->binlogs;
+    if (files.empty() || mysql::LogPosition{binlog, 0} < mysql::LogPosition{files.front().name, 0})
+        return reused;
+    if (std::ranges::contains(files, binlog, &replication::BinlogFile::name) &&
+        log::creation_time(replica.connection, binlog, stop) == WallTime(Duration(created)))
+        return reused;
+    std::filesystem::remove(file);
+    return std::nullopt;
 }
 
 } // namespace relaylens::monitor

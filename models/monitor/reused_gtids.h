@@ -32,4 +32,9 @@ std::vector<TransactionCopy> first_after_starts(const ComparedServer& source, co
 bool has_other_transaction(const ComparedServer& replica, const TransactionCopy& first,
                            const std::stop_token& stop);
 
+/// The GTID for which `has_other_transaction` has once been true, though either binlog may have lost it
+/// since. Empty if the replica has been rebuilt.
+std::optional<gtid::Gtid> proven_reuse(const ComparedServer& replica, const gtid::Uuid& source,
+                                       const std::stop_token& stop);
+
 } // namespace relaylens::monitor

@@ -53,11 +53,13 @@ void read_ddl_statistics(mysql::Connection& connection, const mysql::Result& sta
         if (successes == 0 || text.starts_with("DROP TEMPORARY"))
             continue;
         last_change = std::max<WallTime>(last_change, std::chrono::ceil<std::chrono::seconds>(latest));
+        // Before MySQL 8.0, these times are rounded to the nearest second.
+        const std::chrono::seconds rounded_by(connection.dialect().has_data_dictionary ? 0 : 1);
         const bool drops_schema = text.starts_with("DROP SCHEMA") || text.starts_with("DROP DATABASE");
         for (auto& change : sql::schema_changes_in({text, mysql::text_in(row.at(0))})) {
             // A long digest is cut. The name that it then lacks must not stand for all tables.
             if (drops_schema || !change.table.empty())
-                activity.digests.push_back({std::move(change), earliest, latest});
+                activity.digests.push_back({std::move(change), earliest, latest, rounded_by});
         }
     }
     if (counted == 0 || (digested == counted && connection.dialect().has_ddl_digests))

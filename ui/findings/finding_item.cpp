@@ -115,22 +115,24 @@ void FindingItem::show_repair() {
     }
     const auto live = view_state_.shared_live();
     const trace::Inquiry inquiry{*question_, live, live, view_state_.logins()};
+    const auto show_safest = [this, inquiry, show_own](const std::vector<trace::Repair>& repairs) {
+        if (repairs.empty() || repairs.front().steps.empty())
+            return show_own();
+        const auto& safest = repairs.front();
+        repair_->set_text(
+            qt(safest.sql()),
+            tr("%1. Run it on %2.").arg(qt(report::title_of(safest)), qt(inquiry.name_of(*safest.run_on))));
+    };
+    // That for errant transactions takes no server, and so keeps up with them.
+    if (question_->kind == trace::Question::Kind::Errant)
+        return show_safest(trace::first_answer(inquiry).repairs);
     if (answered_ && !trace::outdates(inquiry, *answered_))
         return;
     answered_ = inquiry;
     repair_->set_text({}, tr("Asking the servers…"));
     answering_.restart(
         [inquiry](const std::stop_token& stop) { return trace::full_answer(inquiry, stop).repairs; },
-        [this, inquiry, show_own](const auto& repairs) {
-            if (!repairs || repairs->empty() || repairs->front().steps.empty())
-                return show_own();
-            const auto& safest = repairs->front();
-            repair_->set_text(qt(safest.sql()), tr("%1, as of %2. %3 Run it on %4; Relaylens never does.")
-                                                    .arg(qt(report::title_of(safest)),
-                                                         clock_time(view_state_, inquiry.live->time),
-                                                         qt(report::consequence_of(safest)),
-                                                         qt(inquiry.name_of(*safest.run_on))));
-        });
+        [show_safest](const auto& repairs) { show_safest(repairs.value_or(std::vector<trace::Repair>())); });
 }
 
 void FindingItem::set_finding(const replication::Finding& finding) {

@@ -1,3 +1,4 @@
+#include "models/findings/errant_target.h"
 #include "models/findings/rules/rules.h"
 #include "models/topology/progress.h"
 #include "models/topology/wording.h"
@@ -7,13 +8,17 @@
 namespace relaylens::replication {
 namespace {
 
-Finding errant(const Server& replica, bool in_ring) {
+Finding errant(const Server& replica, const Graph& graph) {
+    const bool in_ring = graph.in_ring(replica);
+    const auto& target = *errant_target(replica, graph.upstream_of(replica)).server;
     auto repair = commit_empty_transactions(replica.errant);
     if (!repair.empty()) {
-        const std::string place = in_ring ? "the next server of the ring" : "the topmost source";
-        repair =
-            RepairSteps{step::Remark{"On " + place + ". This makes the GTID sets equal, not the data."}} +
-            repair;
+        // On another replica, they would be errant there too.
+        if (target.status)
+            repair = {step::Sql{empty_transactions_sql(replica.errant, is_server_sql(*target.status))}};
+        repair = RepairSteps{step::Remark{"Only on " + target.name +
+                                          ". This makes the GTID sets equal, not the data."}} +
+                 repair;
     }
     auto finding = finding_on(replica,
                               fact::ErrantTransactions{replica.errant.count(), replica.errant_grows, in_ring,
@@ -75,18 +80,15 @@ bool both_have(const std::string& gtids, const Server& replica, const Server& so
 /// Once the source has used the lost numbers again the sets are equal, though the data need not be.
 std::optional<LossOnChannel> reused_by_source(const Server& replica, const Channel& channel,
                                               const Server& source, const RuleContext& context) {
+    if (const auto read = context.reused.find({replica.key, source.key}); read != context.reused.end())
+        return LossOnChannel{&replica, &channel, read->second.text(), 0, true};
     const auto loss = std::ranges::find_if(context.standing, [&](const Finding& finding) {
         return finding.code == fact::SourceLostTransactions::code && finding.server == replica.key &&
                finding.channel == channel.status.name;
     });
-    std::string gtids;
-    if (loss != context.standing.end())
-        gtids = loss->gtids;
-    else if (const auto read = context.reused.find({replica.key, source.key}); read != context.reused.end())
-        gtids = read->second.text();
-    if (gtids.empty() || !source.status || !both_have(gtids, replica, source))
+    if (loss == context.standing.end() || !source.status || !both_have(loss->gtids, replica, source))
         return std::nullopt;
-    return LossOnChannel{&replica, &channel, gtids, 0, true};
+    return LossOnChannel{&replica, &channel, loss->gtids, 0, true};
 }
 
 /// The holes that will not close by themselves, as those between parallel workers do.
@@ -121,7 +123,7 @@ void suspect_gtids(const RuleContext& context, PendingFindings& found) {
         // A source that lost its own transactions lost those of former sources with them.
         const bool told_as_lost = !replica.lost_by_source.empty() && !context.is_muted(replica, lost_code);
         if (has_errant(replica) && !told_as_lost)
-            found.push_back({errant(replica, context.graph.in_ring(replica))});
+            found.push_back({errant(replica, context.graph)});
         for (const auto& channel : replica.channels) {
             const auto& source = *context.graph.source_of(channel);
             if (auto lost = lost_in_domain(replica, channel, source))

@@ -1,4 +1,5 @@
 #include "models/base/text.h"
+#include "models/findings/errant_target.h"
 #include "models/topology/graph.h"
 #include "models/topology/progress.h"
 #include "models/trace/why/cases.h"
@@ -48,17 +49,7 @@ std::vector<Repair> settle_mariadb_gtids(const Inquiry& inquiry) {
 
 Repair settle_gtids(const Inquiry& inquiry) {
     const Server& server = *inquiry.server();
-    const auto chain = chain_above(server.key, *inquiry.moment);
-    const auto top = std::ranges::find_if(chain, [](const Server* above) {
-        return above->channels.empty() || (above->group && above->status && !above->status->read_only);
-    });
-    // A ring has no top. The server would skip, and so not pass on, what came to it from any but the next.
-    const auto next =
-        std::ranges::find_if(chain, [&](const Server* above) { return reads_from(*above, server); });
-    using enum aim::EqualiseGtids::Place;
-    const auto [place, target] = top != chain.end()    ? std::pair(TopmostSource, *top)
-                                 : next != chain.end() ? std::pair(NextInRing, *next)
-                                                       : std::pair(RingAbove, chain.back());
+    const auto [target, place] = errant_target(server, chain_above(server.key, *inquiry.moment));
     // Only a server that has answered can be told from others by a script.
     Repair repair{replication::commit_empty_transactions(server.errant), server.status,
                   aim::EqualiseGtids{place}, target->key};

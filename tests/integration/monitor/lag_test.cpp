@@ -22,10 +22,12 @@ void expect_true_bounds(const Snapshot& snapshot, const Chain& chain) {
     const auto& poll = *server_in(snapshot, chain.last).status;
     ASSERT_TRUE(lag.at_least);
     EXPECT_LE(*lag.at_least, chain.heartbeat->lag_at(poll.sent).most + slack);
-    if (lag.value) {
+    if (lag.at_most) {
         EXPECT_GE(*lag.at_most, chain.heartbeat->lag_at(poll.received).least - slack);
-        EXPECT_LE(lag.at_least, lag.value);
         EXPECT_LE(lag.value, lag.at_most);
+    }
+    if (lag.value) {
+        EXPECT_LE(lag.at_least, lag.value);
     }
 }
 
@@ -35,7 +37,9 @@ void expect_true_lag_in_every_state(Chain& chain) {
     const auto watch_until = [&](const std::function<bool(const Lag&)>& reached) {
         watch.until([&](const Snapshot& snapshot) {
             expect_true_bounds(snapshot, chain);
-            return reached(channel_in(snapshot, chain.last).lag);
+            // A position from before our first poll proves no upper bound, but each state has to come to one.
+            const auto& lag = channel_in(snapshot, chain.last).lag;
+            return lag.at_most && reached(lag);
         });
     };
     // The file position of parallel workers trails them, so under writes it never quite arrives.

@@ -34,10 +34,10 @@ protected:
     }
     /// MySQL 5.7 logs times in whole seconds.
     void let_a_second_pass() const { source->query("DO SLEEP(1)"); }
-    void reset_source() const {
-        source->query(GetParam() == demo::Flavour::Mysql57 || GetParam() == demo::Flavour::Mysql80
-                          ? "RESET MASTER"
-                          : "RESET BINARY LOGS AND GTIDS");
+    static void reset_binlog(const demo::Server& server) {
+        server.query(GetParam() == demo::Flavour::Mysql57 || GetParam() == demo::Flavour::Mysql80
+                         ? "RESET MASTER"
+                         : "RESET BINARY LOGS AND GTIDS");
     }
     std::vector<replication::Finding> findings_of_new_monitor() const {
         return SnapshotWaiter(servers).settled()->findings;
@@ -64,12 +64,25 @@ TEST_P(GtidReuse, IsFoundAfterAResetThatNobodyWatched) {
     EXPECT_THAT(findings_of_new_monitor(), testing::IsEmpty());
     demo::stop_replica(*replica);
     let_a_second_pass();
-    reset_source();
+    reset_binlog(*source);
     write_and_resume("INSERT INTO d.t VALUES (1); INSERT INTO d.t VALUES (2); INSERT INTO d.t VALUES (3)");
     ASSERT_EQ(replica->query_value("SELECT GROUP_CONCAT(id) FROM d.t"), "3");
     expect_reuse_of(1);
     expect_reuse_of(1);
     EXPECT_EQ(scans(), "2"); // one before the reset, and one after
+
+    replica->query("FLUSH LOCAL BINARY LOGS");
+    const auto newest = *replica->query("SHOW BINARY LOGS").rows.back()[0];
+    replica->query(fmt::format("PURGE BINARY LOGS TO '{}'", newest));
+    ASSERT_EQ(replica->query("SHOW BINARY LOGS").rows.size(), 1U);
+    expect_reuse_of(1);
+
+    // As a rebuild from a dump does it.
+    demo::stop_replica(*replica);
+    reset_binlog(*replica);
+    replica->query(fmt::format("SET GLOBAL gtid_purged = '{}:1-3'", uuid));
+    demo::start_replica(*replica);
+    EXPECT_THAT(findings_of_new_monitor(), testing::IsEmpty());
 }
 
 TEST_P(GtidReuse, IsFoundAfterACrashThatCutTheBinlogShort) {

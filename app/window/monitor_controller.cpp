@@ -36,8 +36,9 @@ MonitorController::MonitorController(const Startup& startup, const Storage& stor
     : view_state_(view_state), window_(window), argument_patterns_(startup.allowed_patterns),
       book_(window, storage.settings), recorder_(shared_recorder(storage)),
       follower_(view_state, storage.history), borrowed_(view_state, window, storage.settings),
-      monitor_(std::chrono::seconds(1),
-               [this](const monitor::SnapshotPtr& snapshot) { take_snapshot(snapshot); }) {
+      monitor_(
+          std::chrono::seconds(1), [this](const monitor::SnapshotPtr& snapshot) { take_snapshot(snapshot); },
+          storage.cache) {
     connect(&book_, &connect::ServerBook::added, this, &MonitorController::add);
     connect(&book_, &connect::ServerBook::replaced, this, &MonitorController::replace);
     connect(&book_, &connect::ServerBook::settings_changed, this, &MonitorController::apply_settings);

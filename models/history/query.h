@@ -81,7 +81,7 @@ private:
     void take(std::optional<std::string>& text);
     void take(Histogram& histogram);
     void take(TableRow auto& row) {
-        boost::pfr::for_each_field(row, [this](auto& field) { take(field); });
+        boost::pfr::for_each_field(row, [this](auto& field) { this->take(field); });
     }
 
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;

@@ -84,7 +84,7 @@ void GtidReuseService::ask(const Snapshot& snapshot, const FindDefinition& find)
             due = now + comparison_period;
             auto& comparison = batches[job][source.key];
             comparison.source = {source_definition->connection, source.status};
-            comparison.replicas[replica.key] = {replica_definition->connection, replica.status};
+            comparison.replicas[replica.key] = {replica_definition->connection, replica.status, cache_};
         }
     }
     for (auto& [job, batch] : batches)

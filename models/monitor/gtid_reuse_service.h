@@ -15,7 +15,7 @@ public:
     /// Empty for a pair that was compared, and has none.
     using Verdicts = std::map<replication::ReusedGtids::key_type, std::optional<gtid::Gtid>>;
 
-    GtidReuseService() = default;
+    explicit GtidReuseService(std::filesystem::path cache) : cache_(std::move(cache)) {}
     GtidReuseService(const GtidReuseService&) = delete;
     GtidReuseService& operator=(const GtidReuseService&) = delete;
     ~GtidReuseService() { stop_.request_stop(); }
@@ -26,6 +26,7 @@ public:
     bool is_busy() const;
 
 private:
+    std::filesystem::path cache_;
     std::stop_source stop_;
     replication::ReusedGtids reused_;
     std::map<replication::ReusedGtids::key_type, Instant> due_;

@@ -45,8 +45,9 @@ std::optional<std::string> failure_of(const auto& step) {
 
 class Monitor::Engine {
 public:
-    Engine(Duration interval, Listener listener)
+    Engine(Duration interval, Listener listener, std::filesystem::path cache)
         : interval_(interval), listener_(std::move(listener)), analyst_(std::in_place, interval),
+          gtid_reuse_(std::move(cache)),
           latest_(std::make_shared<const Snapshot>(Snapshot{.time = wall_now(), .interval = interval})),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -324,8 +325,8 @@ private:
     std::jthread thread_;
 };
 
-Monitor::Monitor(Duration interval, Listener listener)
-    : engine_(std::make_unique<Engine>(interval, std::move(listener))) {}
+Monitor::Monitor(Duration interval, Listener listener, std::filesystem::path cache)
+    : engine_(std::make_unique<Engine>(interval, std::move(listener), std::move(cache))) {}
 
 Monitor::~Monitor() = default;
 

@@ -16,7 +16,9 @@ public:
     /// Called on the monitor's thread with each snapshot. It must return quickly.
     using Listener = std::function<void(const SnapshotPtr&)>;
 
-    explicit Monitor(Duration interval = std::chrono::seconds(1), Listener listener = {});
+    /// `cache` is the folder for answers that are costly to repeat; if empty, the user's.
+    explicit Monitor(Duration interval = std::chrono::seconds(1), Listener listener = {},
+                     std::filesystem::path cache = {});
     ~Monitor();
 
     replication::ServerKey add(ServerDefinition server);

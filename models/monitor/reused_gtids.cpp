@@ -44,7 +44,7 @@ bool is_other(const TransactionCopy& first, const std::optional<TransactionCopy>
 }
 
 std::filesystem::path kept_answer(const ComparedServer& replica, std::string_view question) {
-    return user_folder(UserFolder::Cache) / "gtid-checks" /
+    return (replica.cache.empty() ? user_folder(UserFolder::Cache) : replica.cache) / "gtid-checks" /
            fmt::format("{} {}", replica.status->uuid->text(), question);
 }
 

@@ -3,6 +3,7 @@
 #include "models/mysql/connection_options.h"
 #include "models/topology/server_status.h"
 
+#include <filesystem>
 #include <stop_token>
 
 namespace relaylens::monitor {
@@ -10,6 +11,7 @@ namespace relaylens::monitor {
 struct ComparedServer {
     mysql::ConnectionOptions connection;
     std::shared_ptr<const replication::ServerStatus> status;
+    std::filesystem::path cache; ///< For what is known of a replica. Empty for the user's.
 };
 
 /// A transaction as one server has logged it.

@@ -4,6 +4,8 @@
 #include "models/mysql/binlog_files.h"
 #include "models/sql/statement_tables.h"
 
+#include <filesystem>
+
 namespace relaylens::schema {
 
 using replication::LogPosition;

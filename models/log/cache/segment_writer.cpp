@@ -22,7 +22,7 @@ SegmentWriter::SegmentWriter(const CaptureCache& cache, LogCopy copy, LogPositio
 SegmentWriter::~SegmentWriter() {
     // If this fails, the segment stays marked as in use, and its next reader repairs it.
     if (file_)
-        close_segment(file_, whole_size_);
+        std::ignore = close_segment(file_, whole_size_);
 }
 
 bool SegmentWriter::append(const StreamChunk& chunk,

@@ -50,7 +50,7 @@ private Q_SLOTS:
 
             click_menu(user.window, "View", "Go to a time…");
             answer(user, "Time (local)", QString::fromStdString(format_iso(start + 40s)));
-            EVENTUALLY(user.findings().contains(u"db3 is behind."));
+            EVENTUALLY(user.findings().contains(u"db3 is 21.0 s behind."));
             click_button(user.window, "Back to the newest (Esc)");
             EVENTUALLY(user.window.view_state().past()->time == start + 179s);
         }

@@ -11,7 +11,7 @@ public:
 
     /// Fills in the lag and backlog of every channel.
     std::vector<CommitTimeLookup> measure(std::span<Server> servers, const Graph& graph, Instant now);
-    void learn(const ChannelId& channel, const CommitTime& dating);
+    void learn(const ChannelId& channel, const CommitTime& time);
 
 private:
     void measure_server(Server& server, const Graph& graph, Instant now,

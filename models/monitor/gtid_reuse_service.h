@@ -4,6 +4,7 @@
 #include "models/monitor/find_definition.h"
 
 #include <array>
+#include <filesystem>
 #include <future>
 
 namespace relaylens::monitor {

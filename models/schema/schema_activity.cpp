@@ -127,16 +127,16 @@ std::vector<ObservedDdl> observed_ddl_on(const sql::TableName& table,
                                          const SchemaActivity& activity) {
     using enum sql::SchemaChange::Effect;
     const auto created = definition ? definition->create_time : std::nullopt;
+    constexpr std::chrono::seconds whole_second(1); // The unit of CREATE_TIME.
     std::vector<ObservedDdl> observed;
     for (const ObservedDdl& ddl : activity.digests) {
         // A DROP that the table has outlived was of another, such as a temporary one, which is not logged.
-        const bool outlived = ddl.change.effect == Drops && created && ddl.is_after(*created + time_rounding);
+        const bool outlived = ddl.change.effect == Drops && created && ddl.is_after(*created + whole_second);
         if (ddl.change.effect != Keeps && !outlived && ddl.change.concerns(table.schema, table.name))
             observed.push_back(ddl);
     }
     if (created)
-        observed.push_back(
-            {{.schema = table.schema, .table = table.name}, *created, *created, std::chrono::seconds(1)});
+        observed.push_back({{.schema = table.schema, .table = table.name}, *created, *created, whole_second});
     return observed;
 }
 

@@ -4,8 +4,17 @@
 #include <QPromise>
 #include <QThreadPool>
 
+#include <mutex>
+
 namespace relaylens::items {
 namespace {
+
+/// Qt's own locks already order each hand-over between threads, but TSan cannot see into Qt. It sees this.
+std::recursive_mutex hand_over;
+
+void take_over() {
+    const std::scoped_lock lock(hand_over);
+}
 
 QThreadPool& job_pool() {
     static QThreadPool& pool = []() -> QThreadPool& {
@@ -21,11 +30,13 @@ QThreadPool& job_pool() {
 } // namespace
 
 void JobRunner::enqueue(std::move_only_function<Delivery(const std::stop_token&)> job) {
+    const std::scoped_lock lock(hand_over);
     ++pending_;
     const std::stop_token stop = stop_.get_token();
     QPromise<Delivery> promise;
     promise.start();
     promise.future().then(qApp, [this, stop](QFuture<Delivery> done) {
+        take_over();
         Delivery delivery = done.takeResult();
         // A stale result may be the last to hold a closed log's index, or the demo's servers.
         if (stop.stop_requested())
@@ -34,9 +45,17 @@ void JobRunner::enqueue(std::move_only_function<Delivery(const std::stop_token&)
         --pending_;
         delivery();
     });
-    last_ = last_.then(&job_pool(), [promise = std::move(promise), job = std::move(job), stop]() mutable {
-        promise.addResult(std::exchange(job, nullptr)(stop));
+    QPromise<void> ended;
+    ended.start();
+    auto previous = std::exchange(last_, ended.future());
+    previous.then(&job_pool(), [promise = std::move(promise), ended = std::move(ended), job = std::move(job),
+                                stop]() mutable {
+        take_over();
+        auto delivery = std::exchange(job, nullptr)(stop);
+        const std::scoped_lock finishing(hand_over);
+        promise.addResult(std::move(delivery));
         promise.finish();
+        ended.finish();
     });
 }
 
@@ -47,14 +66,21 @@ void JobRunner::cancel() {
 }
 
 void dispose(std::shared_ptr<const void> object) {
+    const std::scoped_lock lock(hand_over);
     if (object)
-        job_pool().start([last = std::move(object)]() mutable { last.reset(); });
+        job_pool().start([last = std::move(object)]() mutable {
+            take_over();
+            last.reset();
+            take_over();
+        });
 }
 
 void wait_for_jobs() {
     job_pool().waitForDone();
+    take_over();
     QCoreApplication::sendPostedEvents(qApp, QEvent::MetaCall);
     job_pool().waitForDone();
+    take_over();
 }
 
 } // namespace relaylens::items

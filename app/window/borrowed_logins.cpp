@@ -1,5 +1,6 @@
 #include "app/window/borrowed_logins.h"
 
+#include "app/window/post_to.h"
 #include "models/topology/graph.h"
 #include "ui/state/server_actions.h"
 #include "ui/theme/text.h"
@@ -74,13 +75,10 @@ void BorrowedLogins::need(std::optional<ServerKey> key, std::function<void()> re
     if (monitor_)
         return;
     monitor_.emplace(std::chrono::seconds(1), [this](const monitor::SnapshotPtr& polled) {
-        QMetaObject::invokeMethod(
-            this,
-            [this, polled] {
-                polled_ = polled;
-                pursue(*polled);
-            },
-            Qt::QueuedConnection);
+        post_to(this, [this, polled] {
+            polled_ = polled;
+            pursue(*polled);
+        });
     });
     book_.load();
 }

@@ -1,5 +1,6 @@
 #include "app/window/monitor_controller.h"
 
+#include "app/window/post_to.h"
 #include "models/base/text.h"
 #include "models/monitor/server_address.h"
 #include "ui/theme/form_dialog.h"
@@ -70,13 +71,10 @@ void MonitorController::take_snapshot(const monitor::SnapshotPtr& snapshot) {
     recorder_->record(*snapshot);
     // A busy window skips to the newest.
     if (!unshown_.exchange(snapshot))
-        QMetaObject::invokeMethod(
-            this,
-            [this] {
-                if (auto newest = unshown_.exchange(nullptr); !follower_.is_following())
-                    view_state_.show(std::move(newest));
-            },
-            Qt::QueuedConnection);
+        post_to(this, [this] {
+            if (auto newest = unshown_.exchange(nullptr); !follower_.is_following())
+                view_state_.show(std::move(newest));
+        });
 }
 
 void MonitorController::add(const ServerDefinition& server) {

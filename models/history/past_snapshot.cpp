@@ -77,17 +77,13 @@ void restore(const Position& position, Server& server, ServerStatus& status) {
 /// A finding's facts are stored now and then, but lag at every poll, and its cause whenever that changes.
 void bring_up_to_date(Finding& finding, const Server& replica, Channel channel) {
     const bool measured = channel.lag.value || channel.lag.at_least;
-    if (const auto* stored = std::get_if<fact::ReplicaLagging>(&finding.details->fact)) {
-        channel.lag = measured ? channel.lag : stored->lag;
-        channel.status.applier_activity = stored->applier_says.text;
-    } else if (const auto* old = std::get_if<fact::Sentences>(&finding.details->fact); old && measured) {
-        constexpr std::string_view lead = "Its applier says: "; // as formats 1 and 2 word it
-        for (const auto& [line] : old->evidence) {
-            if (line.starts_with(lead))
-                channel.status.applier_activity = line.substr(lead.size());
-        }
-    } else {
+    const auto* stored = std::get_if<fact::Sentences>(&finding.details->fact);
+    if (!stored || !measured)
         return;
+    constexpr std::string_view lead = "Its applier says: "; // No other column has that.
+    for (const auto& [line] : stored->evidence) {
+        if (line.starts_with(lead))
+            channel.status.applier_activity = line.substr(lead.size());
     }
     channel.oldest_missing = finding.gtids;
     const Finding then = lagging_finding(replica, channel);

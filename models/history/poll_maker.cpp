@@ -1,5 +1,6 @@
 #include "models/history/poll_maker.h"
 
+#include "models/findings/catalogue.h"
 #include "models/history/stored_findings.h"
 #include "models/history/stored_lists.h"
 #include "models/history/stored_words.h"
@@ -104,14 +105,17 @@ Sighting make_sighting(const replication::Server& server, const replication::Sna
 }
 
 PolledFinding make_finding(const replication::Finding& finding, const replication::Server& server) {
-
+    FindingRow row = row_of(finding);
+    // Its facts are in the samples and the diagnosis. A copy would add a tenth to a busy history.
+    if (finding.code == replication::fact::ReplicaLagging::code)
+        row.facts.clear();
     return {.identity = server.identity,
             .address = server.address,
             .server = server.name,
             .channel = finding.channel,
             .code = std::string(finding.code.name),
             .since = to_millis(finding.since),
-            .detail = row_of(finding)};
+            .detail = std::move(row)};
 }
 
 Position make_position(const replication::Server& server, Millis time) {

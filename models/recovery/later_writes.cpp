@@ -54,8 +54,11 @@ void LaterWrites::selected(std::size_t index, const SqlTable& table, const RowCh
             row_of_[index] = row_of_[*earlier];
             superseded_[*earlier] = true;
         }
-        if (gives_up_key(table, change))
-            vacancies_[identity].latest = self;
+        if (gives_up_key(table, change)) {
+            Vacancy& vacancy = vacancies_[identity];
+            vacancy.latest = self;
+            vacancy.by_delete = change.after.empty();
+        }
     }
     if (!change.after.empty())
         rows_.emplace(identity_of(table, change.after), self);
@@ -85,6 +88,13 @@ void LaterWrites::other(const SqlTable& table, const RowChange& change,
     if (const auto row = change.before.empty() ? std::nullopt : take_row(identity_of(table, change.before))) {
         if (leaves) {
             writes_of(*row).gone = now_;
+            // As after a REPLACE: without the selection, the row that had this key before would have gone.
+            const auto key = identity_of(table, change.before);
+            if (const auto vacancy = vacancies_.find(key);
+                vacancy != vacancies_.end() && vacancy->second.by_delete && !table.key.empty()) {
+                vacancy->second.taken = now_;
+                taken_at_[key] = place();
+            }
         } else {
             note_columns(writes_of(*row), table, change);
             rows_.emplace(identity_of(table, change.after, change.before), *row);

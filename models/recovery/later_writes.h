@@ -63,6 +63,7 @@ private:
     struct Vacancy {
         Index latest = 0;
         Time taken = 0;
+        bool by_delete = false;
     };
 
     std::optional<Index> take_row(std::uint64_t identity);

@@ -12,7 +12,8 @@ class RandomMistakes : public testing::TestWithParam<demo::Flavour> {};
 TEST_P(RandomMistakes, AreUndoneWhollyOrNotAtAll) {
     Testbed testbed(GetParam());
     unsigned restored = 0;
-    for (unsigned seed = 1; seed <= 12; ++seed) {
+    // The last keeps the later DELETE of a row that the mistake had replaced.
+    for (const unsigned seed : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 3038}) {
         const auto verdict = run_trial(testbed, seed);
         EXPECT_TRUE(verdict.outcome != Verdict::Outcome::Failed) << verdict.reproduction;
         restored += verdict.outcome == Verdict::Outcome::Restored;
